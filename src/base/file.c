@@ -1,0 +1,61 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void close_descriptor(const int *descriptor)
+{
+    int cause = errno;
+    if (*descriptor >= 0)
+        close(*descriptor);
+    errno = cause;
+}
+
+int open_regular_file(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return -1;
+    if (!S_ISREG(status.st_mode)) {
+        errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+        return -1;
+    }
+    /* O_NONBLOCK covers a path that became a FIFO after the check. */
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
+bool read_whole_file(const char *path, size_t limit, struct text *contents)
+{
+    enum { STEP = 1 << 16 };
+    AUTO_CLOSE int descriptor = open_regular_file(path);
+    if (descriptor < 0)
+        return false;
+    while (contents->count <= limit) {
+        vec_reserve(contents, contents->count + STEP);
+        ssize_t got = read(descriptor, contents->items + contents->count, STEP);
+        if (got <= 0)
+            return got == 0;
+        contents->count += (size_t)got;
+    }
+    errno = EFBIG;
+    return false;
+}
+
+bool write_fully(int descriptor, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(written, 0);
+    }
+    return true;
+}
+
+char *folder_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? xstrndup(path, MAX((size_t)(slash - path), 1)) : xstrdup(".");
+}

@@ -1,0 +1,18 @@
+/* What perfdb refuses to go past. docs/limits.md explains each. */
+#pragma once
+
+enum {
+    LIMIT_EVENTS = 16384,
+    LIMIT_EVENT_IDS = 1 << 24,
+    LIMIT_CPUS = 1 << 16,
+    LIMIT_SAMPLES = 2000000000,
+    LIMIT_MAPPINGS = 100000000,
+    LIMIT_HEADER_SECTION_BYTES = 1 << 28,
+    LIMIT_STRING_BYTES = 1 << 20,
+    LIMIT_STACK_DEPTH = 1 << 15,
+    LIMIT_INLINE_DEPTH = 1023,
+    LIMIT_SYMBOL_LIST_BYTES = 1 << 30,
+    /* Compressed data may expand freely up to the allowance, and by this factor beyond it. */
+    LIMIT_EXPANSION_ALLOWANCE = 1 << 28,
+    LIMIT_EXPANSION_FACTOR = 2000,
+};

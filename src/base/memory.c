@@ -1,0 +1,95 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void out_of_memory(void)
+{
+    fputs("perfdb: out of memory. Nothing stored was lost; free some memory or raise the limit, and try "
+          "again.\n",
+          stderr);
+    exit(1);
+}
+
+void *allocated(void *pointer)
+{
+    if (!pointer)
+        out_of_memory();
+    return pointer;
+}
+
+void *xmalloc(size_t size)
+{
+    return allocated(malloc(MAX(size, 1)));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+    return allocated(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *xrealloc(void *pointer, size_t count, size_t size)
+{
+    return allocated(reallocarray(pointer, MAX(count, 1), MAX(size, 1)));
+}
+
+void *xmemdup(const void *bytes, size_t size)
+{
+    void *copy = xmalloc(size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *xstrndup(const char *text, size_t length)
+{
+    return allocated(strndup(text, length));
+}
+
+char *xstrdup(const char *text)
+{
+    return text ? allocated(strdup(text)) : NULL;
+}
+
+char *xvformat(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0)
+        out_of_memory();
+    return text;
+}
+
+char *xformat(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = xvformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void free_pointer(void *address_of_pointer)
+{
+    void *pointer;
+    memcpy(&pointer, address_of_pointer, sizeof pointer);
+    free(pointer);
+}
+
+void *vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+    *capacity = MAX(wanted, *capacity + *capacity / 2 + 8);
+    return xrealloc(items, *capacity, item_size);
+}
+
+void *vec_grow_zeroed(void *items, size_t *count, size_t *capacity, size_t wanted, size_t item_size)
+{
+    if (!items || wanted > *capacity)
+        items = vec_grow(items, capacity, wanted, item_size);
+    memset((char *)items + *count * item_size, 0, (wanted - *count) * item_size);
+    *count = wanted;
+    return items;
+}
+
+void vec_free(void *vec)
+{
+    free_pointer(vec);
+    memset(vec, 0, sizeof(VEC(void)));
+}

@@ -1,0 +1,73 @@
+/*
+ * Allocation and growable arrays.
+ *
+ * When memory runs out the program says so and exits with status 1. That is safe at any moment,
+ * because a database changes only inside a transaction.
+ */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Calls `function` with the variable's address when it goes out of scope. */
+#define CLEANUP(function) __attribute__((cleanup(function)))
+#define AUTO_FREE CLEANUP(free_pointer)
+#define AUTO_VEC CLEANUP(vec_free)
+
+#define NEVER_NULL __attribute__((returns_nonnull))
+
+_Noreturn void out_of_memory(void);
+/* Passes on what a library allocated, unless that is NULL. */
+NEVER_NULL void *allocated(void *pointer);
+NEVER_NULL void *xmalloc(size_t size);
+NEVER_NULL void *xcalloc(size_t count, size_t size);
+NEVER_NULL void *xrealloc(void *pointer, size_t count, size_t size);
+NEVER_NULL void *xmemdup(const void *bytes, size_t size);
+NEVER_NULL char *xstrndup(const char *text, size_t length);
+/* NULL passes through. */
+char *xstrdup(const char *text);
+NEVER_NULL PRINTF_LIKE(1) char *xformat(const char *format, ...);
+NEVER_NULL __attribute__((format(printf, 1, 0))) char *xvformat(const char *format, va_list arguments);
+void free_pointer(void *address_of_pointer);
+
+/* A growable array. All zeros is an empty one. */
+#define VEC(type)                                                                                            \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+    }
+
+NEVER_NULL void *vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+NEVER_NULL void *vec_grow_zeroed(void *items, size_t *count, size_t *capacity, size_t wanted,
+                                 size_t item_size);
+void vec_free(void *vec);
+
+#define vec_item_size(vec) sizeof(__typeof__(*(vec)->items))
+#define vec_reserve(vec, wanted)                                                                             \
+    ((wanted) > (vec)->capacity                                                                              \
+         ? (void)((vec)->items = vec_grow((vec)->items, &(vec)->capacity, wanted, vec_item_size(vec)))       \
+         : (void)0)
+/* Makes the array at least `wanted` long, with zeros. */
+#define vec_extend(vec, wanted)                                                                              \
+    ((wanted) > (vec)->count                                                                                 \
+         ? (void)((vec)->items = vec_grow_zeroed((vec)->items, &(vec)->count, &(vec)->capacity, wanted,      \
+                                                 vec_item_size(vec)))                                        \
+         : (void)0)
+#define vec_push(vec, ...)                                                                                   \
+    (vec_reserve(vec, (vec)->count + 1), (vec)->items[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
+#define vec_last(vec) (&(vec)->items[(vec)->count - 1])
+#define vec_each(item, vec)                                                                                  \
+    for (__typeof__(*(vec)->items) *(item) = (vec)->items; (item) && (item) < (vec)->items + (vec)->count;   \
+         (item)++)
+#define vec_sort(vec, compare)                                                                               \
+    ((vec)->count ? qsort((vec)->items, (vec)->count, vec_item_size(vec), compare) : (void)0)

@@ -1,0 +1,29 @@
+#include "base/monitor.h"
+
+#include "base/memory.h"
+
+struct error *monitor_check(const struct monitor *monitor)
+{
+    if (monitor->cancelled && monitor->cancelled(monitor->context))
+        return error_new(ERROR_CANCELLED, "interrupted; nothing was changed");
+    return NULL;
+}
+
+struct error *monitor_progress(const struct monitor *monitor, const char *stage, uint64_t done,
+                               uint64_t total)
+{
+    if (monitor->progress)
+        monitor->progress(monitor->context, stage, done, total);
+    return monitor_check(monitor);
+}
+
+void monitor_notice(const struct monitor *monitor, const char *format, ...)
+{
+    if (!monitor->notice)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *message = xvformat(format, arguments);
+    va_end(arguments);
+    monitor->notice(monitor->context, message);
+}

@@ -1,0 +1,11 @@
+sources += files(
+  'attr.c',
+  'branch.c',
+  'cpu.c',
+  'data_src.c',
+  'event_kind.c',
+  'features.c',
+  'ibs.c',
+  'records.c',
+  'sample.c',
+)
