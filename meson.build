@@ -1,0 +1,37 @@
+project('perfdb', 'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'b_ndebug=if-release'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DPERFDB_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wshadow', '-Wconversion', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wno-format-nonliteral',
+    '-Wundef', '-Wvla', '-Wwrite-strings', '-Wpointer-arith', '-Wimplicit-fallthrough',
+  ),
+  language: 'c',
+)
+
+libraries = [
+  dependency('sqlite3', version: '>= 3.40'),
+  dependency('libzstd'),
+  dependency('zlib'),
+  dependency('liblzma'),
+  dependency('jansson'),
+  dependency('libdw'),
+  dependency('libelf'),
+  dependency('libxxhash'),
+  dependency('threads'),
+  cc.find_library('iberty'),
+  cc.find_library('m'),
+]
+
+embed = find_program('scripts/embed')
+sources = []
+
+subdir('schemas')
+subdir('src')
+
+perfdb = executable('perfdb', 'src/cli/main.c', dependencies: core, install: true)

@@ -1,0 +1,259 @@
+-- The public views; docs/schema.md describes their columns. A migration drops and recreates them all.
+--
+-- Looked-up columns are scalar subqueries, which cost nothing when a query does not use them.
+-- A table joins its recording both by range and by equality, so that SQLite can go from a recording to
+-- its rows, or from a row to its recording, without a scan.
+
+CREATE VIEW recordings AS
+SELECT id AS recording_id, name, path, digest, hostname, os_release, perf_version, arch, cpu_desc, cpuid, nr_cpus,
+    cmdline, cache_line_size, first_time, last_time, wall_clock_offset, samples, complete
+FROM _recordings;
+
+CREATE VIEW diagnostics AS
+SELECT (id >> 32) + 1 AS recording_id, code, count, message FROM _diagnostics;
+
+CREATE VIEW events AS
+SELECT id AS event_id, (id >> 32) + 1 AS recording_id, name, pmu, mechanism, period_unit, precise_ip,
+    precise_distribution, ldlat, l3_miss_only, branch_mode, samples, period_sum, lost, call_graph
+FROM _events;
+
+CREATE VIEW processes AS
+SELECT id AS process_id, (id >> 32) + 1 AS recording_id, pid, comm, start_time, end_time FROM _processes;
+
+CREATE VIEW mappings AS
+WITH RECURSIVE
+    forks AS MATERIALIZED (
+        SELECT id, (id >> 32 << 32) + parent_id AS parent, last_mapping_id, start_time
+        FROM _processes WHERE parent_id IS NOT NULL),
+    held (process, mapping, since) AS (
+        SELECT (id >> 32 << 32) + process_id, id, start_time FROM _mappings
+        UNION ALL
+        SELECT forks.id, mapping, forks.start_time
+        FROM held JOIN forks ON forks.parent = held.process
+        WHERE mapping & 0xffffffff <= forks.last_mapping_id AND NOT EXISTS (
+            SELECT 1 FROM _unmappings u
+            WHERE u.mapping_id = mapping AND u.process_id = process & 0xffffffff
+                AND u.last_mapping_id < forks.last_mapping_id))
+SELECT process AS process_id, (m.id >> 32) + 1 AS recording_id, start_addr, end_addr, file_offset, dso,
+    since AS start_time,
+    coalesce(
+        (SELECT time FROM _unmappings u WHERE u.mapping_id = m.id AND u.process_id = ifnull(process & 0xffffffff, 0)),
+        (SELECT end_time FROM _processes WHERE id = process)) AS end_time
+FROM held JOIN _mappings m ON m.id = held.mapping;
+
+CREATE VIEW binaries AS
+SELECT (id >> 32) + 1 AS recording_id, dso, build_id, symbols_from, samples, problem FROM _binaries;
+
+CREATE VIEW _code_rows AS
+SELECT c.id,
+    (SELECT dso FROM _binaries WHERE id = (c.id >> 32 << 32) + c.binary_id) AS dso,
+    (SELECT build_id FROM _binaries WHERE id = (c.id >> 32 << 32) + c.binary_id) AS build_id,
+    CASE WHEN c.binary_id THEN c.offset END AS dso_offset
+FROM _code c;
+
+CREATE VIEW _source_rows AS
+SELECT o.id, o.dso_addr, o.line, o.outer_line,
+    (SELECT name FROM _names WHERE id = (o.id >> 32 << 32) + o.symbol_id) AS symbol,
+    (SELECT name FROM _names WHERE id = (o.id >> 32 << 32) + o.file_id) AS file,
+    (SELECT name FROM _names WHERE id = (o.id >> 32 << 32) + o.outer_file_id) AS outer_file
+FROM _sources o;
+
+CREATE VIEW _location_rows AS
+SELECT l.id, l.ip,
+    (SELECT dso FROM _code_rows WHERE id = (l.id >> 32 << 32) + l.code_id) AS dso,
+    (SELECT dso_offset FROM _code_rows WHERE id = (l.id >> 32 << 32) + l.code_id) AS dso_offset,
+    (SELECT symbol FROM _source_rows WHERE id = (l.id >> 32 << 32) + l.code_id) AS symbol
+FROM _locations l;
+
+CREATE VIEW _sample_rows AS
+SELECT s.id AS sample_id, r.id AS recording_id,
+    (SELECT r.base + event_id FROM _contexts WHERE id = r.base + s.context_id) AS event_id,
+    (SELECT e.name FROM _contexts c JOIN _events e ON e.id = r.base + c.event_id
+        WHERE c.id = r.base + s.context_id) AS event,
+    s.time,
+    (SELECT cpu FROM _contexts WHERE id = r.base + s.context_id) AS cpu,
+    (SELECT r.base + process_id FROM _contexts WHERE id = r.base + s.context_id) AS process_id,
+    (SELECT pid FROM _contexts WHERE id = r.base + s.context_id) AS pid,
+    (SELECT tid FROM _contexts WHERE id = r.base + s.context_id) AS tid,
+    (SELECT comm FROM _contexts WHERE id = r.base + s.context_id) AS comm,
+    (SELECT mode FROM _contexts WHERE id = r.base + s.context_id) AS mode,
+    (SELECT l.ip FROM _stacks k JOIN _locations l ON l.id = r.base + k.location_id
+        WHERE k.id = r.base + s.stack_id) AS ip,
+    (SELECT exact_ip FROM _contexts WHERE id = r.base + s.context_id) AS exact_ip,
+    (SELECT ip FROM _locations WHERE id = r.base + s.interrupt_id) AS interrupt_ip,
+    s.period,
+    (SELECT dso FROM _code_rows WHERE id = r.base + s.code_id) AS dso,
+    (SELECT build_id FROM _code_rows WHERE id = r.base + s.code_id) AS build_id,
+    (SELECT dso_offset FROM _code_rows WHERE id = r.base + s.code_id) AS dso_offset,
+    (SELECT dso_addr FROM _sources WHERE id = r.base + s.code_id) AS dso_addr,
+    (SELECT symbol FROM _source_rows WHERE id = r.base + s.code_id) AS symbol,
+    (SELECT file FROM _source_rows WHERE id = r.base + s.code_id) AS file,
+    (SELECT line FROM _sources WHERE id = r.base + s.code_id) AS line,
+    r.base + s.stack_id AS stack_id,
+    r.base, r.line_mask, s.context_id, s.interrupt_id, s.access_id, s.latency, s.area_id, s.addr, s.phys_addr,
+    s.latencies, s.ibs_valid, s.ibs_ctl, s.ibs_data, s.ibs_data2, s.ibs_data3, s.ibs_target
+FROM _recordings r JOIN _samples s ON s.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (s.id >> 32) + 1;
+
+CREATE VIEW samples AS
+SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid, comm, mode, ip, exact_ip,
+    interrupt_ip, period, dso, build_id, dso_offset, dso_addr, symbol, file, line, stack_id,
+    (SELECT symbol FROM _location_rows WHERE id = base + interrupt_id) AS interrupt_symbol
+FROM _sample_rows;
+
+CREATE VIEW mem_samples AS
+SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid, comm, mode, ip, exact_ip,
+    interrupt_ip, period, dso, build_id, dso_offset, dso_addr, symbol, file, line, stack_id,
+    (SELECT symbol FROM _location_rows WHERE id = base + interrupt_id) AS interrupt_symbol,
+    addr, phys_addr,
+    (SELECT page_size FROM _accesses WHERE id = base + access_id) AS page_size,
+    (SELECT access_size FROM _accesses WHERE id = base + access_id) AS access_size,
+    (SELECT cpu_node FROM _contexts WHERE id = base + context_id) AS cpu_node,
+    addr & ~line_mask AS cache_line, addr & line_mask AS line_offset,
+    latency, nullif(latencies & 0xffff, 0) AS instr_latency, nullif(latencies >> 16, 0) AS retire_latency,
+    (SELECT data_src FROM _accesses WHERE id = base + access_id) AS data_src,
+    (SELECT op FROM _accesses WHERE id = base + access_id) AS op,
+    (SELECT level FROM _accesses WHERE id = base + access_id) AS level,
+    (SELECT missed_level FROM _accesses WHERE id = base + access_id) AS missed_level,
+    (SELECT remote FROM _accesses WHERE id = base + access_id) AS remote,
+    (SELECT region FROM _accesses WHERE id = base + access_id) AS region,
+    (SELECT snoop FROM _accesses WHERE id = base + access_id) AS snoop,
+    (SELECT tlb FROM _accesses WHERE id = base + access_id) AS tlb,
+    (SELECT locked FROM _accesses WHERE id = base + access_id) AS locked,
+    (SELECT blocked_by_data FROM _accesses WHERE id = base + access_id) AS blocked_by_data,
+    (SELECT blocked_by_address FROM _accesses WHERE id = base + access_id) AS blocked_by_address,
+    (SELECT mapping FROM _areas WHERE id = base + area_id) AS data_mapping,
+    (SELECT CASE WHEN addr - a.bias - v.start < v.size THEN v.name END
+        FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
+        WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS data_symbol,
+    (SELECT CASE WHEN addr - a.bias - v.start < v.size THEN addr - a.bias - v.start END
+        FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
+        WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS data_offset,
+    (WITH RECURSIVE walk (type, at, path, step) AS (
+        SELECT type_id, at, name, 0 FROM (
+            SELECT v.type_id, addr - a.bias - v.start AS at, v.name, v.size
+            FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
+            WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1)
+        WHERE at < size AND type_id IS NOT NULL
+        UNION ALL
+        SELECT f.inner_type_id, ifnull(at % f.stride, at - f.start),
+            path || ifnull('[' || (at / f.stride) || ']', f.name), step + 1
+        FROM walk JOIN _fields f ON f.type_id = base + type AND f.start <= at AND at < f.start + f.size)
+    SELECT path FROM walk ORDER BY step DESC LIMIT 1) AS data_member
+FROM _sample_rows WHERE access_id IS NOT NULL;
+
+-- The decoder works out which fields are valid (enum ibs_validity); this view only picks their bits.
+CREATE VIEW ibs_op_samples AS
+SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid, comm, mode, ip, exact_ip,
+    interrupt_ip, period, dso, build_id, dso_offset, dso_addr, symbol, file, line, stack_id,
+    (SELECT symbol FROM _location_rows WHERE id = base + interrupt_id) AS interrupt_symbol,
+    ibs_data >> 38 & 1 AS rip_invalid,
+    ibs_data >> 16 & 0xffff AS tag_to_ret,
+    ibs_data & 0xffff AS comp_to_ret,
+    ibs_data >> 37 & 1 AS is_branch,
+    CASE WHEN ibs_valid & 1 THEN ibs_data >> 35 & 1 END AS branch_taken,
+    CASE WHEN ibs_valid & 1 THEN ibs_data >> 36 & 1 END AS branch_mispredicted,
+    CASE WHEN ibs_valid & 1 THEN ibs_data >> 34 & 1 END AS is_return,
+    ibs_target AS branch_target_ip,
+    ibs_data >> 40 & 1 AS microcode,
+    ibs_data3 & 1 AS is_load,
+    ibs_data3 >> 1 & 1 AS is_store,
+    CASE WHEN ibs_valid & 2 THEN ibs_data3 >> 21 & 1 END AS sw_prefetch,
+    (SELECT access_size FROM _accesses WHERE id = base + access_id) AS access_size,
+    CASE WHEN ibs_valid & 4 THEN ibs_data3 >> 7 & 1 END AS dc_miss,
+    CASE WHEN ibs_valid & 8 THEN ibs_data3 >> 20 & 1 END AS l2_miss,
+    CASE WHEN ibs_valid & 16 THEN nullif(ibs_data3 >> 32 & 0xffff, 0) END AS dc_miss_latency,
+    CASE WHEN ibs_valid & 512 THEN ibs_data3 >> 26 & 0x3f END AS open_mem_reqs,
+    CASE WHEN ibs_valid & 4 THEN ibs_data3 >> 16 & 1 END AS no_mab_alloc,
+    CASE WHEN ibs_valid & 32 THEN ibs_data3 >> 2 & 1 END AS l1_tlb_miss,
+    CASE WHEN ibs_valid & 32 THEN ibs_data3 >> 3 & 1 END AS l2_tlb_miss,
+    CASE WHEN ibs_valid & 64 THEN nullif(ibs_data3 >> 48 & 0xffff, 0) END AS tlb_refill_latency,
+    CASE WHEN ibs_valid & 2 THEN ibs_data3 >> 8 & 1 END AS misaligned,
+    CASE WHEN ibs_valid & 2 THEN ibs_data3 >> 15 & 1 END AS locked,
+    CASE WHEN ibs_valid & 2 THEN ibs_data3 >> 14 & 1 END AS uncacheable,
+    CASE WHEN ibs_valid & 2 THEN ibs_data3 >> 13 & 1 END AS write_combining,
+    CASE ibs_valid & 384 WHEN 128 THEN ibs_data2 & 7 WHEN 384 THEN (ibs_data2 & 7) + (ibs_data2 >> 3 & 24) END
+        AS source_code,
+    CASE WHEN ibs_valid & 128 THEN ibs_data2 >> 4 & 1 END AS remote_node,
+    addr, phys_addr, ibs_ctl AS op_ctl, ibs_data AS op_data, ibs_data2 AS op_data2, ibs_data3 AS op_data3
+FROM _sample_rows WHERE ibs_valid IS NOT NULL;
+
+CREATE VIEW ibs_fetch_samples AS
+SELECT s.*, fetch_latency, completed, ic_miss, l2_miss, l3_miss, op_cache_miss, l1_tlb_miss, l2_tlb_miss,
+    itlb_refill_latency, page_size, addr, phys_addr, fetch_ctl
+FROM _fetches f JOIN samples s ON s.sample_id = f.id;
+
+CREATE VIEW stacks AS
+SELECT k.id AS stack_id, r.id AS recording_id, k.truncated
+FROM _recordings r JOIN _stacks k ON k.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (k.id >> 32) + 1;
+
+-- SQLite pushes no filter into a recursive view, so the walk up the tree is a correlated subquery. It
+-- lists a stack's frames as location_id << 10 | inline level, where level 0 is the function itself.
+CREATE VIEW stack_frames AS
+SELECT k.id AS stack_id, r.id AS recording_id, f.key AS depth, l.ip,
+    (SELECT dso FROM _code_rows WHERE id = r.base + l.code_id) AS dso,
+    (SELECT dso_offset FROM _code_rows WHERE id = r.base + l.code_id) AS dso_offset,
+    (SELECT dso_addr FROM _sources WHERE id = r.base + l.code_id) AS dso_addr,
+    CASE WHEN f.value & 1023
+        THEN (SELECT name FROM _inlines i JOIN _names n ON n.id = r.base + i.symbol_id
+            WHERE i.code_id = r.base + l.code_id AND i.level = f.value & 1023)
+        ELSE (SELECT symbol FROM _source_rows WHERE id = r.base + l.code_id) END AS symbol,
+    CASE WHEN f.value & 1023
+        THEN (SELECT name FROM _inlines i JOIN _names n ON n.id = r.base + i.file_id
+            WHERE i.code_id = r.base + l.code_id AND i.level = f.value & 1023)
+        ELSE (SELECT outer_file FROM _source_rows WHERE id = r.base + l.code_id) END AS file,
+    CASE WHEN f.value & 1023
+        THEN (SELECT line FROM _inlines WHERE code_id = r.base + l.code_id AND level = f.value & 1023)
+        ELSE (SELECT outer_line FROM _sources WHERE id = r.base + l.code_id) END AS line,
+    f.value & 1023 > 0 AS inlined,
+    CASE l.origin WHEN 0 THEN 'sample' WHEN 1 THEN 'callchain' WHEN 2 THEN 'lbr' WHEN 3 THEN 'lbr_stitched'
+        WHEN 4 THEN 'dwarf' END AS origin
+FROM _recordings r JOIN _stacks k ON k.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (k.id >> 32) + 1
+CROSS JOIN json_each((
+    WITH RECURSIVE chain (location, caller) AS (
+        SELECT k.location_id, k.caller_id
+        UNION ALL
+        SELECT c.location_id, c.caller_id FROM chain JOIN _callers c ON c.id = r.base + caller)
+    SELECT '[' || group_concat(ifnull((
+            SELECT group_concat(location << 10 | i.level) || ','
+            FROM _locations here JOIN _inlines i ON i.code_id = r.base + here.code_id
+            WHERE here.id = r.base + location), '') || (location << 10)) || ']'
+    FROM chain)) f
+CROSS JOIN _locations l ON l.id = r.base + (f.value >> 10);
+
+CREATE VIEW sample_frames AS
+SELECT s.sample_id, s.event_id, s.period, s.stack_id, s.recording_id, f.depth, f.ip, f.dso, f.dso_offset, f.dso_addr,
+    f.symbol, f.file, f.line, f.inlined, f.origin
+FROM samples s CROSS JOIN stack_frames f ON f.stack_id = s.stack_id;
+
+CREATE VIEW branches AS
+SELECT b.id AS sample_id, r.id AS recording_id, r.base + e.event_id AS event_id, j.key AS position,
+    (SELECT ip FROM _locations WHERE id = r.base + e.from_id) AS from_ip,
+    (SELECT ip FROM _locations WHERE id = r.base + e.to_id) AS to_ip,
+    (SELECT dso FROM _location_rows WHERE id = r.base + e.from_id) AS from_dso,
+    (SELECT dso FROM _location_rows WHERE id = r.base + e.to_id) AS to_dso,
+    (SELECT symbol FROM _location_rows WHERE id = r.base + e.from_id) AS from_symbol,
+    (SELECT symbol FROM _location_rows WHERE id = r.base + e.to_id) AS to_symbol,
+    e.mispredicted, nullif(j.value & 0xffff, 0) AS cycles, e.type, e.speculation, e.in_transaction, e.aborted,
+    json_extract(b.counters, '$[' || j.key || ']') AS counters,
+    (SELECT dso_offset FROM _location_rows WHERE id = r.base + e.from_id) AS from_offset,
+    (SELECT dso_offset FROM _location_rows WHERE id = r.base + e.to_id) AS to_offset,
+    b.hw_index
+FROM _recordings r JOIN _branch_stacks b ON b.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (b.id >> 32) + 1
+CROSS JOIN json_each(b.entries) j
+CROSS JOIN _edges e ON e.id = r.base + (j.value >> 16);
+
+CREATE VIEW branch_edges AS
+SELECT r.id AS recording_id, r.base + e.event_id AS event_id,
+    (SELECT dso FROM _code_rows WHERE id = r.base + f.code_id) AS from_dso,
+    (SELECT dso_offset FROM _code_rows WHERE id = r.base + f.code_id) AS from_offset,
+    (SELECT symbol FROM _source_rows WHERE id = r.base + f.code_id) AS from_symbol,
+    (SELECT dso FROM _code_rows WHERE id = r.base + t.code_id) AS to_dso,
+    (SELECT dso_offset FROM _code_rows WHERE id = r.base + t.code_id) AS to_offset,
+    (SELECT symbol FROM _source_rows WHERE id = r.base + t.code_id) AS to_symbol,
+    sum(e.count) AS count, sum(e.count * e.mispredicted) AS mispredicted_count, sum(e.cycles_sum) AS cycles_sum,
+    (SELECT build_id FROM _code_rows WHERE id = r.base + f.code_id) AS from_build_id,
+    (SELECT build_id FROM _code_rows WHERE id = r.base + t.code_id) AS to_build_id
+FROM _recordings r JOIN _edges e ON e.id BETWEEN r.base AND r.base + 0xffffffff
+JOIN _locations f ON f.id = r.base + e.from_id
+JOIN _locations t ON t.id = r.base + e.to_id
+GROUP BY r.id, e.event_id, f.code_id, t.code_id;

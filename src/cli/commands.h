@@ -1,0 +1,26 @@
+/* The commands. Reports and exports come from their own tables; the rest are here. */
+#pragma once
+
+#include "cli/console.h"
+#include "cli/options.h"
+#include "export/exports.h"
+
+struct invocation {
+    struct arguments arguments;
+    struct console console;
+    const char *const *operands;
+    size_t operand_count;
+};
+
+struct command {
+    struct manual manual;
+    size_t min_operands, max_operands;
+    struct error *(*run)(struct invocation *invocation);
+};
+
+extern const struct command import_command, remove_command, info_command, query_command;
+
+/* NULL past the last. */
+const struct command *command_at(size_t index);
+MUST_USE struct error *run_report(struct invocation *invocation, const struct report *report);
+MUST_USE struct error *run_export(struct invocation *invocation, const struct export_format *format);

@@ -1,0 +1,7 @@
+sources += files(
+  'changing.c',
+  'console.c',
+  'help.c',
+  'options.c',
+  'reading.c',
+)

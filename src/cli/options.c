@@ -1,0 +1,175 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+
+#define FLAG(name, letter, group, field, help)                                                               \
+    {                                                                                                        \
+        name, letter, NULL, group, OPTION_FLAG, offsetof(struct arguments, field), help                      \
+    }
+#define TEXT(name, letter, value, group, field, help)                                                        \
+    {                                                                                                        \
+        name, letter, value, group, OPTION_TEXT, offsetof(struct arguments, field), help                     \
+    }
+
+static const struct option_info table[] = {
+    TEXT("name", 0, "NAME", NULL, name, "name the recording (default: after the file)"),
+    FLAG("force", 0, NULL, force, "replace the recording that has the same content"),
+    FLAG("strict", 0, NULL, strict, "fail on a damaged file, and import none of it"),
+    FLAG("stitch-lbr", 0, NULL, stitch_lbr, "extend LBR call stacks from the thread's previous sample"),
+    TEXT("symfs", 0, "DIR", "symbols", symbols.symfs, "look for binaries under this root"),
+    {"binaries", 0, "DIR", "symbols", OPTION_LIST, offsetof(struct arguments, symbols.binary_folders),
+     "search this folder by build id (repeatable)"},
+    TEXT("kallsyms", 0, "FILE", "symbols", symbols.kallsyms,
+         "a copy of the recorded kernel's /proc/kallsyms"),
+    TEXT("vmlinux", 0, "FILE", "symbols", symbols.vmlinux, "the recorded kernel's image"),
+    FLAG("no-source", 0, "symbols", symbols.no_source, "skip lines and inlined functions"),
+    FLAG("debuginfod", 0, "symbols", symbols.debuginfod,
+         "fetch missing files from the servers in DEBUGINFOD_URLS"),
+    TEXT("file", 'f', "FILE", NULL, file, "read the SQL from FILE"),
+    TEXT("output", 'o', "PATH", NULL, output, "write to PATH, once complete (default: standard output)"),
+    TEXT("by", 0, "KEY[,KEY]", NULL, request.by, "group by these keys"),
+    TEXT("weight", 0, "WHAT", NULL, request.weight, "count period (default), samples, latency or cost"),
+    TEXT("bucket", 0, "TIME", NULL, request.bucket, "the length of a time bucket, such as 0.5 or 100ms"),
+    FLAG("histogram", 0, NULL, request.histogram, "show the distribution of latency"),
+    TEXT("line", 0, "ADDR", NULL, request.line, "show who reads and writes this cache line"),
+    FLAG("fetch", 0, NULL, request.fetch, "report on instruction fetches, not on ops"),
+    TEXT("callers", 0, "FUNCTION", NULL, request.callers, "show the paths that lead to FUNCTION"),
+    TEXT("callees", 0, "FUNCTION", NULL, request.callees, "show what FUNCTION calls"),
+    FLAG("inverted", 0, NULL, request.inverted,
+         "start from the sampled functions, and go up to their callers"),
+    FLAG("inline", 0, NULL, request.inlines, "show inlined functions as frames"),
+    TEXT("min-share", 0, "PERCENT", NULL, request.min_share,
+         "leave out smaller nodes (default: 0.5 in a table, else 0)"),
+    FLAG("blame", 0, NULL, request.blame, "list the functions that an imprecise profile would misjudge"),
+    TEXT("fail-above", 0, "PERCENT", NULL, request.fail_above,
+         "exit with 1 if a row grew significantly, and by more than this"),
+    FLAG("relative", 0, NULL, request.relative,
+         "compare shares, for recordings of different amounts of work"),
+    TEXT("format", 0, "FORMAT", "rows", format, "table (default), json, jsonl or csv"),
+    TEXT("limit", 'n', "N", "rows", limit, "show at most N rows (0: all)"),
+    TEXT("recording", 'r', "NAME|ID|all", NULL, request.filters.recording,
+         "which recording (default: the newest)"),
+    TEXT("event", 'e', "NAME", "filters", request.filters.event, "only these events"),
+    TEXT("pid", 0, "N", "filters", request.filters.pid, "only these processes"),
+    TEXT("tid", 0, "N", "filters", request.filters.tid, "only these threads"),
+    TEXT("comm", 0, "NAME", "filters", request.filters.comm, "only threads of these names"),
+    TEXT("cpu", 0, "N", "filters", request.filters.cpu, "only these CPUs, such as 0,4-7"),
+    TEXT("dso", 0, "NAME", "filters", request.filters.dso,
+         "only code in these binaries, by path or file name"),
+    TEXT("symbol", 0, "NAME", "filters", request.filters.symbol,
+         "only code in these functions; * matches anything"),
+    TEXT("time", 0, "FROM,TO", "filters", request.filters.time,
+         "only these seconds, counted from the first sample"),
+    FLAG("exact", 0, "filters", request.filters.exact, "only samples with an exact IP"),
+    TEXT("level", 0, "LEVEL", "filters", request.filters.level,
+         "only accesses served by these levels, such as L3,RAM"),
+    TEXT("op", 0, "OP", "filters", request.filters.op, "only these accesses: load, store, prefetch or exec"),
+    FLAG("remote", 0, "filters", request.filters.remote, "only accesses served by another NUMA node"),
+    TEXT("where", 0, "SQL", "filters", request.filters.where, "only samples that meet this condition"),
+    TEXT("db", 'd', "PATH", "always", database, "the database (default: perf.db)"),
+    FLAG("quiet", 'q', "always", quiet, "print only results, warnings and errors"),
+    FLAG("help", 'h', "always", help, "show this help"),
+    FLAG("version", 'V', "always", version, "show the version"),
+};
+
+_Static_assert(LENGTH(table) <= 64, "arguments.given has a bit for each option");
+
+enum { OPERAND = 1, FIRST_LONG_OPTION = 256 };
+
+const struct option_info *option_at(size_t index)
+{
+    return index < LENGTH(table) ? &table[index] : NULL;
+}
+
+bool option_applies(const struct option_info *option, const char *options)
+{
+    return has_word(options, option->name) ||
+           (option->group && (strcmp(option->group, "always") == 0 || has_word(options, option->group)));
+}
+
+static struct error *store(struct arguments *arguments, size_t index, const char *value)
+{
+    const struct option_info *option = &table[index];
+    void *field = (char *)arguments + option->offset;
+    if (value && !*value)
+        return usage_error("--%s needs a value that is not empty", option->name);
+    if (option->kind == OPTION_TEXT && arguments->given >> index & 1 && same_text(option->group, "filters"))
+        return usage_error("--%s is given twice. Give it once, with %s", option->name,
+                           strcmp(option->name, "where") == 0 ? "AND between the conditions"
+                                                              : "commas between the values");
+    arguments->given |= UINT64_C(1) << index;
+    if (option->kind == OPTION_FLAG)
+        *(bool *)field = true;
+    else if (option->kind == OPTION_TEXT)
+        *(const char **)field = value;
+    else
+        vec_push((__typeof__(&arguments->symbols.binary_folders))field, value);
+    return NULL;
+}
+
+static size_t index_of(int code)
+{
+    size_t index = 0;
+    while (index < LENGTH(table) && code != table[index].letter && code != FIRST_LONG_OPTION + (int)index)
+        index++;
+    return index;
+}
+
+/* An abbreviation that works today could become ambiguous in a later release, so none is accepted. */
+static bool is_abbreviated(char **words, int code, size_t index)
+{
+    const char *word = words[optind - (optarg && optarg == words[optind - 1] ? 2 : 1)];
+    return code >= FIRST_LONG_OPTION && strcspn(word + 2, "=") != strlen(table[index].name);
+}
+
+static struct error *take_option(struct arguments *arguments, char **words, int code)
+{
+    size_t index = index_of(code);
+    if (code == OPERAND) {
+        vec_push(&arguments->words, optarg);
+        return NULL;
+    }
+    if (code == ':')
+        return usage_error("%s needs a value", words[optind - 1]);
+    if (index == LENGTH(table) && optopt > 0 && optopt < FIRST_LONG_OPTION)
+        return usage_error("there is no option -%c", optopt);
+    if (index == LENGTH(table))
+        return usage_error("there is no option %s", words[optind - 1]);
+    if (is_abbreviated(words, code, index))
+        return usage_error("write --%s in full", table[index].name);
+    return store(arguments, index, optarg);
+}
+
+struct error *parse_arguments(int count, char **words, struct arguments *arguments)
+{
+    struct option long_options[LENGTH(table) + 1] = {0};
+    AUTO_TEXT letters = {0};
+    text_add(&letters, "-:");
+    for (size_t i = 0; i < LENGTH(table); i++) {
+        long_options[i] = (struct option){table[i].name, table[i].value ? required_argument : no_argument,
+                                          NULL, FIRST_LONG_OPTION + (int)i};
+        if (table[i].letter)
+            text_format(&letters, "%c%s", table[i].letter, table[i].value ? ":" : "");
+    }
+    *arguments = (struct arguments){.database = "perf.db"};
+    optind = 0;
+    for (int code; (code = getopt_long(count, words, text_string(&letters), long_options, NULL)) != -1;)
+        TRY(take_option(arguments, words, code));
+    for (int i = optind; i < count; i++)
+        vec_push(&arguments->words, words[i]);
+    return NULL;
+}
+
+struct error *check_options(const struct arguments *arguments, const char *command, const char *options)
+{
+    for (size_t i = 0; i < LENGTH(table); i++)
+        if (arguments->given >> i & 1 && !option_applies(&table[i], options))
+            return usage_error("`%s` does not take --%s", command, table[i].name);
+    return NULL;
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    vec_free(&arguments->words);
+    vec_free(&arguments->symbols.binary_folders);
+}

@@ -1,0 +1,150 @@
+/* The commands that read a database: info, query, the reports and the exports. */
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/parse.h"
+#include "cli/commands.h"
+#include "query/info.h"
+#include "query/sql.h"
+
+static struct error *open_request(struct invocation *invocation, size_t default_limit)
+{
+    struct arguments *arguments = &invocation->arguments;
+    struct request *request = &arguments->request;
+    uint64_t limit = default_limit;
+    if (arguments->limit && !parse_unsigned(span_of(arguments->limit), &limit))
+        return usage_error("--limit takes a number of rows, or 0 for all, and not '%s'", arguments->limit);
+    request->limit = limit;
+    request->monitor = &invocation->console.monitor;
+    request->operands = invocation->operands;
+    request->operand_count = invocation->operand_count;
+    return database_open(arguments->database, request->monitor, &request->database);
+}
+
+struct error *run_report(struct invocation *invocation, const struct report *report)
+{
+    struct request *request = &invocation->arguments.request;
+    struct output output;
+    struct row_writer *writer = NULL;
+    struct error *error = output_open(&output, NULL);
+    if (!error)
+        error = row_writer_create(invocation->arguments.format, &output, terminal_of(STDOUT_FILENO), &writer);
+    if (!error)
+        error = open_request(invocation, writer->sink.for_people ? report->table_rows : 0);
+    if (!error)
+        error = report->run(request, &writer->sink);
+    row_writer_destroy(writer, !error || error->kind == ERROR_THRESHOLD);
+    database_close(request->database);
+    return output_finish(&output, error);
+}
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static struct error *export_file(const struct request *request, const struct export_format *format,
+                                 const char *path)
+{
+    struct output output;
+    struct error *error = output_open(&output, path);
+    if (!error && format->is_binary && output.is_terminal)
+        error = usage_error("%s is a binary format. Name a file with -o", format->manual.name);
+    if (!error)
+        error = format->write_file(request, &output);
+    return output_finish(&output, error_first(error, monitor_check(request->monitor)));
+}
+
+struct error *run_export(struct invocation *invocation, const struct export_format *format)
+{
+    struct request *request = &invocation->arguments.request;
+    const char *path = invocation->arguments.output;
+    if (format->write_folder && (!path || strcmp(path, "-") == 0))
+        return usage_error("%s writes a folder. Name it with -o", format->manual.name);
+    if (path && same_file(path, invocation->arguments.database))
+        return usage_error("-o %s would overwrite the database", path);
+    struct stat status;
+    if (path && strcmp(path, "-") != 0 &&
+        (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        hold_stop_signals(); /* so that a half-written file is removed */
+    TRY(open_request(invocation, 0));
+    struct error *error =
+        format->write_folder ? format->write_folder(request, path) : export_file(request, format, path);
+    database_close(request->database);
+    return error;
+}
+
+static struct error *run_info(struct invocation *invocation)
+{
+    return run_report(invocation, &(struct report){.run = report_info});
+}
+
+const struct command info_command = {
+    {"info", "", "List recordings, events, data quality, and which reports apply", "rows recording",
+     "In JSON and CSV there is one row for each recording; the views events, diagnostics and binaries have "
+     "the rest.\n\n"
+     "Examples:\n"
+     "  perfdb info\n"
+     "  perfdb info -r before --format json\n"},
+    0,
+    0,
+    run_info};
+
+static struct error *read_sql(const char *path, struct text *sql)
+{
+    bool standard = !path || strcmp(path, "-") == 0;
+    const char *name = standard ? "standard input" : path;
+    if (standard && !path && isatty(STDIN_FILENO))
+        return usage_error("give the SQL as an argument, with -f FILE, or on standard input");
+    FILE *file = standard ? stdin : fopen(path, "re");
+    char block[BUFSIZ];
+    for (size_t got; file && (got = fread(block, 1, sizeof block, file));)
+        text_add_bytes(sql, block, got);
+    struct error *error =
+        !file || ferror(file) ? failure("%s: cannot read: %s", name, strerror(errno)) : NULL;
+    if (file && !standard)
+        fclose(file);
+    if (!error && strlen(text_string(sql)) != sql->count)
+        return failure("%s: it holds NUL bytes, so it is binary or UTF-16. Save the SQL as UTF-8", name);
+    return error;
+}
+
+static struct error *answer_query(const struct request *request, struct row_sink *sink)
+{
+    return run_user_sql(request->database, request->operands[0], request->limit, sink);
+}
+
+static struct error *run_query(struct invocation *invocation)
+{
+    AUTO_TEXT sql = {0};
+    const char *given = invocation->operand_count ? invocation->operands[0] : NULL;
+    if (given && invocation->arguments.file)
+        return usage_error("give the SQL as an argument or with -f, not both");
+    if (!given || strcmp(given, "-") == 0) {
+        TRY(read_sql(given ? given : invocation->arguments.file, &sql));
+        given = text_string(&sql);
+    }
+    struct invocation with_sql = *invocation;
+    with_sql.operands = &given;
+    with_sql.operand_count = 1;
+    return run_report(&with_sql, &(struct report){.run = answer_query});
+}
+
+const struct command query_command = {
+    {"query", "[SQL]", "Run read-only SQL over all recordings", "file rows",
+     "The SQL is SQLite's, with the aggregates percentile(x, p) for p from 0 to 100, and median(x).\n\n"
+     "Views: recordings, events, processes, mappings, binaries, samples, mem_samples, ibs_op_samples, "
+     "ibs_fetch_samples, "
+     "stacks, stack_frames, sample_frames, branches, branch_edges, diagnostics.\n\n"
+     "Examples:\n"
+     "  perfdb query \"SELECT symbol, count(*) FROM samples GROUP BY 1 ORDER BY 2 DESC\"\n"
+     "  perfdb query \"SELECT level, percentile(latency, 99) FROM mem_samples GROUP BY 1\"\n"
+     "  perfdb query \"PRAGMA table_info(mem_samples)\"\n"
+     "  perfdb query -f slow-loads.sql --format csv\n"},
+    0,
+    1,
+    run_query};

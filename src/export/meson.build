@@ -1,0 +1,9 @@
+sources += files(
+  'cells.c',
+  'csv_rows.c',
+  'exports.c',
+  'formats.c',
+  'json_rows.c',
+  'output.c',
+  'table_rows.c',
+)

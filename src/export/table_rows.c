@@ -1,0 +1,260 @@
+/* Aligned tables. The first rows decide the layout, and the rest stream through it. */
+#include "base/arena.h"
+#include "export/cells.h"
+#include "export/formats.h"
+
+enum {
+    ROWS_TO_MEASURE = 1000,
+    GAP = 2,
+    BAR_WIDTH = 10,
+    WIDE_BAR = 20,
+    ROOMY_TEXT = 28,
+    NARROWEST_TEXT = 10,
+    DEEPEST_INDENT = 200
+};
+
+struct cell {
+    struct span text;
+    double number;
+    size_t indent;
+};
+
+struct layout {
+    size_t width, bar;
+    bool is_text, hidden;
+};
+
+struct table_writer {
+    struct row_writer base;
+    struct terminal terminal;
+    struct layout *layouts;
+    VEC(struct cell) cells;
+    struct arena texts;
+    bool laid_out, as_records;
+};
+
+static struct error *write_line(struct table_writer *table, const char *emphasis)
+{
+    struct text *line = &table->base.line;
+    while (line->count && line->items[line->count - 1] == ' ')
+        line->count--;
+    bool coloured = emphasis && table->terminal.colour;
+    output_format(table->base.output, "%s%s%s\n", coloured ? emphasis : "", text_string(line),
+                  coloured ? "\033[0m" : "");
+    line->count = 0;
+    return output_check(table->base.output);
+}
+
+/* The width of the table if no text column is wider than `cap`. */
+static size_t width_with_cap(const struct table_writer *table, size_t cap)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < table->base.column_count; i++) {
+        const struct layout *layout = &table->layouts[i];
+        if (!layout->hidden)
+            total += GAP + (layout->is_text ? MIN(layout->width, cap) : layout->width) +
+                     (layout->bar ? layout->bar + 1 : 0);
+    }
+    return total - MIN(total, GAP);
+}
+
+static bool drop_columns(struct table_writer *table)
+{
+    unsigned most = 0;
+    for (size_t i = 0; i < table->base.column_count; i++)
+        if (!table->layouts[i].hidden)
+            most = MAX(most, table->base.columns[i].dispensable);
+    for (size_t i = 0; i < table->base.column_count; i++)
+        table->layouts[i].hidden |= most && table->base.columns[i].dispensable == most;
+    return most > 0;
+}
+
+static void set_bars(struct table_writer *table, size_t width)
+{
+    for (size_t i = 0; i < table->base.column_count; i++)
+        table->layouts[i].bar = table->base.columns[i].style == STYLE_SHARE ? width : 0;
+}
+
+/* Gives up, in this order: wide bars, dispensable columns, the middle of long text, bars, and the table
+ * itself. */
+static void fit_to_terminal(struct table_writer *table)
+{
+    size_t room = table->terminal.width;
+    set_bars(table, WIDE_BAR);
+    if (!room || width_with_cap(table, SIZE_MAX) <= room)
+        return;
+    set_bars(table, BAR_WIDTH);
+    while (width_with_cap(table, MAX(ROOMY_TEXT, room / 3)) > room && drop_columns(table))
+        continue;
+    if (width_with_cap(table, NARROWEST_TEXT + BAR_WIDTH / 2) > room)
+        set_bars(table, 0);
+    size_t cap = room;
+    while (cap > NARROWEST_TEXT && width_with_cap(table, cap) > room)
+        cap--;
+    table->as_records = width_with_cap(table, cap) > room;
+    for (size_t i = 0; i < table->base.column_count; i++)
+        if (table->layouts[i].is_text)
+            table->layouts[i].width = MIN(table->layouts[i].width, cap);
+}
+
+static void add_cell(struct table_writer *table, const struct layout *layout, const struct cell *cell,
+                     bool is_heading)
+{
+    struct text *line = &table->base.line;
+    size_t natural = display_width(cell->text);
+    size_t indent = MIN(cell->indent, layout->width / 2);
+    /* A number is never cut, and neither is text that goes to a file. */
+    size_t room = layout->is_text && table->terminal.width ? layout->width - indent : SIZE_MAX;
+    text_repeat(line, " ", layout->is_text ? indent : layout->width - MIN(natural, layout->width));
+    size_t used = indent + text_add_fitted(line, cell->text, room, table->terminal.unicode);
+    text_repeat(line, " ", layout->is_text ? layout->width - MIN(used, layout->width) : 0);
+    if (layout->bar) {
+        bool coloured = table->terminal.colour && !is_heading;
+        text_add(line, coloured ? " \033[36m" : " ");
+        text_add_bar(line, cell->number, layout->bar, table->terminal.unicode);
+        text_add(line, coloured ? "\033[0m" : "");
+    }
+    text_repeat(line, " ", GAP);
+}
+
+static struct error *write_row(struct table_writer *table, const struct cell *cells, bool is_heading)
+{
+    for (size_t i = 0; i < table->base.column_count; i++)
+        if (!table->layouts[i].hidden)
+            add_cell(table, &table->layouts[i], &cells[i], is_heading);
+    return write_line(table, is_heading ? "\033[1m" : NULL);
+}
+
+/* A row that cannot fit is shown with one column to a line. */
+static struct error *write_record(struct table_writer *table, const struct cell *cells)
+{
+    const struct cell *headings = table->cells.items;
+    size_t label = 0;
+    for (size_t i = 0; i < table->base.column_count; i++)
+        label = MIN(MAX(label, display_width(headings[i].text)), table->terminal.width / 2);
+    for (size_t i = 0; i < table->base.column_count; i++) {
+        add_cell(table, &(struct layout){.width = label, .is_text = true}, &headings[i], false);
+        size_t room = table->terminal.width - MIN(label + GAP, table->terminal.width - 1);
+        text_add_fitted(&table->base.line, cells[i].text, table->layouts[i].is_text ? room : SIZE_MAX,
+                        table->terminal.unicode);
+        TRY(write_line(table, NULL));
+    }
+    return write_line(table, NULL);
+}
+
+/* The first row of cells holds the headings, and stays. */
+static struct error *write_held_rows(struct table_writer *table)
+{
+    size_t count = table->base.column_count;
+    if (!table->laid_out) {
+        fit_to_terminal(table);
+        table->laid_out = true;
+        if (!table->as_records)
+            TRY(write_row(table, table->cells.items, true));
+    }
+    for (size_t first = count; first < table->cells.count; first += count)
+        TRY(table->as_records ? write_record(table, table->cells.items + first)
+                              : write_row(table, table->cells.items + first, false));
+    table->cells.count = 0;
+    arena_free(&table->texts);
+    return NULL;
+}
+
+static void hold(struct table_writer *table, size_t column, struct value value, size_t indent)
+{
+    struct text *scratch = &table->base.line;
+    struct layout *layout = &table->layouts[column];
+    text_add_cell(scratch, value,
+                  table->cells.count < table->base.column_count ? STYLE_PLAIN
+                                                                : table->base.columns[column].style);
+    struct span text = {arena_text(&table->texts, (struct span){scratch->items, scratch->count}),
+                        scratch->count};
+    scratch->count = 0;
+    vec_push(&table->cells, (struct cell){text, value.type == VALUE_REAL ? value.real : 0, indent});
+    if (!table->laid_out)
+        layout->width = MAX(layout->width, indent + display_width(text));
+}
+
+static void hold_headings(struct table_writer *table)
+{
+    for (size_t i = 0; i < table->base.column_count; i++)
+        hold(table, i, text_value(table->base.columns[i].name), 0);
+}
+
+static struct error *begin(struct row_sink *sink, const char *title, const struct column *columns,
+                           size_t count)
+{
+    struct table_writer *table = (struct table_writer *)sink;
+    table->base.columns = columns;
+    table->base.column_count = count;
+    table->laid_out = table->as_records = false;
+    free(table->layouts);
+    table->layouts = xcalloc(count, sizeof *table->layouts);
+    for (size_t i = 0; i < count; i++)
+        table->layouts[i].hidden = columns[i].style == STYLE_DEPTH;
+    if (table->base.results++)
+        TRY(write_line(table, NULL));
+    if (title) {
+        AUTO_TEXT printable = {0};
+        text_add_printable(&printable, span_of(title));
+        text_add_fitted(&table->base.line, (struct span){printable.items, printable.count},
+                        table->terminal.width ? table->terminal.width : SIZE_MAX, table->terminal.unicode);
+        TRY(write_line(table, "\033[1;4m"));
+    }
+    hold_headings(table);
+    return NULL;
+}
+
+static struct error *write_prose(struct table_writer *table, struct value lines)
+{
+    AUTO_FREE char *terminated = xstrndup(lines.text.text, lines.text.length);
+    AUTO_TEXT wrapped = {0};
+    text_add_wrapped(&wrapped, terminated, table->terminal.width);
+    output_write(table->base.output, wrapped.items, wrapped.count);
+    table->laid_out = true;
+    return output_check(table->base.output);
+}
+
+static struct error *row(struct row_sink *sink, const struct value *values)
+{
+    struct table_writer *table = (struct table_writer *)sink;
+    const struct column *columns = table->base.columns;
+    if (columns[0].style == STYLE_PROSE)
+        return write_prose(table, values[0]);
+    if (!table->cells.count)
+        hold_headings(table);
+    for (size_t i = 0; i < table->base.column_count; i++) {
+        size_t depth = i && columns[i - 1].style == STYLE_DEPTH ? (size_t)values[i - 1].integer : 0;
+        hold(table, i, values[i], MIN(depth, DEEPEST_INDENT));
+        table->layouts[i].is_text |= !table->laid_out && values[i].type >= VALUE_TEXT;
+    }
+    table->base.rows++;
+    return table->cells.count > ROWS_TO_MEASURE * table->base.column_count ? write_held_rows(table) : NULL;
+}
+
+static struct error *end(struct row_sink *sink)
+{
+    struct table_writer *table = (struct table_writer *)sink;
+    TRY(write_held_rows(table));
+    /* Notes go to standard error, and belong after the table on a shared terminal. */
+    output_flush(table->base.output);
+    return output_check(table->base.output);
+}
+
+static void close_table(struct row_writer *base, bool complete)
+{
+    (void)complete;
+    struct table_writer *table = (struct table_writer *)base;
+    free(table->layouts);
+    vec_free(&table->cells);
+    arena_free(&table->texts);
+}
+
+struct row_writer *table_writer_create(struct output *output, struct terminal terminal)
+{
+    struct table_writer *table = xcalloc(1, sizeof *table);
+    table->base =
+        (struct row_writer){.sink = {begin, row, end, true}, .output = output, .close = close_table};
+    table->terminal = terminal;
+    return &table->base;
+}

@@ -1,0 +1,25 @@
+/* Adds one recording to a database, whole or not at all. */
+#pragma once
+
+#include "base/monitor.h"
+#include "symbols/finder.h"
+
+struct import_options {
+    const char *database_path;
+    const char *name; /* NULL: the file's */
+    bool force;       /* replace the recording that has the same content */
+    bool strict;      /* refuse a damaged file */
+    bool stitch_lbr;
+    const struct symbol_options *symbols;
+    const struct monitor *monitor;
+};
+
+struct import_result {
+    int64_t recording_id;
+    bool already_there; /* nothing was changed */
+    bool replaced;
+};
+
+/* `path` is a file, a `--threads` directory, or "-" for standard input. */
+MUST_USE struct error *import_recording(const char *path, const struct import_options *options,
+                                        struct import_result *result);

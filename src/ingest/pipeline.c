@@ -1,0 +1,186 @@
+#include "ingest/pipeline.h"
+
+#include <inttypes.h>
+
+#include "base/limits.h"
+#include "ingest/samples.h"
+
+enum { RECORDS_BETWEEN_CHECKS = 4096 };
+
+struct pipeline {
+    struct binaries binaries;
+    struct spaces spaces;
+    struct tasks tasks;
+    struct locations locations;
+    struct samples samples;
+};
+
+static struct pipeline *pipeline_create(const struct pipeline_setup *setup)
+{
+    struct pipeline *p = xcalloc(1, sizeof *p);
+    struct header *header = &setup->reader->header;
+    struct diagnostics *diagnostics = setup->reader->diagnostics;
+    p->binaries.features = &header->features;
+    p->spaces = (struct spaces){.writer = setup->writer, .binaries = &p->binaries};
+    p->tasks.spaces = &p->spaces;
+    p->locations.spaces = &p->spaces;
+    p->samples = (struct samples){
+        .header = header,
+        .tasks = &p->tasks,
+        .writer = setup->writer,
+        .diagnostics = diagnostics,
+        .stacks = {.locations = &p->locations,
+                   .diagnostics = diagnostics,
+                   .tree.writer = setup->writer,
+                   .stitch_lbr = setup->stitch_lbr},
+        .branches.locations = &p->locations,
+        .accesses = {.areas.spaces = &p->spaces, .features = &header->features, .diagnostics = diagnostics},
+    };
+    return p;
+}
+
+static void pipeline_destroy(struct pipeline *p)
+{
+    samples_free(&p->samples);
+    locations_free(&p->locations);
+    tasks_free(&p->tasks);
+    space_release(&p->spaces.kernel);
+    binaries_free(&p->binaries);
+    free(p);
+}
+
+static bool apply_mmap(struct pipeline *p, const struct timed_record *record)
+{
+    struct mmap_record mmap;
+    if (!decode_mmap(record->record, &mmap))
+        return false;
+    enum cpu_mode mode = record->record.misc & MISC_MODE_MASK;
+    if (mode == MODE_KERNEL)
+        spaces_map_kernel(&p->spaces, &mmap, record->time);
+    else if (mode != MODE_GUEST_KERNEL && mode != MODE_GUEST_USER)
+        spaces_map_user(&p->spaces, &tasks_process(&p->tasks, mmap.pid)->space, &mmap, record->time);
+    return true;
+}
+
+static bool apply_comm(struct pipeline *p, const struct timed_record *record)
+{
+    struct comm_record comm;
+    if (!decode_comm(record->record, &comm))
+        return false;
+    tasks_apply_comm(&p->tasks, &comm, record->time);
+    return true;
+}
+
+static bool apply_task(struct pipeline *p, const struct timed_record *record)
+{
+    struct task_record task;
+    if (!decode_task(record->record, &task))
+        return false;
+    if (record->record.type == RECORD_FORK)
+        tasks_apply_fork(&p->tasks, &task, record->record.misc & MISC_FORK_SYNTHESIZED, record->time);
+    else
+        tasks_apply_exit(&p->tasks, &task, record->time);
+    return true;
+}
+
+static bool apply_ksymbol(struct pipeline *p, const struct timed_record *record)
+{
+    struct ksymbol_record ksymbol;
+    if (!decode_ksymbol(record->record, &ksymbol))
+        return false;
+    spaces_apply_ksymbol(&p->spaces, &ksymbol, record->time);
+    return true;
+}
+
+static bool apply_loss(struct pipeline *p, const struct timed_record *record)
+{
+    struct cursor body = record->record.body;
+    bool of_records = record->record.type == RECORD_LOST;
+    struct event *named = of_records ? events_by_stream(&p->samples.header->events, cursor_u64(&body)) : NULL;
+    struct event *event = named ? named : record->event;
+    uint64_t count = cursor_u64(&body);
+    bool filtered = !of_records && record->record.misc & MISC_LOST_BY_FILTER;
+    diagnose(p->samples.diagnostics,
+             of_records ? DIAGNOSTIC_LOST_RECORDS
+             : filtered ? DIAGNOSTIC_FILTERED_SAMPLES
+                        : DIAGNOSTIC_LOST_SAMPLES,
+             count);
+    if (event && !filtered)
+        *(of_records ? &event->lost_records : &event->lost_samples) += count;
+    return !body.overrun;
+}
+
+/* Fails if the record is malformed. */
+static bool apply(struct pipeline *p, const struct timed_record *record)
+{
+    switch (record->record.type) {
+    case RECORD_SAMPLE:
+        samples_add(&p->samples, record);
+        return true;
+    case RECORD_MMAP:
+    case RECORD_MMAP2:
+        return apply_mmap(p, record);
+    case RECORD_COMM:
+        return apply_comm(p, record);
+    case RECORD_FORK:
+    case RECORD_EXIT:
+        return apply_task(p, record);
+    case RECORD_KSYMBOL:
+        return apply_ksymbol(p, record);
+    case RECORD_LOST:
+    case RECORD_LOST_SAMPLES:
+        return apply_loss(p, record);
+    case RECORD_CALLCHAIN_DEFERRED:
+        return samples_add_deferred_chain(&p->samples, record);
+    case RECORD_THROTTLE:
+        diagnose(p->samples.diagnostics, DIAGNOSTIC_THROTTLED, 1);
+        return true;
+    default: /* context switches and the like, which no view shows */
+        return true;
+    }
+}
+
+static struct error *checkpoint(const struct pipeline *p, const struct pipeline_setup *setup)
+{
+    if (writer_failed(setup->writer))
+        return writer_flush(setup->writer);
+    if (p->samples.count > LIMIT_SAMPLES || p->spaces.stamp_count > LIMIT_MAPPINGS)
+        return failure("it has more than %s samples or %s mappings, which is past perfdb's limit. "
+                       "Record in parts with `perf record --switch-output`",
+                       with_commas(LIMIT_SAMPLES).text, with_commas(LIMIT_MAPPINGS).text);
+    struct input_facts facts = reader_facts(setup->reader);
+    return monitor_progress(setup->monitor, "reading", facts.position, facts.size);
+}
+
+static struct error *apply_all(struct pipeline *p, const struct pipeline_setup *setup)
+{
+    struct timed_record record;
+    for (uint64_t count = 1;; count++) {
+        TRY(reader_next(setup->reader, &record));
+        if (!record.record.type)
+            return NULL;
+        if (!apply(p, &record))
+            diagnose_with(p->samples.diagnostics, DIAGNOSTIC_MALFORMED_RECORD, "first: type %" PRIu32,
+                          record.record.type);
+        if (count % RECORDS_BETWEEN_CHECKS == 0)
+            TRY(checkpoint(p, setup));
+    }
+}
+
+struct error *pipeline_run(const struct pipeline_setup *setup, struct sample_totals *totals)
+{
+    struct pipeline *p = pipeline_create(setup);
+    struct error *error = apply_all(p, setup);
+    if (!error) {
+        struct samples *samples = &p->samples;
+        samples_finish(samples);
+        tasks_write(&p->tasks, setup->writer);
+        binaries_write(&p->binaries, setup->writer);
+        events_write(&samples->header->events, &samples->header->features, setup->writer);
+        *totals =
+            (struct sample_totals){samples->count, samples->has_times, samples->accesses.kinds.count > 0,
+                                   samples->first_time, samples->last_time};
+    }
+    pipeline_destroy(p);
+    return error;
+}

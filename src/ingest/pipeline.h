@@ -1,0 +1,20 @@
+/* Reads a recording's records and writes all its rows but the one in _recordings. */
+#pragma once
+
+#include "ingest/reader.h"
+#include "symbols/finder.h"
+
+struct pipeline_setup {
+    struct reader *reader;
+    struct writer *writer;
+    const struct monitor *monitor;
+    bool stitch_lbr;
+};
+
+struct sample_totals {
+    uint32_t count;
+    bool has_times, has_accesses;
+    uint64_t first_time, last_time;
+};
+
+MUST_USE struct error *pipeline_run(const struct pipeline_setup *setup, struct sample_totals *totals);

@@ -1,0 +1,180 @@
+#include "ingest/samples.h"
+
+#include "decode/branch.h"
+
+#define NO_CPU UINT32_MAX
+
+struct context {
+    uint32_t task, event, cpu;
+    uint8_t mode, exact_ip, has_tid, unused;
+};
+
+/* A decoded sample with all that its rows need. */
+struct ready {
+    const struct sample *sample;
+    struct event *sampler;
+    const struct task *task;
+    struct sample_stack stack;
+};
+
+static void write_context(struct samples *samples, uint32_t id, const struct context *context,
+                          const struct task *task)
+{
+    bool has_cpu = context->cpu != NO_CPU;
+    struct row row = writer_row(samples->writer, TABLE_CONTEXTS, id);
+    put_integer(&row, context->event);
+    put_if(&row, context->has_tid, task->process->space.process_id);
+    put_if(&row, context->has_tid, task->process->pid);
+    put_if(&row, context->has_tid, task->tid);
+    put_text(&row, string_pool_text(&samples->tasks->names, task->comm));
+    put_if(&row, has_cpu, context->cpu);
+    put_known(&row, has_cpu ? features_node_of_cpu(&samples->header->features, context->cpu) : -1);
+    put_text(&row, cpu_mode_name(context->mode));
+    put_integer(&row, context->exact_ip);
+}
+
+static inline uint32_t context_of(struct samples *samples, const struct ready *ready,
+                                  const struct event *event)
+{
+    const struct sample *sample = ready->sample;
+    struct context context = {ready->task->id,
+                              event->id,
+                              sample->fields & SAMPLE_CPU ? sample->cpu : NO_CPU,
+                              (uint8_t)sample->mode,
+                              sample->exact_ip,
+                              (sample->fields & SAMPLE_TID) != 0,
+                              0};
+    bool added;
+    uint32_t id = intern(&samples->contexts, struct context, &context, &added);
+    if (added)
+        write_context(samples, id, &context, ready->task);
+    return id;
+}
+
+static inline void count_row(struct samples *samples, const struct ready *ready, const struct member *member)
+{
+    const struct sample *sample = ready->sample;
+    member->event->samples++;
+    member->event->period_sum += member->has_period ? member->period : 0;
+    if (ready->stack.leaf.binary)
+        binary_at(samples->tasks->spaces->binaries, ready->stack.leaf.binary)->samples++;
+    else
+        diagnose(samples->diagnostics, DIAGNOSTIC_UNMAPPED_IP, 1);
+    diagnose(samples->diagnostics, DIAGNOSTIC_STACK_TRUNCATED, ready->stack.truncated);
+    diagnose(samples->diagnostics, DIAGNOSTIC_PERIOD_UNKNOWN, !member->has_period);
+    if (sample->fields & SAMPLE_TIME) {
+        samples->first_time = samples->has_times ? MIN(samples->first_time, sample->time) : sample->time;
+        samples->last_time = MAX(samples->last_time, sample->time);
+        samples->has_times = true;
+    }
+}
+
+static inline void write_row(struct samples *samples, const struct ready *ready, const struct member *member)
+{
+    const struct sample *sample = ready->sample;
+    const struct space *space = &ready->task->process->space;
+    uint32_t id = ++samples->count;
+    struct row row = writer_row(samples->writer, TABLE_SAMPLES, id);
+    put_integer(&row, context_of(samples, ready, member->event));
+    put_if(&row, sample->fields & SAMPLE_TIME, (int64_t)sample->time);
+    put_if(&row, member->has_period, (int64_t)member->period);
+    put_integer(&row, ready->stack.leaf.code);
+    put_integer(&row, ready->stack.stack_id);
+    put_nonzero(&row, ready->stack.interrupt);
+    count_row(samples, ready, member);
+    /* The other members of a group only counted; the access and the branches happened once. */
+    if (member->event != ready->sampler)
+        return;
+    accesses_put(&samples->accesses, &row, id, ready->sampler, sample, space);
+    if (branch_count(sample) && !event_has_lbr_stack(ready->sampler))
+        branches_add(&samples->branches, id, ready->sampler, sample, space);
+}
+
+static inline void store(struct samples *samples, const struct held_sample *held, struct stack_source source)
+{
+    source.event = held->event;
+    source.space = &held->task->process->space;
+    struct ready ready = {source.sample, held->event, held->task, stacks_add(&samples->stacks, &source)};
+    vec_each (member, &held->members)
+        write_row(samples, &ready, member);
+}
+
+static void release(struct samples *samples, struct held_sample *held, const struct words *user_chain)
+{
+    struct sample sample;
+    decode_sample(&held->event->attr, &held->record, &sample);
+    diagnose(samples->diagnostics, DIAGNOSTIC_DEFERRED_MISSING, !user_chain);
+    store(samples, held,
+          (struct stack_source){.sample = &sample,
+                                .deferred = user_chain ? *user_chain : (struct words){0},
+                                .deferred_is_missing = !user_chain});
+    free(held);
+}
+
+static void give_up_waiting(struct samples *samples, bool draining)
+{
+    for (struct held_sample *held; (held = deferred_give_up(&samples->deferred, draining));)
+        release(samples, held, NULL);
+}
+
+void samples_add(struct samples *samples, const struct timed_record *record)
+{
+    struct event *event = record->event;
+    struct sample sample;
+    if (!decode_sample(&event->attr, &record->record, &sample)) {
+        diagnose_with(samples->diagnostics, DIAGNOSTIC_MALFORMED_RECORD, "first: a sample");
+        return;
+    }
+    diagnose(samples->diagnostics, DIAGNOSTIC_SHORT_SAMPLE, sample.cut_short);
+    diagnose(samples->diagnostics, DIAGNOSTIC_UNKNOWN_SAMPLE_FIELD, event->has_unknown_fields);
+    if (!event->classified)
+        event_classify(event, &samples->header->features);
+    if (!(sample.fields & SAMPLE_TID))
+        sample.pid = sample.tid = -1;
+    list_members(&samples->members, &samples->counter_totals, &samples->header->events, event, &sample,
+                 samples->diagnostics);
+    if (!samples->members.count)
+        return;
+    struct held_sample held = {.event = event,
+                               .task = tasks_find(samples->tasks, sample.pid, sample.tid, record->time),
+                               .record = record->record,
+                               .members = samples->members};
+    uint64_t cookie;
+    if (chain_is_deferred(sample.chain, &cookie)) {
+        deferred_hold(&samples->deferred, cookie, &held);
+        give_up_waiting(samples, false);
+    } else {
+        store(samples, &held, (struct stack_source){.sample = &sample});
+    }
+}
+
+bool samples_add_deferred_chain(struct samples *samples, const struct timed_record *record)
+{
+    struct deferred_record deferred;
+    if (!decode_deferred(record->record, &deferred))
+        return false;
+    struct cursor ids = record_word(&record->record, record->event ? record->event->trailer_layout.tid : 0);
+    cursor_u32(&ids);
+    int32_t tid = (int32_t)cursor_u32(&ids);
+    for (struct held_sample *held;
+         (held = deferred_take(&samples->deferred, ids.overrun ? -1 : tid, deferred.cookie));)
+        release(samples, held, &deferred.chain);
+    return true;
+}
+
+void samples_finish(struct samples *samples)
+{
+    give_up_waiting(samples, true);
+    branches_write_edges(&samples->branches);
+}
+
+void samples_free(struct samples *samples)
+{
+    stacks_free(&samples->stacks);
+    branches_free(&samples->branches);
+    accesses_free(&samples->accesses);
+    deferred_free(&samples->deferred);
+    interner_free(&samples->contexts);
+    interner_free(&samples->counter_totals);
+    vec_free(&samples->members);
+}

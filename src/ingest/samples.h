@@ -1,0 +1,32 @@
+/* Turns sample records into rows. */
+#pragma once
+
+#include "ingest/accesses.h"
+#include "ingest/branches.h"
+#include "ingest/deferred.h"
+#include "ingest/header.h"
+#include "ingest/stacks.h"
+#include "ingest/time_order.h"
+
+struct samples {
+    struct header *header;
+    struct tasks *tasks;
+    struct writer *writer;
+    struct diagnostics *diagnostics;
+    struct stacks stacks;
+    struct branches branches;
+    struct accesses accesses;
+    struct deferred deferred;
+    struct interner contexts, counter_totals;
+    struct member_list members;
+    uint32_t count;
+    bool has_times;
+    uint64_t first_time, last_time;
+};
+
+void samples_add(struct samples *samples, const struct timed_record *record);
+/* Completes the samples that wait for this record. Fails if it is malformed. */
+bool samples_add_deferred_chain(struct samples *samples, const struct timed_record *record);
+/* Stores the samples that still wait, and the sums. */
+void samples_finish(struct samples *samples);
+void samples_free(struct samples *samples);

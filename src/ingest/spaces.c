@@ -1,0 +1,136 @@
+#include "ingest/spaces.h"
+
+static uint64_t end_of(uint64_t start, uint64_t length)
+{
+    return length > UINT64_MAX - start ? UINT64_MAX : start + length;
+}
+
+static void write_mapping(struct spaces *spaces, uint32_t process_id, struct mapping *mapping, uint64_t time)
+{
+    mapping->id = ++spaces->mapping_count;
+    struct row row = writer_row(spaces->writer, TABLE_MAPPINGS, mapping->id);
+    put_nonzero(&row, process_id);
+    put_word(&row, mapping->start);
+    put_word(&row, mapping->end);
+    put_word(&row, mapping->file_offset);
+    put_text(&row, object_path(spaces->binaries, mapping->object));
+    put_nonzero(&row, time);
+}
+
+/* Gives the parts of `old` that lie outside the range, and returns how many there are. */
+static size_t remainders(const struct mapping *old, uint64_t start, uint64_t end, struct mapping parts[2])
+{
+    size_t count = 0;
+    if (old->start < start)
+        parts[count++] = (struct mapping){
+            .start = old->start, .end = start, .file_offset = old->file_offset, .object = old->object};
+    if (old->end > end)
+        parts[count++] = (struct mapping){.start = end,
+                                          .end = old->end,
+                                          .file_offset = old->file_offset + (end - old->start),
+                                          .object = old->object};
+    return count;
+}
+
+static void add(struct spaces *spaces, struct space *space, struct mapping mapping, uint64_t time)
+{
+    write_mapping(spaces, space->process_id, &mapping, time);
+    map_tree_insert(&space->mappings, &mapping);
+}
+
+static void unmap(struct spaces *spaces, struct space *space, uint64_t start, uint64_t end, uint64_t time)
+{
+    struct mapping old;
+    struct mapping parts[2];
+    space->stamp = ++spaces->stamp_count;
+    while (map_tree_take_overlap(&space->mappings, start, end, &old)) {
+        struct row row = writer_row(spaces->writer, TABLE_UNMAPPINGS, old.id);
+        put_integer(&row, space->process_id);
+        put_integer(&row, spaces->mapping_count);
+        put_word(&row, time);
+        for (size_t i = 0, count = remainders(&old, start, end, parts); i < count; i++)
+            add(spaces, space, parts[i], time);
+    }
+    while (map_tree_take_overlap(&space->code, start, end, &old))
+        for (size_t i = 0, count = remainders(&old, start, end, parts); i < count; i++)
+            map_tree_insert(&space->code, &parts[i]);
+}
+
+static bool map(struct spaces *spaces, struct space *space, struct mapping mapping, uint64_t time)
+{
+    if (mapping.start == mapping.end)
+        return false;
+    unmap(spaces, space, mapping.start, mapping.end, time);
+    add(spaces, space, mapping, time);
+    return true;
+}
+
+void spaces_map_user(struct spaces *spaces, struct space *space, const struct mmap_record *mmap,
+                     uint64_t time)
+{
+    struct mapping mapping = {.start = mmap->start,
+                              .end = end_of(mmap->start, mmap->length),
+                              .file_offset = mmap->file_offset,
+                              .object = object_of_user_mmap(spaces->binaries, mmap)};
+    enum binary_kind kind = object_at(spaces->binaries, mapping.object)->key.kind;
+    if (kind == BINARY_VDSO)
+        mapping.file_offset = 0;
+    if (map(spaces, space, mapping, time) && mmap->executable && kind == BINARY_FILE)
+        map_tree_insert(&space->code, &mapping);
+}
+
+void spaces_map_kernel(struct spaces *spaces, const struct mmap_record *mmap, uint64_t time)
+{
+    struct mapping mapping = {.start = mmap->start,
+                              .end = end_of(mmap->start, mmap->length),
+                              .object = object_of_kernel_mmap(spaces->binaries, mmap)};
+    const struct object_key *key = &object_at(spaces->binaries, mapping.object)->key;
+    if (key->kind != BINARY_KERNEL) {
+        map(spaces, &spaces->kernel, mapping, time);
+        return;
+    }
+    mapping.file_offset = mapping.start - key->load_address;
+    write_mapping(spaces, 0, &mapping, time);
+    if (!mmap->length) /* perf was not allowed to see the kernel's addresses */
+        mapping.end = UINT64_MAX;
+    spaces->image = mapping;
+    spaces->kernel.stamp = ++spaces->stamp_count;
+}
+
+void spaces_apply_ksymbol(struct spaces *spaces, const struct ksymbol_record *ksymbol, uint64_t time)
+{
+    struct mapping mapping = {.start = ksymbol->start,
+                              .end = end_of(ksymbol->start, MAX(ksymbol->length, 1)),
+                              .object = object_of_ksymbol(spaces->binaries, ksymbol->name)};
+    if (!ksymbol->removed)
+        map(spaces, &spaces->kernel, mapping, time);
+    else if (mapping.start < mapping.end)
+        unmap(spaces, &spaces->kernel, mapping.start, mapping.end, time);
+}
+
+struct mapping *spaces_find_kernel(struct spaces *spaces, uint64_t address)
+{
+    struct mapping *mapping = map_tree_find(spaces->kernel.mappings, address);
+    if (mapping)
+        return mapping;
+    if (!spaces->image.object) {
+        struct mmap_record whole = {.path = span_of("[kernel.kallsyms]")};
+        spaces->image =
+            (struct mapping){.end = UINT64_MAX, .object = object_of_kernel_mmap(spaces->binaries, &whole)};
+    }
+    return address >= spaces->image.start && address < spaces->image.end ? &spaces->image : NULL;
+}
+
+void space_inherit(struct space *child, const struct space *parent)
+{
+    child->stamp = parent->stamp;
+    child->mappings = map_tree_share(parent->mappings);
+    child->code = map_tree_share(parent->code);
+}
+
+void space_release(struct space *space)
+{
+    map_tree_release(space->mappings);
+    map_tree_release(space->code);
+    *space = (struct space){.process_id = space->process_id};
+}

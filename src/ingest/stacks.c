@@ -1,0 +1,166 @@
+#include "ingest/stacks.h"
+
+#include "ingest/stitch.h"
+
+/* The kernel's default for kernel.perf_event_max_stack. */
+enum { DEFAULT_MAX_STACK = 127 };
+
+/* Steps through a call chain's addresses, following its markers. */
+struct chain_walk {
+    struct words words, deferred;
+    size_t next, addresses;
+    enum cpu_mode mode;
+    bool saw_user_marker;
+    uint64_t ip;
+    bool starts_context; /* where the CPU was, rather than a return address */
+};
+
+struct building {
+    struct stacks *stacks;
+    const struct stack_source *source;
+    struct sample_stack result;
+    bool leaf_replaces_next;
+};
+
+static enum cpu_mode mode_of_marker(uint64_t marker)
+{
+    switch (marker) {
+    case CONTEXT_KERNEL:
+        return MODE_KERNEL;
+    case CONTEXT_USER:
+    case CONTEXT_USER_DEFERRED:
+        return MODE_USER;
+    case CONTEXT_HYPERVISOR:
+        return MODE_HYPERVISOR;
+    case CONTEXT_GUEST_KERNEL:
+        return MODE_GUEST_KERNEL;
+    case CONTEXT_GUEST_USER:
+        return MODE_GUEST_USER;
+    default:
+        return MODE_UNKNOWN;
+    }
+}
+
+static inline bool walk_next(struct chain_walk *walk)
+{
+    walk->starts_context = walk->next == 0;
+    while (walk->next < walk->words.count) {
+        walk->ip = word_at(walk->words, walk->next++);
+        if (walk->ip < CONTEXT_FIRST) {
+            walk->addresses++;
+            return true;
+        }
+        walk->mode = mode_of_marker(walk->ip);
+        walk->saw_user_marker |= walk->mode == MODE_USER;
+        walk->starts_context = true;
+        if (walk->ip == CONTEXT_USER_DEFERRED) { /* what follows the marker is a cookie */
+            walk->words = walk->deferred;
+            walk->deferred.count = 0;
+            walk->next = 0;
+        }
+    }
+    return false;
+}
+
+static inline struct location locate_in(const struct building *b, enum cpu_mode mode, uint64_t ip,
+                                        unsigned role)
+{
+    struct locations *locations = b->stacks->locations;
+    return locate(locations, space_of_mode(locations->spaces, b->source->space, mode), ip, role);
+}
+
+static inline void add_caller(struct building *b, enum cpu_mode mode, uint64_t ip, unsigned role)
+{
+    uint32_t location = locate_in(b, mode, ip, role).id;
+    vec_push(&b->stacks->callers, location);
+}
+
+/*
+ * The sample's IP replaces the chain's first address of its own mode. What precedes that address is
+ * where the CPU went after a precise sample, and goes. A kernel IP on a chain of user code goes on top.
+ */
+static inline void add_chain_address(struct building *b, const struct chain_walk *walk)
+{
+    enum cpu_mode mode = b->source->sample->mode;
+    if (b->leaf_replaces_next && mode == MODE_USER && walk->mode != MODE_USER)
+        return;
+    bool replaced = b->leaf_replaces_next && (walk->mode == mode || walk->mode != MODE_USER);
+    b->leaf_replaces_next = false;
+    if (!replaced)
+        add_caller(b, walk->mode, walk->ip, ORIGIN_CALLCHAIN | (walk->starts_context ? 0 : RETURN_ADDRESS));
+}
+
+/* Returns whether the chain gave the place in user code. With `only_to_user`, it stops there. */
+static inline bool add_chain(struct building *b, struct chain_walk *walk, bool only_to_user)
+{
+    while (walk_next(walk)) {
+        if (walk->addresses == 1 && b->source->event->kind.precise && walk->ip)
+            b->result.interrupt = locate_in(b, walk->mode, walk->ip, ORIGIN_SAMPLE).id;
+        add_chain_address(b, walk);
+        if (only_to_user && walk->mode == MODE_USER)
+            return true;
+    }
+    uint16_t limit = b->source->event->attr.max_stack;
+    b->result.truncated |= walk->addresses == (limit ? limit : DEFAULT_MAX_STACK);
+    return false;
+}
+
+static void add_stitched(struct building *b)
+{
+    const struct stack_source *source = b->source;
+    const struct stitch_history *history = stitch_lbr(&b->stacks->stitch_histories, source->space->process_id,
+                                                      source->sample, source->event->kind.lbr_depth);
+    for (size_t i = history->lost_callers.count; i > 0; i--)
+        add_caller(b, MODE_USER, history->lost_callers.items[i - 1], ORIGIN_LBR_STITCHED);
+    diagnose(b->stacks->diagnostics, DIAGNOSTIC_STACK_STITCHED, history->lost_callers.count > 0);
+    b->result.truncated &= !history->lost_callers.count;
+}
+
+static bool has_lbr_calls(const struct stack_source *source)
+{
+    return event_has_lbr_stack(source->event) && decode_branch(source->sample->branches, 0).from;
+}
+
+static void add_lbr_stack(struct building *b, struct chain_walk *walk)
+{
+    const struct sample *sample = b->source->sample;
+    const struct event *event = b->source->event;
+    bool has_user_ip = add_chain(b, walk, true) || sample->mode == MODE_USER;
+    if (!has_user_ip && !walk->saw_user_marker) /* a kernel thread: the LBR holds some other task's calls */
+        return;
+    if (!has_user_ip)
+        add_caller(b, MODE_USER, decode_branch(sample->branches, 0).to, ORIGIN_LBR);
+    size_t calls = 0;
+    for (size_t i = 0; i < branch_count(sample); i++) {
+        uint64_t from = decode_branch(sample->branches, i).from;
+        if (from)
+            add_caller(b, MODE_USER, from, ORIGIN_LBR);
+        calls += from != 0;
+    }
+    b->result.truncated = event->kind.lbr_depth ? calls >= event->kind.lbr_depth : calls == 16 || calls == 32;
+    if (b->stacks->stitch_lbr && event->attr.branch_sample_type & BRANCH_HW_INDEX && event->kind.lbr_depth)
+        add_stitched(b);
+}
+
+struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source *source)
+{
+    const struct sample *sample = source->sample;
+    struct building b = {stacks, source, {.truncated = source->deferred_is_missing}, true};
+    struct chain_walk walk = {.words = sample->chain, .deferred = source->deferred, .mode = sample->mode};
+    stacks->callers.count = 0;
+    b.result.leaf = locate_in(&b, sample->mode, sample->ip, ORIGIN_SAMPLE);
+    if (has_lbr_calls(source))
+        add_lbr_stack(&b, &walk);
+    else
+        add_chain(&b, &walk, false);
+    b.result.stack_id = stack_tree_add(&stacks->tree, b.result.leaf.id, &stacks->callers, b.result.truncated,
+                                       (uint32_t)sample->tid);
+    return b.result;
+}
+
+void stacks_free(struct stacks *stacks)
+{
+    stack_tree_free(&stacks->tree);
+    stitch_free(&stacks->stitch_histories);
+    vec_free(&stacks->callers);
+}

@@ -1,0 +1,33 @@
+/* Builds a sample's stack from its IP and its call chain, LBR call stack or copied user stack. */
+#pragma once
+
+#include "ingest/events.h"
+#include "ingest/locations.h"
+#include "ingest/stack_tree.h"
+
+struct stacks {
+    struct locations *locations;
+    struct diagnostics *diagnostics;
+    struct stack_tree tree;
+    bool stitch_lbr;
+    struct interner stitch_histories;
+    struct callers callers;
+};
+
+struct stack_source {
+    const struct event *event;
+    const struct sample *sample;
+    const struct space *space;
+    struct words deferred; /* the user part of the chain, where that came later */
+    bool deferred_is_missing;
+};
+
+struct sample_stack {
+    struct location leaf;
+    uint32_t stack_id;
+    uint32_t interrupt; /* a location; 0 unless the event is precise and has a chain */
+    bool truncated;
+};
+
+struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source *source);
+void stacks_free(struct stacks *stacks);

@@ -1,0 +1,8 @@
+foreach folder : ['base', 'decode', 'symbols', 'store', 'ingest', 'query', 'export', 'cli']
+  subdir(folder)
+endforeach
+
+# Everything but main(), so that tests and fuzzers link the same code.
+headers = include_directories('.')
+core_library = static_library('perfdb', sources, include_directories: headers, dependencies: libraries)
+core = declare_dependency(link_with: core_library, include_directories: headers, dependencies: libraries)

@@ -1,0 +1,88 @@
+/* Typed rows: what every query and report yields, and what every output format takes. */
+#pragma once
+
+#include "base/text.h"
+
+enum value_type { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_BLOB };
+
+struct value {
+    enum value_type type;
+    union {
+        int64_t integer;
+        double real;
+        struct span text; /* also a blob's bytes */
+    };
+};
+
+/* What a column means, so that a table can show it well. Other formats heed only STYLE_ADDRESS. */
+enum column_style {
+    STYLE_PLAIN,
+    STYLE_ADDRESS,
+    STYLE_COUNT,    /* exact, with thousands marked */
+    STYLE_AMOUNT,   /* may be rounded to 12.3M */
+    STYLE_DECIMAL,  /* one decimal place is enough */
+    STYLE_FRACTION, /* 0 to 1, shown in percent */
+    STYLE_SHARE,    /* the same, with a bar */
+    STYLE_CHANGE,   /* a fraction with its sign */
+    STYLE_PATH,     /* its last part is enough */
+    STYLE_DEPTH,    /* not shown; indents the next column */
+    STYLE_PROSE,    /* the only column: lines of text that are printable already */
+};
+
+struct column {
+    const char *name;
+    enum column_style style;
+    unsigned dispensable; /* a narrow table drops the highest first; 0: never */
+};
+
+/* Takes one or more results, each as begin(), any number of row() and end(). */
+struct row_sink {
+    /* `title` may be NULL. The columns stay until end(). */
+    struct error *(*begin)(struct row_sink *sink, const char *title, const struct column *columns,
+                           size_t count);
+    struct error *(*row)(struct row_sink *sink, const struct value *values);
+    struct error *(*end)(struct row_sink *sink);
+    /* A person reads it, so an overview may hold several results of different shapes. */
+    bool for_people;
+};
+
+static inline struct value null_value(void)
+{
+    return (struct value){.type = VALUE_NULL};
+}
+
+static inline struct value integer_value(int64_t integer)
+{
+    return (struct value){.type = VALUE_INTEGER, .integer = integer};
+}
+
+static inline struct value count_value(uint64_t count)
+{
+    return integer_value((int64_t)count);
+}
+
+static inline struct value count_if(bool known, uint64_t count)
+{
+    return known ? count_value(count) : null_value();
+}
+
+static inline struct value real_value(double real)
+{
+    return (struct value){.type = VALUE_REAL, .real = real};
+}
+
+/* NULL when there is nothing to divide by. */
+static inline struct value ratio_value(uint64_t part, uint64_t whole)
+{
+    return whole ? real_value((double)part / (double)whole) : null_value();
+}
+
+static inline struct value text_value(const char *text)
+{
+    return text ? (struct value){.type = VALUE_TEXT, .text = span_of(text)} : null_value();
+}
+
+/* NULL sorts last, and numbers before text. */
+int compare_values(struct value a, struct value b);
+/* Whether a column of this name holds an address or a raw register, by the public rule. */
+bool is_address_column(const char *name);

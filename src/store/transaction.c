@@ -1,0 +1,156 @@
+#include "store/transaction.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "store/format.h"
+
+enum { WAIT_STEP_MS = 20 };
+
+static char *draft_path_of(const char *path)
+{
+    return xformat("%s-perfdb-new", path);
+}
+
+static bool exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+static bool still_named(int file, const char *path)
+{
+    struct stat held;
+    struct stat named;
+    return fstat(file, &held) == 0 && lstat(path, &named) == 0 && held.st_dev == named.st_dev &&
+           held.st_ino == named.st_ino;
+}
+
+static struct error *wait_for_lock(int file, const char *path, const struct monitor *monitor)
+{
+    for (bool told = false; flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; told = true) {
+        if (!told)
+            monitor_notice(monitor, "%s is being created by another import; waiting for it", path);
+        TRY(monitor_check(monitor));
+        sqlite3_sleep(WAIT_STEP_MS);
+    }
+    return NULL;
+}
+
+struct error *transaction_await_creation(const char *path, const struct monitor *monitor)
+{
+    AUTO_FREE char *draft_path = draft_path_of(path);
+    AUTO_CLOSE int draft = open_regular_file(draft_path);
+    if (draft < 0)
+        return NULL;
+    TRY(wait_for_lock(draft, path, monitor));
+    if (still_named(draft, draft_path))
+        unlink(draft_path);
+    return NULL;
+}
+
+static void discard_draft(struct transaction *transaction)
+{
+    if (transaction->draft_path)
+        unlink(transaction->draft_path);
+    close_descriptor(&transaction->draft_lock);
+    free(transaction->draft_path);
+    transaction->draft_path = NULL;
+    transaction->draft_lock = -1;
+}
+
+static struct error *cannot_create(const char *path)
+{
+    return failure("%s: cannot create the database: %s. Name a file in a writable folder with --db", path,
+                   strerror(errno));
+}
+
+/* Ends with the draft locked and empty, or with the database in place because another import made it. */
+static struct error *claim_draft(struct transaction *transaction, const char *path,
+                                 const struct monitor *monitor)
+{
+    AUTO_FREE char *draft_path = draft_path_of(path);
+    while (!transaction->draft_path && !exists(path)) {
+        AUTO_CLOSE int draft = open(draft_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        if (draft < 0)
+            return cannot_create(path);
+        TRY(wait_for_lock(draft, path, monitor));
+        if (!still_named(draft, draft_path))
+            continue;
+        transaction->draft_lock = fcntl(draft, F_DUPFD_CLOEXEC, 0);
+        transaction->draft_path = xstrdup(draft_path);
+        if (transaction->draft_lock < 0 || ftruncate(draft, 0) != 0)
+            return cannot_create(path);
+        if (exists(path))
+            discard_draft(transaction);
+    }
+    return NULL;
+}
+
+static struct error *begin_draft(struct transaction *transaction, const char *path,
+                                 const struct monitor *monitor)
+{
+    TRY(database_connect(transaction->draft_path, path, monitor, &transaction->database));
+    /* A draft that fails is thrown away, so it needs no journal. */
+    TRY(database_run(transaction->database, "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; BEGIN"));
+    return format_create(transaction->database, format_current());
+}
+
+struct error *transaction_begin(struct transaction *transaction, const char *path, enum transaction_mode mode,
+                                const struct monitor *monitor)
+{
+    *transaction = (struct transaction){.draft_lock = -1};
+    TRY(mode == CREATE_IF_MISSING ? claim_draft(transaction, path, monitor)
+                                  : transaction_await_creation(path, monitor));
+    if (transaction->draft_path)
+        return begin_draft(transaction, path, monitor);
+    TRY(format_check_file(path));
+    TRY(database_connect(path, path, monitor, &transaction->database));
+    TRY(format_upgrade(transaction->database, format_current()));
+    /* Rewriting the version fails now, rather than after the work, if the file or its folder is read-only. */
+    return database_runf(transaction->database,
+                         "PRAGMA secure_delete = OFF; BEGIN EXCLUSIVE; PRAGMA user_version = %d",
+                         format_current().version);
+}
+
+static struct error *publish_draft(struct transaction *transaction)
+{
+    const char *path = transaction->database->path;
+    /* The journal of a database that was deleted would be played back into this one. */
+    AUTO_FREE char *stale_journal = xformat("%s-journal", path);
+    if (!exists(path))
+        unlink(stale_journal);
+    int status = renameat2(AT_FDCWD, transaction->draft_path, AT_FDCWD, path, RENAME_NOREPLACE);
+    if (status != 0 && (errno == EINVAL || errno == ENOSYS) && !exists(path))
+        status = rename(transaction->draft_path, path);
+    if (status != 0)
+        return cannot_create(path);
+    free(transaction->draft_path);
+    transaction->draft_path = NULL;
+    AUTO_FREE char *folder_path = folder_of(path);
+    AUTO_CLOSE int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0)
+        fsync(folder);
+    return NULL;
+}
+
+struct error *transaction_commit(struct transaction *transaction)
+{
+    TRY(monitor_check(transaction->database->monitor));
+    /* From here a signal is too late: the commit must not be reported as interrupted once it has happened. */
+    sqlite3_progress_handler(transaction->database->sqlite, 0, NULL, NULL);
+    TRY(database_run(transaction->database, "COMMIT"));
+    return transaction->draft_path ? publish_draft(transaction) : NULL;
+}
+
+void transaction_end(struct transaction *transaction)
+{
+    database_close(transaction->database);
+    transaction->database = NULL;
+    discard_draft(transaction);
+}
