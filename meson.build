@@ -35,3 +35,5 @@ subdir('schemas')
 subdir('src')
 
 perfdb = executable('perfdb', 'src/cli/main.c', dependencies: core, install: true)
+
+subdir('tests')

@@ -1,0 +1,3 @@
+suites += {'ingest': files(
+  'container.c',
+)}

@@ -1,0 +1,15 @@
+check = dependency('check', version: '>= 0.15', required: get_option('tests'))
+subdir('support')
+
+# Each folder adds `suites += {'FOLDER': files(...)}`, and to `test_programs` what its tests run.
+suites = {}
+test_programs = [perfdb]
+
+subdir('ingest')
+
+if check.found()
+  foreach name, suite_files : suites
+    suite = executable('test-' + name, suite_files, dependencies: harness)
+    test(name, suite, protocol: 'tap', depends: test_programs, timeout: 1200)
+  endforeach
+endif
