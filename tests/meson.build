@@ -5,6 +5,7 @@ subdir('support')
 suites = {}
 test_programs = [perfdb]
 
+subdir('data')
 subdir('ingest')
 
 if check.found()
