@@ -29,6 +29,10 @@ static void add_number(struct text *text, struct value value, enum column_style 
         text_format(text, "%.1f", number);
     else if (style == STYLE_FRACTION || style == STYLE_SHARE)
         text_format(text, "%.1f%%", 100 * number);
+    else if (style == STYLE_CHANCE)
+        text_format(text, "%.2g", number);
+    else if (style == STYLE_OFFSET)
+        text_add_exact(text, value, STYLE_ADDRESS);
     else if (style == STYLE_CHANGE)
         text_format(text, "%+.1f%%", 100 * number);
     else if (value.type == VALUE_REAL && fabs(number) < 1e9)

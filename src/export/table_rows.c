@@ -21,7 +21,7 @@ struct cell {
 
 struct layout {
     size_t width, bar;
-    bool is_text, hidden;
+    bool is_text, has_values, hidden;
 };
 
 struct table_writer {
@@ -62,7 +62,7 @@ static bool drop_columns(struct table_writer *table)
 {
     unsigned most = 0;
     for (size_t i = 0; i < table->base.column_count; i++)
-        if (!table->layouts[i].hidden)
+        if (!table->layouts[i].hidden && table->base.columns[i].dispensable != IF_EMPTY)
             most = MAX(most, table->base.columns[i].dispensable);
     for (size_t i = 0; i < table->base.column_count; i++)
         table->layouts[i].hidden |= most && table->base.columns[i].dispensable == most;
@@ -80,6 +80,8 @@ static void set_bars(struct table_writer *table, size_t width)
 static void fit_to_terminal(struct table_writer *table)
 {
     size_t room = table->terminal.width;
+    for (size_t i = 0; i < table->base.column_count; i++)
+        table->layouts[i].hidden |= table->base.columns[i].dispensable && !table->layouts[i].has_values;
     set_bars(table, WIDE_BAR);
     if (!room || width_with_cap(table, SIZE_MAX) <= room)
         return;
@@ -226,6 +228,7 @@ static struct error *row(struct row_sink *sink, const struct value *values)
     for (size_t i = 0; i < table->base.column_count; i++) {
         size_t depth = i && columns[i - 1].style == STYLE_DEPTH ? (size_t)values[i - 1].integer : 0;
         hold(table, i, values[i], MIN(depth, DEEPEST_INDENT));
+        table->layouts[i].has_values |= values[i].type != VALUE_NULL;
         table->layouts[i].is_text |= !table->laid_out && values[i].type >= VALUE_TEXT;
     }
     table->base.rows++;

@@ -70,30 +70,49 @@ static struct error *choose_by_names(const struct event_list *events, const char
     }
 }
 
-static double merit(const struct selection *selection, const struct event_list *events,
-                    const struct selected_event *lead)
+/* How many recordings have the unit comes first, then latencies where they matter, then samples. */
+struct merit {
+    int64_t recordings, latencies, samples;
+};
+
+static struct merit merit_of(const struct selection *selection, const struct selected_event *lead)
 {
-    double sum = 0;
-    vec_each (event, events)
-        if (go_together(selection, lead, *event) && !(*event)->auxiliary)
-            sum += (double)(*event)->relevant +
-                   (selection->subject == SUBJECT_MEMORY ? 1e6 * (double)(*event)->latency_samples : 0);
-    return sum;
+    struct merit merit = {0};
+    vec_each (recording, &selection->recordings) {
+        int64_t before = merit.samples;
+        vec_each (event, &recording->events) {
+            if (event->auxiliary || !go_together(selection, lead, event))
+                continue;
+            merit.samples += event->relevant;
+            merit.latencies += selection->subject == SUBJECT_MEMORY ? event->latency_samples : 0;
+        }
+        merit.recordings += merit.samples > before;
+    }
+    return merit;
 }
 
-/* The unit with the most samples wins, so that a hybrid CPU's two halves stay together. */
+static bool is_better(struct merit a, struct merit b)
+{
+    if (a.recordings != b.recordings)
+        return a.recordings > b.recordings;
+    return a.latencies != b.latencies ? a.latencies > b.latencies : a.samples > b.samples;
+}
+
+/* A whole unit is chosen, so that a hybrid CPU's two halves stay together. */
 static void choose_by_merit(const struct selection *selection, const struct event_list *events)
 {
     const struct selected_event *best = NULL;
-    double best_merit = -1;
+    struct merit best_merit = {0};
     vec_each (event, events) {
         if (!(*event)->relevant || (best && go_together(selection, best, *event)))
             continue;
-        double own = merit(selection, events, *event);
-        best = own > best_merit ? *event : best;
-        best_merit = MAX(own, best_merit);
+        struct merit merit = merit_of(selection, *event);
+        if (!best || is_better(merit, best_merit)) {
+            best = *event;
+            best_merit = merit;
+        }
     }
-    bool with_auxiliary = best_merit == 0 || selection->subject == SUBJECT_ALL_EVENTS;
+    bool with_auxiliary = !best_merit.samples || selection->subject == SUBJECT_ALL_EVENTS;
     vec_each (event, events)
         (*event)->chosen = best && (*event)->relevant && go_together(selection, best, *event) &&
                            (with_auxiliary || !(*event)->auxiliary);

@@ -1,7 +1,21 @@
 #include "query/reports.h"
 
+extern const struct report top_report, mem_report, sharing_report, ibs_report, stacks_report, branches_report,
+    precision_report, diff_report;
+
 const struct report *report_at(size_t index)
 {
-    static const struct report *const reports[] = {NULL};
+    static const struct report *const reports[] = {
+        &top_report,    &mem_report,      &sharing_report,   &ibs_report,
+        &stacks_report, &branches_report, &precision_report, &diff_report,
+    };
     return index < LENGTH(reports) ? reports[index] : NULL;
+}
+
+const struct report *find_report(const char *name)
+{
+    for (size_t i = 0; report_at(i); i++)
+        if (strcmp(report_at(i)->manual.name, name) == 0)
+            return report_at(i);
+    return NULL;
 }

@@ -21,3 +21,11 @@ struct report {
 
 /* NULL past the last. */
 const struct report *report_at(size_t index);
+/* NULL if there is none of this name. */
+const struct report *find_report(const char *name);
+
+#define KEYS_HELP                                                                                            \
+    "Keys are columns of the views: symbol, line, file, dso, dso_offset, comm, pid, tid, cpu, cpu_node, "    \
+    "mode, event, time; "                                                                                    \
+    "and for memory level, remote, snoop, tlb, data_symbol, data_member, data_mapping, cache_line, "         \
+    "page_addr and more.\n\n"

@@ -1,6 +1,8 @@
 /* Typed rows: what every query and report yields, and what every output format takes. */
 #pragma once
 
+#include <limits.h>
+
 #include "base/text.h"
 
 enum value_type { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_BLOB };
@@ -18,16 +20,21 @@ struct value {
 enum column_style {
     STYLE_PLAIN,
     STYLE_ADDRESS,
+    STYLE_OFFSET,   /* hexadecimal in a table only */
     STYLE_COUNT,    /* exact, with thousands marked */
     STYLE_AMOUNT,   /* may be rounded to 12.3M */
     STYLE_DECIMAL,  /* one decimal place is enough */
     STYLE_FRACTION, /* 0 to 1, shown in percent */
     STYLE_SHARE,    /* the same, with a bar */
     STYLE_CHANGE,   /* a fraction with its sign */
+    STYLE_CHANCE,   /* a probability */
     STYLE_PATH,     /* its last part is enough */
     STYLE_DEPTH,    /* not shown; indents the next column */
     STYLE_PROSE,    /* the only column: lines of text that are printable already */
 };
+
+/* A table leaves out a dispensable column that is all NULL; one with this rank, only then. */
+#define IF_EMPTY UINT_MAX
 
 struct column {
     const char *name;

@@ -45,11 +45,12 @@ static const char *relevant_samples(const struct selection *selection)
 
 static struct error *load_events(struct selection *selection, struct selected_recording *recording)
 {
-    struct select rows = select_rows(
-        selection->database,
-        "SELECT name, mechanism, period_unit, call_graph, samples, latency_samples, ldlat, %s, "
-        "l3_miss_only, auxiliary, all_branches FROM _events WHERE id " IN_RECORDING " ORDER BY id",
-        relevant_samples(selection), ID_RANGE(recording->base));
+    struct select rows =
+        select_rows(selection->database,
+                    "SELECT name, mechanism, period_unit, call_graph, samples, latency_samples, ldlat, %s, "
+                    "l3_miss_only, auxiliary, all_branches, precise_ip, ifnull(precise_distribution, -1) "
+                    "FROM _events WHERE id " IN_RECORDING " ORDER BY id",
+                    relevant_samples(selection), ID_RANGE(recording->base));
     while (select_next(&rows))
         vec_push(&recording->events, (struct selected_event){
                                          .id = (uint32_t)recording->events.count + 1,
@@ -64,13 +65,14 @@ static struct error *load_events(struct selection *selection, struct selected_re
                                          .l3_miss_only = select_integer(&rows, 8),
                                          .auxiliary = select_integer(&rows, 9),
                                          .all_branches = select_integer(&rows, 10),
+                                         .precise_ip = select_integer(&rows, 11),
+                                         .precise_distribution = select_integer(&rows, 12),
                                      });
     return select_end(&rows);
 }
 
-static struct error *load_recordings(struct selection *selection)
+static struct error *load_recordings(struct selection *selection, const char *wanted)
 {
-    const char *wanted = selection->request->filters.recording;
     int64_t id = 0;
     if (!wanted)
         TRY(database_integer(selection->database, &id, "SELECT max(id) FROM _recordings"));
@@ -94,8 +96,6 @@ static struct error *load_recordings(struct selection *selection)
     TRY(select_end(&rows));
     if (!selection->recordings.count)
         return failure("%s holds no recording. Add one with `perfdb import FILE`", selection->database->path);
-    vec_each (recording, &selection->recordings)
-        TRY(load_events(selection, recording));
     return NULL;
 }
 
@@ -123,12 +123,16 @@ static void drop_unused_recordings(struct selection *selection)
     selection->recordings.count = kept;
 }
 
-struct error *select_samples(const struct request *request, enum subject subject, struct selection *selection)
+static struct error *select_in(const struct request *request, enum subject subject, const char *const *names,
+                               size_t count, struct selection *selection)
 {
     *selection = (struct selection){.request = request, .database = request->database, .subject = subject};
     TRY(parse_weight(request->weight, &selection->weight));
     TRY(check_filters(&request->filters));
-    TRY(load_recordings(selection));
+    for (size_t i = 0; i < count; i++)
+        TRY(load_recordings(selection, names[i]));
+    vec_each (recording, &selection->recordings)
+        TRY(load_events(selection, recording));
     TRY(choose_events(selection));
     drop_unused_recordings(selection);
     vec_each (recording, &selection->recordings)
@@ -136,33 +140,38 @@ struct error *select_samples(const struct request *request, enum subject subject
     return NULL;
 }
 
-static void add_once(struct text *list, const char *name)
+struct error *select_samples(const struct request *request, enum subject subject, struct selection *selection)
 {
-    AUTO_FREE char *padded_list = xformat(", %s, ", text_string(list));
-    AUTO_FREE char *padded_name = xformat(", %s, ", name);
-    if (!strstr(padded_list, padded_name))
-        text_add_item(list, ", ", name);
+    return select_in(request, subject, &request->filters.recording, 1, selection);
 }
 
-void selection_describe(const struct selection *selection)
+/* Fills in, from the end, the names that the user left out. */
+static struct error *name_newest(const struct request *request, const char *names[2], struct arena *arena)
 {
-    AUTO_TEXT chosen = {0};
-    AUTO_TEXT others = {0};
-    vec_each (recording, &selection->recordings)
-        vec_each (event, &recording->events)
-            if (event->chosen || (event->relevant && !event->auxiliary && !selection->request->filters.event))
-                add_once(event->chosen ? &chosen : &others, event->name);
-    const struct monitor *monitor = selection->request->monitor;
-    if (selection->recordings.count == 1)
-        monitor_notice(monitor, "Recording %s; events: %s", selection->recordings.items[0].name,
-                       text_string(&chosen));
-    else
-        monitor_notice(monitor, "%zu recordings; events: %s", selection->recordings.count,
-                       text_string(&chosen));
-    if (others.count)
-        monitor_notice(monitor,
-                       "Left out, since their periods count something else (pick one with --event): %s",
-                       text_string(&others));
+    struct select rows = select_rows(request->database, "SELECT name FROM _recordings ORDER BY id DESC");
+    for (size_t side = 2; side > request->operand_count && select_next(&rows); side--)
+        names[side - 1] = arena_text(arena, span_of(select_text(&rows, 0)));
+    TRY(select_end(&rows));
+    return names[0] && names[1]
+               ? NULL
+               : failure("comparing needs two recordings. Add another with `perfdb import FILE`");
+}
+
+struct error *select_pair(const struct request *request, enum subject subject, struct selection *selection)
+{
+    CLEANUP(arena_free) struct arena arena = {0};
+    const char *names[2] = {NULL, NULL};
+    for (size_t i = 0; i < MIN(request->operand_count, 2); i++)
+        names[i] = request->operands[i];
+    TRY(name_newest(request, names, &arena));
+    if (same_text(names[0], "all") || same_text(names[1], "all"))
+        return usage_error("OLD and NEW are one recording each, not 'all'");
+    TRY(select_in(request, subject, names, 2, selection));
+    if (selection->recordings.count != 2)
+        return failure("%s and %s have no such events in common, so there is nothing to compare. Record both "
+                       "with the same `perf record -e`",
+                       names[0], names[1]);
+    return NULL;
 }
 
 void selection_free(struct selection *selection)

@@ -20,8 +20,9 @@ enum weight { WEIGHT_PERIOD, WEIGHT_SAMPLES, WEIGHT_LATENCY, WEIGHT_COST };
 struct selected_event {
     uint32_t id;
     const char *name, *mechanism, *unit, *call_graph;
-    int64_t samples, latency_samples, ldlat;
-    int64_t relevant; /* how many of its samples have what the subject needs */
+    int64_t samples, latency_samples, ldlat, precise_ip;
+    int64_t precise_distribution; /* -1: unknown */
+    int64_t relevant;             /* how many of its samples have what the subject needs */
     bool l3_miss_only, auxiliary, all_branches, chosen;
 };
 
@@ -55,8 +56,9 @@ struct selection {
  */
 MUST_USE struct error *select_samples(const struct request *request, enum subject subject,
                                       struct selection *selection);
-/* Tells the user which recordings and events count, and which were left out. */
-void selection_describe(const struct selection *selection);
+/* The same for exactly two recordings: the operands OLD and NEW, or else the newest. */
+MUST_USE struct error *select_pair(const struct request *request, enum subject subject,
+                                   struct selection *selection);
 void selection_free(struct selection *selection);
 
 MUST_USE struct error *parse_weight(const char *text, enum weight *weight);

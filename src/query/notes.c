@@ -1,0 +1,105 @@
+#include "query/notes.h"
+
+static void add_once(struct text *list, const char *name)
+{
+    AUTO_FREE char *padded_list = xformat(", %s, ", text_string(list));
+    AUTO_FREE char *padded_name = xformat(", %s, ", name);
+    if (!strstr(padded_list, padded_name))
+        text_add_item(list, ", ", name);
+}
+
+void selection_describe(const struct selection *selection)
+{
+    AUTO_TEXT chosen = {0};
+    AUTO_TEXT others = {0};
+    vec_each (recording, &selection->recordings)
+        vec_each (event, &recording->events)
+            if (event->chosen || (event->relevant && !event->auxiliary && !selection->request->filters.event))
+                add_once(event->chosen ? &chosen : &others, event->name);
+    const struct monitor *monitor = selection->request->monitor;
+    if (selection->recordings.count == 1)
+        monitor_notice(monitor, "Recording %s; events: %s", selection->recordings.items[0].name,
+                       text_string(&chosen));
+    else
+        monitor_notice(monitor, "%zu recordings; events: %s", selection->recordings.count,
+                       text_string(&chosen));
+    if (others.count)
+        monitor_notice(monitor,
+                       "Left out, since their periods count something else (pick one with --event): %s",
+                       text_string(&others));
+}
+
+struct sampling {
+    int64_t ldlat, latency_samples;
+    bool l3_miss_only, ibs;
+};
+
+static struct sampling sampling_of(const struct selection *selection)
+{
+    struct sampling all = {0};
+    vec_each (recording, &selection->recordings) {
+        vec_each (event, &recording->events) {
+            if (!event->chosen)
+                continue;
+            all.ldlat = MAX(all.ldlat, event->ldlat);
+            all.latency_samples += event->latency_samples;
+            all.l3_miss_only |= event->l3_miss_only;
+            all.ibs |= strcmp(event->mechanism, "ibs_op") == 0;
+        }
+    }
+    return all;
+}
+
+void describe_filtering(const struct selection *selection)
+{
+    struct sampling sampling = sampling_of(selection);
+    const struct monitor *monitor = selection->request->monitor;
+    if (sampling.ldlat)
+        monitor_notice(monitor,
+                       "Loads faster than ldlat=%lld cycles were never sampled, so all figures describe slow "
+                       "loads only.",
+                       (long long)sampling.ldlat);
+    if (sampling.l3_miss_only)
+        monitor_notice(monitor, "With l3missonly only L3 misses were sampled, so totals are biased.");
+}
+
+static void describe_cost(const struct selection *selection)
+{
+    if (!has_word("loads stores ops", selection->unit))
+        monitor_notice(selection->request->monitor,
+                       "The period counts %s, not loads or ops, so cost is no number of cycles: only its "
+                       "shares mean something.",
+                       selection->unit);
+}
+
+void describe_memory_bias(const struct selection *selection)
+{
+    struct sampling sampling = sampling_of(selection);
+    const struct monitor *monitor = selection->request->monitor;
+    describe_filtering(selection);
+    if (!sampling.latency_samples) {
+        monitor_notice(monitor, "No latencies were recorded, so rows are ranked by accesses. %s",
+                       sampling.ibs ? "Add -W or --raw-samples to `perf record`."
+                                    : "`perf mem record` records them for loads.");
+        return;
+    }
+    if (sampling.ibs)
+        monitor_notice(
+            monitor,
+            "IBS times only the loads that miss L1, so these latencies cannot be compared with PEBS's.");
+    if (selection->weight != WEIGHT_LATENCY)
+        describe_cost(selection);
+}
+
+void describe_weight(const struct selection *selection)
+{
+    static const char *const meanings[] = {[WEIGHT_SAMPLES] = "samples",
+                                           [WEIGHT_LATENCY] = "sampled latency, in cycles",
+                                           [WEIGHT_COST] = "cost, which is latency times period"};
+    monitor_notice(selection->request->monitor, "Weight: %s.",
+                   selection->weight == WEIGHT_PERIOD ? selection->unit : meanings[selection->weight]);
+    if (selection->weight >= WEIGHT_LATENCY)
+        describe_memory_bias(selection);
+    else
+        describe_filtering(selection);
+}

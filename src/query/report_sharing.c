@@ -1,0 +1,169 @@
+/* `sharing`: contended cache lines, and who reads and writes one of them. */
+#include "base/parse.h"
+#include "query/contention.h"
+#include "query/notes.h"
+#include "query/reports.h"
+
+static const struct contended_line *line_at(const struct contention *contention, uint32_t id)
+{
+    return interned(&contention->lines, struct contended_line, id);
+}
+
+static int costliest_line_first(const void *context, uint32_t a, uint32_t b)
+{
+    const struct contended_line *x = line_at(context, a);
+    const struct contended_line *y = line_at(context, b);
+    if (x->counts.cost != y->counts.cost)
+        return COMPARE(y->counts.cost, x->counts.cost);
+    if (x->counts.hitm != y->counts.hitm)
+        return COMPARE(y->counts.hitm, x->counts.hitm);
+    return x->counts.samples != y->counts.samples ? COMPARE(y->counts.samples, x->counts.samples)
+                                                  : COMPARE(a, b);
+}
+
+static struct value object_of(const struct contention *contention, const struct contended_line *line,
+                              struct text *names)
+{
+    names->count = 0;
+    for (size_t i = 0; i < LENGTH(line->objects) && line->objects[i]; i++)
+        text_add_item(names, ", ", string_pool_text(&contention->names, line->objects[i]));
+    return text_value(names->count ? text_string(names)
+                                   : string_pool_text(&contention->names, line->mapping));
+}
+
+static struct error *write_lines(const struct contention *contention, const struct request *request,
+                                 struct row_sink *sink)
+{
+    static const struct column columns[] = {
+        {"pid", STYLE_PLAIN, 3},     {"cache_line", STYLE_ADDRESS, 0}, {"object", STYLE_PATH, 0},
+        {"verdict", STYLE_PLAIN, 0}, {"hitm", STYLE_COUNT, 0},         {"loads", STYLE_COUNT, 1},
+        {"stores", STYLE_COUNT, 1},  {"threads", STYLE_COUNT, 2},      {"cost", STYLE_AMOUNT, 0},
+        {"share", STYLE_SHARE, 4},   {"locked", STYLE_COUNT, 5},       {"peer", STYLE_COUNT, 6}};
+    AUTO_VEC struct ranking lines = {0};
+    AUTO_TEXT names = {0};
+    uint64_t whole = 0;
+    for (uint32_t id = 1; id <= contention->lines.count; id++)
+        whole += line_at(contention, id)->counts.cost;
+    size_t available =
+        rank_all(&lines, contention->lines.count, request->limit, costliest_line_first, contention);
+    struct result result = result_for(request, sink);
+    result_add_columns(&result, columns, LENGTH(columns));
+    result_begin(&result, NULL);
+    vec_each (id, &lines) {
+        const struct contended_line *line = line_at(contention, *id);
+        const struct access_counts *n = &line->counts;
+        struct value values[] = {integer_value(line->pid),
+                                 count_value(line->address),
+                                 object_of(contention, line, &names),
+                                 text_value(line->verdict),
+                                 count_value(n->hitm),
+                                 count_value(n->loads),
+                                 count_value(n->stores),
+                                 count_value(line->threads),
+                                 count_if(n->timed, n->cost),
+                                 ratio_value(n->cost, n->timed ? whole : 0),
+                                 count_value(n->locked),
+                                 count_value(n->peer)};
+        result_add_values(&result, values, LENGTH(values));
+        result_send(&result);
+    }
+    TRY(result_end(&result, available));
+    if (lines.count)
+        monitor_notice(request->monitor, "See who touches the first with `perfdb sharing --line %#llx`.",
+                       (unsigned long long)line_at(contention, lines.items[0])->address);
+    else
+        monitor_notice(request->monitor, "No cache line is contended.");
+    return NULL;
+}
+
+static int by_offset(const void *context, uint32_t a, uint32_t b)
+{
+    return grouping_compare(&((const struct contention *)context)->details, a, b);
+}
+
+static int costliest_use_first(const void *context, uint32_t a, uint32_t b)
+{
+    const struct access_counts *counts = ((const struct contention *)context)->detail_counts.items;
+    int order = counts[a].cost != counts[b].cost ? COMPARE(counts[b].cost, counts[a].cost)
+                                                 : COMPARE(counts[b].samples, counts[a].samples);
+    return order ? order : by_offset(context, a, b);
+}
+
+/* A person reads the costliest uses best in the order in which they lie in the line. */
+static struct error *write_details(const struct contention *contention, const struct request *request,
+                                   struct row_sink *sink)
+{
+    static const struct column columns[] = {{"loads", STYLE_COUNT, 0},
+                                            {"stores", STYLE_COUNT, 0},
+                                            {"hitm", STYLE_COUNT, 0},
+                                            {"cost", STYLE_AMOUNT, 3},
+                                            {"locked", STYLE_COUNT, 5}};
+    AUTO_VEC struct ranking groups = {0};
+    size_t available =
+        rank_all(&groups, contention->details.groups.count, request->limit, costliest_use_first, contention);
+    if (sink->for_people)
+        rank(&groups, 0, by_offset, contention);
+    struct result result = result_for(request, sink);
+    grouping_add_columns(&contention->details, &result);
+    vec_each (column, &result.columns)
+        column->dispensable = has_word("pid comm", column->name)                       ? 4
+                              : has_word("symbol data_member file line", column->name) ? IF_EMPTY
+                                                                                       : 0;
+    result_add_columns(&result, columns, LENGTH(columns));
+    result_begin(&result, NULL);
+    vec_each (group, &groups) {
+        const struct access_counts *n = &contention->detail_counts.items[*group];
+        struct value values[] = {count_value(n->loads), count_value(n->stores), count_value(n->hitm),
+                                 count_if(n->timed, n->cost), count_value(n->locked)};
+        grouping_add_values(&contention->details, *group, &result);
+        result_add_values(&result, values, LENGTH(values));
+        result_send(&result);
+    }
+    TRY(result_end(&result, available));
+    if (contention->lines.count > 1)
+        monitor_notice(request->monitor,
+                       "%u address spaces have a line of their own at this address; pick one with --pid.",
+                       contention->lines.count);
+    return NULL;
+}
+
+static struct error *run(const struct request *request, struct row_sink *sink)
+{
+    uint64_t address;
+    if (request->line && !parse_hex(span_of(request->line), &address))
+        return usage_error("--line takes a hexadecimal address, such as 0x7f3a12c040, and not '%s'",
+                           request->line);
+    if (request->by && !request->line)
+        return usage_error("`sharing` takes --by only with --line");
+    CLEANUP(contention_free) struct contention contention = {0};
+    AUTO_SELECTION selection = {0};
+    if (request->line)
+        TRY(grouping_add_keys(&contention.details,
+                              request->by ? request->by : "line_offset,data_member,tid,symbol,line,pid"));
+    TRY(select_samples(request, SUBJECT_MEMORY, &selection));
+    selection_describe(&selection);
+    TRY(contention_find(&contention, &selection, request->line ? &address : NULL));
+    if (contention.by_writers)
+        monitor_notice(request->monitor,
+                       "The hardware reported no transfers between caches, so a line counts as contended "
+                       "if one thread writes it and another uses it.");
+    if (contention.transfers_without_address)
+        monitor_notice(request->monitor, "%s HITM samples have no address, and are in no row.",
+                       with_commas((int64_t)contention.transfers_without_address).text);
+    return request->line ? write_details(&contention, request, sink)
+                         : write_lines(&contention, request, sink);
+}
+
+const struct report sharing_report = {{"sharing", "", "Contended cache lines: false and true sharing",
+                                       "line by bucket rows recording filters",
+                                       "A line is contended if a load found it modified in another core's "
+                                       "cache (HITM), or got it from a peer. The verdict is "
+                                       "false_sharing if threads use different bytes, true_sharing if they "
+                                       "share a written one, mixed if both happen, and unknown "
+                                       "if the samples are too few. A locked load counts as a write.\n\n"
+                                       "Examples:\n"
+                                       "  perfdb sharing\n"
+                                       "  perfdb sharing --line 0x55d0c4a04040\n"},
+                                      0,
+                                      25,
+                                      run};

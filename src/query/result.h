@@ -1,0 +1,39 @@
+/* Helps a report to rank its groups and to hand rows to a sink. */
+#pragma once
+
+#include "query/request.h"
+
+/* Add the columns, begin, add each row's values and send it, then end. The first failure is kept until the
+ * end. */
+struct result {
+    const struct request *request;
+    struct row_sink *sink;
+    VEC(struct column) columns;
+    VEC(struct value) values;
+    struct error *error;
+    size_t rows;
+    bool begun;
+};
+
+struct result result_for(const struct request *request, struct row_sink *sink);
+void result_add_column(struct result *result, const char *name, enum column_style style,
+                       unsigned dispensable);
+void result_add_columns(struct result *result, const struct column *columns, size_t count);
+void result_begin(struct result *result, const char *title);
+void result_add(struct result *result, struct value value);
+void result_add_values(struct result *result, const struct value *values, size_t count);
+void result_send(struct result *result);
+/* Tells the user if fewer than `available` rows were shown, or none. */
+MUST_USE struct error *result_end(struct result *result, size_t available);
+
+struct ranking {
+    uint32_t *items;
+    size_t count, capacity;
+};
+
+typedef int (*rank_order)(const void *context, uint32_t a, uint32_t b);
+
+/* Sorts the ids, and keeps only the first `limit` (0: all). Returns how many there were. */
+size_t rank(struct ranking *ids, size_t limit, rank_order order, const void *context);
+/* The same for the ids from 1 to `count`. */
+size_t rank_all(struct ranking *ids, size_t count, size_t limit, rank_order order, const void *context);

@@ -1,0 +1,94 @@
+#include "query/verdict.h"
+
+#include "base/memory.h"
+
+enum {
+    LONGEST_LINE = 1024,
+    FEWEST_SAMPLES = 4,
+    /* With fewer samples, a byte that all threads share may well look like one thread's own. */
+    FEWEST_FOR_MIXED = 4,
+};
+
+struct byte_use {
+    uint32_t thread; /* the latest */
+    uint32_t threads;
+    uint64_t samples;
+    bool written;
+};
+
+struct line_bytes {
+    struct byte_use *items;
+    size_t count, capacity;
+};
+
+static int by_thread(const void *a, const void *b)
+{
+    return COMPARE(((const struct line_use *)a)->thread, ((const struct line_use *)b)->thread);
+}
+
+static size_t end_of(const struct line_use *use)
+{
+    return MIN((size_t)use->offset + MAX(use->size, 1), LONGEST_LINE);
+}
+
+static void mark_bytes(struct line_bytes *bytes, const struct line_use *use)
+{
+    vec_extend(bytes, end_of(use));
+    for (size_t at = use->offset; at < end_of(use); at++) {
+        struct byte_use *byte = &bytes->items[at];
+        byte->threads += !byte->threads || byte->thread != use->thread;
+        byte->thread = use->thread;
+        byte->samples += use->samples;
+        byte->written |= use->writes;
+    }
+}
+
+/* The most samples of any thread that touches no written byte, and so suffers for nothing. */
+static uint64_t busiest_bystander(const struct line_bytes *bytes, const struct line_use *uses, size_t count)
+{
+    uint64_t most = 0;
+    uint64_t samples = 0;
+    bool involved = false;
+    for (size_t i = 0; i < count; i++) {
+        samples += uses[i].samples;
+        for (size_t at = uses[i].offset; at < end_of(&uses[i]); at++)
+            involved |= bytes->items[at].written;
+        if (i + 1 == count || uses[i + 1].thread != uses[i].thread) {
+            most = involved ? most : MAX(most, samples);
+            samples = 0;
+            involved = false;
+        }
+    }
+    return most;
+}
+
+const char *judge_line(struct line_use *uses, size_t count, uint32_t *threads)
+{
+    AUTO_VEC struct line_bytes bytes = {0};
+    uint64_t samples = 0;
+    *threads = 0;
+    if (count)
+        qsort(uses, count, sizeof *uses, by_thread);
+    for (size_t i = 0; i < count; i++) {
+        *threads += !i || uses[i].thread != uses[i - 1].thread;
+        samples += uses[i].samples;
+        mark_bytes(&bytes, &uses[i]);
+    }
+    if (*threads < 2 || samples < FEWEST_SAMPLES)
+        return "unknown";
+    bool any_write = false;
+    bool any_shared = false;
+    bool shared_write = false;
+    uint64_t false_evidence = busiest_bystander(&bytes, uses, count);
+    vec_each (byte, &bytes) {
+        any_write |= byte->written;
+        any_shared |= byte->threads > 1;
+        shared_write |= byte->written && byte->threads > 1;
+        if (byte->written && byte->threads == 1)
+            false_evidence = MAX(false_evidence, byte->samples);
+    }
+    if (shared_write)
+        return false_evidence >= FEWEST_FOR_MIXED ? "mixed" : "true_sharing";
+    /* Where no store was sampled, a byte that several threads read may be the one that is written. */
+    return any_write || !any_shared ? "false_sharing" : "unknown";
+}
