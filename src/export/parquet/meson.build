@@ -1,0 +1,7 @@
+sources += files(
+  'chunk.c',
+  'encodings.c',
+  'metadata.c',
+  'thrift.c',
+  'writer.c',
+)
