@@ -7,3 +7,6 @@ sources += files(
   'output.c',
   'table_rows.c',
 )
+
+subdir('parquet')
+subdir('fleet')

@@ -1,0 +1,12 @@
+sources += files(
+  'branch_plan.c',
+  'field.c',
+  'frame_plan.c',
+  'lookup.c',
+  'parquet_export.c',
+  'partition.c',
+  'plan.c',
+  'sample_plans.c',
+  'variable_namer.c',
+  'view_reader.c',
+)
