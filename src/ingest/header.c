@@ -33,7 +33,8 @@ static struct section read_section(struct cursor *bytes)
 /* Returns the section's bytes, which the caller frees; or NULL if they are not all in the file. */
 static void *load(const struct reading *r, struct section section, struct cursor *bytes)
 {
-    if (section.size > LIMIT_HEADER_SECTION_BYTES || section.size > input_size(r->input))
+    uint64_t size = input_size(r->input);
+    if (section.size > LIMIT_HEADER_SECTION_BYTES || section.size > size - MIN(section.offset, size))
         return NULL;
     void *buffer = xmalloc(section.size);
     *bytes = cursor_over(buffer, section.size, r->header->big_endian);
@@ -49,28 +50,31 @@ static struct error *unreadable(const char *part)
         "%s is damaged or cut off, so no sample can be decoded. Copy the file again, or record again", part);
 }
 
-static struct error *read_event(const struct reading *r, struct cursor entry)
+/* `room` is what is left of the file for lists of ids, since true ones do not overlap. */
+static struct error *read_event(const struct reading *r, struct cursor entry, uint64_t *room)
 {
     struct attr attr;
     if (!decode_attr(cursor_part(&entry, cursor_left(&entry) - SECTION_SIZE), &attr))
         return unreadable("an event's description");
     struct cursor ids = {0};
-    AUTO_FREE void *buffer = load(r, read_section(&entry), &ids);
+    struct section list = read_section(&entry);
+    AUTO_FREE void *buffer = list.size <= *room ? load(r, list, &ids) : NULL;
     if (!buffer) {
         diagnose_with(r->diagnostics, DIAGNOSTIC_DAMAGED_HEADER, "an event's ids");
         ids = (struct cursor){0};
     }
+    *room -= cursor_left(&ids);
     return events_add(&r->header->events, &attr, cursor_words(&ids, cursor_left(&ids) / 8), r->diagnostics);
 }
 
 static struct error *read_events(const struct reading *r, struct section table, uint64_t entry_size)
 {
-    struct cursor entries;
+    struct cursor entries = {0};
     AUTO_FREE void *buffer = load(r, table, &entries);
     if (!buffer || entry_size < ATTR_MIN_SIZE + SECTION_SIZE || table.size < entry_size)
         return unreadable("its list of events");
-    while (cursor_left(&entries) >= entry_size)
-        TRY(read_event(r, cursor_part(&entries, entry_size)));
+    for (uint64_t room = input_size(r->input); cursor_left(&entries) >= entry_size;)
+        TRY(read_event(r, cursor_part(&entries, entry_size), &room));
     return NULL;
 }
 
@@ -155,12 +159,14 @@ struct error *header_read(struct header *header, struct input *input, struct dia
     struct cursor bytes = start;
     struct span magic = cursor_text(&bytes, 8);
     if (!cursor_left(&start) && input_damage(input))
-        return failure("cannot unpack it (%s). Copy the file again", input_damage(input));
+        return failure("cannot unpack it (%s). If it is damaged, copy it again", input_damage(input));
     if (!span_is(magic, "PERFILE2") && !span_is(magic, "2ELIFREP"))
         return not_a_recording(start);
     header->big_endian = bytes.big_endian = magic.text[0] == '2';
     header->data_end = UINT64_MAX;
     uint64_t size = cursor_u64(&bytes);
+    if (bytes.overrun)
+        return unreadable("its header");
     header->pipe_mode = size == PIPE_HEADER_SIZE;
     return header->pipe_mode ? input_skip(input, size)
                              : read_file_header(&(struct reading){header, input, diagnostics}, size);

@@ -123,6 +123,18 @@ static struct error *detect_packing(struct input *input)
     return NULL;
 }
 
+static const char *remedy_for(int cause)
+{
+    switch (cause) {
+    case EACCES:
+        return "A file that `sudo perf record` wrote needs `sudo chown` first";
+    case EMFILE:
+        return "Raise `ulimit -n` above the number of files in the recording";
+    default:
+        return "Name a recording, or make one with `perf record`";
+    }
+}
+
 struct error *input_open(const char *path, const struct monitor *monitor, struct input **input)
 {
     struct input *opened = *input = xcalloc(1, sizeof **input);
@@ -136,9 +148,7 @@ struct error *input_open(const char *path, const struct monitor *monitor, struct
         strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     struct stat status;
     if (opened->file < 0 || fstat(opened->file, &status) != 0)
-        return failure("cannot open: %s. %s", strerror(errno),
-                       errno == ENOENT ? "Name a recording, or make one with `perf record`"
-                                       : "A file that `sudo perf record` wrote needs `sudo chown` first");
+        return failure("cannot open: %s. %s", strerror(errno), remedy_for(errno));
     if (isatty(opened->file))
         return failure("it is a terminal. Pipe a recording in: `perf record -o - COMMAND | perfdb import -`");
     opened->is_regular = S_ISREG(status.st_mode) && lseek(opened->file, 0, SEEK_CUR) == 0;

@@ -8,12 +8,13 @@
 #include "base/limits.h"
 #include "base/memory.h"
 
-enum { GZIP_WINDOW = MAX_WBITS + 16 };
+enum { GZIP_WINDOW = MAX_WBITS + 16, ZSTD_BLOCK_HEADER_SIZE = 3 };
 
 struct unpacker {
     ZSTD_DCtx *zstd; /* NULL: gzip */
     z_stream gzip;
     uint64_t taken, made;
+    size_t zstd_wants; /* the rest of a block, and the header of the next */
     bool at_frame_end;
 };
 
@@ -46,18 +47,28 @@ void unpacker_destroy(struct unpacker *unpacker)
     free(unpacker);
 }
 
+/* A call that meets damage forgets all that it made, so each is given one block or one header at most. */
+static size_t zstd_portion(size_t wanted)
+{
+    return wanted > ZSTD_BLOCK_HEADER_SIZE ? wanted - ZSTD_BLOCK_HEADER_SIZE : MAX(wanted, 1);
+}
+
 static struct error *run_zstd(struct unpacker *unpacker, struct cursor *from, void *out, size_t room,
                               size_t *made)
 {
-    ZSTD_inBuffer source = {from->at, cursor_left(from), 0};
+    ZSTD_inBuffer source = {from->at, MIN(cursor_left(from), zstd_portion(unpacker->zstd_wants)), 0};
     ZSTD_outBuffer target = {out, room, 0};
     size_t status = ZSTD_decompressStream(unpacker->zstd, &target, &source);
     cursor_take(from, source.pos);
     *made = target.pos;
     if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
         out_of_memory();
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+        return damage("zstd: its window is past perfdb's limit of 128 MiB; if `zstd --long` packed it, use "
+                      "`zstd -dc --long=31 FILE | perfdb import -`");
     if (ZSTD_isError(status))
         return damage("zstd: %s", ZSTD_getErrorName(status));
+    unpacker->zstd_wants = status;
     if (source.pos || target.pos)
         unpacker->at_frame_end = status == 0;
     return NULL;

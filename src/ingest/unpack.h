@@ -10,7 +10,7 @@ struct unpacker *unpacker_for_zstd(void);
 /* For a file that starts with these bytes; NULL if they are neither zstd's nor gzip's. */
 struct unpacker *unpacker_for(struct cursor start);
 void unpacker_destroy(struct unpacker *unpacker);
-/* Takes from `from` and fills `out`, as far as either goes. `made` is set on failure too. */
+/* Takes some of `from` and fills some of `out`. Call it until neither moves. `made` is set on failure too. */
 MUST_USE struct error *unpacker_run(struct unpacker *unpacker, struct cursor *from, void *out, size_t room,
                                     size_t *made);
 bool unpacker_at_frame_end(const struct unpacker *unpacker);

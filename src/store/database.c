@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "store/format.h"
+#include "store/locks.h"
 #include "store/transaction.h"
 
 enum { WAIT_STEP_MS = 20, STEPS_BEFORE_NOTICE = 10, INSTRUCTIONS_BETWEEN_CHECKS = 200000 };
@@ -28,6 +30,7 @@ static int wait_for_lock(void *context, int attempts)
 struct error *database_connect(const char *file, const char *path, const struct monitor *monitor,
                                struct database **database)
 {
+    use_descriptor_locks();
     struct database *opened = xcalloc(1, sizeof *opened);
     *opened = (struct database){.path = xstrdup(path), .monitor = monitor};
     /* A leading "./" keeps SQLite from reading ":memory:" or "file:" into a file's name. */
@@ -81,18 +84,34 @@ static struct error *write_failure(const struct database *database, const char *
                    database->path, cause);
 }
 
+/* SQLite's own code, but for the cases that it files under another heading than a user would. */
+static int primary_cause(sqlite3 *sqlite)
+{
+    const char *message = sqlite3_errmsg(sqlite);
+    if (sqlite3_extended_errcode(sqlite) == SQLITE_IOERR_NOMEM)
+        return SQLITE_NOMEM;
+    if (sqlite3_errcode(sqlite) == SQLITE_ERROR &&
+        (starts_with(message, "no such table: _") || starts_with(message, "no such table: main._") ||
+         same_text(message, "unsupported file format")))
+        return SQLITE_CORRUPT;
+    return sqlite3_errcode(sqlite);
+}
+
 struct error *database_error(const struct database *database)
 {
     const char *path = database->path;
     const char *message = sqlite3_errmsg(database->sqlite);
     int cause = sqlite3_system_errno(database->sqlite);
     TRY(monitor_check(database->monitor));
-    if (sqlite3_extended_errcode(database->sqlite) == SQLITE_READONLY_ROLLBACK)
+    int code = sqlite3_extended_errcode(database->sqlite);
+    if (code == SQLITE_READONLY_ROLLBACK || (code == SQLITE_IOERR_DELETE && cause == EACCES))
         return failure(
             "%s: an import was killed, and undoing it needs write access. Run `perfdb info` as a user "
             "who may write the file and its folder",
             path);
-    switch (sqlite3_errcode(database->sqlite)) {
+    if (code == SQLITE_READONLY_DBMOVED)
+        return failure("%s: the database was moved or deleted while in use. Try again", path);
+    switch (primary_cause(database->sqlite)) {
     case SQLITE_NOMEM:
         return failure("%s: out of memory. Nothing stored was lost; free some memory and try again", path);
     case SQLITE_FULL:

@@ -73,7 +73,8 @@ const char *select_text(const struct select *rows, int column);
 /* A recording's rows have ids above its base; see schemas/tables.sql. */
 static inline long long recording_base(int64_t recording_id)
 {
-    return (long long)((uint64_t)(recording_id - 1) << 32);
+    uint64_t base = ((uint64_t)recording_id - 1) << 32;
+    return (long long)base;
 }
 
 /* For a format: `WHERE id " IN_RECORDING, ID_RANGE(base)`. */

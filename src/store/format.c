@@ -1,6 +1,7 @@
 #include "store/format.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -30,26 +31,40 @@ static struct error *not_ours(const char *path, const char *what)
                    path, what);
 }
 
+static struct error *missing(const char *path)
+{
+    struct stat link;
+    if (lstat(path, &link) == 0)
+        return failure("%s: it is a link to a file that is not there. Remove it, or name that file with --db",
+                       path);
+    return failure("%s: no such database. Make one with `perfdb import FILE`, or name another with --db",
+                   path);
+}
+
 struct error *format_check_file(const char *path)
 {
     AUTO_CLOSE int file = open_regular_file(path);
     if (file < 0 && errno == ENOENT)
-        return failure("%s: no such database. Make one with `perfdb import FILE`, or name another with --db",
-                       path);
+        return missing(path);
     if (file < 0 && (errno == EISDIR || errno == EINVAL))
         return not_ours(path, errno == EISDIR ? "a folder" : "no regular file");
     uint8_t header[SQLITE_HEADER_SIZE] = {0};
     ssize_t size = file < 0 ? -1 : read(file, header, sizeof header);
     if (size < 0)
-        return failure("%s: cannot read the database: %s", path, strerror(errno));
+        return failure("%s: cannot read the database: %s. Check the file and its folder", path,
+                       strerror(errno));
+    struct cursor id = cursor_over(header + APPLICATION_ID_OFFSET, 4, true);
+    bool has_our_id = cursor_u32(&id) == FORMAT_APPLICATION_ID;
     if (memcmp(header, "PERFILE2", 8) == 0 || memcmp(header, "2ELIFREP", 8) == 0)
         return not_ours(path, "a recording, which `perfdb import` reads");
+    if (!size)
+        return failure("%s: not a perfdb database: it is empty. `perfdb import FILE` fills it", path);
     if (memcmp(header, "SQLite format 3", 16) != 0)
-        return not_ours(path, size ? "not an SQLite file" : "empty");
+        return has_our_id ? format_damaged(path, "its header is overwritten")
+                          : not_ours(path, "not an SQLite file, or one whose start is lost");
     if (size < SQLITE_HEADER_SIZE)
         return format_damaged(path, "it ends inside its header");
-    struct cursor id = cursor_over(header + APPLICATION_ID_OFFSET, 4, true);
-    return cursor_u32(&id) == FORMAT_APPLICATION_ID ? NULL : not_ours(path, "another program's SQLite file");
+    return has_our_id ? NULL : not_ours(path, "another program's SQLite file");
 }
 
 struct error *format_create(struct database *database, struct format format)
@@ -58,18 +73,26 @@ struct error *format_create(struct database *database, struct format format)
                          FORMAT_APPLICATION_ID, format.version, format.tables, format.views);
 }
 
-/* A user's own views stay. Ours are the ones that the current format defines, and the private ones. */
-static struct error *drop_our_views(struct database *database, struct format format)
+/*
+ * SQLite refuses to alter a table while any view is broken, so a user's own views go too, and `restore` gets
+ * the SQL that brings them back. Ours are the ones that the current format defines, and the private ones.
+ */
+static struct error *drop_views(struct database *database, struct format format, struct text *restore)
 {
     AUTO_TEXT sql = {0};
-    struct select views =
-        select_rows(database,
-                    "SELECT printf('DROP VIEW \"%%w\";', name) FROM sqlite_schema WHERE type = 'view' "
-                    "AND (name GLOB '_*' OR instr(%Q, 'CREATE VIEW ' || name || ' AS'))",
-                    format.views);
-    while (select_next(&views))
-        text_add(&sql, select_text(&views, 0));
-    TRY(select_end(&views));
+    struct select parts = select_rows(
+        database,
+        "SELECT iif(type = 'view', printf('DROP VIEW \"%%w\";', name), ''), "
+        "iif(tbl_name GLOB '_*' OR instr(%Q, 'CREATE VIEW ' || tbl_name || ' AS'), '', sql || char(10) || "
+        "';') "
+        "FROM sqlite_schema WHERE tbl_name IN (SELECT name FROM sqlite_schema WHERE type = 'view') "
+        "ORDER BY type = 'trigger'",
+        format.views);
+    while (select_next(&parts)) {
+        text_add(&sql, select_text(&parts, 0));
+        text_add(restore, select_text(&parts, 1));
+    }
+    TRY(select_end(&parts));
     return database_run(database, text_string(&sql));
 }
 
@@ -86,12 +109,14 @@ static struct error *read_version(struct database *database, struct format forma
 static struct error *migrate(struct database *database, struct format format)
 {
     int64_t version;
+    AUTO_TEXT own_views = {0};
     TRY(database_run(database, "BEGIN IMMEDIATE"));
     TRY(read_version(database, format, &version)); /* another command may have been first */
-    TRY(drop_our_views(database, format));
+    TRY(drop_views(database, format, &own_views));
     for (; version < format.version; version++)
         TRY(database_run(database, format.migrations[version - 1]));
-    return database_runf(database, "%s; PRAGMA user_version = %d; COMMIT", format.views, format.version);
+    return database_runf(database, "%s; %s PRAGMA user_version = %d; COMMIT", format.views,
+                         text_string(&own_views), format.version);
 }
 
 struct error *format_upgrade(struct database *database, struct format format)

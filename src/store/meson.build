@@ -3,6 +3,7 @@ sources += files(
   'diagnostics.c',
   'format.c',
   'inserter.c',
+  'locks.c',
   'tables.c',
   'transaction.c',
   'writer.c',

@@ -17,10 +17,16 @@ static char *draft_path_of(const char *path)
     return xformat("%s-perfdb-new", path);
 }
 
-static bool exists(const char *path)
+/* Such as mktemp makes, or the sqlite3 shell when it is given a name that is not there. */
+static bool is_empty_file(const char *path, struct stat *status)
+{
+    return lstat(path, status) == 0 && S_ISREG(status->st_mode) && !status->st_size;
+}
+
+static bool is_taken(const char *path)
 {
     struct stat status;
-    return lstat(path, &status) == 0;
+    return lstat(path, &status) == 0 && !is_empty_file(path, &status);
 }
 
 static bool still_named(int file, const char *path)
@@ -56,7 +62,7 @@ struct error *transaction_await_creation(const char *path, const struct monitor 
 
 static void discard_draft(struct transaction *transaction)
 {
-    if (transaction->draft_path)
+    if (transaction->draft_path && still_named(transaction->draft_lock, transaction->draft_path))
         unlink(transaction->draft_path);
     close_descriptor(&transaction->draft_lock);
     free(transaction->draft_path);
@@ -70,23 +76,51 @@ static struct error *cannot_create(const char *path)
                    strerror(errno));
 }
 
+struct claim {
+    pid_t owner;
+    int lock;
+    char *draft_path;
+};
+
+/* An exit handler cannot be withdrawn, so this one checks whether the claim still stands. */
+static void release_claim(int status, void *argument)
+{
+    struct claim *claim = argument;
+    if (status && claim->owner == getpid() && still_named(claim->lock, claim->draft_path) &&
+        flock(claim->lock, LOCK_EX | LOCK_NB) == 0)
+        unlink(claim->draft_path);
+    free(claim->draft_path);
+    free(claim);
+}
+
+/* Running out of memory ends the program on the spot. The claim lives until then. */
+static struct claim *remove_on_exit(const char *draft_path)
+{
+    struct claim *claim = xmalloc(sizeof *claim);
+    *claim = (struct claim){getpid(), -1, xstrdup(draft_path)};
+    if (on_exit(release_claim, claim) != 0)
+        out_of_memory();
+    return claim;
+}
+
 /* Ends with the draft locked and empty, or with the database in place because another import made it. */
 static struct error *claim_draft(struct transaction *transaction, const char *path,
                                  const struct monitor *monitor)
 {
     AUTO_FREE char *draft_path = draft_path_of(path);
-    while (!transaction->draft_path && !exists(path)) {
+    while (!transaction->draft_path && !is_taken(path)) {
+        struct claim *claim = remove_on_exit(draft_path);
         AUTO_CLOSE int draft = open(draft_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
         if (draft < 0)
             return cannot_create(path);
         TRY(wait_for_lock(draft, path, monitor));
         if (!still_named(draft, draft_path))
             continue;
-        transaction->draft_lock = fcntl(draft, F_DUPFD_CLOEXEC, 0);
+        claim->lock = transaction->draft_lock = fcntl(draft, F_DUPFD_CLOEXEC, 0);
         transaction->draft_path = xstrdup(draft_path);
         if (transaction->draft_lock < 0 || ftruncate(draft, 0) != 0)
             return cannot_create(path);
-        if (exists(path))
+        if (is_taken(path))
             discard_draft(transaction);
     }
     return NULL;
@@ -112,27 +146,41 @@ struct error *transaction_begin(struct transaction *transaction, const char *pat
     TRY(format_check_file(path));
     TRY(database_connect(path, path, monitor, &transaction->database));
     TRY(format_upgrade(transaction->database, format_current()));
+    TRY(database_run(transaction->database, "PRAGMA secure_delete = OFF; BEGIN EXCLUSIVE"));
+    /* A newer perfdb may have migrated the database while we waited for it. */
+    TRY(format_upgrade(transaction->database, format_current()));
     /* Rewriting the version fails now, rather than after the work, if the file or its folder is read-only. */
-    return database_runf(transaction->database,
-                         "PRAGMA secure_delete = OFF; BEGIN EXCLUSIVE; PRAGMA user_version = %d",
-                         format_current().version);
+    return database_runf(transaction->database, "PRAGMA user_version = %d", format_current().version);
+}
+
+/* Replaces nothing but an empty file, whose permissions stay. */
+static int rename_draft(const struct transaction *transaction, const char *path)
+{
+    struct stat empty;
+    bool replaces = is_empty_file(path, &empty);
+    if (replaces)
+        fchmod(transaction->draft_lock, empty.st_mode & ACCESSPERMS);
+    int status =
+        renameat2(AT_FDCWD, transaction->draft_path, AT_FDCWD, path, replaces ? 0 : RENAME_NOREPLACE);
+    if (status != 0 && (errno == EINVAL || errno == ENOSYS) && !is_taken(path))
+        status = rename(transaction->draft_path, path);
+    return status;
 }
 
 static struct error *publish_draft(struct transaction *transaction)
 {
     const char *path = transaction->database->path;
+    AUTO_FREE char *folder_path = folder_of(path);
+    if (!still_named(transaction->draft_lock, transaction->draft_path))
+        return failure("%s: it was deleted during the import. Import again", transaction->draft_path);
     /* The journal of a database that was deleted would be played back into this one. */
     AUTO_FREE char *stale_journal = xformat("%s-journal", path);
-    if (!exists(path))
+    if (!is_taken(path))
         unlink(stale_journal);
-    int status = renameat2(AT_FDCWD, transaction->draft_path, AT_FDCWD, path, RENAME_NOREPLACE);
-    if (status != 0 && (errno == EINVAL || errno == ENOSYS) && !exists(path))
-        status = rename(transaction->draft_path, path);
-    if (status != 0)
+    if (rename_draft(transaction, path) != 0)
         return cannot_create(path);
     free(transaction->draft_path);
     transaction->draft_path = NULL;
-    AUTO_FREE char *folder_path = folder_of(path);
     AUTO_CLOSE int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0)
         fsync(folder);
@@ -145,11 +193,26 @@ struct error *transaction_commit(struct transaction *transaction)
     /* From here a signal is too late: the commit must not be reported as interrupted once it has happened. */
     sqlite3_progress_handler(transaction->database->sqlite, 0, NULL, NULL);
     TRY(database_run(transaction->database, "COMMIT"));
+    transaction->committed = true;
     return transaction->draft_path ? publish_draft(transaction) : NULL;
+}
+
+/*
+ * After a failed write SQLite leaves its journal for the next reader to play back. That reader should be us:
+ * a dashboard may lack the right to write, and a full disk gets its space back.
+ */
+static void roll_back(sqlite3 *sqlite)
+{
+    sqlite3_busy_handler(sqlite, NULL, NULL);
+    sqlite3_progress_handler(sqlite, 0, NULL, NULL);
+    sqlite3_exec(sqlite, "ROLLBACK", NULL, NULL, NULL);
+    sqlite3_exec(sqlite, "PRAGMA user_version", NULL, NULL, NULL);
 }
 
 void transaction_end(struct transaction *transaction)
 {
+    if (transaction->database && !transaction->draft_path && !transaction->committed)
+        roll_back(transaction->database->sqlite);
     database_close(transaction->database);
     transaction->database = NULL;
     discard_draft(transaction);

@@ -13,6 +13,7 @@ struct transaction {
     struct database *database;
     char *draft_path; /* NULL unless the database is new */
     int draft_lock;
+    bool committed;
 };
 
 enum transaction_mode { CHANGE_EXISTING, CREATE_IF_MISSING };
