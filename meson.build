@@ -37,3 +37,5 @@ subdir('src')
 perfdb = executable('perfdb', 'src/cli/main.c', dependencies: core, install: true)
 
 subdir('tests')
+subdir('fuzz')
+subdir('packaging')

@@ -1,0 +1,147 @@
+#!/usr/bin/env python3
+"""Usage: cut_seeds.py FOLDER RECORDING...
+
+Cuts recordings into small seeds, in FOLDER/TARGET/, laid out as the comment at the top of each target says.
+"""
+import collections
+import gzip
+import hashlib
+import struct
+import sys
+from pathlib import Path
+from typing import Iterator
+
+MMAP, COMM, SAMPLE, MMAP2 = 1, 3, 9, 10
+ATTR, TRACING_DATA, AUXTRACE, FEATURE = 64, 66, 71, 80
+PIPE_HEADER_SIZE, DATA_SECTION_AT, FEATURE_BITS_AT = 16, 40, 72
+SAMPLE_RAW = 1 << 10
+RECORDS_OF_A_TYPE = 6
+LONGEST_SECTION = 0xffff
+OPTION_BYTES = range(0x80, 0xc0)
+ZEN_MODELS = [(0x17, 0x31), (0x19, 0x01), (0x19, 0x11), (0x1a, 0x02)]
+IBS_PAYLOAD_SIZES = range(28, 77, 8)
+
+Seeds = Iterator[tuple[str, bytes]]
+
+
+class Recording:
+    """The parts of an intact perf.data file."""
+
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        self.big_endian = content.startswith(b"2ELIFREP")
+        self.order = ">" if self.big_endian else "<"
+        self.is_pipe = self.number("Q", content, 8) == PIPE_HEADER_SIZE
+        self.start = PIPE_HEADER_SIZE if self.is_pipe else self.number("Q", content, DATA_SECTION_AT)
+        size = 0 if self.is_pipe else self.number("Q", content, DATA_SECTION_AT + 8)
+        self.end = self.start + size if size else len(content)
+        self.records = list(self.first_records())
+
+    def number(self, kind: str, data: bytes, offset: int) -> int:
+        return int(struct.unpack_from(self.order + kind, data, offset)[0])
+
+    def first_records(self) -> Iterator[tuple[int, bytes]]:
+        """The first few of each type, and all that describe the recording."""
+        seen: collections.Counter[int] = collections.Counter()
+        offset = self.start
+        while offset + 8 <= self.end and (size := self.number("H", self.content, offset + 6)):
+            kind = self.number("I", self.content, offset)
+            if kind in (TRACING_DATA, AUXTRACE):
+                size += self.number("I" if kind == TRACING_DATA else "Q", self.content, offset + 8)
+            seen[kind] += 1
+            if seen[kind] <= RECORDS_OF_A_TYPE or kind in (ATTR, FEATURE):
+                yield kind, self.content[offset:offset + size]
+            offset += size
+
+    def attrs(self) -> list[bytes]:
+        if self.is_pipe:
+            return [data[8:8 + self.number("I", data, 12)] for kind, data in self.records if kind == ATTR]
+        step, start, size = struct.unpack_from(self.order + "3Q", self.content, 16)
+        return [self.content[offset:offset + step - 16] for offset in range(start, start + size, step)]
+
+    def features(self) -> Iterator[tuple[int, bytes]]:
+        if self.is_pipe:
+            yield from ((self.number("Q", data, 8), data[16:]) for kind, data in self.records if kind == FEATURE)
+            return
+        bits = self.number("Q", self.content, FEATURE_BITS_AT)
+        numbers = [bit for bit in range(64) if bits >> bit & 1]
+        for number, entry in zip(numbers, range(self.end, len(self.content) - 15, 16)):
+            start, size = struct.unpack_from(self.order + "2Q", self.content, entry)
+            yield number, self.content[start:start + size]
+
+    def stream(self) -> bytes:
+        return b"".join(data for _, data in self.records)
+
+    def excerpt(self) -> bytes:
+        """A whole recording, but of the first records only."""
+        head, stream = bytearray(self.content[:self.start]), self.stream()
+        if self.is_pipe:
+            return bytes(head) + stream
+        struct.pack_into(self.order + "Q", head, DATA_SECTION_AT + 8, len(stream))
+        sections = [section for _, section in self.features()]
+        offset, table = len(head) + len(stream) + 16 * len(sections), b""
+        for section in sections:
+            table += struct.pack(self.order + "2Q", offset, len(section))
+            offset += len(section)
+        return bytes(head) + stream + table + b"".join(sections)
+
+
+def record_seeds(recording: Recording) -> Seeds:
+    order = bytes([recording.big_endian])
+    for attr in recording.attrs():
+        for kind, data in recording.records:
+            yield "sample", order + bytes([len(attr[:255])]) + attr[:255] + data
+            if kind == SAMPLE and recording.number("Q", attr, 24) & SAMPLE_RAW:
+                yield from ibs_seeds(recording, data)
+
+
+def ibs_seeds(recording: Recording, sample: bytes) -> Seeds:
+    """Finds the raw payload by its size field."""
+    for offset in range(8, len(sample) - 4, 8):
+        size = recording.number("I", sample, offset)
+        if size in IBS_PAYLOAD_SIZES:
+            for family, model in ZEN_MODELS:
+                yield "ibs", bytes([recording.big_endian, family, model]) + sample[offset + 4:offset + 4 + size]
+
+
+def text_seeds(recording: Recording) -> Seeds:
+    """Symbol lists and option values, made of the recording's addresses and names."""
+    kallsyms, jit_map = b"", b""
+    for kind, data in recording.records:
+        if kind in (MMAP, MMAP2):
+            start, size = struct.unpack_from(recording.order + "2Q", data, 16)
+            name = data[40 if kind == MMAP else 72:].split(b"\0")[0].split(b"/")[-1]
+            kallsyms += b"%016x T %s\n%016x d %s\t[%s]\n" % (start, name, start + size, name, name)
+            jit_map += b"%x %x %s\n" % (start, size, name)
+    yield "symbol_list", kallsyms
+    yield "symbol_list", jit_map
+    for data in [data for kind, data in recording.records if kind == COMM][:1]:
+        pid, name = recording.number("i", data, 8), data[16:].split(b"\0")[0]
+        for option in OPTION_BYTES:
+            yield "options", bytes([(pid + option) % 256, option]) + (name if pid % 2 else b"%d" % pid)
+
+
+def seeds_of(recording: Recording) -> Seeds:
+    excerpt = recording.excerpt()
+    yield "import", excerpt
+    yield "container", excerpt
+    yield "container", gzip.compress(excerpt, mtime=0)
+    yield "framing", b"\x21" + recording.stream()
+    yield "features", bytes([recording.big_endian]) + b"".join(
+        struct.pack("<BH", number, len(section)) + section
+        for number, section in recording.features() if len(section) <= LONGEST_SECTION)
+    yield from record_seeds(recording)
+    yield from text_seeds(recording)
+
+
+def main(folder: str, *paths: str) -> None:
+    for path in paths:
+        content = Path(path).read_bytes()
+        is_plain = content.startswith((b"PERFILE2", b"2ELIFREP"))
+        for target, seed in seeds_of(Recording(content)) if is_plain else [("container", content)]:
+            Path(folder, target).mkdir(parents=True, exist_ok=True)
+            Path(folder, target, hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
