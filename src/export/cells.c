@@ -6,29 +6,66 @@
 #include "base/parse.h"
 #include "export/formats.h"
 
+static void add_three_digits(struct text *text, double number)
+{
+    int decimals = (fabs(number) < 9.995) + (fabs(number) < 99.95);
+    text_format(text, "%.*f", decimals, number);
+}
+
 static void add_amount(struct text *text, double amount)
 {
     const char *suffix = " kMGTPE";
-    if (fabs(amount) < 99999.5) {
+    if (fabs(amount) < 9999.5) {
         text_add(text, with_commas(llround(amount)).text);
         return;
     }
     for (; fabs(amount) >= 999.5 && suffix[1]; suffix++)
         amount /= 1000;
-    text_format(text, "%.*f%c", fabs(amount) < 9.995 ? 2 : fabs(amount) < 99.95 ? 1 : 0, amount, *suffix);
+    add_three_digits(text, amount);
+    text_add_bytes(text, suffix, 1);
+}
+
+static void add_duration(struct text *text, double length)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; fabs(length) >= 999.5 && unit + 1 < LENGTH(units); unit++)
+        length /= 1000;
+    if (unit)
+        add_three_digits(text, length);
+    else
+        text_format(text, "%.0f", length);
+    text_add(text, length != 0 ? units[unit] : "");
+}
+
+/* A share that is not nothing never reads as nothing. */
+static void add_percent(struct text *text, double fraction)
+{
+    if (fraction > 0 && fraction < 0.0005)
+        text_add(text, "<0.1%");
+    else
+        text_format(text, "%.1f%%", 100 * fraction);
 }
 
 static void add_number(struct text *text, struct value value, enum column_style style)
 {
     double number = value.type == VALUE_REAL ? value.real : (double)value.integer;
-    if (style == STYLE_AMOUNT)
+    if (number > 0 && (style == STYLE_DELTA || style == STYLE_TIME_DELTA))
+        text_add(text, "+");
+    if (style == STYLE_AMOUNT || style == STYLE_DELTA)
         add_amount(text, number);
+    else if (style == STYLE_DURATION || style == STYLE_TIME_DELTA)
+        add_duration(text, number);
+    else if (style == STYLE_FLAG)
+        text_add(text, number != 0 ? "yes" : "no");
     else if (style == STYLE_COUNT && value.type == VALUE_INTEGER)
         text_add(text, with_commas(value.integer).text);
     else if (style == STYLE_DECIMAL)
         text_format(text, "%.1f", number);
     else if (style == STYLE_FRACTION || style == STYLE_SHARE)
-        text_format(text, "%.1f%%", 100 * number);
+        add_percent(text, number);
+    else if (style == STYLE_CHANCE && number < 1e-9)
+        text_add(text, "<1e-09");
     else if (style == STYLE_CHANCE)
         text_format(text, "%.2g", number);
     else if (style == STYLE_OFFSET)

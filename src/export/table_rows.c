@@ -1,4 +1,6 @@
 /* Aligned tables. The first rows decide the layout, and the rest stream through it. */
+#include <stdio.h>
+
 #include "base/arena.h"
 #include "export/cells.h"
 #include "export/formats.h"
@@ -10,17 +12,21 @@ enum {
     WIDE_BAR = 20,
     ROOMY_TEXT = 28,
     NARROWEST_TEXT = 10,
-    DEEPEST_INDENT = 200
+    DEEPEST_INDENT = 200,
+    INDENT_STEP = 2,
+    DEPTH_LABEL = 5, /* "[123]" */
 };
 
 struct cell {
     struct span text;
     double number;
-    size_t indent;
+    size_t depth; /* in a tree */
 };
 
 struct layout {
     size_t width, bar;
+    size_t step;                     /* how far each level of a tree is indented */
+    size_t tight_width, roomy_width; /* what it takes to show all, with either step */
     bool is_text, has_values, hidden;
 };
 
@@ -75,6 +81,18 @@ static void set_bars(struct table_writer *table, size_t width)
         table->layouts[i].bar = table->base.columns[i].style == STYLE_SHARE ? width : 0;
 }
 
+/* Trees are easier to follow with wider steps, if there is room to spare. */
+static void widen_trees(struct table_writer *table)
+{
+    size_t room = table->terminal.width;
+    for (size_t i = 0; i < table->base.column_count; i++) {
+        struct layout *layout = &table->layouts[i];
+        bool fits = !room || width_with_cap(table, SIZE_MAX) + layout->roomy_width - layout->width <= room;
+        layout->step = fits ? INDENT_STEP : 1;
+        layout->width = fits ? layout->roomy_width : layout->width;
+    }
+}
+
 /* Gives up, in this order: wide bars, dispensable columns, the middle of long text, bars, and the table
  * itself. */
 static void fit_to_terminal(struct table_writer *table)
@@ -82,6 +100,8 @@ static void fit_to_terminal(struct table_writer *table)
     size_t room = table->terminal.width;
     for (size_t i = 0; i < table->base.column_count; i++)
         table->layouts[i].hidden |= table->base.columns[i].dispensable && !table->layouts[i].has_values;
+    set_bars(table, BAR_WIDTH);
+    widen_trees(table);
     set_bars(table, WIDE_BAR);
     if (!room || width_with_cap(table, SIZE_MAX) <= room)
         return;
@@ -99,15 +119,33 @@ static void fit_to_terminal(struct table_writer *table)
             table->layouts[i].width = MIN(table->layouts[i].width, cap);
 }
 
+/* Where indentation would crowd out the names, the depth is written as a number. Returns the width used. */
+static size_t add_indent(struct table_writer *table, const struct layout *layout, size_t depth)
+{
+    struct text *line = &table->base.line;
+    size_t start = line->count;
+    size_t names = layout->width < layout->tight_width ? MIN(ROOMY_TEXT, layout->width * 2 / 3) : 0;
+    size_t most = table->terminal.width ? MIN(layout->width - names, DEEPEST_INDENT) : DEEPEST_INDENT;
+    if (depth * layout->step < most || !depth) {
+        text_repeat(line, " ", depth * layout->step);
+    } else {
+        struct short_text label;
+        snprintf(label.text, sizeof label.text, "[%zu]", depth);
+        text_format(line, "%*s ", (int)MAX(most, DEPTH_LABEL) - 1, label.text);
+    }
+    return line->count - start;
+}
+
 static void add_cell(struct table_writer *table, const struct layout *layout, const struct cell *cell,
                      bool is_heading)
 {
     struct text *line = &table->base.line;
     size_t natural = display_width(cell->text);
-    size_t indent = MIN(cell->indent, layout->width / 2);
+    size_t indent = add_indent(table, layout, cell->depth);
     /* A number is never cut, and neither is text that goes to a file. */
-    size_t room = layout->is_text && table->terminal.width ? layout->width - indent : SIZE_MAX;
-    text_repeat(line, " ", layout->is_text ? indent : layout->width - MIN(natural, layout->width));
+    size_t room =
+        layout->is_text && table->terminal.width ? layout->width - MIN(indent, layout->width - 1) : SIZE_MAX;
+    text_repeat(line, " ", layout->is_text ? 0 : layout->width - MIN(natural, layout->width));
     size_t used = indent + text_add_fitted(line, cell->text, room, table->terminal.unicode);
     text_repeat(line, " ", layout->is_text ? layout->width - MIN(used, layout->width) : 0);
     if (layout->bar) {
@@ -162,7 +200,7 @@ static struct error *write_held_rows(struct table_writer *table)
     return NULL;
 }
 
-static void hold(struct table_writer *table, size_t column, struct value value, size_t indent)
+static void hold(struct table_writer *table, size_t column, struct value value, size_t depth)
 {
     struct text *scratch = &table->base.line;
     struct layout *layout = &table->layouts[column];
@@ -172,9 +210,12 @@ static void hold(struct table_writer *table, size_t column, struct value value, 
     struct span text = {arena_text(&table->texts, (struct span){scratch->items, scratch->count}),
                         scratch->count};
     scratch->count = 0;
-    vec_push(&table->cells, (struct cell){text, value.type == VALUE_REAL ? value.real : 0, indent});
-    if (!table->laid_out)
-        layout->width = MAX(layout->width, indent + display_width(text));
+    vec_push(&table->cells, (struct cell){text, value.type == VALUE_REAL ? value.real : 0, depth});
+    if (table->laid_out)
+        return;
+    size_t width = display_width(text);
+    layout->width = layout->tight_width = MAX(layout->width, MIN(depth, DEEPEST_INDENT) + width);
+    layout->roomy_width = MAX(layout->roomy_width, MIN(depth * INDENT_STEP, DEEPEST_INDENT) + width);
 }
 
 static void hold_headings(struct table_writer *table)
@@ -227,7 +268,7 @@ static struct error *row(struct row_sink *sink, const struct value *values)
         hold_headings(table);
     for (size_t i = 0; i < table->base.column_count; i++) {
         size_t depth = i && columns[i - 1].style == STYLE_DEPTH ? (size_t)values[i - 1].integer : 0;
-        hold(table, i, values[i], MIN(depth, DEEPEST_INDENT));
+        hold(table, i, values[i], depth);
         table->layouts[i].has_values |= values[i].type != VALUE_NULL;
         table->layouts[i].is_text |= !table->laid_out && values[i].type >= VALUE_TEXT;
     }

@@ -35,7 +35,7 @@ struct search {
     struct variables variables;
     struct id_map flags_of_access, tid_of_context, pid_of_context, mapping_of_area;
     struct interner touched, uses;
-    bool with_details;
+    bool with_details, by_transfers;
 };
 
 static bool writes(uint32_t flags)
@@ -54,6 +54,7 @@ static void add_line(void *context, const struct scanned *sample)
     if (added) {
         line->address = sample->addr & ~s->recording->line_mask;
         line->pid = (int32_t)id_map_get(&s->pid_of_context, sample->context);
+        line->transfers_unknown = !s->by_transfers;
         line->mapping = id_map_get(&s->mapping_of_area, sample->area);
     }
 }
@@ -176,22 +177,21 @@ static struct error *find_lines(struct search *s, const struct selection *select
                                 const uint64_t *only_line)
 {
     const struct selected_recording *recording = s->recording;
-    bool by_transfers = false;
+    TRY(reports_transfers(selection, recording, &s->by_transfers));
     AUTO_FREE char *condition = NULL;
     if (only_line) {
         condition = xformat("s.addr & %lld = %lld", (long long)~recording->line_mask,
                             (long long)(*only_line & ~recording->line_mask));
     } else {
-        TRY(reports_transfers(selection, recording, &by_transfers));
         condition =
-            by_transfers
+            s->by_transfers
                 ? xformat("s.access_id IN (SELECT id & 0xffffffff FROM _accesses WHERE id " IN_RECORDING
                           " AND snoop IN ('hitm', 'peer'))",
                           ID_RANGE(recording->base))
                 : xstrdup("s.addr IS NOT NULL");
     }
-    bool by_writers = !only_line && !by_transfers;
-    s->contention->by_writers |= by_writers;
+    bool by_writers = !only_line && !s->by_transfers;
+    s->contention->by_writers |= !s->by_transfers;
     return scan_samples(selection, recording,
                         &(struct scan){PLACE_COLUMNS | SCAN_ACCESS,
                                        by_writers ? add_line_with_writer : add_line, s,
@@ -231,9 +231,34 @@ static void search_free(struct search *s)
     interner_free(&s->uses);
 }
 
+/* Without these, "no line is contended" would be a guess. */
+static struct error *check_applies(const struct selection *selection)
+{
+    bool has_ops = false;
+    vec_each (recording, &selection->recordings) {
+        int64_t found;
+        TRY(database_integer(selection->database, &found,
+                             "SELECT 1 FROM _accesses WHERE id " IN_RECORDING
+                             " AND ifnull(op, snoop) IS NOT NULL",
+                             ID_RANGE(recording->base)));
+        has_ops |= found != 0;
+        if (found)
+            TRY(database_integer(selection->database, &found,
+                                 "SELECT 1 FROM _samples WHERE id " IN_RECORDING " AND addr IS NOT NULL",
+                                 ID_RANGE(recording->base)));
+        if (found)
+            return NULL;
+    }
+    return failure("this does not apply: the samples %s.\n"
+                   "Record with `perf c2c record -- COMMAND` on Intel, or "
+                   "`perf record -e ibs_op// -a -d -W --raw-samples -- COMMAND` on AMD",
+                   has_ops ? "have no data addresses" : "do not tell loads from stores");
+}
+
 struct error *contention_find(struct contention *contention, const struct selection *selection,
                               const uint64_t *only_line)
 {
+    TRY(check_applies(selection));
     vec_each (recording, &selection->recordings) {
         CLEANUP(search_free)
         struct search s = {.contention = contention, .recording = recording, .with_details = only_line};

@@ -15,6 +15,7 @@ struct contended_line {
     const char *verdict;
     uint32_t objects[3]; /* the first few variables, in `names` */
     uint32_t mapping;
+    bool transfers_unknown; /* its recording's hardware reports none */
     struct access_counts counts;
 };
 

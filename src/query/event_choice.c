@@ -1,6 +1,7 @@
 #include "query/event_choice.h"
 
 #include "base/parse.h"
+#include "query/filters.h"
 
 struct event_list {
     struct selected_event **items;
@@ -70,8 +71,9 @@ static struct error *choose_by_names(const struct event_list *events, const char
     }
 }
 
-/* How many recordings have the unit comes first, then latencies where they matter, then samples. */
+/* In the order in which they decide between units. Latencies count only where they are reported. */
 struct merit {
+    bool passes_filters;
     int64_t recordings, latencies, samples;
 };
 
@@ -83,7 +85,9 @@ static struct merit merit_of(const struct selection *selection, const struct sel
         vec_each (event, &recording->events) {
             if (event->auxiliary || !go_together(selection, lead, event))
                 continue;
-            merit.samples += event->relevant;
+            merit.passes_filters |= event->relevant && !event->filtered_out;
+            /* Of the two halves of `perf mem record`, the loads are what a program waits for. */
+            merit.samples += strcmp(event->unit, "stores") == 0 ? MIN(event->relevant, 1) : event->relevant;
             merit.latencies += selection->subject == SUBJECT_MEMORY ? event->latency_samples : 0;
         }
         merit.recordings += merit.samples > before;
@@ -93,6 +97,8 @@ static struct merit merit_of(const struct selection *selection, const struct sel
 
 static bool is_better(struct merit a, struct merit b)
 {
+    if (a.passes_filters != b.passes_filters)
+        return a.passes_filters;
     if (a.recordings != b.recordings)
         return a.recordings > b.recordings;
     return a.latencies != b.latencies ? a.latencies > b.latencies : a.samples > b.samples;
@@ -137,7 +143,7 @@ static struct error *does_not_apply(const struct selection *selection)
     const struct filters *filters = &selection->request->filters;
     bool for_code = selection->subject == SUBJECT_CODE;
     bool wants_latency = for_code && selection->weight >= WEIGHT_LATENCY;
-    enum subject lacking = wants_latency || (for_code && (filters->level || filters->op || filters->remote))
+    enum subject lacking = wants_latency || (for_code && asks_about_memory(selection->request))
                                ? SUBJECT_MEMORY
                                : selection->subject;
     bool one = selection->recordings.count == 1;
@@ -150,7 +156,7 @@ static struct error *does_not_apply(const struct selection *selection)
 static struct error *check_choice(struct selection *selection, const struct event_list *events)
 {
     const struct selected_event *first = NULL;
-    bool adds_periods = selection->subject == SUBJECT_MEMORY ||
+    bool adds_periods = selection->subject == SUBJECT_MEMORY || selection->subject == SUBJECT_IBS_OP ||
                         (selection->subject == SUBJECT_CODE &&
                          (selection->weight == WEIGHT_PERIOD || selection->weight == WEIGHT_COST));
     vec_each (item, events) {
@@ -166,15 +172,32 @@ static struct error *check_choice(struct selection *selection, const struct even
     return first || selection->subject == SUBJECT_ALL_EVENTS ? NULL : does_not_apply(selection);
 }
 
+static bool has_several_units(const struct selection *selection, const struct event_list *events)
+{
+    const struct selected_event *first = NULL;
+    vec_each (event, events) {
+        if (!(*event)->relevant || (*event)->auxiliary)
+            continue;
+        if (first && !go_together(selection, first, *event))
+            return true;
+        first = first ? first : *event;
+    }
+    return false;
+}
+
 struct error *choose_events(struct selection *selection)
 {
     AUTO_VEC struct event_list events = {0};
     vec_each (recording, &selection->recordings)
         vec_each (event, &recording->events)
             vec_push(&events, event);
-    if (selection->request->filters.event)
+    if (selection->request->filters.event) {
         TRY(choose_by_names(&events, selection->request->filters.event));
-    else
-        choose_by_merit(selection, &events);
+        return check_choice(selection, &events);
+    }
+    if (has_several_units(selection, &events))
+        vec_each (recording, &selection->recordings)
+            TRY(mark_filtered_out(selection, recording));
+    choose_by_merit(selection, &events);
     return check_choice(selection, &events);
 }

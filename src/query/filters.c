@@ -1,5 +1,7 @@
 #include "query/filters.h"
 
+#include <strings.h>
+
 #include "base/parse.h"
 
 static void add_quoted(struct text *sql, struct span text)
@@ -106,16 +108,40 @@ static struct error *add_time_filter(struct text *sql, const char *range, int64_
     int64_t end = INT64_MAX;
     if (!to.text || (span_trim(from).length && !parse_duration(from, &start)) ||
         (span_trim(to).length && !parse_duration(to, &end)) || end < start)
-        return usage_error(
-            "--time takes FROM,TO in seconds from the first sample, such as 0.5,2 or 3, and not '%s'", range);
+        return usage_error("--time takes FROM,TO in seconds from the first sample, such as '0.5,2', '3,' or "
+                           "',250ms'; not '%s'",
+                           range);
     text_format(sql, " AND s.time - %lld BETWEEN %lld AND %lld", (long long)first_time, (long long)start,
                 (long long)end);
+    return NULL;
+}
+
+static bool is_one_of(struct span name, const char *choices)
+{
+    struct span rest = span_of(choices);
+    for (struct span choice; span_split(&rest, ' ', &choice);)
+        if (choice.length == name.length && strncasecmp(choice.text, name.text, name.length) == 0)
+            return true;
+    return false;
+}
+
+/* A misspelt value would match nothing, which reads like a finding. */
+static struct error *check_choices(const char *option, const char *list, const char *choices)
+{
+    struct span rest = list ? span_of(list) : (struct span){0};
+    for (struct span item; span_split(&rest, ',', &item);)
+        if (!memchr(item.text, '*', item.length) && !is_one_of(span_trim(item), choices))
+            return usage_error("--%s takes some of %s, and not '%.*s'", option, choices, (int)item.length,
+                               item.text);
     return NULL;
 }
 
 struct error *check_filters(const struct filters *filters)
 {
     AUTO_TEXT unused = {0};
+    TRY(check_choices("level", filters->level,
+                      "L0 L1 LFB L2 L2_MHB L3 L4 MSC CACHE RAM PMEM CXL IO UNCACHED"));
+    TRY(check_choices("op", filters->op, "load store prefetch exec"));
     TRY(add_context_filters(&unused, filters));
     return add_time_filter(&unused, filters->time, 0);
 }
@@ -192,23 +218,49 @@ static void add_event_choice(struct text *conditions, const struct selected_reco
         text_format(conditions, " AND event_id IN (0%s)", text_string(&ids));
 }
 
-struct error *compile_filters(struct selection *selection, struct selected_recording *recording)
+static struct error *add_sample_filters(struct text *sql, const struct selection *selection,
+                                        const struct selected_recording *recording)
 {
     const struct filters *filters = &selection->request->filters;
-    AUTO_TEXT sql = {0};
     AUTO_TEXT conditions = {0};
     TRY(add_context_filters(&conditions, filters));
-    add_lookup(&sql, "context_id", "_contexts", &conditions, recording->base);
+    add_lookup(sql, "context_id", "_contexts", &conditions, recording->base);
     if (selection->subject != SUBJECT_BRANCHES)
         add_code_filters(&conditions, filters, recording->base);
-    add_lookup(&sql, "code_id", "_code", &conditions, recording->base);
+    add_lookup(sql, "code_id", "_code", &conditions, recording->base);
     add_names(&conditions, "c.level", filters->level, MATCH_ANY_CASE, 0);
     add_names(&conditions, "c.op", filters->op, MATCH_ANY_CASE, 0);
     if (filters->remote)
         text_add(&conditions, " AND remote");
-    add_lookup(&sql, "access_id", "_accesses", &conditions, recording->base);
-    TRY(add_time_filter(&sql, filters->time, recording->first_time));
-    TRY(add_where_filter(&sql, selection, recording->id));
+    add_lookup(sql, "access_id", "_accesses", &conditions, recording->base);
+    TRY(add_time_filter(sql, filters->time, recording->first_time));
+    return add_where_filter(sql, selection, recording->id);
+}
+
+struct error *mark_filtered_out(const struct selection *selection, struct selected_recording *recording)
+{
+    AUTO_TEXT filters = {0};
+    TRY(add_sample_filters(&filters, selection, recording));
+    if (!filters.count)
+        return NULL;
+    vec_each (event, &recording->events)
+        event->filtered_out = true;
+    struct select rows =
+        select_rows(selection->database,
+                    "SELECT DISTINCT event_id FROM _contexts WHERE id IN "
+                    "(SELECT %lld + s.context_id FROM _samples s WHERE s.id " IN_RECORDING "%s)",
+                    recording->base, ID_RANGE(recording->base), text_string(&filters));
+    while (select_next(&rows))
+        if (select_id(&rows, 0) - 1 < recording->events.count)
+            recording->events.items[select_id(&rows, 0) - 1].filtered_out = false;
+    return select_end(&rows);
+}
+
+struct error *compile_filters(struct selection *selection, struct selected_recording *recording)
+{
+    AUTO_TEXT sql = {0};
+    AUTO_TEXT conditions = {0};
+    TRY(add_sample_filters(&sql, selection, recording));
     recording->is_filtered = sql.count > 0;
     add_event_choice(&conditions, recording);
     add_lookup(&sql, "context_id", "_contexts", &conditions, recording->base);

@@ -13,6 +13,9 @@
 
 /* Refuses values that are malformed. */
 MUST_USE struct error *check_filters(const struct filters *filters);
+/* Sets each event's `filtered_out`. */
+MUST_USE struct error *mark_filtered_out(const struct selection *selection,
+                                         struct selected_recording *recording);
 /* Sets the recording's `condition`. */
 MUST_USE struct error *compile_filters(struct selection *selection, struct selected_recording *recording);
 /* Adds " AND ..." over `_code c` for --dso and --symbol. */

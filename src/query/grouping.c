@@ -5,6 +5,8 @@
 enum { DEFAULT_BUCKETS = 20, SMALLEST_PAGE = 4096 };
 
 #define MIXED UINT32_MAX
+/* Marks a value that keeps groups apart, but is shown as NULL. */
+#define STAND_IN (UINT32_C(1) << 31)
 
 struct pooled_value {
     int64_t type, payload;
@@ -29,6 +31,11 @@ static void assign_slots(struct grouping *grouping)
     grouping->grouping_count = grouping->companion_count = 0;
     for (struct used_key *used = grouping->keys; used < grouping->keys + grouping->key_count; used++)
         used->slot = used->is_companion ? grouping->companion_count++ : grouping->grouping_count++;
+    int line = grouping_find(grouping, "line");
+    int function = grouping_find(grouping, "symbol");
+    grouping->line_falls_back = line >= 0 && function >= 0 && grouping->keys[function].is_companion;
+    grouping->line_key = (size_t)MAX(line, 0);
+    grouping->function_key = (size_t)MAX(function, 0);
 }
 
 static struct error *add_key(struct grouping *grouping, const struct key *key, bool is_companion)
@@ -179,11 +186,11 @@ static struct value name_data(struct grouping *grouping, enum key_source source,
 static uint32_t block_id(struct grouping *grouping, const struct used_key *used, const struct scanned *sample)
 {
     enum key_source source = used->key->source;
-    uint64_t page_size = (uint64_t)MAX(id_map_get(&used->values, sample->access), 1) * SMALLEST_PAGE;
-    uint64_t mask = source == FROM_ADDRESS ? 0
-                    : source == FROM_PAGE  ? page_size - 1
-                                           : grouping->recording->line_mask;
-    struct place place = place_of(&grouping->places, sample, mask);
+    uint64_t mask = source == FROM_CACHE_LINE ? grouping->recording->line_mask : 0;
+    if (source == FROM_PAGE)
+        mask = (uint64_t)MAX(id_map_get(&used->values, sample->access), 1) * SMALLEST_PAGE - 1;
+    struct place place = grouping->across_runs ? (struct place){0, sample->addr & ~mask}
+                                               : place_of(&grouping->places, sample, mask);
     bool added;
     uint32_t id = intern(&grouping->blocks, struct block, &place, &added);
     if (added)
@@ -212,8 +219,8 @@ static uint32_t computed_value(struct grouping *grouping, const struct used_key 
     if (!sample->time && !grouping->recording->last_time)
         return 0;
     uint64_t start = (sample->time - first) / (uint64_t)grouping->bucket * (uint64_t)grouping->bucket;
-    return value_id(grouping,
-                    source == FROM_TIME ? count_value(first + start) : real_value((double)start / 1e9));
+    uint64_t time = grouping->across_runs ? start : first + start;
+    return value_id(grouping, source == FROM_TIME ? count_value(time) : real_value((double)start / 1e9));
 }
 
 static inline uint32_t key_value(struct grouping *grouping, const struct used_key *used,
@@ -248,6 +255,9 @@ uint32_t grouping_group(struct grouping *grouping, const struct scanned *sample)
     uint32_t companions[MAX_KEYS];
     for (const struct used_key *used = grouping->keys; used < grouping->keys + grouping->key_count; used++)
         (used->is_companion ? companions : tuple)[used->slot] = key_value(grouping, used, sample);
+    if (grouping->line_falls_back && !tuple[grouping->keys[grouping->line_key].slot])
+        tuple[grouping->keys[grouping->line_key].slot] =
+            STAND_IN | key_value(grouping, &grouping->keys[grouping->function_key], sample);
     bool added;
     uint32_t group = tuple_size(grouping) == sizeof tuple
                          ? interner_put(&grouping->groups, tuple, sizeof tuple, sizeof tuple, &added)
@@ -269,7 +279,7 @@ struct value grouping_value(const struct grouping *grouping, uint32_t group, siz
         used->is_companion
             ? grouping->companions.items[(group - 1) * grouping->companion_count + used->slot]
             : ((const uint32_t *)interner_item(&grouping->groups, group, tuple_size(grouping)))[used->slot];
-    if (!id || id == MIXED)
+    if (!id || id >= STAND_IN)
         return null_value();
     if (is_block(used->key->source))
         return count_value(interned(&grouping->blocks, struct block, id)->address);
@@ -287,13 +297,41 @@ int grouping_compare(const struct grouping *grouping, uint32_t a, uint32_t b)
     return order ? order : COMPARE(a, b);
 }
 
+static unsigned dispensability(const struct used_key *used)
+{
+    if (used->key->source == FROM_TIME)
+        return 9; /* `seconds` says the same to a person */
+    return used->is_companion ? 2 : IF_EMPTY;
+}
+
 void grouping_add_columns(const struct grouping *grouping, struct result *result)
 {
     for (const struct used_key *used = grouping->keys; used < grouping->keys + grouping->key_count; used++)
-        result_add_column(result, used->key->name, used->key->style,
-                          used->key->source == FROM_TIME ? 9
-                          : used->is_companion           ? 2
-                                                         : IF_EMPTY);
+        result_add_column(result, used->key->name, used->key->style, dispensability(used));
+}
+
+static const char *how_to_get(const char *key)
+{
+    if (has_word("line file dso_addr data_symbol data_offset data_member", key))
+        return " It takes the binaries, built with -g: see `perfdb info` and `perfdb symbolize`.";
+    if (has_word("cpu cpu_node", key))
+        return " Record with `perf record --sample-cpu`.";
+    return strcmp(key, "page_size") == 0 ? " Record with `perf record --data-page-size`." : "";
+}
+
+void grouping_note_missing(const struct grouping *grouping, const struct request *request)
+{
+    struct span rest = request->by && grouping->groups.count ? span_of(request->by) : (struct span){0};
+    for (struct span name; span_split(&rest, ',', &name);) {
+        const struct key *key = find_key(span_trim(name));
+        int index = key ? grouping_find(grouping, key->name) : -1;
+        bool found = index < 0;
+        for (uint32_t group = 1; !found && group <= grouping->groups.count; group++)
+            found = grouping_value(grouping, group, (size_t)index).type != VALUE_NULL;
+        if (!found)
+            monitor_notice(request->monitor, "No sample has a value for %s.%s", key->name,
+                           how_to_get(key->name));
+    }
 }
 
 void grouping_add_values(const struct grouping *grouping, uint32_t group, struct result *result)

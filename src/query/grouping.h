@@ -28,6 +28,11 @@ struct grouping {
     struct places places;
     const struct selected_recording *recording;
     int64_t bucket; /* nanoseconds */
+    /* Recordings are compared, so equal addresses are the same, and time counts from the first sample. */
+    bool across_runs;
+    /* Code that has no line is grouped by its function, not lumped together. */
+    bool line_falls_back;
+    size_t line_key, function_key;
 };
 
 #define AUTO_GROUPING CLEANUP(grouping_free) struct grouping
@@ -50,6 +55,9 @@ struct value grouping_value(const struct grouping *grouping, uint32_t group, siz
 int grouping_compare(const struct grouping *grouping, uint32_t a, uint32_t b);
 void grouping_add_columns(const struct grouping *grouping, struct result *result);
 void grouping_add_values(const struct grouping *grouping, uint32_t group, struct result *result);
+
+/* Says which of the keys that the user asked for no sample has, and how to get them. */
+void grouping_note_missing(const struct grouping *grouping, const struct request *request);
 
 /* The request's --bucket, or else a round length that cuts the recordings into at most `wanted` buckets. */
 MUST_USE struct error *choose_bucket(const struct selection *selection, int64_t wanted, int64_t *nanoseconds);

@@ -1,8 +1,13 @@
 #include "query/keys.h"
 
+#include <ctype.h>
+
 #include "query/filters.h"
 
 #define OF_CODE(column, table) "(SELECT " column " FROM " table " WHERE id = c.id)"
+#define SERVED_BY                                                                                            \
+    "iif(remote, 'remote ', '') || ifnull(level, 'missed ' || missed_level) || iif(snoop = 'hitm', ' "       \
+    "HITM', '')"
 
 static const struct key keys[] = {
     {"symbol", "function sym", FROM_CODE, CODE_LABEL, STYLE_PLAIN, NULL, NULL},
@@ -29,6 +34,7 @@ static const struct key keys[] = {
     {"seconds", "", FROM_SECONDS, NULL, STYLE_PLAIN, NULL, NULL},
     {"op", "", FROM_ACCESS, "op", STYLE_PLAIN, NULL, NULL},
     {"level", "", FROM_ACCESS, "level", STYLE_PLAIN, NULL, "missed_level"},
+    {"served_by", "", FROM_ACCESS, SERVED_BY, STYLE_PLAIN, NULL, NULL},
     {"missed_level", "", FROM_ACCESS, "missed_level", STYLE_PLAIN, NULL, NULL},
     {"remote", "", FROM_ACCESS, "remote", STYLE_PLAIN, NULL, NULL},
     {"region", "", FROM_ACCESS, "region", STYLE_PLAIN, NULL, NULL},
@@ -53,7 +59,9 @@ static const struct key keys[] = {
 const struct key *find_key(struct span name)
 {
     AUTO_FREE char *word = xstrndup(name.text, name.length);
-    for (size_t i = 0; i < LENGTH(keys); i++)
+    for (char *letter = word; *letter; letter++)
+        *letter = (char)(*letter == '-' ? '_' : tolower((unsigned char)*letter));
+    for (size_t i = 0; *word && i < LENGTH(keys); i++)
         if (strcmp(keys[i].name, word) == 0 || has_word(keys[i].aliases, word))
             return &keys[i];
     return NULL;

@@ -24,8 +24,7 @@ void selection_describe(const struct selection *selection)
         monitor_notice(monitor, "%zu recordings; events: %s", selection->recordings.count,
                        text_string(&chosen));
     if (others.count)
-        monitor_notice(monitor,
-                       "Left out, since their periods count something else (pick one with --event): %s",
+        monitor_notice(monitor, "Left out, as they count other units (see --event): %s",
                        text_string(&others));
 }
 
@@ -55,9 +54,7 @@ void describe_filtering(const struct selection *selection)
     struct sampling sampling = sampling_of(selection);
     const struct monitor *monitor = selection->request->monitor;
     if (sampling.ldlat)
-        monitor_notice(monitor,
-                       "Loads faster than ldlat=%lld cycles were never sampled, so all figures describe slow "
-                       "loads only.",
+        monitor_notice(monitor, "Only slow loads count: those under ldlat=%lld cycles were never sampled.",
                        (long long)sampling.ldlat);
     if (sampling.l3_miss_only)
         monitor_notice(monitor, "With l3missonly only L3 misses were sampled, so totals are biased.");
@@ -67,8 +64,7 @@ static void describe_cost(const struct selection *selection)
 {
     if (!has_word("loads stores ops", selection->unit))
         monitor_notice(selection->request->monitor,
-                       "The period counts %s, not loads or ops, so cost is no number of cycles: only its "
-                       "shares mean something.",
+                       "The period counts %s, not loads or ops, so only the shares of cost mean something.",
                        selection->unit);
 }
 
@@ -84,9 +80,8 @@ void describe_memory_bias(const struct selection *selection)
         return;
     }
     if (sampling.ibs)
-        monitor_notice(
-            monitor,
-            "IBS times only the loads that miss L1, so these latencies cannot be compared with PEBS's.");
+        monitor_notice(monitor,
+                       "IBS times only the loads that miss L1, so do not compare latencies with PEBS's.");
     if (selection->weight != WEIGHT_LATENCY)
         describe_cost(selection);
 }
@@ -96,8 +91,10 @@ void describe_weight(const struct selection *selection)
     static const char *const meanings[] = {[WEIGHT_SAMPLES] = "samples",
                                            [WEIGHT_LATENCY] = "sampled latency, in cycles",
                                            [WEIGHT_COST] = "cost, which is latency times period"};
-    monitor_notice(selection->request->monitor, "Weight: %s.",
-                   selection->weight == WEIGHT_PERIOD ? selection->unit : meanings[selection->weight]);
+    bool could_wait = !selection->request->weight && sampling_of(selection).latency_samples;
+    monitor_notice(selection->request->monitor, "Weight: %s.%s",
+                   selection->weight == WEIGHT_PERIOD ? selection->unit : meanings[selection->weight],
+                   could_wait ? " For the time spent waiting for memory, add --weight cost." : "");
     if (selection->weight >= WEIGHT_LATENCY)
         describe_memory_bias(selection);
     else

@@ -9,6 +9,8 @@
 /* The chance that two samplings of the same behaviour show any significant row at all. */
 #define FALSE_ALARM_RATE 0.01
 
+#define KEYS_OF_ONE_RUN "ip addr cache_line page_addr pid tid process_id recording_id"
+
 enum { OLD, NEW };
 
 struct diff_row {
@@ -24,7 +26,7 @@ struct diff {
     VEC(struct diff_row) rows;
     size_t side;
     uint64_t wholes[2];
-    double scales[2];
+    double whole_squares[2], scales[2];
 };
 
 static void add_sample(void *context, const struct scanned *sample)
@@ -40,6 +42,32 @@ static void add_sample(void *context, const struct scanned *sample)
     row->samples[diff->side]++;
     row->squares[diff->side] += (double)weight * (double)weight;
     diff->wholes[diff->side] += weight;
+    diff->whole_squares[diff->side] += (double)weight * (double)weight;
+}
+
+/* What one more sample would add to a row. Where the row has none, the other rows tell. */
+static double grain_of(const struct diff *diff, const struct diff_row *row, size_t side)
+{
+    double squares = row->weights[side] ? row->squares[side] : diff->whole_squares[side];
+    uint64_t weight = row->weights[side] ? row->weights[side] : diff->wholes[side];
+    return weight ? squares / (double)weight * diff->scales[side] : 0;
+}
+
+/*
+ * The larger of two estimates. One is from each side's own samples, and misses that a coarsely sampled side
+ * may lack a row by chance. The other pools both sides, and is too small where such a side has a lucky few.
+ */
+static double variance_of(const struct diff *diff, const struct diff_row *row)
+{
+    double amounts[2];
+    double grains[2];
+    for (size_t side = OLD; side <= NEW; side++) {
+        amounts[side] = (double)row->weights[side] * diff->scales[side];
+        grains[side] = grain_of(diff, row, side);
+    }
+    double separate = amounts[OLD] * grains[OLD] + amounts[NEW] * grains[NEW];
+    double pooled = amounts[OLD] * grains[NEW] + amounts[NEW] * grains[OLD];
+    return MAX(separate, pooled);
 }
 
 /* A two-sided z-test of each row, with Bonferroni's correction for their number. */
@@ -49,8 +77,7 @@ static void test_rows(struct diff *diff, bool relative)
         diff->scales[side] = relative && diff->wholes[side] ? 1 / (double)diff->wholes[side] : 1;
     const double *scale = diff->scales;
     vec_each (row, &diff->rows) {
-        double variance =
-            row->squares[OLD] * scale[OLD] * scale[OLD] + row->squares[NEW] * scale[NEW] * scale[NEW];
+        double variance = variance_of(diff, row);
         row->delta = (double)row->weights[NEW] * scale[NEW] - (double)row->weights[OLD] * scale[OLD];
         row->p_value = variance > 0 ? erfc(fabs(row->delta) / sqrt(2 * variance)) : 1;
         row->significant = row->p_value * diff->grouping.groups.count < FALSE_ALARM_RATE;
@@ -92,12 +119,13 @@ static void add_values(const struct diff *diff, const struct diff_row *row, bool
 
 static struct error *write_rows(const struct diff *diff, const struct request *request, struct row_sink *sink)
 {
-    enum column_style amount = request->relative ? STYLE_FRACTION : STYLE_AMOUNT;
+    enum column_style amount = request->relative ? STYLE_FRACTION : weight_style(&diff->selection);
+    enum column_style delta = amount == STYLE_DURATION ? STYLE_TIME_DELTA : STYLE_DELTA;
     const struct column columns[] = {{"old", amount, 0},
                                      {"new", amount, 0},
-                                     {"delta", request->relative ? STYLE_CHANGE : amount, 0},
+                                     {"delta", request->relative ? STYLE_CHANGE : delta, 0},
                                      {"change", STYLE_CHANGE, 0},
-                                     {"significant", STYLE_PLAIN, 0},
+                                     {"significant", STYLE_FLAG, 0},
                                      {"old_samples", STYLE_COUNT, 3},
                                      {"new_samples", STYLE_COUNT, 3},
                                      {"p_value", STYLE_CHANCE, 4}};
@@ -134,13 +162,19 @@ static void describe(const struct diff *diff, const struct request *request)
     const struct selected_recording *recordings = diff->selection.recordings.items;
     describe_weight(&diff->selection);
     if (diff->wholes[OLD])
-        monitor_notice(
-            request->monitor, "From %s to %s the total changed by %+.1f%%.%s", recordings[OLD].name,
-            recordings[NEW].name, 100 * ((double)diff->wholes[NEW] / (double)diff->wholes[OLD] - 1),
-            request->relative ? ""
-                              : " If they did different amounts of work, compare shares with --relative.");
-    monitor_notice(request->monitor,
-                   "Significant: a z-test on Poisson sampling noise, at 1%% over all rows (Bonferroni).");
+        monitor_notice(request->monitor, "From %s to %s the total changed by %+.1f%%.%s",
+                       recordings[OLD].name, recordings[NEW].name,
+                       100 * ((double)diff->wholes[NEW] / (double)diff->wholes[OLD] - 1),
+                       request->relative ? "" : " --relative compares shares.");
+    monitor_notice(request->monitor, "Significant: beyond sampling noise, by a z-test at 1%% over all rows.");
+    for (size_t i = 0; i < diff->grouping.key_count; i++) {
+        const struct used_key *used = &diff->grouping.keys[i];
+        if (!used->is_companion && has_word(KEYS_OF_ONE_RUN, used->key->name))
+            monitor_notice(request->monitor,
+                           "%s can differ from run to run; symbol, dso_offset, data_member and comm do not.",
+                           used->key->name);
+    }
+    grouping_note_missing(&diff->grouping, request);
 }
 
 static void diff_free(struct diff *diff)
@@ -155,7 +189,7 @@ static struct error *run(const struct request *request, struct row_sink *sink)
     double percent = 0;
     if (request->fail_above && !parse_percent(request->fail_above, &percent))
         return usage_error("--fail-above takes a percentage, such as 5, and not '%s'", request->fail_above);
-    CLEANUP(diff_free) struct diff diff = {0};
+    CLEANUP(diff_free) struct diff diff = {.grouping = {.across_runs = true}};
     TRY(grouping_add_keys(&diff.grouping, request->by ? request->by : "symbol"));
     TRY(select_pair(request, SUBJECT_CODE, &diff.selection));
     selection_describe(&diff.selection);

@@ -126,6 +126,9 @@ static struct error *run(const struct request *request, struct row_sink *sink)
         TRY(grouping_load(&ibs.grouping, &selection, recording));
         TRY(scan_samples(&selection, recording, &scan));
     }
+    grouping_note_missing(&ibs.grouping, request);
+    monitor_notice(request->monitor, "Times are means, in cycles; share is of all %s.",
+                   request->fetch ? "fetch latency" : "time from tag to retire");
     return write_rows(&ibs, request, sink);
 }
 

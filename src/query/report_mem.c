@@ -5,9 +5,19 @@
 
 enum { OVERVIEW_ROWS = 8, TABLE_ROWS = 25 };
 
+/* Each op has a timeline of its own. */
 static int earliest_first(const void *table, uint32_t a, uint32_t b)
 {
-    return grouping_compare(&((const struct latency_table *)table)->grouping, a, b);
+    const struct grouping *grouping = &((const struct latency_table *)table)->grouping;
+    size_t op = (size_t)grouping_find(grouping, "op");
+    int order = compare_values(grouping_value(grouping, a, op), grouping_value(grouping, b, op));
+    return order ? order : grouping_compare(grouping, a, b);
+}
+
+/* A timeline or a histogram that stops halfway misleads, so by default a table has more room for one. */
+static size_t limit_of_series(const struct request *request, const struct row_sink *sink)
+{
+    return sink->for_people && request->limit == TABLE_ROWS ? 4 * TABLE_ROWS : request->limit;
 }
 
 static void add_sum_values(struct result *result, const struct latency_table *table, uint32_t group,
@@ -48,7 +58,8 @@ static struct error *write_sums(const struct request *request, const struct late
         {"access_share", untimed ? STYLE_SHARE : STYLE_FRACTION, untimed ? 0 : 7}};
     bool is_timeline = sink->for_people && table->grouping.keys[0].key->source == FROM_SECONDS;
     AUTO_VEC struct ranking groups = {0};
-    size_t available = rank_all(&groups, table->grouping.groups.count, request->limit,
+    size_t available = rank_all(&groups, table->grouping.groups.count,
+                                is_timeline ? limit_of_series(request, sink) : request->limit,
                                 is_timeline ? earliest_first : costliest_first, table);
     AUTO_FREE struct percentiles *ranks = latency_percentiles(sums, table, &groups);
     struct result result = result_for(request, sink);
@@ -68,13 +79,14 @@ static struct error *write_overview(const struct request *request, struct latenc
     static const char *const titles[] = {"What served the accesses", "The costliest code",
                                          "The costliest data"};
     struct request part = *request;
+    if (!sums->tables[0].grouping.groups.count)
+        return write_sums(request, sums, 0, NULL, sink);
     for (size_t i = 0; i < LENGTH(titles); i++) {
         part.limit = i && request->limit == TABLE_ROWS ? OVERVIEW_ROWS : request->limit;
         TRY(write_sums(&part, sums, i, titles[i], sink));
     }
-    monitor_notice(
-        request->monitor,
-        "Latencies are in cycles. Go on with --by line, --by data_member, --histogram or `perfdb sharing`.");
+    monitor_notice(request->monitor,
+                   "Go on with --by line, --by data_member, --histogram or `perfdb sharing`.");
     return NULL;
 }
 
@@ -142,8 +154,7 @@ static struct error *write_histogram(const struct request *request, const struct
     AUTO_VEC struct ranking groups = {0};
     rank_all(&groups, table->grouping.groups.count, 0, costliest_first, table);
     struct request whole_histograms = *request;
-    whole_histograms.limit =
-        sink->for_people && request->limit == TABLE_ROWS ? 4 * TABLE_ROWS : request->limit;
+    whole_histograms.limit = limit_of_series(request, sink);
     struct result result = result_for(&whole_histograms, sink);
     grouping_add_columns(&table->grouping, &result);
     result_add_columns(&result, columns, LENGTH(columns));
@@ -154,22 +165,39 @@ static struct error *write_histogram(const struct request *request, const struct
     return result_end(&result, available);
 }
 
+static struct error *check_latencies(const struct selection *selection)
+{
+    vec_each (recording, &selection->recordings)
+        vec_each (event, &recording->events)
+            if (event->chosen && event->latency_samples)
+                return NULL;
+    return failure("this does not apply: no latencies were recorded.\n"
+                   "Record with `perf mem record -- COMMAND` on Intel, or "
+                   "`perf record -e ibs_op// -a -d -W --raw-samples -- COMMAND` on AMD");
+}
+
 static struct error *run(const struct request *request, struct row_sink *sink)
 {
     CLEANUP(latency_sums_free) struct latency_sums sums = {0};
     AUTO_SELECTION selection = {0};
     bool overview = sink->for_people && !request->by && !request->histogram;
     if (overview) {
-        TRY(latency_sums_add_table(&sums, "level,missed_level,remote"));
+        TRY(latency_sums_add_table(&sums, "served_by"));
         TRY(latency_sums_add_table(&sums, "symbol"));
         TRY(latency_sums_add_table(&sums, "data_symbol,data_mapping"));
     } else {
-        TRY(latency_sums_add_table(&sums, request->by ? request->by : request->histogram ? "op" : "level"));
+        const char *usual_key = request->histogram ? "op" : "level";
+        TRY(latency_sums_add_table(&sums, request->by ? request->by : usual_key));
     }
     TRY(select_samples(request, SUBJECT_MEMORY, &selection));
+    if (request->histogram)
+        TRY(check_latencies(&selection));
     selection_describe(&selection);
     describe_memory_bias(&selection);
     TRY(latency_sums_fill(&sums, &selection));
+    grouping_note_missing(&sums.tables[0].grouping, request);
+    if (sums.latencies.count)
+        monitor_notice(request->monitor, "Latencies are in cycles; cost is latency times period.");
     if (request->histogram)
         return write_histogram(request, &sums, sink);
     return overview ? write_overview(request, &sums, sink) : write_sums(request, &sums, 0, NULL, sink);

@@ -35,10 +35,10 @@ static struct error *write_lines(const struct contention *contention, const stru
                                  struct row_sink *sink)
 {
     static const struct column columns[] = {
-        {"pid", STYLE_PLAIN, 3},     {"cache_line", STYLE_ADDRESS, 0}, {"object", STYLE_PATH, 0},
+        {"pid", STYLE_PLAIN, 4},     {"cache_line", STYLE_ADDRESS, 0}, {"object", STYLE_PATH, 0},
         {"verdict", STYLE_PLAIN, 0}, {"hitm", STYLE_COUNT, 0},         {"loads", STYLE_COUNT, 1},
         {"stores", STYLE_COUNT, 1},  {"threads", STYLE_COUNT, 2},      {"cost", STYLE_AMOUNT, 0},
-        {"share", STYLE_SHARE, 4},   {"locked", STYLE_COUNT, 5},       {"peer", STYLE_COUNT, 6}};
+        {"share", STYLE_SHARE, 3},   {"locked", STYLE_COUNT, 5},       {"peer", STYLE_COUNT, 6}};
     AUTO_VEC struct ranking lines = {0};
     AUTO_TEXT names = {0};
     uint64_t whole = 0;
@@ -56,23 +56,22 @@ static struct error *write_lines(const struct contention *contention, const stru
                                  count_value(line->address),
                                  object_of(contention, line, &names),
                                  text_value(line->verdict),
-                                 count_value(n->hitm),
+                                 count_if(!line->transfers_unknown, n->hitm),
                                  count_value(n->loads),
                                  count_value(n->stores),
                                  count_value(line->threads),
                                  count_if(n->timed, n->cost),
                                  ratio_value(n->cost, n->timed ? whole : 0),
                                  count_value(n->locked),
-                                 count_value(n->peer)};
+                                 count_if(!line->transfers_unknown, n->peer)};
         result_add_values(&result, values, LENGTH(values));
         result_send(&result);
     }
+    result.if_empty = "No cache line is contended.";
     TRY(result_end(&result, available));
     if (lines.count)
         monitor_notice(request->monitor, "See who touches the first with `perfdb sharing --line %#llx`.",
                        (unsigned long long)line_at(contention, lines.items[0])->address);
-    else
-        monitor_notice(request->monitor, "No cache line is contended.");
     return NULL;
 }
 
@@ -106,24 +105,26 @@ static struct error *write_details(const struct contention *contention, const st
     struct result result = result_for(request, sink);
     grouping_add_columns(&contention->details, &result);
     vec_each (column, &result.columns)
-        column->dispensable = has_word("pid comm", column->name)                       ? 4
-                              : has_word("symbol data_member file line", column->name) ? IF_EMPTY
-                                                                                       : 0;
+        column->dispensable = has_word("pid comm", column->name) ? 4 : IF_EMPTY;
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
     vec_each (group, &groups) {
         const struct access_counts *n = &contention->detail_counts.items[*group];
-        struct value values[] = {count_value(n->loads), count_value(n->stores), count_value(n->hitm),
+        struct value values[] = {count_value(n->loads), count_value(n->stores),
+                                 count_if(n->hitm || !contention->by_writers, n->hitm),
                                  count_if(n->timed, n->cost), count_value(n->locked)};
         grouping_add_values(&contention->details, *group, &result);
         result_add_values(&result, values, LENGTH(values));
         result_send(&result);
     }
+    result.if_empty = "No sample touched this cache line.";
     TRY(result_end(&result, available));
     if (contention->lines.count > 1)
         monitor_notice(request->monitor,
                        "%u address spaces have a line of their own at this address; pick one with --pid.",
                        contention->lines.count);
+    else if (contention->lines.count)
+        monitor_notice(request->monitor, "Verdict: %s.", line_at(contention, 1)->verdict);
     return NULL;
 }
 
@@ -143,7 +144,7 @@ static struct error *run(const struct request *request, struct row_sink *sink)
     TRY(select_samples(request, SUBJECT_MEMORY, &selection));
     selection_describe(&selection);
     TRY(contention_find(&contention, &selection, request->line ? &address : NULL));
-    if (contention.by_writers)
+    if (contention.by_writers && !request->line)
         monitor_notice(request->monitor,
                        "The hardware reported no transfers between caches, so a line counts as contended "
                        "if one thread writes it and another uses it.");

@@ -45,9 +45,6 @@ static void note_missing_chains(const struct selection *selection)
 
 static struct error *run(const struct request *request, struct row_sink *sink)
 {
-    static const struct column columns[] = {{"depth", STYLE_DEPTH, 0},  {"symbol", STYLE_PLAIN, 0},
-                                            {"total", STYLE_AMOUNT, 0}, {"share", STYLE_SHARE, 0},
-                                            {"self", STYLE_AMOUNT, 0},  {"samples", STYLE_COUNT, 1}};
     double min_share = sink->for_people ? TABLE_MIN_SHARE : 0;
     if (request->min_share && (!parse_percent(request->min_share, &min_share) || min_share > 100))
         return usage_error("--min-share takes a percentage from 0 to 100, and not '%s'", request->min_share);
@@ -60,12 +57,18 @@ static struct error *run(const struct request *request, struct row_sink *sink)
     TRY(call_tree_build(&tree, &selection));
     struct listing listing = {&tree, result_for(request, sink), call_tree_sums(&tree, TREE_ROOT, 0).total, 0};
     TRY(call_tree_reshape(&tree, request));
+    enum column_style amount = weight_style(&selection);
+    const struct column columns[] = {{"depth", STYLE_DEPTH, 0}, {"symbol", STYLE_PLAIN, 0},
+                                     {"total", amount, 0},      {"share", STYLE_SHARE, 0},
+                                     {"self", amount, 0},       {"samples", STYLE_COUNT, 1}};
     result_add_columns(&listing.result, columns, LENGTH(columns));
     result_begin(&listing.result, NULL);
     call_tree_walk(&tree,
                    (uint64_t)ceill((long double)call_tree_sums(&tree, TREE_ROOT, 0).total * min_share / 100),
                    list_node, &listing);
     TRY(result_end(&listing.result, listing.available));
+    if (!call_tree_sums(&tree, TREE_ROOT, 0).samples)
+        monitor_notice(request->monitor, "Nothing matches.");
     if (listing.available < tree.nodes.count)
         monitor_notice(request->monitor, "Nodes below %g%% are left out; --min-share 0 shows all.",
                        min_share);

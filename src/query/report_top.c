@@ -28,6 +28,7 @@ struct top {
     VEC(struct top_row) sums;
     uint32_t use_count;
     uint64_t whole;
+    bool by_frame; /* a caller can be in another row than the sample */
 };
 
 static struct top_row *row_of(struct top *top, const struct scanned *frame)
@@ -43,14 +44,18 @@ static void add_sample(void *context, const struct scanned *sample)
     uint64_t weight = sample_weight(top->selection.weight, sample);
     if (!weight && top->selection.weight >= WEIGHT_LATENCY)
         return;
-    struct use_key key = {grouping_group(&top->sample_keys, sample), (uint32_t)sample->stack};
-    vec_extend(&top->examples, (size_t)key.group + 1);
-    top->examples.items[key.group] = *sample;
-    intern_item(&top->uses, struct stack_use, &key, NULL)->weight += weight;
     struct top_row *row = row_of(top, sample);
     row->samples++;
     row->self += weight;
     top->whole += weight;
+    if (!top->by_frame) {
+        row->total += weight;
+        return;
+    }
+    struct use_key key = {grouping_group(&top->sample_keys, sample), (uint32_t)sample->stack};
+    vec_extend(&top->examples, (size_t)key.group + 1);
+    top->examples.items[key.group] = *sample;
+    intern_item(&top->uses, struct stack_use, &key, NULL)->weight += weight;
 }
 
 static void add_totals(struct top *top, const struct stack_table *table, const struct stack_use *use)
@@ -77,7 +82,8 @@ static struct error *add_recording(struct top *top, const struct selected_record
     unsigned columns = SCAN_STACK | grouping_scan_columns(&top->rows) | weight_columns(top->selection.weight);
     TRY(scan_samples(&top->selection, recording,
                      &(struct scan){.columns = columns, .visit = add_sample, .context = top}));
-    TRY(stack_table_load(&table, top->selection.database, recording->base));
+    if (top->uses.count)
+        TRY(stack_table_load(&table, top->selection.database, recording->base));
     for (uint32_t id = 1; id <= top->uses.count; id++)
         add_totals(top, &table, interned(&top->uses, struct stack_use, id));
     return NULL;
@@ -94,11 +100,11 @@ static int heaviest_first(const void *context, uint32_t a, uint32_t b)
 
 static struct error *write_rows(const struct top *top, const struct request *request, struct row_sink *sink)
 {
-    static const struct column columns[] = {{"samples", STYLE_COUNT, 0},
-                                            {"self", STYLE_AMOUNT, 3},
-                                            {"self_share", STYLE_SHARE, 0},
-                                            {"total", STYLE_AMOUNT, 4},
-                                            {"total_share", STYLE_FRACTION, 0}};
+    const struct column columns[] = {{"samples", STYLE_COUNT, 0},
+                                     {"self", weight_style(&top->selection), 3},
+                                     {"self_share", STYLE_SHARE, 0},
+                                     {"total", weight_style(&top->selection), 4},
+                                     {"total_share", STYLE_FRACTION, 0}};
     AUTO_VEC struct ranking groups = {0};
     size_t available = rank_all(&groups, top->rows.groups.count, request->limit, heaviest_first, top);
     struct result result = result_for(request, sink);
@@ -131,14 +137,18 @@ static struct error *run(const struct request *request, struct row_sink *sink)
 {
     CLEANUP(top_free) struct top top = {0};
     TRY(grouping_add_keys(&top.rows, request->by ? request->by : "symbol,dso"));
-    for (size_t i = 0; i < top.rows.key_count; i++)
-        if (top.rows.keys[i].key->source != FROM_CODE && !top.rows.keys[i].is_companion)
-            TRY(grouping_add_keys(&top.sample_keys, top.rows.keys[i].key->name));
+    for (const struct used_key *used = top.rows.keys; used < top.rows.keys + top.rows.key_count; used++) {
+        top.by_frame |= used->key->source == FROM_CODE;
+        if (used->key->source != FROM_CODE && !used->is_companion)
+            TRY(grouping_add_keys(&top.sample_keys, used->key->name));
+    }
+    top.by_frame &= grouping_find(&top.rows, "ip") < 0; /* that is the sample's own address */
     TRY(select_samples(request, SUBJECT_CODE, &top.selection));
     selection_describe(&top.selection);
     describe_weight(&top.selection);
     vec_each (recording, &top.selection.recordings)
         TRY(add_recording(&top, recording));
+    grouping_note_missing(&top.rows, request);
     return write_rows(&top, request, sink);
 }
 

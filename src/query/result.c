@@ -2,7 +2,7 @@
 
 struct result result_for(const struct request *request, struct row_sink *sink)
 {
-    return (struct result){.request = request, .sink = sink};
+    return (struct result){.request = request, .sink = sink, .if_empty = "Nothing matches."};
 }
 
 void result_add_column(struct result *result, const char *name, enum column_style style, unsigned dispensable)
@@ -48,7 +48,7 @@ struct error *result_end(struct result *result, size_t available)
         monitor_notice(result->request->monitor, "%s of %s rows; --limit 0 shows all.",
                        with_commas((int64_t)result->rows).text, with_commas((int64_t)available).text);
     else if (!error && !result->rows)
-        monitor_notice(result->request->monitor, "Nothing matches.");
+        monitor_notice(result->request->monitor, "%s", result->if_empty);
     vec_free(&result->columns);
     vec_free(&result->values);
     return error;

@@ -13,6 +13,7 @@ struct result {
     struct error *error;
     size_t rows;
     bool begun;
+    const char *if_empty; /* the note for a result without rows */
 };
 
 struct result result_for(const struct request *request, struct row_sink *sink);

@@ -20,17 +20,21 @@ struct value {
 enum column_style {
     STYLE_PLAIN,
     STYLE_ADDRESS,
-    STYLE_OFFSET,   /* hexadecimal in a table only */
-    STYLE_COUNT,    /* exact, with thousands marked */
-    STYLE_AMOUNT,   /* may be rounded to 12.3M */
-    STYLE_DECIMAL,  /* one decimal place is enough */
-    STYLE_FRACTION, /* 0 to 1, shown in percent */
-    STYLE_SHARE,    /* the same, with a bar */
-    STYLE_CHANGE,   /* a fraction with its sign */
-    STYLE_CHANCE,   /* a probability */
-    STYLE_PATH,     /* its last part is enough */
-    STYLE_DEPTH,    /* not shown; indents the next column */
-    STYLE_PROSE,    /* the only column: lines of text that are printable already */
+    STYLE_OFFSET,     /* hexadecimal in a table only */
+    STYLE_COUNT,      /* exact, with thousands marked */
+    STYLE_AMOUNT,     /* may be rounded to 12.3M */
+    STYLE_DECIMAL,    /* one decimal place is enough */
+    STYLE_FRACTION,   /* 0 to 1, shown in percent */
+    STYLE_SHARE,      /* the same, with a bar */
+    STYLE_CHANGE,     /* a fraction with its sign */
+    STYLE_CHANCE,     /* a probability */
+    STYLE_PATH,       /* its last part is enough */
+    STYLE_DEPTH,      /* not shown; indents the next column */
+    STYLE_PROSE,      /* the only column: lines of text that are printable already */
+    STYLE_DURATION,   /* nanoseconds, shown as 12.3ms */
+    STYLE_DELTA,      /* an amount with its sign */
+    STYLE_TIME_DELTA, /* a duration with its sign */
+    STYLE_FLAG,       /* yes or no */
 };
 
 /* A table leaves out a dispensable column that is all NULL; one with this rank, only then. */

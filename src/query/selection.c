@@ -3,6 +3,7 @@
 #include "base/parse.h"
 #include "query/event_choice.h"
 #include "query/filters.h"
+#include "query/keys.h"
 #include "store/tables.h"
 
 const char *weight_name(enum weight weight)
@@ -17,6 +18,23 @@ struct error *parse_weight(const char *text, enum weight *weight)
         if (!text || span_is(span_trim(span_of(text)), weight_name(*weight)))
             return NULL;
     return usage_error("--weight is period, samples, latency or cost, not '%s'", text);
+}
+
+enum column_style weight_style(const struct selection *selection)
+{
+    bool is_time = selection->weight == WEIGHT_PERIOD && strcmp(selection->unit, "nanoseconds") == 0;
+    return is_time ? STYLE_DURATION : STYLE_AMOUNT;
+}
+
+bool asks_about_memory(const struct request *request)
+{
+    bool asks = request->filters.level || request->filters.op || request->filters.remote;
+    struct span rest = span_of(request->by ? request->by : "");
+    for (struct span name; span_split(&rest, ',', &name);) {
+        const struct key *key = find_key(span_trim(name));
+        asks |= key && key_is_about_memory(key);
+    }
+    return asks;
 }
 
 static const char *keep(struct selection *selection, const struct select *rows, int column)
@@ -35,12 +53,11 @@ static const char *relevant_samples(const struct selection *selection)
         [SUBJECT_BRANCHES] = "branches",
         [SUBJECT_ALL_EVENTS] = "samples",
     };
-    const struct filters *filters = &selection->request->filters;
     if (selection->subject != SUBJECT_CODE)
         return by_subject[selection->subject];
     if (selection->weight >= WEIGHT_LATENCY)
         return "latency_samples";
-    return filters->level || filters->op || filters->remote ? "mem_samples" : "samples";
+    return asks_about_memory(selection->request) ? "mem_samples" : "samples";
 }
 
 static struct error *load_events(struct selection *selection, struct selected_recording *recording)

@@ -24,6 +24,7 @@ struct selected_event {
     int64_t precise_distribution; /* -1: unknown */
     int64_t relevant;             /* how many of its samples have what the subject needs */
     bool l3_miss_only, auxiliary, all_branches, chosen;
+    bool filtered_out; /* none of its samples passes the filters; set only where that can sway the choice */
 };
 
 struct selected_recording {
@@ -63,3 +64,7 @@ void selection_free(struct selection *selection);
 
 MUST_USE struct error *parse_weight(const char *text, enum weight *weight);
 const char *weight_name(enum weight weight);
+/* How a table shows sums of the selection's weight. */
+enum column_style weight_style(const struct selection *selection);
+/* Whether the request filters or groups by something that only memory samples have. */
+bool asks_about_memory(const struct request *request);

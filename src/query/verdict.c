@@ -7,12 +7,14 @@ enum {
     FEWEST_SAMPLES = 4,
     /* With fewer samples, a byte that all threads share may well look like one thread's own. */
     FEWEST_FOR_MIXED = 4,
+    OWNER_PERCENT = 90,
 };
 
 struct byte_use {
     uint32_t thread; /* the latest */
     uint32_t threads;
-    uint64_t samples;
+    uint32_t busiest; /* thread */
+    uint64_t samples, samples_of_latest, samples_of_busiest;
     bool written;
 };
 
@@ -36,7 +38,13 @@ static void mark_bytes(struct line_bytes *bytes, const struct line_use *use)
     vec_extend(bytes, end_of(use));
     for (size_t at = use->offset; at < end_of(use); at++) {
         struct byte_use *byte = &bytes->items[at];
-        byte->threads += !byte->threads || byte->thread != use->thread;
+        bool is_new_thread = !byte->threads || byte->thread != use->thread;
+        byte->threads += is_new_thread;
+        byte->samples_of_latest = use->samples + (is_new_thread ? 0 : byte->samples_of_latest);
+        if (byte->samples_of_latest > byte->samples_of_busiest) {
+            byte->samples_of_busiest = byte->samples_of_latest;
+            byte->busiest = use->thread;
+        }
         byte->thread = use->thread;
         byte->samples += use->samples;
         byte->written |= use->writes;
@@ -62,6 +70,28 @@ static uint64_t busiest_bystander(const struct line_bytes *bytes, const struct l
     return most;
 }
 
+/*
+ * Per-thread counters stay per-thread when another thread reads them now and then. Returns the verdict if two
+ * threads each have written bytes nearly to themselves, and otherwise NULL.
+ */
+static const char *judge_by_owners(const struct line_bytes *bytes)
+{
+    const struct byte_use *first = NULL;
+    bool two_owners = false;
+    bool common_write = false;
+    vec_each (byte, bytes) {
+        bool owned = 100 * byte->samples_of_busiest >= OWNER_PERCENT * byte->samples;
+        common_write |= byte->written && !owned;
+        if (!byte->written || !owned || byte->samples < FEWEST_FOR_MIXED)
+            continue;
+        first = first ? first : byte;
+        two_owners |= byte->busiest != first->busiest;
+    }
+    if (!two_owners)
+        return NULL;
+    return common_write ? "mixed" : "false_sharing";
+}
+
 const char *judge_line(struct line_use *uses, size_t count, uint32_t *threads)
 {
     AUTO_VEC struct line_bytes bytes = {0};
@@ -76,6 +106,9 @@ const char *judge_line(struct line_use *uses, size_t count, uint32_t *threads)
     }
     if (*threads < 2 || samples < FEWEST_SAMPLES)
         return "unknown";
+    const char *by_owners = judge_by_owners(&bytes);
+    if (by_owners)
+        return by_owners;
     bool any_write = false;
     bool any_shared = false;
     bool shared_write = false;
