@@ -5,7 +5,10 @@ subdir('support')
 suites = {}
 test_programs = [perfdb]
 
+subdir('base')
+subdir('cli')
 subdir('data')
+subdir('decode')
 subdir('ingest')
 
 if check.found()

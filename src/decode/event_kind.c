@@ -98,10 +98,12 @@ static enum mechanism mechanism_of(const struct attr *attr, const char *pmu, enu
 static enum maybe uses_precise_distribution(const struct attr *attr, const struct features *features)
 {
     uint16_t raw = is_generic(attr) ? 0 : (uint16_t)attr->config;
+    enum intel_core core = intel_core_of(features->cpu);
+    if (core == CORE_BEFORE_PDIR) /* there the same code is the ordinary INST_RETIRED.ANY_P */
+        return MAYBE_NO;
     if (raw == INTEL_PREC_DIST || raw == INTEL_FIXED_PREC_DIST)
         return MAYBE_YES;
-    enum intel_core core = intel_core_of(features->cpu);
-    if (attr->precise_ip < 3 || core == CORE_BEFORE_PDIR || core == CORE_SANDY_BRIDGE)
+    if (attr->precise_ip < 3 || core == CORE_SANDY_BRIDGE)
         return MAYBE_NO;
     if (core == CORE_IVY_BRIDGE)
         return is_hardware(attr, HARDWARE_CYCLES) ? MAYBE_YES : MAYBE_NO;
@@ -185,7 +187,7 @@ char *default_event_name(const struct attr *attr, const struct features *feature
     const char *precision = &":ppp"[attr->precise_ip ? 0 : 4];
     int precision_length = attr->precise_ip + 1;
     if (generic && pmu && starts_with(pmu, "cpu_"))
-        return xformat("%s/%s/%.*s", pmu, generic->name, precision_length, precision);
+        return xformat("%s/%s/%.*s", pmu, generic->name, attr->precise_ip, "ppp");
     if (generic)
         return xformat("%s%.*s", generic->name, precision_length, precision);
     if (attr->type == TYPE_RAW)

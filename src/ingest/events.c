@@ -106,7 +106,8 @@ static void write_event(const struct event *event, struct writer *writer)
     put_known(&row, event->kind.l3_miss_only);
     put_text(&row, event_has_lbr_stack(event) ? "call_stack" : has_branch_stack ? "branches" : NULL);
     put_word(&row, event->samples);
-    put_if(&row, has_period || !event->samples, (int64_t)event->period_sum);
+    put_if(&row, (has_period || !event->samples) && event->period_sum <= INT64_MAX,
+           (int64_t)event->period_sum);
     put_word(&row, lost_of(event));
     put_text(&row, call_graph_of(event));
     put_integer(&row, event->kind.auxiliary);

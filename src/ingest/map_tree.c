@@ -87,11 +87,15 @@ bool map_tree_take_overlap(struct map_tree **tree, uint64_t start, uint64_t end,
     if (!found || found->end <= start)
         return false;
     *taken = *found;
-    for (*tree = unshare(*tree); (*tree)->mapping.start != taken->start; *tree = unshare(*tree))
-        tree = taken->start < (*tree)->mapping.start ? &(*tree)->left : &(*tree)->right;
-    struct map_tree *node = *tree;
-    *tree = join(node->left, node->right);
-    free(node);
+    while (*tree) {
+        struct map_tree *node = *tree = unshare(*tree);
+        if (node->mapping.start == taken->start) {
+            *tree = join(node->left, node->right);
+            free(node);
+            break;
+        }
+        tree = taken->start < node->mapping.start ? &node->left : &node->right;
+    }
     return true;
 }
 

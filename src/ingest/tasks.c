@@ -23,12 +23,23 @@ static struct task **task_slot(struct tasks *tasks, int32_t tid)
     return &intern_item(&tasks->by_tid, struct by_tid, &tid, NULL)->task;
 }
 
+/* A process that is still sampled has a thread that no record told of, and stays for another turn. */
+static struct process **slot_for_ended(struct tasks *tasks)
+{
+    for (;;) {
+        struct process **slot = &tasks->ended[tasks->ended_count++ % REMEMBERED_EXITS];
+        if (!*slot || !(*slot)->still_sampled)
+            return slot;
+        (*slot)->still_sampled = false;
+    }
+}
+
 static void end_process(struct tasks *tasks, struct process *process, uint64_t time)
 {
     if (process->end_time || !time)
         return;
     process->end_time = time;
-    struct process **slot = &tasks->ended[tasks->ended_count++ % REMEMBERED_EXITS];
+    struct process **slot = slot_for_ended(tasks);
     if (*slot && ((*slot)->replaced || !(*slot)->live_threads))
         space_release(&(*slot)->space);
     *slot = process;
@@ -76,7 +87,7 @@ static struct task *start_task(struct tasks *tasks, struct process *process, int
     return *slot = task;
 }
 
-struct task *tasks_find(struct tasks *tasks, int32_t pid, int32_t tid, uint64_t time)
+static inline struct task *find_or_add(struct tasks *tasks, int32_t pid, int32_t tid, uint64_t time)
 {
     struct task *task = *task_slot(tasks, tid);
     for (int step = 0; task && task->earlier && time < task->since && step < MAX_STEPS_BACK; step++)
@@ -88,6 +99,13 @@ struct task *tasks_find(struct tasks *tasks, int32_t pid, int32_t tid, uint64_t 
     task = start_task(tasks, process, tid, comm, task ? time : 0);
     if (process->end_time) /* the last moments of a thread that has exited */
         retire(task);
+    return task;
+}
+
+struct task *tasks_find(struct tasks *tasks, int32_t pid, int32_t tid, uint64_t time)
+{
+    struct task *task = find_or_add(tasks, pid, tid, time);
+    task->process->still_sampled = task->process->end_time;
     return task;
 }
 

@@ -10,7 +10,8 @@ struct process {
     uint32_t comm, parent_id, last_mapping_id;
     uint64_t start_time, end_time; /* 0: outside the recording */
     uint32_t live_threads;
-    bool replaced; /* its pid now means another process */
+    bool replaced;      /* its pid now means another process */
+    bool still_sampled; /* after what seemed to be its end */
 };
 
 /* A thread for as long as its name and its process stay the same. */

@@ -1,0 +1,5 @@
+suites += {'base': files(
+  'cursor.c',
+  'intern.c',
+  'text.c',
+)}

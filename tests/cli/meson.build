@@ -1,0 +1,7 @@
+suites += {'cli': files(
+  'import.c',
+  'output.c',
+  'query.c',
+  'usage.c',
+  'views.c',
+)}
