@@ -184,7 +184,7 @@ TEST_EACH(stitching_a_random_walk_gives_the_callers_that_perf_gives, 4)
     for (unsigned step = 1; step < 2000; step++) {
         bool deeper = lbr.depth < 2 || (lbr.depth < 100 && random_percent(&random, step / 200 % 2 ? 25 : 70));
         if (deeper)
-            lbr_call(&lbr, APP + step);
+            lbr_call(&lbr, 0x9000 + step); /* unmapped, or some versions of perf would print an offset */
         else
             lbr_return(&lbr);
         if (deeper && random_percent(&random, 30))
@@ -195,6 +195,6 @@ TEST_EACH(stitching_a_random_walk_gives_the_callers_that_perf_gives, 4)
     assert_sql("SELECT count > 50 FROM diagnostics WHERE code = 'stack_stitched'", "1");
     /* perf's leaf is the newest call's target, and ours the sample's IP. */
     assert_text(
-        formatted("%s\n", stacks_as("CASE WHEN depth THEN printf('%x', dso_offset) END")),
+        formatted("%s\n", stacks_as("CASE WHEN depth THEN printf('%x', ip) END")),
         must(shell("perf script --stitch-lbr -F ip | awk -v RS= '{ $1 = \"\"; print substr($0, 2) }'")));
 }

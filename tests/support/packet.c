@@ -41,7 +41,7 @@ void put_zeros(struct packet *packet, size_t count)
     vec_extend(&packet->bytes, wanted);
 }
 
-void put_text(struct packet *packet, const char *text)
+void put_padded_text(struct packet *packet, const char *text)
 {
     text_add(&packet->bytes, text);
     put_zeros(packet, 8 - strlen(text) % 8);

@@ -55,13 +55,13 @@ void gen_build_id(struct gen *g, const char *path, const char *hex)
     size_t size = put_build_id(out, hex);
     put_number(out, size, 1);
     put_zeros(out, 3);
-    put_text(out, path);
+    put_padded_text(out, path);
 }
 
 static void put_string(struct packet *out, const char *text)
 {
     put_u32(out, (strlen(text) / 8 + 1) * 8);
-    put_text(out, text);
+    put_padded_text(out, text);
 }
 
 /* Writes how many space-separated words there are, and then each through `put_word`, which may change it. */

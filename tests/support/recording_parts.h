@@ -43,7 +43,7 @@ void put_u64(struct packet *packet, uint64_t value);
 void put_list(struct packet *packet, struct gen_list list);
 void put_zeros(struct packet *packet, size_t count);
 /* Terminated, and padded to a multiple of 8 bytes. */
-void put_text(struct packet *packet, const char *text);
+void put_padded_text(struct packet *packet, const char *text);
 /* 20 bytes; returns how many of them the id fills. */
 size_t put_build_id(struct packet *packet, const char *hex);
 void put_record_header(struct packet *packet, uint32_t type, unsigned misc, size_t body_size);

@@ -66,7 +66,7 @@ void gen_mmap_with(struct gen *g, const struct gen_mmap *mmap)
     put_list(out, LIST(mmap->start, mmap->length, mmap->offset));
     if (!mmap->version_1)
         put_file_identity(out, mmap);
-    put_text(out, mmap->path);
+    put_padded_text(out, mmap->path);
     end_with_sample_id(g, mmap->version_1 ? RECORD_MMAP : RECORD_MMAP2, misc,
                        (struct owner){0, mmap->time, mmap->pid, mmap->tid});
 }
@@ -81,7 +81,7 @@ void gen_comm_with(struct gen *g, const struct gen_comm *comm)
 {
     struct packet *out = gen_begin_record(g);
     put_thread(out, comm->pid, comm->tid);
-    put_text(out, comm->name);
+    put_padded_text(out, comm->name);
     end_with_sample_id(g, RECORD_COMM, comm->exec ? MISC_COMM_EXEC : 0,
                        (struct owner){0, comm->time, comm->pid, comm->tid});
 }
@@ -105,7 +105,7 @@ void gen_ksymbol_with(struct gen *g, const struct gen_ksymbol *ksymbol)
     put_u32(out, ksymbol->length);
     put_number(out, 1, 2); /* BPF */
     put_number(out, ksymbol->removed, 2);
-    put_text(out, ksymbol->name);
+    put_padded_text(out, ksymbol->name);
     end_with_sample_id(g, RECORD_KSYMBOL, 0, (struct owner){.time = ksymbol->time});
 }
 
