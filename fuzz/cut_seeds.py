@@ -111,7 +111,7 @@ def text_seeds(recording: Recording) -> Seeds:
         if kind in (MMAP, MMAP2):
             start, size = struct.unpack_from(recording.order + "2Q", data, 16)
             name = data[40 if kind == MMAP else 72:].split(b"\0")[0].split(b"/")[-1]
-            kallsyms += b"%016x T %s\n%016x d %s\t[%s]\n" % (start, name, start + size, name, name)
+            kallsyms += b"%016x T %s\n%016x d %s\t[m]\n" % (start, name, start + size, name)
             jit_map += b"%x %x %s\n" % (start, size, name)
     yield "symbol_list", kallsyms
     yield "symbol_list", jit_map
