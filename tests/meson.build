@@ -9,6 +9,7 @@ subdir('base')
 subdir('cli')
 subdir('data')
 subdir('decode')
+subdir('faults')
 subdir('ingest')
 
 if check.found()
