@@ -3,6 +3,7 @@ sources += files(
   'field.c',
   'frame_plan.c',
   'lookup.c',
+  'mapping_plan.c',
   'parquet_export.c',
   'partition.c',
   'plan.c',

@@ -51,7 +51,7 @@ struct view_plan {
 #define IN_BASE "BETWEEN :base AND :base + 0xffffffff"
 
 extern const struct view_plan samples_plan, mem_samples_plan, ibs_op_samples_plan, ibs_fetch_samples_plan,
-    stack_frames_plan, branches_plan;
+    stack_frames_plan, branches_plan, mappings_plan;
 /* Adds data_symbol, data_offset and data_member to a scan that has area_id and addr. */
 extern const struct expander variable_namer;
 

@@ -1,4 +1,4 @@
-/* The plans of the four views of samples. Their lookups ask the views, so a column is defined once. */
+/* The plans of the four views of samples. Where keys are few, a lookup asks the view itself. */
 #include "export/fleet/plan.h"
 
 #define OF_SAMPLE(view) " FROM " view " WHERE sample_id = :sample"
@@ -6,11 +6,20 @@
 static const struct lookup_plan by_context = {
     "context_id",
     "SELECT event_id, event, cpu, process_id, pid, tid, comm, mode, exact_ip" OF_SAMPLE("samples")};
+
+/* Nearly every sample may have its own key for these three, so they go straight to the tables. */
 static const struct lookup_plan by_code = {
-    "code_id", "SELECT dso, build_id, dso_offset, dso_addr, symbol, file, line" OF_SAMPLE("samples")};
-static const struct lookup_plan by_interrupt = {"interrupt_id",
-                                                "SELECT interrupt_ip, interrupt_symbol" OF_SAMPLE("samples")};
-/* Nearly every sample may have a stack of its own, so this one takes the shortest way. */
+    "code_id",
+    "SELECT b.dso, b.build_id, CASE WHEN c.binary_id THEN c.offset END AS dso_offset, o.dso_addr, "
+    "n.name AS symbol, f.name AS file, o.line FROM _code c "
+    "LEFT JOIN _binaries b ON b.id = :base + c.binary_id LEFT JOIN _sources o ON o.id = c.id "
+    "LEFT JOIN _names n ON n.id = :base + o.symbol_id LEFT JOIN _names f ON f.id = :base + o.file_id "
+    "WHERE c.id = :base + :key"};
+static const struct lookup_plan by_interrupt = {
+    "interrupt_id",
+    "SELECT l.ip AS interrupt_ip, n.name AS interrupt_symbol FROM _locations l "
+    "LEFT JOIN _sources o ON o.id = :base + l.code_id LEFT JOIN _names n ON n.id = :base + o.symbol_id "
+    "WHERE l.id = :base + :key"};
 static const struct lookup_plan by_stack = {
     "stack_id",
     "SELECT l.ip FROM _stacks k JOIN _locations l ON l.id = :base + k.location_id WHERE k.id = :key"};

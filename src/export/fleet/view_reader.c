@@ -22,7 +22,7 @@ const struct exported_view *exported_view_at(size_t index)
         {"branches", &branches_plan},
         {"branch_edges", NULL},
         {"processes", NULL},
-        {"mappings", NULL},
+        {"mappings", &mappings_plan},
         {"binaries", NULL},
         {"diagnostics", NULL},
         {"events", NULL},

@@ -13,7 +13,7 @@ const struct exported_view *exported_view_at(size_t index);
 
 /* These two bound the memory. */
 struct reader_limits {
-    size_t group_rows;  /* a group ends with a whole stack, so it may have a few more */
+    size_t group_rows;  /* a group ends with a whole stack or process, so it may have more */
     size_t cached_keys; /* of each lookup, beyond those of one group */
 };
 
