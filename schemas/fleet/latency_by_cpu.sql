@@ -17,7 +17,7 @@ WITH per_recording AS (
     FROM histogram
 )
 SELECT cpu_desc, event, ldlat, level, remote, count(DISTINCT host) AS hosts, sum(samples) AS samples,
-    round(CAST(sum(latency * samples) AS DOUBLE) / sum(samples), 1) AS mean,
+    round(CAST(sum(latency * samples) AS DOUBLE) / sum(samples), 2) AS mean,
     min(CASE WHEN 100 * up_to_here >= 50 * total THEN latency END) AS p50,
     min(CASE WHEN 100 * up_to_here >= 90 * total THEN latency END) AS p90,
     min(CASE WHEN 100 * up_to_here >= 99 * total THEN latency END) AS p99,
