@@ -46,7 +46,8 @@ CREATE TABLE _binaries (
     path BLOB, -- `dso` before its UTF-8 was repaired
     kind INTEGER, build_id TEXT, build_id_padded INTEGER, inode INTEGER, inode_generation INTEGER,
     load_addr INTEGER, load_size INTEGER, reference_symbol TEXT, -- of the kernel and its modules
-    samples INTEGER, symbols_from TEXT,
+    code_offset INTEGER, -- of a file's first executable mapping, whose length is `load_size`
+    samples INTEGER, symbols_from TEXT, unverified INTEGER,
     symbols_rank INTEGER, -- how good they are; `symbolize` never trades down
     problem TEXT
 );

@@ -5,6 +5,7 @@ sources += files(
   'intern.c',
   'memory.c',
   'monitor.c',
+  'parallel.c',
   'parse.c',
   'string_pool.c',
   'text.c',

@@ -189,7 +189,7 @@ char *write_decimal(char *out, uint64_t number)
 
 struct short_text with_commas(int64_t number)
 {
-    char digits[20];
+    char digits[20] = {0};
     size_t length =
         (size_t)(write_decimal(digits, number < 0 ? -(uint64_t)number : (uint64_t)number) - digits);
     struct short_text result = {0};

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "ingest/import.h"
+#include "ingest/symbolize.h"
 #include "query/info.h"
 #include "store/tables.h"
 #include "store/transaction.h"
@@ -105,6 +106,7 @@ static struct error *run_import(struct invocation *invocation)
         return usage_error("--name names one recording, so it goes with one FILE");
     if (same_text(invocation->arguments.name, "all"))
         return usage_error("'all' cannot be a name, since `--recording all` means every recording");
+    TRY(check_symbol_options(&invocation->arguments.symbols));
     hold_stop_signals();
     if (count <= 1)
         return import_one(invocation, count ? invocation->operands[0] : "perf.data", true);
@@ -135,6 +137,60 @@ const struct command import_command = {
     0,
     SIZE_MAX,
     run_import};
+
+static struct error *symbolize_one(struct database *database, int64_t id, const struct invocation *invocation,
+                                   struct text *lines)
+{
+    TRY(symbolize_recording(database, id, &invocation->arguments.symbols));
+    return describe_symbols(database, id, BINARIES_IN_SUMMARY, lines);
+}
+
+static struct error *symbolize(struct transaction *transaction, struct invocation *invocation)
+{
+    const char *wanted = invocation->arguments.request.filters.recording;
+    TRY(transaction_begin(transaction, invocation->arguments.database, CHANGE_EXISTING,
+                          &invocation->console.monitor));
+    struct database *database = transaction->database;
+    AUTO_TEXT lines = {0};
+    int64_t id;
+    if (wanted && strcmp(wanted, "all") != 0)
+        TRY(find_recording(database, wanted, &id));
+    else
+        TRY(database_integer(database, &id, "SELECT %s(id) FROM _recordings", wanted ? "min" : "max"));
+    if (!id)
+        return failure("%s holds no recording. Add one with `perfdb import FILE`", database->path);
+    while (id) {
+        TRY(symbolize_one(database, id, invocation, &lines));
+        TRY(database_integer(database, &id, "SELECT min(id) FROM _recordings WHERE id > %lld AND %d",
+                             (long long)id, same_text(wanted, "all")));
+    }
+    TRY(transaction_commit(transaction));
+    if (!invocation->console.quiet)
+        console_write(&invocation->console, text_string(&lines));
+    return NULL;
+}
+
+static struct error *run_symbolize(struct invocation *invocation)
+{
+    struct transaction transaction;
+    TRY(check_symbol_options(&invocation->arguments.symbols));
+    hold_stop_signals();
+    struct error *error = symbolize(&transaction, invocation);
+    transaction_end(&transaction);
+    return error;
+}
+
+const struct command symbolize_command = {
+    {"symbolize", "", "Name a stored recording's code and data again", "symbols recording",
+     "It needs the binaries, but not the perf.data. Names that are stored stay unless equally good ones are "
+     "found. "
+     "Only DWARF unwinding needs a new import.\n\n"
+     "Examples:\n"
+     "  perfdb symbolize --binaries ./build\n"
+     "  perfdb symbolize -r all --symfs /mnt/image --kallsyms kallsyms.txt\n"},
+    0,
+    0,
+    run_symbolize};
 
 static struct error *remove_recording(struct transaction *transaction, const struct invocation *invocation)
 {

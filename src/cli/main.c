@@ -9,7 +9,7 @@ enum { EXIT_USAGE = 2 };
 const struct command *command_at(size_t index)
 {
     static const struct command *const commands[] = {&import_command, &info_command, &query_command,
-                                                     &remove_command};
+                                                     &symbolize_command, &remove_command};
     return index < LENGTH(commands) ? commands[index] : NULL;
 }
 

@@ -4,11 +4,11 @@
 
 #define FLAG(name, letter, group, field, help)                                                               \
     {                                                                                                        \
-        name, letter, NULL, group, OPTION_FLAG, offsetof(struct arguments, field), help                      \
+        name, NULL, group, OPTION_FLAG, letter, offsetof(struct arguments, field), help                      \
     }
 #define TEXT(name, letter, value, group, field, help)                                                        \
     {                                                                                                        \
-        name, letter, value, group, OPTION_TEXT, offsetof(struct arguments, field), help                     \
+        name, value, group, OPTION_TEXT, letter, offsetof(struct arguments, field), help                     \
     }
 
 static const struct option_info table[] = {
@@ -17,7 +17,7 @@ static const struct option_info table[] = {
     FLAG("strict", 0, NULL, strict, "fail on a damaged file, and import none of it"),
     FLAG("stitch-lbr", 0, NULL, stitch_lbr, "extend LBR call stacks from the thread's previous sample"),
     TEXT("symfs", 0, "DIR", "symbols", symbols.symfs, "look for binaries under this root"),
-    {"binaries", 0, "DIR", "symbols", OPTION_LIST, offsetof(struct arguments, symbols.binary_folders),
+    {"binaries", "DIR", "symbols", OPTION_LIST, 0, offsetof(struct arguments, symbols.binary_folders),
      "search this folder by build id (repeatable)"},
     TEXT("kallsyms", 0, "FILE", "symbols", symbols.kallsyms,
          "a copy of the recorded kernel's /proc/kallsyms"),

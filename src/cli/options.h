@@ -17,10 +17,11 @@ enum option_kind { OPTION_FLAG, OPTION_TEXT, OPTION_LIST };
 
 struct option_info {
     const char *name;
-    char letter;       /* 0: none */
+
     const char *value; /* its name in help; NULL for a flag */
     const char *group; /* a word that stands for several options in a command's list */
     enum option_kind kind;
+    char letter;   /* 0: none */
     size_t offset; /* in struct arguments */
     const char *help;
 };

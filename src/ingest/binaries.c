@@ -68,12 +68,19 @@ uint32_t object_of_user_mmap(struct binaries *binaries, const struct mmap_record
                              .kind = (uint8_t)kind_of_user_mmap(mmap),
                              .has_inode = mmap->has_inode,
                              .shared = mmap->shared};
+    if (key.kind == BINARY_VDSO) /* a 32-bit process has another vDSO, and lies below 4 GiB */
+        key.load_address = mmap->start >> 32 ? UINT64_C(1) << 32 : 0;
     /* As in perf, generated code goes by the name of the file that lists its functions. */
     AUTO_FREE char *jit_map = key.kind == BINARY_JIT ? xformat("/tmp/perf-%" PRId32 ".map", mmap->pid) : NULL;
     key.path = string_pool_add(&binaries->paths, jit_map ? span_of(jit_map) : mmap->path);
     uint32_t id = add_object(binaries, &key, data_name_of(mmap->path));
+    struct object *object = object_at(binaries, id);
     if (mmap->inode_generation)
-        object_at(binaries, id)->inode_generation = mmap->inode_generation;
+        object->inode_generation = mmap->inode_generation;
+    if (mmap->executable && !object->load_size) {
+        object->load_size = mmap->length;
+        object->code_offset = mmap->file_offset;
+    }
     return id;
 }
 
@@ -152,6 +159,7 @@ static uint32_t add_binary(struct binaries *binaries, const struct object *objec
             .inode_generation = object->inode_generation,
             .load_address = key.load_address,
             .load_size = object->load_size,
+            .code_offset = object->code_offset,
             .reference_symbol = string_pool_text(&binaries->paths, object->reference_symbol),
         };
     return id;
@@ -180,6 +188,7 @@ static void write_binary(const struct binary *binary, struct row row)
     put_nonzero(&row, identity->load_address);
     put_nonzero(&row, identity->load_size);
     put_text(&row, identity->reference_symbol);
+    put_word(&row, identity->code_offset);
     put_word(&row, binary->samples);
 }
 

@@ -19,7 +19,7 @@ struct object_key {
 
 struct object {
     struct object_key key;
-    uint64_t inode_generation, load_size;
+    uint64_t inode_generation, load_size, code_offset;
     uint32_t reference_symbol;
     uint32_t binary;    /* 0 until asked for */
     uint32_t data_name; /* as in the data_mapping column */

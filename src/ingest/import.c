@@ -1,6 +1,7 @@
 #include "ingest/import.h"
 
 #include "ingest/pipeline.h"
+#include "ingest/symbolize.h"
 #include "store/transaction.h"
 
 struct import {
@@ -147,7 +148,8 @@ static struct error *write_rows(struct import *import)
     TRY(database_integer(database, &import->result->recording_id,
                          "SELECT ifnull(max(id), 0) + 1 FROM _recordings"));
     TRY(writer_create(database, recording_base(import->result->recording_id), &import->writer));
-    struct pipeline_setup setup = {&import->reader, import->writer, options->monitor, options->stitch_lbr};
+    struct pipeline_setup setup = {&import->reader, import->writer, options->monitor, options->symbols,
+                                   options->stitch_lbr};
     struct error *error = pipeline_run(&setup, &import->totals);
     import->digest.count = 0;
     if (!error)
@@ -192,6 +194,7 @@ static struct error *run(struct import *import)
         TRY(delete_recording(import->transaction.database, twin));
     import->result->replaced = twin;
     TRY(insert_recording(import, text_string(&name)));
+    TRY(symbolize_recording(import->transaction.database, import->result->recording_id, options->symbols));
     return transaction_commit(&import->transaction);
 }
 

@@ -32,6 +32,7 @@ static struct pipeline *pipeline_create(const struct pipeline_setup *setup)
         .stacks = {.locations = &p->locations,
                    .diagnostics = diagnostics,
                    .tree.writer = setup->writer,
+                   .dwarf = {.locations = &p->locations, .reader = setup->reader, .options = setup->symbols},
                    .stitch_lbr = setup->stitch_lbr},
         .branches.locations = &p->locations,
         .accesses = {.areas.spaces = &p->spaces, .features = &header->features, .diagnostics = diagnostics},

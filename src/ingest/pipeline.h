@@ -8,6 +8,7 @@ struct pipeline_setup {
     struct reader *reader;
     struct writer *writer;
     const struct monitor *monitor;
+    const struct symbol_options *symbols;
     bool stitch_lbr;
 };
 

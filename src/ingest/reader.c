@@ -204,7 +204,8 @@ struct recording_origin reader_origin(const struct reader *reader)
         recorded_at =
             MIN(recorded_at,
                 (int64_t)(reader->order.latest + (uint64_t)features->wall_clock_offset) / 1000000000 + 1);
-    return (struct recording_origin){features->hostname, features->os_release, recorded_at};
+    return (struct recording_origin){
+        .hostname = features->hostname, .os_release = features->os_release, .recorded_at = recorded_at};
 }
 
 void reader_close(struct reader *reader)

@@ -142,6 +142,20 @@ static void add_lbr_stack(struct building *b, struct chain_walk *walk)
         add_stitched(b);
 }
 
+/* The chain, which then has only the kernel's part, goes first. */
+static bool add_dwarf_stack(struct building *b, struct chain_walk *walk)
+{
+    const struct stack_source *source = b->source;
+    struct unwind_state state;
+    bool has_user_state = event_has_dwarf_stack(source->event) && source->sample->registers.count;
+    if (!has_user_state || !dwarf_stacks_start(&b->stacks->dwarf, source->event, source->sample, &state))
+        return false;
+    bool has_user_ip = add_chain(b, walk, true) || source->sample->mode == MODE_USER;
+    b->result.truncated |=
+        !dwarf_stacks_unwind(&b->stacks->dwarf, &state, source->space, has_user_ip, &b->stacks->callers);
+    return true;
+}
+
 struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source *source)
 {
     const struct sample *sample = source->sample;
@@ -151,7 +165,7 @@ struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source 
     b.result.leaf = locate_in(&b, sample->mode, sample->ip, ORIGIN_SAMPLE);
     if (has_lbr_calls(source))
         add_lbr_stack(&b, &walk);
-    else
+    else if (!add_dwarf_stack(&b, &walk))
         add_chain(&b, &walk, false);
     b.result.stack_id = stack_tree_add(&stacks->tree, b.result.leaf.id, &stacks->callers, b.result.truncated,
                                        (uint32_t)sample->tid);
@@ -161,6 +175,7 @@ struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source 
 void stacks_free(struct stacks *stacks)
 {
     stack_tree_free(&stacks->tree);
+    dwarf_stacks_free(&stacks->dwarf);
     stitch_free(&stacks->stitch_histories);
     vec_free(&stacks->callers);
 }

@@ -1,14 +1,13 @@
 /* Builds a sample's stack from its IP and its call chain, LBR call stack or copied user stack. */
 #pragma once
 
-#include "ingest/events.h"
-#include "ingest/locations.h"
-#include "ingest/stack_tree.h"
+#include "ingest/dwarf_stacks.h"
 
 struct stacks {
     struct locations *locations;
     struct diagnostics *diagnostics;
     struct stack_tree tree;
+    struct dwarf_stacks dwarf;
     bool stitch_lbr;
     struct interner stitch_histories;
     struct callers callers;

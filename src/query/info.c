@@ -102,6 +102,31 @@ struct error *describe_problems(struct database *database, int64_t recording_id,
     return describe_missing_binaries(database, recording_id, most_binaries, lines);
 }
 
+struct error *describe_symbols(struct database *database, int64_t recording_id, size_t most_binaries,
+                               struct text *lines)
+{
+    struct select row =
+        select_rows(database,
+                    "SELECT name, (SELECT count(symbols_from) FROM _binaries " OF_RECORDING "), "
+                    "(SELECT count(coalesce(symbols_from, problem)) FROM _binaries " OF_RECORDING "), "
+                    "(SELECT count FROM _diagnostics " OF_RECORDING
+                    " AND code = 'unwind_binary_missing') FROM _recordings r WHERE id = %lld",
+                    (long long)recording_id);
+    if (select_next(&row)) {
+        add_column(lines, &row, 0);
+        text_format(lines, ": %lld of %lld binaries have names.\n", (long long)select_integer(&row, 1),
+                    (long long)select_integer(&row, 2));
+        if (select_integer(&row, 3))
+            text_format(lines,
+                        "  %s DWARF stacks stop in a binary that was missing at import. Unwinding them needs "
+                        "a new import: "
+                        "`perfdb import --force`, with the same options.\n",
+                        with_commas(select_integer(&row, 3)).text);
+    }
+    TRY(select_end(&row));
+    return describe_missing_binaries(database, recording_id, most_binaries, lines);
+}
+
 struct error *list_applicable_reports(struct database *database, int64_t recording_id, struct text *names)
 {
     struct select rows =

@@ -10,6 +10,8 @@ MUST_USE struct error *report_info(const struct request *request, struct row_sin
 MUST_USE struct error *describe_events(struct database *database, int64_t recording_id, struct text *lines);
 MUST_USE struct error *describe_problems(struct database *database, int64_t recording_id,
                                          size_t most_binaries, struct text *lines);
+MUST_USE struct error *describe_symbols(struct database *database, int64_t recording_id, size_t most_binaries,
+                                        struct text *lines);
 /* Adds the names of the reports that apply, the most telling first. */
 MUST_USE struct error *list_applicable_reports(struct database *database, int64_t recording_id,
                                                struct text *names);

@@ -3,6 +3,7 @@
 
 #include "store/writer.h"
 
+/* Rows are stored by these numbers, so a new one goes at the end. */
 enum diagnostic {
     /* These mark the recording as incomplete. */
     DIAGNOSTIC_UNFINISHED,
@@ -40,6 +41,7 @@ enum diagnostic {
     DIAGNOSTIC_BINARY_MISSING,
     DIAGNOSTIC_FIRST_OF_SYMBOLS = DIAGNOSTIC_BINARY_MISSING,
     DIAGNOSTIC_BINARY_UNVERIFIED,
+    DIAGNOSTIC_LAST_OF_SYMBOLS = DIAGNOSTIC_BINARY_UNVERIFIED,
     DIAGNOSTIC_COUNT,
 };
 

@@ -2,7 +2,7 @@
  * refused. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/text.h"
 #include "symbols/identity.h"
 
 struct symbol_options {
@@ -10,3 +10,33 @@ struct symbol_options {
     VEC(const char *) binary_folders;
     bool no_source, debuginfod;
 };
+
+struct elf_file;
+struct folder_index;
+
+/* Any number of threads may use one. */
+struct finder {
+    const struct symbol_options *options;
+    struct recording_origin origin;
+    struct folder_index *index;
+    char *cache; /* perf's ~/.debug; NULL if there is no home */
+    bool same_host, same_release, same_boot;
+};
+
+struct found_files {
+    struct elf_file *code;  /* has the program headers and the unwind tables */
+    struct elf_file *debug; /* a separate debug file; either or both may be NULL */
+    bool unverified;        /* no build id vouches for them */
+    const char *problem;    /* why there is none */
+};
+
+/* Fails if an option names something that is not there. */
+MUST_USE struct error *check_symbol_options(const struct symbol_options *options);
+/* The options and the origin's text outlive the finder. */
+void finder_init(struct finder *finder, const struct symbol_options *options, struct recording_origin origin);
+void finder_deinit(struct finder *finder);
+
+struct found_files find_elf_files(const struct finder *finder, const struct binary_identity *identity);
+void found_files_close(struct found_files *files);
+/* The path of a file in perf's cache for this build id, or NULL. The caller frees it. */
+char *finder_cache_path(const struct finder *finder, const struct build_id *id, const char *name);

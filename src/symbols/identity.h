@@ -21,12 +21,15 @@ struct binary_identity {
     bool has_inode;
     uint64_t inode, inode_generation;
     /* For the kernel and its modules. The kernel's address is that of `reference_symbol`, or 0 if hidden. */
+    /* For the vDSO it only tells a 64-bit process's, where it is not 0. */
     uint64_t load_address, load_size;
     const char *reference_symbol;
+    uint64_t code_offset; /* for a file: of its first executable mapping, whose length is `load_size` */
 };
 
 /* The machine that recorded. Text is NULL where unknown. */
 struct recording_origin {
     const char *hostname, *os_release;
     int64_t recorded_at; /* Unix seconds */
+    struct build_id kernel_build_id;
 };

@@ -1,2 +1,18 @@
 sources += files(
+  'data_types.c',
+  'debuginfod.c',
+  'elf_file.c',
+  'elf_symbols.c',
+  'finder.c',
+  'folder_index.c',
+  'iberty.c',
+  'image.c',
+  'kernel_image.c',
+  'plt.c',
+  'resolver.c',
+  'source_lines.c',
+  'symbol_list.c',
+  'symbol_table.c',
+  'unwind.c',
+  'unwind_expression.c',
 )

@@ -1,0 +1,11 @@
+/* Names a stored recording's code and data. It needs the binaries but not the perf.data, and rewrites no
+ * sample. */
+#pragma once
+
+#include "store/database.h"
+#include "symbols/finder.h"
+
+/* Works inside the caller's transaction. A binary keeps its stored names unless equally good ones are found.
+ */
+MUST_USE struct error *symbolize_recording(struct database *database, int64_t recording_id,
+                                           const struct symbol_options *options);

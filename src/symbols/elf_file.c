@@ -1,0 +1,140 @@
+#include "symbols/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+
+#include "base/file.h"
+
+static struct elf_file *finish_opening(struct elf_file *file)
+{
+    if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header)) {
+        elf_file_close(file);
+        return NULL;
+    }
+    const void *bytes;
+    ssize_t size = dwelf_elf_gnu_build_id(file->elf, &bytes);
+    if (size > 0) {
+        file->build_id.size = (uint8_t)MIN(size, BUILD_ID_MAX);
+        memcpy(file->build_id.bytes, bytes, file->build_id.size);
+    }
+    return file;
+}
+
+struct elf_file *elf_file_open(const char *path)
+{
+    int descriptor = open_regular_file(path);
+    if (descriptor < 0)
+        return NULL;
+    struct elf_file *file = xcalloc(1, sizeof *file);
+    elf_version(EV_CURRENT);
+    *file = (struct elf_file){
+        .path = xstrdup(path), .descriptor = descriptor, .elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL)};
+    return finish_opening(file);
+}
+
+struct elf_file *elf_file_from_memory(const char *name, void *memory, size_t size)
+{
+    struct elf_file *file = xcalloc(1, sizeof *file);
+    elf_version(EV_CURRENT);
+    *file = (struct elf_file){
+        .path = xstrdup(name), .descriptor = -1, .memory = memory, .elf = elf_memory(memory, size)};
+    return finish_opening(file);
+}
+
+void elf_file_close(struct elf_file *file)
+{
+    if (!file)
+        return;
+    elf_end(file->elf);
+    close_descriptor(&file->descriptor);
+    free(file->memory);
+    free(file->path);
+    free(file);
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+    GElf_Shdr unwanted;
+    size_t names;
+    header = header ? header : &unwanted;
+    if (elf_getshdrstrndx(file->elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
+            same_text(elf_strptr(file->elf, names, header->sh_name), name))
+            return section;
+    return NULL;
+}
+
+bool elf_file_has_code(const struct elf_file *file)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR && header.sh_size)
+            return header.sh_type != SHT_NOBITS;
+    return true;
+}
+
+bool elf_file_has_dwarf(const struct elf_file *file)
+{
+    return elf_file_section(file, ".debug_info", NULL) || elf_file_section(file, ".zdebug_info", NULL);
+}
+
+static bool next_segment(const struct elf_file *file, size_t *index, uint32_t flags, GElf_Phdr *segment)
+{
+    while (*index < PN_XNUM && gelf_getphdr(file->elf, (int)(*index)++, segment))
+        if (segment->p_type == PT_LOAD && (segment->p_flags & flags) == flags)
+            return true;
+    return false;
+}
+
+static bool address_in_segment(const struct elf_file *file, uint64_t offset, uint32_t flags,
+                               uint64_t *address)
+{
+    GElf_Phdr segment;
+    for (size_t index = 0; next_segment(file, &index, flags, &segment);) {
+        if (offset - segment.p_offset < segment.p_filesz) {
+            *address = offset - segment.p_offset + segment.p_vaddr;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The objects that `perf inject --jit` writes have no program headers. */
+static bool address_in_section(const struct elf_file *file, uint64_t offset, uint64_t *address)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR &&
+            offset - header.sh_offset < header.sh_size) {
+            *address = offset - header.sh_offset + header.sh_addr;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address)
+{
+    return address_in_segment(file, offset, PF_X, address) || address_in_segment(file, offset, 0, address) ||
+           address_in_section(file, offset, address);
+}
+
+bool elf_file_mapping_address(const struct elf_file *file, uint64_t offset, uint64_t *address)
+{
+    GElf_Phdr segment;
+    for (size_t index = 0; next_segment(file, &index, PF_X, &segment);) {
+        if (offset < segment.p_offset + segment.p_filesz) {
+            *address = offset - segment.p_offset + segment.p_vaddr;
+            return true;
+        }
+    }
+    return elf_file_address(file, offset, address);
+}
+
+bool elf_file_code_segment(const struct elf_file *file, GElf_Phdr *segment)
+{
+    GElf_Phdr another;
+    size_t index = 0;
+    return next_segment(file, &index, PF_X, segment) && !next_segment(file, &index, PF_X, &another);
+}

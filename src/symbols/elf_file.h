@@ -1,0 +1,35 @@
+/* An open ELF file. Any damage only makes its parts look absent. */
+#pragma once
+
+#include <gelf.h>
+
+#include "decode/records.h"
+
+struct elf_file {
+    char *path;
+    int descriptor; /* -1: it lies in `memory` */
+    void *memory;
+    Elf *elf;
+    GElf_Ehdr header;
+    struct build_id build_id;
+};
+
+/* NULL unless `path` is a regular ELF file. */
+struct elf_file *elf_file_open(const char *path);
+/* Takes over `memory`, which came from malloc(). */
+struct elf_file *elf_file_from_memory(const char *name, void *memory, size_t size);
+/* NULL is allowed. */
+void elf_file_close(struct elf_file *file);
+
+/* NULL if there is no such section, or it has no content here. `header` may be NULL. */
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+/* False for a separate debug file, which describes code but holds none. */
+bool elf_file_has_code(const struct elf_file *file);
+bool elf_file_has_dwarf(const struct elf_file *file);
+
+/* The ELF address of a file offset. Segments can share a page, so an executable one goes first. */
+bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address);
+/* The ELF address of the start of an executable mapping, which may lie before its segment. */
+bool elf_file_mapping_address(const struct elf_file *file, uint64_t offset, uint64_t *address);
+/* Fails unless there is exactly one. */
+bool elf_file_code_segment(const struct elf_file *file, GElf_Phdr *segment);

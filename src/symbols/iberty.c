@@ -1,0 +1,11 @@
+#include "symbols/iberty.h"
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+/* These two use plain malloc(). Rust goes first, since its older names are valid C++ names too. */
+char *iberty_demangle(const char *name)
+{
+    char *plain = rust_demangle(name, DMGL_NO_OPTS);
+    return plain ? plain : cplus_demangle_v3(name, DMGL_NO_OPTS);
+}

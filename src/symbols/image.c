@@ -1,0 +1,158 @@
+#include "symbols/image.h"
+
+#include "base/file.h"
+#include "base/limits.h"
+
+enum { SMALLEST_PAGE = 4096, LARGEST_PAGE = 65536 };
+
+const struct elf_file *image_dwarf_file(const struct image *image)
+{
+    const struct elf_file *files[] = {image->files.debug, image->files.code};
+    for (size_t i = 0; i < LENGTH(files); i++) /* a module's DWARF would first need relocating */
+        if (files[i] && files[i]->header.e_type != ET_REL && elf_file_has_dwarf(files[i]))
+            return files[i];
+    return NULL;
+}
+
+/* A debug file keeps its segments' addresses but not their offsets. The recorded mapping has those, if it is
+ * the whole segment. */
+static bool shift_from_mapping(struct image *image, const struct binary_identity *identity)
+{
+    GElf_Phdr segment;
+    if (!elf_file_code_segment(image->files.debug, &segment))
+        return false;
+    for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 4) {
+        uint64_t start = segment.p_vaddr / page * page;
+        image->shift = start - identity->code_offset;
+        if (identity->load_size == (segment.p_vaddr + segment.p_memsz + page - 1) / page * page - start)
+            return true;
+    }
+    return false;
+}
+
+static bool shift_kernel(struct image *image, const struct binary_identity *identity)
+{
+    const char *reference = identity->reference_symbol ? identity->reference_symbol : "_text";
+    const struct found_files *files = &image->files;
+    return identity->load_address &&
+           ((files->debug && elf_symbol_address(files->debug, reference, &image->shift)) ||
+            (files->code && elf_symbol_address(files->code, reference, &image->shift)));
+}
+
+/* Returns why offsets cannot be turned into addresses. */
+static const char *place_elf(struct image *image, const struct binary_identity *identity)
+{
+    image->has_elf_addresses = identity->kind != BINARY_MODULE;
+    if (identity->kind == BINARY_KERNEL)
+        return shift_kernel(image, identity)
+                   ? NULL
+                   : "the recording or the vmlinux does not tell where the kernel lay";
+    image->by_segments = identity->kind != BINARY_MODULE && image->files.code;
+    bool placed =
+        image->by_segments || identity->kind == BINARY_MODULE || shift_from_mapping(image, identity);
+    return placed ? NULL : "only its debug file was found, which does not tell how it was mapped";
+}
+
+static void open_elf(struct image *image, const struct finder *finder, const struct binary_identity *identity)
+{
+    struct found_files *files = &image->files;
+    *files = find_elf_files(finder, identity);
+    if (!files->problem)
+        files->problem = place_elf(image, identity);
+    if (files->problem) {
+        found_files_close(files);
+        *image = (struct image){.files.problem = files->problem};
+        return;
+    }
+    bool from_debug = files->debug && add_elf_symbols(files->debug, &image->symbols);
+    bool from_code = files->code && !from_debug && add_elf_symbols(files->code, &image->symbols);
+    symbol_table_finish(&image->symbols.functions);
+    symbol_table_finish(&image->symbols.variables);
+    if (files->code)
+        add_plt_symbols(files->code, &image->symbols.functions);
+    image->rank = image_dwarf_file(image) && !finder->options->no_source ? RANK_SOURCE
+                  : from_debug || from_code                              ? RANK_SYMBOLS
+                                                                         : RANK_EXPORTS;
+    const struct elf_file *source = files->debug ? files->debug : files->code;
+    image->source = source ? xstrdup(source->path) : NULL;
+}
+
+static void read_jit_map(struct image *image, char *path)
+{
+    AUTO_TEXT text = {0};
+    if (image->source || !read_whole_file(path, LIMIT_SYMBOL_LIST_BYTES, &text)) {
+        free(path);
+        return;
+    }
+    parse_jit_map((struct span){text_string(&text), text.count}, &image->symbols.functions);
+    image->source = path;
+    image->rank = RANK_SYMBOLS;
+}
+
+static void open_jit(struct image *image, const struct symbol_options *options, const char *path)
+{
+    vec_each (folder, &options->binary_folders)
+        read_jit_map(image, xformat("%s/%s", *folder, base_name(path)));
+    read_jit_map(image, xformat("%s%s", options->symfs ? options->symfs : "", path));
+    if (!image->source)
+        image->files.problem = "generated code, for which the runtime wrote no such list of functions";
+}
+
+static void open_kernel_code(struct image *image, const struct finder *finder,
+                             const struct binary_identity *identity)
+{
+    /* A list that the user names goes first. Otherwise a kernel's image has more to tell, and a module's
+     * less. */
+    const struct symbol_options *options = finder->options;
+    bool list_first = identity->kind == BINARY_MODULE || (options->kallsyms && !options->vmlinux);
+    if (list_first)
+        open_from_kallsyms(image, finder, identity);
+    if (!image->rank)
+        open_elf(image, finder, identity);
+    const char *problem = image->files.problem;
+    if (!image->rank && !list_first)
+        open_from_kallsyms(image, finder, identity);
+    if (!image->rank && options->vmlinux && identity->kind == BINARY_KERNEL)
+        image->files.problem = problem;
+}
+
+void image_open(struct image *image, const struct finder *finder, const struct binary_identity *identity)
+{
+    *image = (struct image){0};
+    if (identity->kind == BINARY_FILE || identity->kind == BINARY_VDSO) {
+        open_elf(image, finder, identity);
+    } else if (identity->kind == BINARY_KERNEL || identity->kind == BINARY_MODULE) {
+        open_kernel_code(image, finder, identity);
+    } else if (identity->kind == BINARY_JIT) {
+        open_jit(image, finder->options, identity->path);
+    } else if (identity->kind == BINARY_KSYMBOL) {
+        symbol_table_add(&image->symbols.functions, (struct symbol){.end = UINT64_MAX, .has_size = true},
+                         span_of(identity->path));
+        image->source = xstrdup("the recording");
+        image->rank = RANK_SYMBOLS;
+    }
+}
+
+void image_close(struct image *image)
+{
+    found_files_close(&image->files);
+    symbols_free(&image->symbols);
+    free(image->source);
+    *image = (struct image){0};
+}
+
+bool image_address(const struct image *image, uint64_t offset, uint64_t *address)
+{
+    *address = offset + image->shift;
+    return image->by_segments ? elf_file_address(image->files.code, offset, address)
+                              : image->rank != RANK_NONE;
+}
+
+bool image_bias(const struct image *image, uint64_t mapping_start, uint64_t mapping_offset, uint64_t *bias)
+{
+    uint64_t address = mapping_offset + image->shift;
+    bool known = image->by_segments ? elf_file_mapping_address(image->files.code, mapping_offset, &address)
+                                    : image->rank != RANK_NONE;
+    *bias = mapping_start - address;
+    return known;
+}

@@ -1,0 +1,34 @@
+/* All that this machine knows about one recorded binary: its symbols, and how offsets become their addresses.
+ */
+#pragma once
+
+#include "symbols/elf_symbols.h"
+#include "symbols/finder.h"
+
+/* Stored in the database, so the numbers stay. */
+enum symbols_rank { RANK_NONE, RANK_EXPORTS, RANK_SYMBOLS, RANK_SOURCE };
+
+struct image {
+    struct found_files files;
+    struct symbols symbols;
+    enum symbols_rank rank;
+    char *source; /* where the symbols are from; NULL with RANK_NONE */
+    /* Unless the code file's segments tell, an address is the offset plus `shift`. */
+    bool by_segments;
+    uint64_t shift;
+    bool has_elf_addresses;
+};
+
+/* Never fails: a binary that is not found has RANK_NONE, and `files.problem` says why if it should have been.
+ */
+void image_open(struct image *image, const struct finder *finder, const struct binary_identity *identity);
+void image_close(struct image *image);
+bool image_address(const struct image *image, uint64_t offset, uint64_t *address);
+/* A run-time address less its address here, given where one executable mapping starts and its offset. */
+bool image_bias(const struct image *image, uint64_t mapping_start, uint64_t mapping_offset, uint64_t *bias);
+/* NULL if there is none that can be used. */
+const struct elf_file *image_dwarf_file(const struct image *image);
+
+/* For image_open(): the kernel or a module from a list of its symbols. */
+void open_from_kallsyms(struct image *image, const struct finder *finder,
+                        const struct binary_identity *identity);

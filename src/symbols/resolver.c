@@ -1,0 +1,97 @@
+#include "symbols/resolver.h"
+
+static void name_code(struct resolution *resolution, const struct image *image)
+{
+    const struct symbol_table *functions = &image->symbols.functions;
+    AUTO_FREE uint32_t *name_of_function = xcalloc(functions->symbols.count, sizeof *name_of_function);
+    vec_each (code, &resolution->code) {
+        /* The call lies just before a return address, which may already be the next function's. */
+        uint64_t inside;
+        code->is_placed = image_address(image, code->offset - code->is_return, &inside);
+        if (!code->is_placed)
+            continue;
+        code->address = inside + code->is_return;
+        const struct symbol *function = symbol_table_find(functions, inside);
+        uint32_t *name = function ? &name_of_function[function - functions->symbols.items] : NULL;
+        if (name && !*name) {
+            AUTO_FREE char *plain = demangle(function->name);
+            *name = string_pool_id(&resolution->names, plain);
+        }
+        code->name = name ? *name : 0;
+        code->symbol_offset = function ? code->address - function->start : 0;
+        vec_push(&resolution->source.queries,
+                 (struct source_query){.address = inside,
+                                       .tag = (uint32_t)(code - resolution->code.items),
+                                       .function = code->name});
+    }
+}
+
+static void keep_variables(struct resolution *resolution, struct image *image)
+{
+    vec_each (area, &resolution->areas)
+        area->is_placed = image_bias(image, area->code_address, area->code_offset, &area->bias);
+    if (!resolution->areas.count)
+        return;
+    resolution->variables = image->symbols.variables;
+    image->symbols.variables = (struct symbol_table){0};
+    resolution->is_touched = xcalloc(resolution->variables.symbols.count, sizeof *resolution->is_touched);
+}
+
+void resolve_code(struct resolution *resolution, const struct finder *finder)
+{
+    CLEANUP(image_close) struct image image = {0};
+    image_open(&image, finder, &resolution->identity);
+    const struct elf_file *described = image_dwarf_file(&image);
+    resolution->rank = image.rank;
+    resolution->symbols_from = xstrdup(image.source);
+    resolution->dwarf_path = described ? xstrdup(described->path) : NULL;
+    resolution->problem = image.files.problem;
+    resolution->unverified = image.rank && image.files.unverified;
+    resolution->has_elf_addresses = image.has_elf_addresses;
+    name_code(resolution, &image);
+    keep_variables(resolution, &image);
+    Dwarf *dwarf = described && image.rank == RANK_SOURCE && resolution->code.count
+                       ? dwarf_begin_elf(described->elf, DWARF_C_READ, NULL)
+                       : NULL;
+    if (dwarf)
+        find_source_lines(dwarf, &resolution->source, &resolution->names);
+    dwarf_end(dwarf);
+}
+
+void touch_data(struct resolution *resolution, uint64_t address)
+{
+    const struct symbol *variable = symbol_table_find(&resolution->variables, address);
+    if (variable)
+        resolution->is_touched[variable - resolution->variables.symbols.items] = true;
+}
+
+/* The file is opened again, so that only a few are open at a time however many binaries there are. */
+void resolve_data(struct resolution *resolution)
+{
+    for (size_t i = 0; i < resolution->variables.symbols.count; i++)
+        if (resolution->is_touched[i])
+            vec_push(&resolution->layout.variables,
+                     (struct typed_variable){resolution->variables.symbols.items[i].start, 0});
+    struct elf_file *file = resolution->layout.variables.count && resolution->dwarf_path
+                                ? elf_file_open(resolution->dwarf_path)
+                                : NULL;
+    Dwarf *dwarf = file ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+    if (dwarf)
+        find_data_types(dwarf, &resolution->layout);
+    dwarf_end(dwarf);
+    elf_file_close(file);
+}
+
+void resolution_free(struct resolution *resolution)
+{
+    vec_free(&resolution->code);
+    vec_free(&resolution->areas);
+    free(resolution->symbols_from);
+    free(resolution->dwarf_path);
+    string_pool_free(&resolution->names);
+    vec_free(&resolution->source.queries);
+    vec_free(&resolution->source.sites);
+    symbol_table_free(&resolution->variables);
+    free(resolution->is_touched);
+    data_layout_free(&resolution->layout);
+}

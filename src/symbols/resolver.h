@@ -1,0 +1,48 @@
+/* Names all that is asked of one binary. Different binaries can be resolved on different threads. */
+#pragma once
+
+#include "symbols/data_types.h"
+#include "symbols/image.h"
+#include "symbols/source_lines.h"
+
+struct code_request {
+    uint32_t id;
+    bool is_return;
+    uint64_t offset;
+    /* Filled in; the line and the inlined calls are in the resolution's `source`. */
+    bool is_placed;
+    uint32_t name;
+    uint64_t address, symbol_offset;
+};
+
+struct area_request {
+    uint32_t id;
+    uint64_t code_address, code_offset;
+    /* Filled in. */
+    bool is_placed;
+    uint64_t bias;
+};
+
+/* The caller sets `identity`, `code` and `areas`; the rest starts as zeros. */
+struct resolution {
+    struct binary_identity identity;
+    VEC(struct code_request) code;
+    VEC(struct area_request) areas;
+
+    enum symbols_rank rank;
+    char *symbols_from, *dwarf_path;
+    const char *problem;
+    bool unverified, has_elf_addresses;
+    struct string_pool names;
+    struct source_answers source; /* each query's tag is an index into `code` */
+    struct symbol_table variables;
+    bool *is_touched; /* by variable */
+    struct data_layout layout;
+};
+
+void resolve_code(struct resolution *resolution, const struct finder *finder);
+/* Notes that a sample touched this ELF address. */
+void touch_data(struct resolution *resolution, uint64_t address);
+/* Fills `layout` for the variables that were touched, in their order. */
+void resolve_data(struct resolution *resolution);
+void resolution_free(struct resolution *resolution);

@@ -1,0 +1,81 @@
+#include "symbols/symbol_table.h"
+
+#include "base/text.h"
+#include "symbols/iberty.h"
+
+/* How many symbols back a look-up searches for one that encloses others. */
+enum { MAX_NESTED = 8 };
+
+void symbol_table_add(struct symbol_table *table, struct symbol symbol, struct span name)
+{
+    symbol.name = arena_text(&table->names, name);
+    vec_push(&table->symbols, symbol);
+}
+
+static int by_start_then_best(const void *left, const void *right)
+{
+    const struct symbol *a = left;
+    const struct symbol *b = right;
+    if (a->start != b->start)
+        return COMPARE(a->start, b->start);
+    if (a->has_size != b->has_size)
+        return COMPARE(b->has_size, a->has_size);
+    return a->merit != b->merit ? COMPARE(b->merit, a->merit) : strcmp(a->name, b->name);
+}
+
+static bool is_sorted(const struct symbol_table *table)
+{
+    for (size_t i = 1; i < table->symbols.count; i++)
+        if (by_start_then_best(&table->symbols.items[i - 1], &table->symbols.items[i]) > 0)
+            return false;
+    return true;
+}
+
+void symbol_table_finish(struct symbol_table *table)
+{
+    if (!is_sorted(table))
+        vec_sort(&table->symbols, by_start_then_best);
+    size_t kept = 0;
+    vec_each (symbol, &table->symbols) {
+        struct symbol *last = kept ? &table->symbols.items[kept - 1] : NULL;
+        bool is_inner_label = last && last->has_size && !symbol->has_size && symbol->start < last->end;
+        if (last && (symbol->start == last->start || is_inner_label))
+            continue;
+        if (last && !last->has_size)
+            last->end = MIN(last->end, symbol->start);
+        table->symbols.items[kept++] = *symbol;
+    }
+    table->symbols.count = kept;
+}
+
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
+{
+    size_t low = 0;
+    for (size_t high = table->symbols.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (table->symbols.items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (size_t back = 1; back <= MIN(low, MAX_NESTED); back++)
+        if (address < table->symbols.items[low - back].end)
+            return &table->symbols.items[low - back];
+    return NULL;
+}
+
+void symbol_table_free(struct symbol_table *table)
+{
+    vec_free(&table->symbols);
+    arena_free(&table->names);
+}
+
+char *demangle(const char *name)
+{
+    if (name[0] != '_' || !name[1] || !strchr("ZR", name[1]))
+        return xstrdup(name);
+    const char *suffix = ends_with(name, "@plt") ? "@plt" : "";
+    AUTO_FREE char *mangled = xstrndup(name, strlen(name) - strlen(suffix));
+    AUTO_FREE char *plain = iberty_demangle(mangled);
+    return xformat("%s%s", plain ? plain : mangled, suffix);
+}

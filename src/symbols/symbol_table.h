@@ -1,0 +1,27 @@
+/* Named address ranges. */
+#pragma once
+
+#include "base/arena.h"
+
+struct symbol {
+    uint64_t start, end;
+    const char *name; /* mangled */
+    uint32_t merit;   /* of several names for one address, the highest stays */
+    bool has_size;    /* if not, it reaches to the next symbol, and `end` is only a bound */
+};
+
+/* All zeros is empty. */
+struct symbol_table {
+    VEC(struct symbol) symbols;
+    struct arena names;
+};
+
+/* Copies the name. */
+void symbol_table_add(struct symbol_table *table, struct symbol symbol, struct span name);
+/* Call after the last addition. */
+void symbol_table_finish(struct symbol_table *table);
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+void symbol_table_free(struct symbol_table *table);
+
+/* A C++ or Rust name as perf shows it, without parameters; any other as it is. The caller frees it. */
+char *demangle(const char *name);
