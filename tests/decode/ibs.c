@@ -13,7 +13,8 @@ static enum ibs_status decode(struct gen_raw raw, size_t size, const char *cpuid
 static const char *sources(const char *cpuid, uint32_t caps, bool remote, bool owned)
 {
     struct text all = {0};
-    for (uint8_t code = 0; code < (caps == IBS_CAPS_ZEN4 ? 13 : 8); code++) {
+    uint8_t codes = caps == IBS_CAPS_ZEN4 ? 13 : 8;
+    for (uint8_t code = 0; code < codes; code++) {
         struct ibs_op op;
         struct gen_raw raw = ibs_op_raw(.caps = caps, .load = true, .dc_miss = true, .l2_miss = true,
                                         .source = code, .remote = remote, .owned = owned);
