@@ -234,7 +234,7 @@ SELECT b.id AS sample_id, r.id AS recording_id, r.base + e.event_id AS event_id,
     (SELECT symbol FROM _location_rows WHERE id = r.base + e.from_id) AS from_symbol,
     (SELECT symbol FROM _location_rows WHERE id = r.base + e.to_id) AS to_symbol,
     e.mispredicted, nullif(j.value & 0xffff, 0) AS cycles, e.type, e.speculation, e.in_transaction, e.aborted,
-    json_extract(b.counters, '$[' || j.key || ']') AS counters,
+    (SELECT value FROM json_each(b.counters) WHERE key = j.key) AS counters,
     (SELECT dso_offset FROM _location_rows WHERE id = r.base + e.from_id) AS from_offset,
     (SELECT dso_offset FROM _location_rows WHERE id = r.base + e.to_id) AS to_offset,
     b.hw_index

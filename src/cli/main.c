@@ -42,7 +42,8 @@ static struct error *dispatch_export(struct invocation *invocation)
         if (strcmp(manual->name, name) != 0)
             continue;
         AUTO_FREE char *command = xformat("export %s", name);
-        AUTO_FREE char *options = xformat("output weight recording filters %s", manual->options);
+        AUTO_FREE char *options = xformat(
+            "output recording %s%s", export_at(i)->write_folder ? "" : "weight filters ", manual->options);
         if (invocation->arguments.help)
             return show_manual(command, manual, options);
         TRY(check_usage(invocation, command, manual, options, 0, *manual->operands ? 2 : 0));
