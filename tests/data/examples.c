@@ -24,3 +24,12 @@ TEST_EACH(perf_finds_the_same_samples_in_an_example, LENGTH(recordings))
         formatted("%s\n", sql("SELECT printf('%%s %%d %%x', comm, tid, ip) FROM samples ORDER BY time")),
         must(shell("perf script -f -G -F comm,tid,ip -i '%s' | xargs -L1", data_file(recordings[_i]))));
 }
+
+TEST_EACH(an_example_tells_its_story_on_either_vendor, 2)
+{
+    import("--binaries", data_file(""), data_file(_i ? "ibs.data" : "pebs.data"));
+    assert_sql("SELECT count(*) - count(symbol) FROM sample_frames", "0");
+    assert_sql("SELECT DISTINCT symbol, data_member FROM mem_samples WHERE snoop = 'hitm' AND comm = "
+               "'worker-2' ORDER BY 1",
+               "count_hit|stats.per_thread[2].hits\nspin_lock|queue.lock");
+}
