@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Iterator
 
 MMAP, COMM, SAMPLE, MMAP2 = 1, 3, 9, 10
-ATTR, TRACING_DATA, AUXTRACE, FEATURE = 64, 66, 71, 80
+ATTR, TRACING_DATA, AUXTRACE, FEATURE, COMPRESSED = 64, 66, 71, 80, 81
 PIPE_HEADER_SIZE, DATA_SECTION_AT, FEATURE_BITS_AT = 16, 40, 72
 SAMPLE_RAW = 1 << 10
 RECORDS_OF_A_TYPE = 6
-LONGEST_SECTION = 0xffff
+LONGEST_PART = 30000
 OPTION_BYTES = range(0x80, 0xc0)
 ZEN_MODELS = [(0x17, 0x31), (0x19, 0x01), (0x19, 0x11), (0x1a, 0x02)]
 IBS_PAYLOAD_SIZES = range(28, 77, 8)
@@ -72,6 +72,21 @@ class Recording:
     def stream(self) -> bytes:
         return b"".join(data for _, data in self.records)
 
+    def record(self, kind: int, body: bytes) -> bytes:
+        return struct.pack(self.order + "IHH", kind, 0, 8 + len(body)) + body
+
+    def pipe_header(self) -> bytes:
+        """What a file's header says, as the records of pipe mode."""
+        head = self.content[:8] + struct.pack(self.order + "Q", PIPE_HEADER_SIZE)
+        if self.is_pipe:
+            return head
+        step, start, size = struct.unpack_from(self.order + "3Q", self.content, 16)
+        for attr, end in zip(self.attrs(), range(start + step, start + size + 1, step)):
+            ids, ids_size = struct.unpack_from(self.order + "2Q", self.content, end - 16)
+            head += self.record(ATTR, attr + self.content[ids:ids + ids_size])
+        return head + b"".join(self.record(FEATURE, struct.pack(self.order + "Q", number) + section)
+                               for number, section in self.features() if len(section) <= LONGEST_PART)
+
     def excerpt(self) -> bytes:
         """A whole recording, but of the first records only."""
         head, stream = bytearray(self.content[:self.start]), self.stream()
@@ -84,6 +99,12 @@ class Recording:
             table += struct.pack(self.order + "2Q", offset, len(section))
             offset += len(section)
         return bytes(head) + stream + table + b"".join(sections)
+
+
+def zstd_frame(content: bytes) -> bytes:
+    """One block that is stored as it is, so that a mutation still changes one byte of the content."""
+    block = content[:LONGEST_PART]
+    return b"\x28\xb5\x2f\xfd\x00\x38" + (len(block) << 3 | 1).to_bytes(3, "little") + block
 
 
 def record_seeds(recording: Recording) -> Seeds:
@@ -123,13 +144,18 @@ def text_seeds(recording: Recording) -> Seeds:
 
 def seeds_of(recording: Recording) -> Seeds:
     excerpt = recording.excerpt()
-    yield "import", excerpt
-    yield "container", excerpt
+    compressed = recording.record(COMPRESSED, zstd_frame(recording.stream()))
+    for target in ("container", "pipeline", "import"):
+        yield target, excerpt
+        yield target, recording.pipe_header() + recording.stream()
+    yield "container", recording.pipe_header() + compressed
+    yield "container", zstd_frame(excerpt)
+    yield "framing", b"\x20" + compressed
     yield "container", gzip.compress(excerpt, mtime=0)
     yield "framing", b"\x21" + recording.stream()
     yield "features", bytes([recording.big_endian]) + b"".join(
         struct.pack("<BH", number, len(section)) + section
-        for number, section in recording.features() if len(section) <= LONGEST_SECTION)
+        for number, section in recording.features() if len(section) <= LONGEST_PART)
     yield from record_seeds(recording)
     yield from text_seeds(recording)
 

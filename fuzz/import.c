@@ -29,11 +29,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     AUTO_FREE char *path = scratch_file("input.data", data, size);
     AUTO_FREE char *database_path = scratch_path("import.db");
-    /* The paths in the input are arbitrary, so they are looked up under a root that is empty. */
-    AUTO_FREE char *root = scratch_path("empty");
+    AUTO_FREE char *binaries = scratch_path("binaries");
+    struct symbol_options symbols = {.binary_folders = {(const char *[]){binaries}, 1, 1}};
     struct import_options options = {.database_path = database_path,
                                      .stitch_lbr = true,
-                                     .symbols = &(struct symbol_options){.symfs = root},
+                                     .symbols = &symbols,
                                      .monitor = &(struct monitor){0}};
     struct import_result result;
     unlink(database_path);

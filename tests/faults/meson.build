@@ -13,6 +13,7 @@ endif
 
 suites += {'faults': files(
   'bad_luck.c',
+  'binaries.c',
   'concurrency.c',
   'cuts.c',
   'databases.c',
