@@ -37,5 +37,6 @@ subdir('src')
 perfdb = executable('perfdb', 'src/cli/main.c', dependencies: core, install: true)
 
 subdir('tests')
+subdir('bench')
 subdir('fuzz')
 subdir('packaging')
