@@ -17,7 +17,7 @@ static void grow_slots(struct interner *table)
     size_t size = old ? old_size * 2 : 16;
     if (size > UINT32_MAX)
         out_of_memory();
-    table->slots = xcalloc(size, sizeof *old);
+    table->slots = xcalloc_for_random_access(size, sizeof *old);
     table->mask = (uint32_t)(size - 1);
     for (size_t i = 0; i < old_size; i++)
         if (old[i].id)

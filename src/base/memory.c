@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 void out_of_memory(void)
 {
@@ -26,6 +27,17 @@ void *xmalloc(size_t size)
 void *xcalloc(size_t count, size_t size)
 {
     return allocated(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *xcalloc_for_random_access(size_t count, size_t size)
+{
+    enum { HUGE_PAGE = 2 << 20 };
+    if (count * size < HUGE_PAGE / 2)
+        return xcalloc(count, size);
+    size_t bytes = (count * size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    void *memory = allocated(aligned_alloc(HUGE_PAGE, bytes));
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    return memset(memory, 0, bytes);
 }
 
 void *xrealloc(void *pointer, size_t count, size_t size)

@@ -3,6 +3,7 @@ sources += files(
   'error.c',
   'file.c',
   'intern.c',
+  'memo.c',
   'memory.c',
   'monitor.c',
   'parallel.c',

@@ -170,21 +170,33 @@ bool has_word(const char *words, const char *word)
     return false;
 }
 
+/* Eight digits in one word, the first in the lowest byte: halves, then pairs, then digits are split side by
+ * side. */
+static uint64_t eight_digits(uint64_t number)
+{
+    uint64_t halves = number / 10000 | number % 10000 << 32;
+    uint64_t hundreds = halves * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
+    uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
+    uint64_t tens = pairs * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+    return tens | (pairs - tens * 10) << 8;
+}
+
+static char *write_digits(char *out, uint64_t digits, size_t count)
+{
+    digits += UINT64_C(0x3030303030303030);
+    digits = HOST_IS_BIG_ENDIAN ? __builtin_bswap64(digits) : digits;
+    memcpy(out, &digits, sizeof digits);
+    return out + count;
+}
+
 char *write_decimal(char *out, uint64_t number)
 {
-    size_t length = 1;
-    for (uint64_t power = 10; length < 20 && number >= power; power *= 10)
-        length++;
-    char *at = out + length;
-    for (; number >= 100; number /= 100) {
-        unsigned pair = (unsigned)(number % 100);
-        *--at = (char)('0' + pair % 10);
-        *--at = (char)('0' + pair / 10);
-    }
-    *--at = (char)('0' + number % 10);
-    if (number >= 10)
-        *--at = (char)('0' + number / 10);
-    return out + length;
+    enum { GROUP = 100000000 };
+    if (number >= GROUP)
+        return write_digits(write_decimal(out, number / GROUP), eight_digits(number % GROUP), 8);
+    uint64_t digits = eight_digits(number);
+    size_t zeros = number ? (size_t)__builtin_ctzll(digits) / 8 : 7;
+    return write_digits(out, digits >> 8 * zeros, 8 - zeros);
 }
 
 struct short_text with_commas(int64_t number)

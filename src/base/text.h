@@ -46,5 +46,5 @@ struct short_text {
 
 /* 1234567 as "1,234,567". */
 struct short_text with_commas(int64_t number);
-/* Writes the digits, at most 20, and returns their end. */
+/* Writes the digits and returns their end. It may use 20 bytes, however few they are. */
 char *write_decimal(char *out, uint64_t number);

@@ -2,7 +2,7 @@
 
 #include "decode/branch.h"
 
-enum { EDGE_CACHE_BITS = 15, MAX_DIGITS = 20 };
+enum { MAX_DIGITS = 20 };
 
 struct edge_key {
     uint32_t event, from, to, flags;
@@ -13,10 +13,20 @@ struct edge {
     uint64_t count, timed_count, cycles;
 };
 
-struct cached_edge {
+struct edge_question {
     uint64_t from, to;
-    uint64_t stamps;
-    uint32_t event_and_flags, id;
+    uint32_t stamp, event_and_flags;
+};
+
+struct known_edge {
+    struct edge_question key;
+    uint64_t id;
+};
+
+struct branch_entry {
+    struct edge_question question;
+    uint32_t flags, cycles;
+    uint32_t edge; /* 0: an unfilled slot */
 };
 
 /* An entry does not say whose address it holds. */
@@ -29,37 +39,53 @@ static uint32_t locate_end(struct locations *locations, const struct space *user
     return locate(locations, in_kernel ? &spaces->kernel : user, ip, ORIGIN_LBR).id;
 }
 
-static inline uint32_t edge_of(struct branches *branches, uint32_t event, const struct space *space,
-                               struct branch branch)
+/* Each step runs over the whole stack and prefetches for the next, so that the cache misses overlap. */
+static void read_entries(struct branches *branches, uint32_t event, const struct sample *sample,
+                         const struct space *space)
 {
-    struct cached_edge wanted = {branch.from, branch.to,
-                                 (uint64_t)space->stamp << 32 | branches->locations->spaces->kernel.stamp,
-                                 event << 16 | branch.flags, 0};
-    uint64_t hash =
-        hash_mix(branch.from + (branch.to << 20), wanted.stamps + ((uint64_t)wanted.event_and_flags << 40));
-    struct cached_edge *cached = &branches->cache[hash >> (64 - EDGE_CACHE_BITS)];
-    if (memcmp(cached, &wanted, offsetof(struct cached_edge, id)) != 0) {
-        struct edge_key key = {event, locate_end(branches->locations, space, branch.from), 0, branch.flags};
-        key.to = locate_end(branches->locations, space, branch.to);
-        wanted.id = intern(&branches->edges, struct edge, &key, NULL);
-        *cached = wanted;
+    size_t count = branch_count(sample);
+    if (branches->kernel_stamp != branches->locations->spaces->kernel.stamp)
+        memo_free(&branches->known);
+    branches->kernel_stamp = branches->locations->spaces->kernel.stamp;
+    memo_reserve(&branches->known, struct known_edge, count);
+    vec_reserve(&branches->entries, count);
+    branches->entries.count = count;
+    for (size_t i = 0; i < count; i++) {
+        struct branch branch = decode_branch(sample->branches, i);
+        struct edge_question question = {branch.from, branch.to, space->stamp, event << 16 | branch.flags};
+        branches->entries.items[i] = (struct branch_entry){question, branch.flags, branch.cycles, 0};
+        memo_prefetch(&branches->known, struct known_edge, &question);
     }
-    return cached->id;
 }
 
-/* Returns the entry as the list holds it. */
-static inline uint64_t count_branch(struct branches *branches, struct event *event, const struct space *space,
-                                    struct branch branch)
+static void find_edges(struct branches *branches, uint32_t event, const struct space *space)
 {
-    if (!branch.from && !branch.to)
-        return 0;
-    uint32_t id = edge_of(branches, event->id, space, branch);
-    struct edge *edge = interned(&branches->edges, struct edge, id);
-    edge->count++;
-    edge->timed_count += branch.cycles != 0;
-    edge->cycles += branch.cycles;
-    event->branches++;
-    return (uint64_t)id << 16 | branch.cycles;
+    vec_each (entry, &branches->entries) {
+        if (!entry->question.from && !entry->question.to)
+            continue;
+        struct known_edge *known = memo_entry(&branches->known, struct known_edge, &entry->question);
+        if (!known->id) {
+            struct edge_key key = {event, locate_end(branches->locations, space, entry->question.from), 0,
+                                   entry->flags};
+            key.to = locate_end(branches->locations, space, entry->question.to);
+            known->id = intern(&branches->edges, struct edge, &key, NULL);
+        }
+        entry->edge = (uint32_t)known->id;
+        __builtin_prefetch(&interned(&branches->edges, struct edge, entry->edge)->timed_count, 1);
+    }
+}
+
+static void count_edges(struct branches *branches, struct event *event)
+{
+    vec_each (entry, &branches->entries) {
+        if (!entry->edge)
+            continue;
+        struct edge *edge = interned(&branches->edges, struct edge, entry->edge);
+        edge->count++;
+        edge->timed_count += entry->cycles != 0;
+        edge->cycles += entry->cycles;
+        event->branches++;
+    }
 }
 
 static char *start_list(struct text *list, size_t count)
@@ -96,18 +122,18 @@ static void put_counters(struct row *row, struct text *list, struct words counte
 void branches_add(struct branches *branches, uint32_t sample_id, struct event *event,
                   const struct sample *sample, const struct space *space)
 {
-    if (!branches->cache)
-        branches->cache = xcalloc(1 << EDGE_CACHE_BITS, sizeof *branches->cache);
+    read_entries(branches, event->id, sample, space);
     struct row row = writer_row(branches->locations->spaces->writer, TABLE_BRANCH_STACKS, sample_id);
     put_known(&row, event->attr.branch_sample_type & BRANCH_HW_INDEX ? (int64_t)sample->hw_index : -1);
     put_counters(&row, &branches->list, sample->branch_counters);
-    size_t count = branch_count(sample);
-    char *out = start_list(&branches->list, count);
-    for (size_t i = 0; i < count; i++) {
-        out = write_decimal(out, count_branch(branches, event, space, decode_branch(sample->branches, i)));
+    find_edges(branches, event->id, space);
+    char *out = start_list(&branches->list, branches->entries.count);
+    vec_each (entry, &branches->entries) {
+        out = write_decimal(out, entry->edge ? (uint64_t)entry->edge << 16 | entry->cycles : 0);
         *out++ = ',';
     }
     put_list(&row, &branches->list, out);
+    count_edges(branches, event);
 }
 
 void branches_write_edges(const struct branches *branches)
@@ -133,6 +159,7 @@ void branches_write_edges(const struct branches *branches)
 void branches_free(struct branches *branches)
 {
     interner_free(&branches->edges);
-    free(branches->cache);
+    memo_free(&branches->known);
+    vec_free(&branches->entries);
     vec_free(&branches->list);
 }

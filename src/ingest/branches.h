@@ -4,13 +4,15 @@
 #include "ingest/events.h"
 #include "ingest/locations.h"
 
-struct cached_edge;
+struct branch_entry;
 
 /* All zeros but `locations` is empty. */
 struct branches {
     struct locations *locations;
     struct interner edges;
-    struct cached_edge *cache;
+    struct memo known;
+    uint32_t kernel_stamp; /* for which `known` holds */
+    VEC(struct branch_entry) entries;
     struct text list;
 };
 

@@ -54,4 +54,5 @@ void locations_free(struct locations *locations)
 {
     interner_free(&locations->code);
     interner_free(&locations->locations);
+    memo_free(&locations->known);
 }

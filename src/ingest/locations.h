@@ -1,6 +1,7 @@
 /* Turns run-time code addresses into locations, and those into code: a binary and an offset in it. */
 #pragma once
 
+#include "base/memo.h"
 #include "ingest/spaces.h"
 
 /* Stored in the database, so the numbers stay. */
@@ -18,19 +19,22 @@ struct location {
     uint32_t id, code, binary;
 };
 
-struct cached_location {
+struct location_question {
     uint64_t ip;
-    uint32_t tag; /* the space's stamp and the address's role */
-    struct location location;
+    uint32_t stamp, role; /* the role has more bits, which tell the kind of space */
 };
 
-enum { LOCATION_CACHE_BITS = 15 };
+struct known_location {
+    struct location_question key;
+    struct location location;
+    uint32_t unused;
+};
 
 /* All zeros but `spaces` is empty. */
 struct locations {
     struct spaces *spaces;
     struct interner code, locations;
-    struct cached_location cache[1 << LOCATION_CACHE_BITS];
+    struct memo known;
 };
 
 /* The space in which an address of this mode lies; NULL for a guest's or a hypervisor's. */
@@ -47,13 +51,14 @@ struct location locate_slowly(struct locations *locations, const struct space *s
 static inline struct location locate(struct locations *locations, const struct space *space, uint64_t ip,
                                      unsigned role)
 {
-    uint32_t tag =
-        (space ? space->stamp + 1 : 0) << 5 | (uint32_t)(space == &locations->spaces->kernel) << 4 | role;
-    struct cached_location *cached =
-        &locations->cache[hash_mix(ip, (uint64_t)tag << 32) >> (64 - LOCATION_CACHE_BITS)];
-    if (cached->ip != ip || cached->tag != tag || !cached->location.id)
-        *cached = (struct cached_location){ip, tag, locate_slowly(locations, space, ip, role)};
-    return cached->location;
+    enum { IN_NO_SPACE = 16, IN_KERNEL = 32, IN_PROCESS = 64 };
+    unsigned where = space == &locations->spaces->kernel ? IN_KERNEL : space ? IN_PROCESS : IN_NO_SPACE;
+    struct location_question question = {ip, space ? space->stamp : 0, role | where};
+    memo_reserve(&locations->known, struct known_location, 1);
+    struct known_location *known = memo_entry(&locations->known, struct known_location, &question);
+    if (!known->location.id)
+        known->location = locate_slowly(locations, space, ip, role);
+    return known->location;
 }
 
 const struct code *code_at(const struct locations *locations, uint32_t code);

@@ -1,5 +1,8 @@
 #include "ingest/stacks.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "ingest/stitch.h"
 
 /* The kernel's default for kernel.perf_event_max_stack. */
@@ -156,7 +159,7 @@ static bool add_dwarf_stack(struct building *b, struct chain_walk *walk)
     return true;
 }
 
-struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source *source)
+static struct sample_stack build(struct stacks *stacks, const struct stack_source *source)
 {
     const struct sample *sample = source->sample;
     struct building b = {stacks, source, {.truncated = source->deferred_is_missing}, true};
@@ -172,10 +175,48 @@ struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source 
     return b.result;
 }
 
+/* At 128 bits the hash stands for the chain and for all else that its stack depends on. */
+struct known_stack {
+    XXH128_hash_t key;
+    struct sample_stack stack;
+};
+
+static XXH128_hash_t fingerprint(const struct stacks *stacks, const struct stack_source *source)
+{
+    const struct sample *sample = source->sample;
+    struct {
+        XXH128_hash_t chain;
+        uint64_t ip;
+        uint32_t stamp, kernel_stamp, event, mode;
+    } facts = {XXH3_128bits(sample->chain.bytes, sample->chain.count * sizeof(uint64_t)),
+               sample->ip,
+               source->space->stamp,
+               stacks->locations->spaces->kernel.stamp,
+               source->event->id,
+               sample->mode};
+    return XXH3_128bits(&facts, sizeof facts);
+}
+
+/* Most chains have been seen before, and then one look-up replaces two for each frame. */
+struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source *source)
+{
+    const struct event *event = source->event;
+    if (!source->sample->chain.count || event_has_lbr_stack(event) || event_has_dwarf_stack(event) ||
+        source->deferred.bytes || source->deferred_is_missing)
+        return build(stacks, source);
+    XXH128_hash_t key = fingerprint(stacks, source);
+    memo_reserve(&stacks->known, struct known_stack, 1);
+    struct known_stack *known = memo_entry(&stacks->known, struct known_stack, &key);
+    if (!known->stack.stack_id)
+        known->stack = build(stacks, source);
+    return known->stack;
+}
+
 void stacks_free(struct stacks *stacks)
 {
     stack_tree_free(&stacks->tree);
     dwarf_stacks_free(&stacks->dwarf);
     stitch_free(&stacks->stitch_histories);
     vec_free(&stacks->callers);
+    memo_free(&stacks->known);
 }

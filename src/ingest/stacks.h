@@ -11,6 +11,7 @@ struct stacks {
     bool stitch_lbr;
     struct interner stitch_histories;
     struct callers callers;
+    struct memo known;
 };
 
 struct stack_source {

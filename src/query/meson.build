@@ -10,6 +10,7 @@ sources += files(
   'keys.c',
   'latency_sums.c',
   'notes.c',
+  'parallel_scan.c',
   'percentile.c',
   'places.c',
   'report_branches.c',

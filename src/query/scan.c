@@ -2,20 +2,16 @@
 #include "query/scan.h"
 
 #include "query/filters.h"
+#include "query/parallel_scan.h"
 
 /* Ids are dense, so a wider gap means damage; it must not become a huge allocation. */
-enum { FIELD_COUNT = 11, MAX_ID_GAP = 1 << 24 };
-
-struct visitor {
-    void (*step)(sqlite3_context *context, struct visitor *visitor, sqlite3_value **values);
-};
+enum { MAX_ID_GAP = 1 << 24 };
 
 struct sample_visit {
     struct visitor visitor;
     const struct scan *scan;
     struct scanned sample;
-    uint64_t *targets[FIELD_COUNT];
-    int target_count;
+    const struct scan_plan *plan;
 };
 
 struct table_visit {
@@ -39,8 +35,8 @@ static void step(sqlite3_context *context, int count, sqlite3_value **values)
         (*visitor)->step(context, *visitor, values + 1);
 }
 
-static struct error *run_visit(struct database *database, struct visitor *visitor, const char *columns,
-                               const char *source)
+struct error *run_visit(struct database *database, struct visitor *visitor, const char *columns,
+                        const char *source)
 {
     /* SQLite is busy if the function exists and a statement runs, and then the one it has will do. */
     int status = sqlite3_create_function(database->sqlite, "_visit", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
@@ -59,46 +55,40 @@ static void visit_sample(sqlite3_context *context, struct visitor *visitor, sqli
 {
     (void)context;
     struct sample_visit *state = (struct sample_visit *)visitor;
-    for (int i = 0; i < state->target_count; i++)
-        *state->targets[i] = (uint64_t)sqlite3_value_int64(values[i]);
-    state->sample.extra = values + state->target_count;
+    for (size_t i = 0; i < state->plan->column_count; i++) {
+        int64_t value = sqlite3_value_int64(values[i]);
+        memcpy((char *)&state->sample + state->plan->offsets[i], &value, sizeof value);
+    }
+    state->sample.extra = values + state->plan->column_count;
     state->scan->visit(state->scan->context, &state->sample);
 }
 
 struct error *scan_samples(const struct selection *selection, const struct selected_recording *recording,
                            const struct scan *scan)
 {
-    struct sample_visit state = {.visitor = {visit_sample}, .scan = scan};
-    struct scanned *s = &state.sample;
-    const struct {
-        const char *sql;
-        uint64_t *target;
-    } fields[FIELD_COUNT] = {
-        {"s.id & 0xffffffff", &s->id},
-        {"s.context_id", &s->context},
-        {"s.time", &s->time},
-        {"ifnull(s.period, 1)", &s->period},
-        {"s.code_id", &s->code},
-        {"s.stack_id", &s->stack},
-        {"s.interrupt_id", &s->interrupt},
-        {"s.access_id", &s->access},
-        {"s.latency", &s->latency},
-        {"s.area_id", &s->area},
-        {"s.addr", &s->addr},
-    };
+    static const char *const fields[SCANNED_FIELDS] = {
+        "s.id & 0xffffffff", "s.context_id", "s.time",    "ifnull(s.period, 1)", "s.code_id", "s.stack_id",
+        "s.interrupt_id",    "s.access_id",  "s.latency", "s.area_id",           "s.addr"};
+    AUTO_FREE char *condition = xformat("%s%s%s", recording->condition, scan->condition ? " AND " : "",
+                                        scan->condition ? scan->condition : "");
+    struct scan_plan plan = {.condition = condition};
     AUTO_TEXT columns = {0};
-    for (size_t i = 0; i < FIELD_COUNT; i++) {
+    for (size_t i = 0; i < SCANNED_FIELDS; i++) {
         if (scan->columns >> i & 1) {
-            text_add_item(&columns, ", ", fields[i].sql);
-            state.targets[state.target_count++] = fields[i].target;
+            text_add_item(&columns, ", ", fields[i]);
+            plan.offsets[plan.column_count++] = i * sizeof(uint64_t);
         }
     }
     if (scan->extra)
         text_add_item(&columns, ", ", scan->extra);
-    AUTO_FREE char *source =
-        xformat("_samples s %s WHERE %s%s%s", scan->join ? scan->join : "", recording->condition,
-                scan->condition ? " AND " : "", scan->condition ? scan->condition : "");
-    return run_visit(selection->database, &state.visitor, text_string(&columns), source);
+    plan.columns = text_string(&columns);
+    /* A filter's subqueries would run again for each part of a parallel scan. */
+    bool done = false;
+    if (plan.column_count && !scan->extra && !scan->join && !recording->is_filtered)
+        TRY(scan_in_parallel(selection->database, recording->base, &plan, scan, &done));
+    struct sample_visit state = {.visitor = {visit_sample}, .scan = scan, .plan = &plan};
+    AUTO_FREE char *source = xformat("_samples s %s WHERE %s", scan->join ? scan->join : "", condition);
+    return done ? NULL : run_visit(selection->database, &state.visitor, plan.columns, source);
 }
 
 unsigned weight_columns(enum weight weight)

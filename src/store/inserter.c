@@ -1,5 +1,8 @@
 #include "store/inserter.h"
 
+/* Always bound, so that no statement is without a column. */
+enum { SECOND_COLUMN = 2 };
+
 struct error *inserter_init(struct inserter *inserter, struct database *database)
 {
     *inserter = (struct inserter){.database = database};
@@ -37,15 +40,23 @@ static struct error *prepare(struct inserter *inserter, enum table which, size_t
                              sqlite3_stmt **statement)
 {
     const struct table_inserter *table = &inserter->tables[which];
+    struct select all = select_rows(inserter->database, "SELECT * FROM %s", table_info(which).name);
+    AUTO_TEXT names = {0};
     AUTO_TEXT row = {0};
     AUTO_TEXT values = {0};
-    for (size_t column = 0; column < table->column_count; column++)
-        text_add_item(&row, ",", table->columns >> column & 1 ? "?" : "NULL");
+    for (uint32_t left = table->columns; left && !all.error; left &= left - 1) {
+        const char *name = sqlite3_column_name(all.statement, __builtin_ctz(left));
+        if (!name)
+            out_of_memory();
+        text_add_item(&names, ",", name);
+        text_add_item(&row, ",", "?");
+    }
+    TRY(select_end(&all));
     for (size_t i = 0; i < rows; i++)
         text_add_item(&values, "),(", text_string(&row));
     /* OR FAIL spares SQLite a journal for each statement; any failure ends the whole transaction. */
-    struct select insert = select_rows(inserter->database, "INSERT OR FAIL INTO %s VALUES (%s)",
-                                       table_info(which).name, text_string(&values));
+    struct select insert = select_rows(inserter->database, "INSERT OR FAIL INTO %s (%s) VALUES (%s)",
+                                       table_info(which).name, text_string(&names), text_string(&values));
     *statement = insert.statement;
     return insert.error;
 }
@@ -81,10 +92,25 @@ static struct error *insert(struct inserter *inserter, const struct batch *batch
     return error;
 }
 
+/* Where SQLite would choose the same ids itself it is left to, which saves it a search for each row. */
+static struct error *ids_follow_last(struct inserter *inserter, const struct batch *batch, bool *follow)
+{
+    struct table_info table = table_info(batch->table);
+    int64_t last = 0;
+    *follow = batch->row_count > 2 * (size_t)ROWS_PER_STATEMENT && strcmp(table.id_column, "id") == 0;
+    if (*follow)
+        TRY(database_integer(inserter->database, &last, "SELECT max(id) FROM %s", table.name));
+    for (size_t row = 0; *follow && row < batch->row_count; row++)
+        *follow = batch->values[row * batch->column_count] - 1 - (int64_t)row == last;
+    return NULL;
+}
+
 struct error *inserter_write(struct inserter *inserter, const struct batch *batch)
 {
     struct table_inserter *table = &inserter->tables[batch->table];
-    uint32_t columns = used_columns(batch, table->columns);
+    bool automatic_ids;
+    TRY(ids_follow_last(inserter, batch, &automatic_ids));
+    uint32_t columns = (used_columns(batch, table->columns) | SECOND_COLUMN) & ~(uint32_t)automatic_ids;
     if (columns != table->columns)
         forget_statements(table);
     table->columns = columns;
