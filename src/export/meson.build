@@ -1,12 +1,31 @@
 sources += files(
+  'binary_profile.c',
   'cells.c',
   'csv_rows.c',
+  'document.c',
+  'export_bolt.c',
+  'export_flamegraph.c',
+  'export_folded.c',
+  'export_heatmap.c',
+  'export_html.c',
+  'export_json.c',
+  'export_pprof.c',
+  'export_profgen.c',
+  'export_speedscope.c',
   'exports.c',
   'formats.c',
+  'gzip.c',
   'json_rows.c',
+  'kept_rows.c',
   'output.c',
+  'page_flames.c',
+  'page_text.c',
+  'protobuf.c',
+  'stack_profile.c',
   'table_rows.c',
+  'tree_paths.c',
 )
 
+subdir('page')
 subdir('parquet')
 subdir('fleet')

@@ -13,6 +13,7 @@ sources += files(
   'parallel_scan.c',
   'percentile.c',
   'places.c',
+  'range_origins.c',
   'report_branches.c',
   'report_diff.c',
   'report_ibs.c',
@@ -28,6 +29,8 @@ sources += files(
   'selection.c',
   'sql.c',
   'stack_table.c',
+  'summary.c',
+  'timeline.c',
   'variables.c',
   'verdict.c',
 )

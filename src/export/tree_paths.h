@@ -1,0 +1,15 @@
+/* A call tree as a list of whole stacks, each written as its frames with a separator between them. */
+#pragma once
+
+#include "query/call_tree.h"
+
+struct path_visitor {
+    const char *separator;
+    void (*add_frame)(void *context, struct text *path, uint32_t node);
+    /* For each node that has a weight of its own. Returns false to stop. */
+    bool (*visit)(void *context, const struct text *path, uint64_t self);
+    void *context;
+};
+
+/* A path starts with the outermost caller, and not with the tree's root. */
+void visit_tree_paths(const struct call_tree *tree, const struct path_visitor *visitor);
