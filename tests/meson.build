@@ -11,6 +11,7 @@ subdir('data')
 subdir('decode')
 subdir('faults')
 subdir('ingest')
+subdir('export')
 
 if check.found()
   foreach name, suite_files : suites

@@ -1,0 +1,48 @@
+"""What the checks share. scripts/check-exports sets BUILD, and WORK: a folder of databases."""
+import contextlib
+import json
+import os
+import pathlib
+import sqlite3
+import subprocess
+
+ROOT = pathlib.Path(__file__).resolve().parents[3]
+WORK = pathlib.Path(os.environ["WORK"])
+BUILD = pathlib.Path(os.environ["BUILD"])
+PERFDB = BUILD / "perfdb"
+
+
+def attempt(*words):
+    return subprocess.run([str(word) for word in words], cwd=WORK, capture_output=True, text=True, check=False)
+
+
+def run(*words):
+    done = attempt(*words)
+    assert done.returncode == 0, f"{words} ended with {done.returncode}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}"
+    return done.stdout
+
+
+def perfdb(database, *words):
+    return run(PERFDB, *words, "-d", f"{database}.db")
+
+
+def perfdb_json(database, *words):
+    def refuse(constant):
+        raise ValueError(f"{constant} is not JSON")
+
+    return json.loads(perfdb(database, *words), parse_constant=refuse)
+
+
+def sql_rows(database, query):
+    """Asks stock SQLite, on a read-only file."""
+    with contextlib.closing(sqlite3.connect(f"file:{WORK / database}.db?mode=ro", uri=True)) as connection:
+        connection.row_factory = sqlite3.Row
+        return [dict(row) for row in connection.execute(query)]
+
+
+def sql(database, query):
+    return [tuple(row.values()) for row in sql_rows(database, query)]
+
+
+def scalar(database, query):
+    return sql(database, query)[0][0]

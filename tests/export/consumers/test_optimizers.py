@@ -1,0 +1,62 @@
+"""
+perf2bolt and llvm-profgen can also read a perf.data through `perf script`. From perfdb's exports they must
+make the profile that they make that way, for every kind of executable.
+"""
+import os
+import pathlib
+import platform
+import re
+import unittest
+
+from support import BUILD, ROOT, WORK, perfdb, run
+
+LLVM = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-16/bin"))
+LINKS = {
+    "bfd-pie": ["-fuse-ld=bfd", "-fPIE", "-pie"],
+    "bfd-fixed": ["-fuse-ld=bfd", "-fno-PIE", "-no-pie"],
+    "lld-pie": ["-fuse-ld=lld", "-fPIE", "-pie"],
+    "lld-fixed": ["-fuse-ld=lld", "-fno-PIE", "-no-pie"],
+}
+CALLS = {"every_round": 300, "every_third_round": 100, "called_back": 10}
+
+
+def lines_of(name):
+    return sorted((WORK / name).read_text().splitlines())
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "trace-branches knows only x86-64")
+class Optimizers(unittest.TestCase):
+    maxDiff = None
+
+    @classmethod
+    def setUpClass(cls):
+        for name, flags in LINKS.items():
+            run("gcc", "-O1", "-g", "-Wl,--emit-relocs", *flags, ROOT / "tests/export/programs/branchy.c", "-o", name)
+            run(BUILD / "tests/export/trace-branches", WORK / name, f"{name}.data")
+            perfdb(name, "import", f"{name}.data")
+
+    def test_perf2bolt(self):
+        for name in LINKS:
+            with self.subTest(name):
+                perfdb(name, "export", "bolt", "--dso", name, "-o", "ours.bolt")
+                run(LLVM / "perf2bolt", name, "--pa", "-p", "ours.bolt", "-o", "ours.fdata")
+                edges = [line.split() for line in lines_of("ours.fdata")]
+                for function, calls in CALLS.items():
+                    entries = [int(edge[7]) for edge in edges if edge[4].split("/")[0] == function and edge[5] == "0"]
+                    self.assertEqual(sum(entries), calls, function)
+                run(LLVM / "perf2bolt", name, "-p", f"{name}.data", "-o", "theirs.fdata")
+                self.assertEqual(lines_of("ours.fdata"), lines_of("theirs.fdata"))
+
+    def test_llvm_profgen(self):
+        for name in LINKS:
+            with self.subTest(name):
+                profgen = [LLVM / "llvm-profgen", "--binary", name, "--format=text"]
+                perfdb(name, "export", "llvm-profgen", "--dso", name, "-o", "ours.raw")
+                run(*profgen, "--unsymbolized-profile", "ours.raw", "--output", "ours.prof")
+                profile = (WORK / "ours.prof").read_text()
+                for function, calls in CALLS.items():
+                    self.assertRegex(profile, re.compile(rf"^{function}:\d+:{calls}$", re.MULTILINE))
+                script = run("perf", "script", "-i", f"{name}.data", "--show-mmap-events", "-F", "ip,brstack")
+                (WORK / "script.txt").write_text(script)
+                run(*profgen, "--perfscript", "script.txt", "--output", "theirs.prof")
+                self.assertEqual(profile, (WORK / "theirs.prof").read_text())
