@@ -70,6 +70,7 @@ static struct error *measure(const char *source, const char *scratch, struct bat
     TRY(inserter_init(&inserter, transaction.database));
     vec_each (batch, batches)
         TRY(inserter_write(&inserter, batch));
+    TRY(inserter_finish(&inserter));
     inserter_deinit(&inserter);
     TRY(transaction_commit(&transaction));
     transaction_end(&transaction);

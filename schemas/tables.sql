@@ -52,7 +52,7 @@ CREATE TABLE _binaries (
     problem TEXT
 );
 
--- A place in a binary, free of ASLR. With no binary, `offset` is the address.
+-- A place in a binary, free of ASLR. With no binary, `offset` is the address, or 0 for all such return addresses.
 CREATE TABLE _code (id INTEGER PRIMARY KEY, binary_id INTEGER, offset INTEGER, is_return INTEGER);
 -- Code at a run-time address, as a frame or a branch saw it.
 CREATE TABLE _locations (id INTEGER PRIMARY KEY, ip INTEGER, code_id INTEGER, origin INTEGER);

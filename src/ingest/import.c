@@ -1,5 +1,6 @@
 #include "ingest/import.h"
 
+#include "base/file.h"
 #include "ingest/pipeline.h"
 #include "ingest/symbolize.h"
 #include "store/transaction.h"
@@ -11,6 +12,7 @@ struct import {
     struct diagnostics diagnostics;
     struct reader reader;
     struct transaction transaction;
+    int database_file; /* stays open until SQLite is done, since closing it would drop SQLite's locks */
     struct writer *writer;
     uint64_t size;
     struct text digest;
@@ -148,8 +150,9 @@ static struct error *write_rows(struct import *import)
     TRY(database_integer(database, &import->result->recording_id,
                          "SELECT ifnull(max(id), 0) + 1 FROM _recordings"));
     TRY(writer_create(database, recording_base(import->result->recording_id), &import->writer));
-    struct pipeline_setup setup = {&import->reader, import->writer, options->monitor, options->symbols,
-                                   options->stitch_lbr};
+    import->database_file = open_regular_file(sqlite3_db_filename(database->sqlite, "main"));
+    struct pipeline_setup setup = {&import->reader,  import->writer,        options->monitor,
+                                   options->symbols, import->database_file, options->stitch_lbr};
     struct error *error = pipeline_run(&setup, &import->totals);
     import->digest.count = 0;
     if (!error)
@@ -206,10 +209,12 @@ struct error *import_recording(const char *path, const struct import_options *op
                             .shown_path = strcmp(path, "-") == 0 ? "standard input" : path,
                             .options = options,
                             .result = result,
+                            .database_file = -1,
                             .transaction.draft_lock = -1};
     struct error *error = run(&import);
     writer_destroy(import.writer);
     transaction_end(&import.transaction);
+    close_descriptor(&import.database_file);
     reader_close(&import.reader);
     diagnostics_free(&import.diagnostics);
     vec_free(&import.digest);

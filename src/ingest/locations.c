@@ -19,8 +19,9 @@ static struct code find_code(struct spaces *spaces, const struct space *space, u
         mapping = map_tree_find(space->mappings, ip);
     if (!mapping && space && is_return) /* a call that is the last instruction of its mapping */
         mapping = map_tree_find(space->mappings, ip - 1);
+    /* Without frame pointers, a chain is full of numbers that are no addresses. They all share one row. */
     if (!mapping)
-        return (struct code){ip, 0, false};
+        return (struct code){is_return ? 0 : ip, 0, is_return};
     bool is_jit = object_at(spaces->binaries, mapping->object)->key.kind == BINARY_JIT;
     return (struct code){is_jit ? ip : ip - mapping->start + mapping->file_offset,
                          binary_of_object(spaces->binaries, mapping->object), is_return};

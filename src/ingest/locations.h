@@ -47,13 +47,28 @@ static inline const struct space *space_of_mode(const struct spaces *spaces, con
 struct location locate_slowly(struct locations *locations, const struct space *space, uint64_t ip,
                               unsigned role);
 
+static inline struct location_question question_about(const struct locations *locations,
+                                                      const struct space *space, uint64_t ip, unsigned role)
+{
+    enum { IN_NO_SPACE = 16, IN_KERNEL = 32, IN_PROCESS = 64 };
+    unsigned where = space == &locations->spaces->kernel ? IN_KERNEL : space ? IN_PROCESS : IN_NO_SPACE;
+    return (struct location_question){ip, space ? space->stamp : 0, role | where};
+}
+
+/* Starts to fetch what locate() will need. */
+static inline void expect_location(const struct locations *locations, const struct space *space, uint64_t ip,
+                                   unsigned role)
+{
+    struct location_question question = question_about(locations, space, ip, role);
+    if (locations->known.slots)
+        memo_prefetch(&locations->known, struct known_location, &question);
+}
+
 /* `role` is an origin, with RETURN_ADDRESS or without. `space` may be NULL. */
 static inline struct location locate(struct locations *locations, const struct space *space, uint64_t ip,
                                      unsigned role)
 {
-    enum { IN_NO_SPACE = 16, IN_KERNEL = 32, IN_PROCESS = 64 };
-    unsigned where = space == &locations->spaces->kernel ? IN_KERNEL : space ? IN_PROCESS : IN_NO_SPACE;
-    struct location_question question = {ip, space ? space->stamp : 0, role | where};
+    struct location_question question = question_about(locations, space, ip, role);
     memo_reserve(&locations->known, struct known_location, 1);
     struct known_location *known = memo_entry(&locations->known, struct known_location, &question);
     if (!known->location.id)

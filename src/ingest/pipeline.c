@@ -1,11 +1,12 @@
 #include "ingest/pipeline.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 
 #include "base/limits.h"
 #include "ingest/samples.h"
 
-enum { RECORDS_BETWEEN_CHECKS = 4096 };
+enum { RECORDS_BETWEEN_CHECKS = 4096, RECORDS_BETWEEN_WRITEBACKS = 16 * RECORDS_BETWEEN_CHECKS };
 
 struct pipeline {
     struct binaries binaries;
@@ -165,6 +166,8 @@ static struct error *apply_all(struct pipeline *p, const struct pipeline_setup *
                           record.record.type);
         if (count % RECORDS_BETWEEN_CHECKS == 0)
             TRY(checkpoint(p, setup));
+        if (count % RECORDS_BETWEEN_WRITEBACKS == 0) /* so that the commit has less to wait for */
+            sync_file_range(setup->database_file, 0, 0, SYNC_FILE_RANGE_WRITE);
     }
 }
 

@@ -9,6 +9,7 @@ struct pipeline_setup {
     struct writer *writer;
     const struct monitor *monitor;
     const struct symbol_options *symbols;
+    int database_file; /* only to start writing it to disk early; may be -1 */
     bool stitch_lbr;
 };
 

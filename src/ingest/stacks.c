@@ -8,6 +8,9 @@
 /* The kernel's default for kernel.perf_event_max_stack. */
 enum { DEFAULT_MAX_STACK = 127 };
 
+/* A chain starts with a marker and the sampled address. The callers next to those vary the most. */
+enum { FIRST_CALLER = 2, PREFETCHED_CALLERS = 2 };
+
 /* Steps through a call chain's addresses, following its markers. */
 struct chain_walk {
     struct words words, deferred;
@@ -204,6 +207,12 @@ struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source 
     if (!source->sample->chain.count || event_has_lbr_stack(event) || event_has_dwarf_stack(event) ||
         source->deferred.bytes || source->deferred_is_missing)
         return build(stacks, source);
+    const struct space *space = space_of_mode(stacks->locations->spaces, source->space, source->sample->mode);
+    expect_location(stacks->locations, space, source->sample->ip, ORIGIN_SAMPLE);
+    for (size_t i = FIRST_CALLER; i < MIN(source->sample->chain.count, FIRST_CALLER + PREFETCHED_CALLERS);
+         i++)
+        expect_location(stacks->locations, space, word_at(source->sample->chain, i),
+                        ORIGIN_CALLCHAIN | RETURN_ADDRESS);
     XXH128_hash_t key = fingerprint(stacks, source);
     memo_reserve(&stacks->known, struct known_stack, 1);
     struct known_stack *known = memo_entry(&stacks->known, struct known_stack, &key);

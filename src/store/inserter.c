@@ -6,12 +6,15 @@ enum { SECOND_COLUMN = 2 };
 struct error *inserter_init(struct inserter *inserter, struct database *database)
 {
     *inserter = (struct inserter){.database = database};
-    for (enum table table = 0; table < TABLE_COUNT; table++) {
-        struct select all = select_rows(database, "SELECT * FROM %s", table_info(table).name);
-        inserter->tables[table].column_count = (size_t)sqlite3_column_count(all.statement);
-        TRY(select_end(&all));
-    }
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        TRY(table_shape_load(&inserter->tables[table].shape, database, table_info(table).name));
     return NULL;
+}
+
+struct error *inserter_finish(struct inserter *inserter)
+{
+    struct table_shape *shape = &inserter->tables[TABLE_SAMPLES].shape;
+    return table_shape_declare(shape, inserter->database, shape->columns.count);
 }
 
 static void forget_statements(struct table_inserter *table)
@@ -23,8 +26,10 @@ static void forget_statements(struct table_inserter *table)
 
 void inserter_deinit(struct inserter *inserter)
 {
-    for (enum table table = 0; table < TABLE_COUNT; table++)
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
         forget_statements(&inserter->tables[table]);
+        table_shape_free(&inserter->tables[table].shape);
+    }
 }
 
 static uint32_t used_columns(const struct batch *batch, uint32_t known)
@@ -40,18 +45,13 @@ static struct error *prepare(struct inserter *inserter, enum table which, size_t
                              sqlite3_stmt **statement)
 {
     const struct table_inserter *table = &inserter->tables[which];
-    struct select all = select_rows(inserter->database, "SELECT * FROM %s", table_info(which).name);
     AUTO_TEXT names = {0};
     AUTO_TEXT row = {0};
     AUTO_TEXT values = {0};
-    for (uint32_t left = table->columns; left && !all.error; left &= left - 1) {
-        const char *name = sqlite3_column_name(all.statement, __builtin_ctz(left));
-        if (!name)
-            out_of_memory();
-        text_add_item(&names, ",", name);
+    for (uint32_t left = table->columns; left; left &= left - 1) {
+        text_add_item(&names, ",", table->shape.columns.items[__builtin_ctz(left)]);
         text_add_item(&row, ",", "?");
     }
-    TRY(select_end(&all));
     for (size_t i = 0; i < rows; i++)
         text_add_item(&values, "),(", text_string(&row));
     /* OR FAIL spares SQLite a journal for each statement; any failure ends the whole transaction. */
@@ -114,6 +114,8 @@ struct error *inserter_write(struct inserter *inserter, const struct batch *batc
     if (columns != table->columns)
         forget_statements(table);
     table->columns = columns;
+    if (batch->table == TABLE_SAMPLES)
+        TRY(table_shape_declare(&table->shape, inserter->database, 32 - (size_t)__builtin_clz(columns)));
     for (size_t row = 0; row < batch->row_count;) {
         size_t rows = batch->row_count - row >= ROWS_PER_STATEMENT ? ROWS_PER_STATEMENT : 1;
         TRY(insert(inserter, batch, row, rows));

@@ -4,6 +4,7 @@ sources += files(
   'format.c',
   'inserter.c',
   'locks.c',
+  'narrowing.c',
   'tables.c',
   'transaction.c',
   'writer.c',

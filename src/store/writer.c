@@ -4,7 +4,7 @@
 
 #include "store/inserter.h"
 
-enum { BATCH_CELLS = 16384, BATCH_TEXT_BYTES = 256 << 10, MAX_QUEUED = 32 };
+enum { BATCH_CELLS = 16384, BATCH_TEXT_BYTES = 256 << 10, MAX_QUEUED = 16 };
 
 struct writer {
     int64_t base;
@@ -92,7 +92,7 @@ static void submit(struct writer *writer, enum table table)
 
 static struct batch *new_batch(struct writer *writer, enum table table)
 {
-    size_t columns = writer->inserter.tables[table].column_count;
+    size_t columns = writer->inserter.tables[table].shape.columns.count;
     struct batch *batch = xcalloc(1, sizeof *batch);
     *batch = (struct batch){.table = table,
                             .column_count = columns,
@@ -163,6 +163,8 @@ struct error *writer_flush(struct writer *writer)
         submit(writer, table);
     pthread_mutex_lock(&writer->lock);
     wait_until_at_most(writer, 0);
+    if (!writer->error)
+        writer->error = inserter_finish(&writer->inserter);
     struct error *error = writer->error ? error_new(writer->error->kind, "%s", writer->error->message) : NULL;
     pthread_mutex_unlock(&writer->lock);
     return error;
