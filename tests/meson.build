@@ -12,6 +12,7 @@ subdir('decode')
 subdir('faults')
 subdir('ingest')
 subdir('export')
+subdir('query')
 
 if check.found()
   foreach name, suite_files : suites

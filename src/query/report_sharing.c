@@ -149,7 +149,7 @@ static struct error *run(const struct request *request, struct row_sink *sink)
                        "The hardware reported no transfers between caches, so a line counts as contended "
                        "if one thread writes it and another uses it.");
     if (contention.transfers_without_address)
-        monitor_notice(request->monitor, "%s HITM samples have no address, and are in no row.",
+        monitor_notice(request->monitor, "HITM samples without an address, which are in no row: %s.",
                        with_commas((int64_t)contention.transfers_without_address).text);
     return request->line ? write_details(&contention, request, sink)
                          : write_lines(&contention, request, sink);
