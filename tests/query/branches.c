@@ -17,13 +17,13 @@ TEST_EACH(edges_and_functions_equal_sql_under_each_filter, CONTEXT_FILTERS)
 {
     const char *branches = formatted("branches -r all %s", filter_cases[_i].options);
     const char *rows = branches_where(filter_cases[_i].condition);
-    const char *functions = FROM_LABEL ", from_dso, " TO_LABEL ", to_dso";
+    const char *names = FROM_LABEL ", from_dso, " TO_LABEL ", to_dso";
     import_scenes(SCENE_LBR, 800 + (uint64_t)_i);
     assert_same_rows(report(EDGE ", " COUNTS, "%s", branches),
                      sql("SELECT %s, " SUMS " FROM %s GROUP BY %s", EDGE_VALUES, rows, EDGE_VALUES));
     assert_same_rows(
         report("from_symbol, from_dso, to_symbol, to_dso, " COUNTS, "%s --by function", branches),
-        sql("SELECT %s, " SUMS " FROM %s GROUP BY %s", functions, rows, functions));
+        sql("SELECT %s, " SUMS " FROM %s GROUP BY %s", names, rows, names));
 }
 
 static const struct filter_case branch_filters[] = {
