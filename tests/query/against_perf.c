@@ -2,11 +2,11 @@
 #include "query/scenes.h"
 
 /* Its fields, joined by "|" and without their padding. */
-static const char *perf_report(const char *options)
+static const char *perf_report(const char *options, const char *filter)
 {
     return must(shell("perf report -f -i first --stdio -q -t '|' -g none %s 2>/dev/null | "
-                      "sed -E 's/ *\\| */|/g; s/^ +| +$//g; /^$/d'",
-                      options));
+                      "sed -E 's/ *\\| */|/g; s/^ +| +$//g; /^$/d' | %s",
+                      options, filter));
 }
 
 TEST_EACH(top_agrees_with_perf_report, 3)
@@ -17,7 +17,7 @@ TEST_EACH(top_agrees_with_perf_report, 3)
         report_select(
             "samples, self, comm, ifnull(replace(dso, rtrim(dso, replace(dso, '/', '')), ''), '[unknown]')",
             "WHERE samples", "top --by comm,dso"),
-        perf_report("--no-branch-stack --no-children -F sample,period,comm,dso -s comm,dso"));
+        perf_report("--no-branch-stack --no-children -F sample,period,comm,dso -s comm,dso", "cat"));
 }
 
 TEST(self_and_total_agree_with_perf_report_children)
@@ -38,21 +38,32 @@ TEST(self_and_total_agree_with_perf_report_children)
     must(shell("install -D '%s' root" PROGRAM_PATH, data_file("kvstore.elf")));
     assert_same_rows(
         report("printf('%.2f%%|%.2f%%|[.] %s', 100 * total_share, 100 * self_share, symbol)", "top"),
-        must(shell("echo '%s' | cut -d '|' -f 1-3", perf_report("--symfs root --children -s sym"))));
+        perf_report("--symfs root --children -s sym", "cut -d '|' -f 1-3"));
 }
 
 TEST(branches_agree_with_perf_report_b)
 {
     need_program("perf");
-    must(shell("install -D '%s' root" PROGRAM_PATH "; cp '%s' first", data_file("kvstore.elf"),
-               data_file("lbr.data")));
-    import("--binaries", data_file(""), "first");
+    struct random random = {2};
+    struct gen *g = gen_open("first", .cpus = 1);
+    gen_event(g, EVENT_CYCLES, .fields = BASIC_FIELDS | SAMPLE_BRANCH_STACK, .branch_type = BRANCH_ANY);
+    start_kvstore(g, 7, LOAD_BASE);
+    for (size_t i = 0; i < 300; i++) {
+        struct gen_branch branches[8];
+        for (size_t at = 0; at < LENGTH(branches); at++) {
+            uint64_t bits = random_next(&random);
+            branches[at] = (struct gen_branch){.from = in_function(bits % FUNCTION_COUNT),
+                                               .to = in_function((bits >> 16) % 5),
+                                               .mispredicted = bits >> 62 == 0,
+                                               .predicted = bits >> 62 != 0};
+        }
+        gen_sample(g, .pid = 7, .ip = branches[0].to, .branches = {branches, 1 + i % LENGTH(branches)});
+    }
+    close_and_import(g, "first");
+    must(shell("install -D '%s' root" PROGRAM_PATH, data_file("kvstore.elf")));
     assert_same_rows(report("count, '[.] ' || from_symbol, '[.] ' || to_symbol", "branches --by function"),
-                     perf_report("--symfs root -b -F sample,symbol_from,symbol_to -s symbol_from,symbol_to"));
+                     perf_report("--symfs root -b -n -s symbol_from,symbol_to", "cut -d '|' -f 2-4"));
     assert_same_rows(
-        report_select("mispredicted_count, '[.] ' || from_symbol, 'Y'", "WHERE mispredicted_count",
-                      "branches --by from_symbol"),
-        must(shell(
-            "echo '%s' | grep '|Y$'",
-            perf_report("--symfs root -b -F sample,symbol_from,mispredict -s symbol_from,mispredict"))));
+        report("mispredicted_count, '[.] ' || from_symbol", "branches --by from_symbol"),
+        perf_report("--symfs root -b -n -s symbol_from,mispredict", "grep '|Y' | cut -d '|' -f 2-3"));
 }

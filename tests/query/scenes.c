@@ -70,7 +70,7 @@ const struct filter_case filter_cases[ALL_FILTERS] = {
     {"--dso kvstore", "dso = '" PROGRAM_PATH "'"},
     {"--dso '[kernel.kallsyms],/lib/missing.so'", "dso IN ('[kernel.kallsyms]', '/lib/missing.so')"},
     {"--symbol 'co*,hash_key'", "(symbol GLOB 'co*' OR symbol = 'hash_key' OR " LABEL " GLOB 'co*')"},
-    {"--symbol missing.so+0x10", "dso = '/lib/missing.so' AND dso_offset = 16"},
+    {"--symbol missing.so+0x10,0x7000", "(dso = '/lib/missing.so' AND dso_offset = 16 OR ip = 0x7000)"},
     {"--where \"period > 500 OR mode = 'kernel'\"", "(period > 500 OR mode = 'kernel')"},
     {"--level l3,RAM", "level IN ('L3', 'RAM')"},
     {"--op load", "op = 'load'"},
