@@ -180,8 +180,8 @@ static struct error *find_lines(struct search *s, const struct selection *select
     TRY(reports_transfers(selection, recording, &s->by_transfers));
     AUTO_FREE char *condition = NULL;
     if (only_line) {
-        condition = xformat("s.addr & %lld = %lld", (long long)~recording->line_mask,
-                            (long long)(*only_line & ~recording->line_mask));
+        uint64_t mask = ~recording->line_mask;
+        condition = xformat("s.addr & %lld = %lld", (long long)mask, (long long)(*only_line & mask));
     } else {
         condition =
             s->by_transfers

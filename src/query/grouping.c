@@ -252,7 +252,7 @@ static size_t tuple_size(const struct grouping *grouping)
 uint32_t grouping_group(struct grouping *grouping, const struct scanned *sample)
 {
     uint32_t tuple[MAX_GROUPING_KEYS] = {0};
-    uint32_t companions[MAX_KEYS];
+    uint32_t companions[MAX_KEYS] = {0};
     for (const struct used_key *used = grouping->keys; used < grouping->keys + grouping->key_count; used++)
         (used->is_companion ? companions : tuple)[used->slot] = key_value(grouping, used, sample);
     if (grouping->line_falls_back && !tuple[grouping->keys[grouping->line_key].slot])

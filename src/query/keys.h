@@ -26,8 +26,8 @@ struct key {
     const char *name;
     const char *aliases;
     enum key_source source;
-    const char *sql; /* for a looked-up key; see scan_table() */
     enum column_style style;
+    const char *sql;       /* for a looked-up key; see scan_table() */
     const char *needs;     /* a key without which this one means nothing, and which is added before it */
     const char *companion; /* a key that is shown beside it where a whole group agrees on it */
 };
