@@ -22,6 +22,7 @@ sources += files(
   'page_text.c',
   'protobuf.c',
   'stack_profile.c',
+  'table_layout.c',
   'table_rows.c',
   'tree_paths.c',
 )

@@ -4,16 +4,11 @@
 #include "base/arena.h"
 #include "export/cells.h"
 #include "export/formats.h"
+#include "export/table_layout.h"
 
 enum {
     ROWS_TO_MEASURE = 1000,
-    GAP = 2,
-    BAR_WIDTH = 10,
-    WIDE_BAR = 20,
-    ROOMY_TEXT = 28,
-    NARROWEST_TEXT = 10,
     DEEPEST_INDENT = 200,
-    INDENT_STEP = 2,
     DEPTH_LABEL = 5, /* "[123]" */
 };
 
@@ -21,13 +16,6 @@ struct cell {
     struct span text;
     double number;
     size_t depth; /* in a tree */
-};
-
-struct layout {
-    size_t width, bar;
-    size_t step;                     /* how far each level of a tree is indented */
-    size_t tight_width, roomy_width; /* what it takes to show all, with either step */
-    bool is_text, has_values, hidden;
 };
 
 struct table_writer {
@@ -49,74 +37,6 @@ static struct error *write_line(struct table_writer *table, const char *emphasis
                   coloured ? "\033[0m" : "");
     line->count = 0;
     return output_check(table->base.output);
-}
-
-/* The width of the table if no text column is wider than `cap`. */
-static size_t width_with_cap(const struct table_writer *table, size_t cap)
-{
-    size_t total = 0;
-    for (size_t i = 0; i < table->base.column_count; i++) {
-        const struct layout *layout = &table->layouts[i];
-        if (!layout->hidden)
-            total += GAP + (layout->is_text ? MIN(layout->width, cap) : layout->width) +
-                     (layout->bar ? layout->bar + 1 : 0);
-    }
-    return total - MIN(total, GAP);
-}
-
-static bool drop_columns(struct table_writer *table)
-{
-    unsigned most = 0;
-    for (size_t i = 0; i < table->base.column_count; i++)
-        if (!table->layouts[i].hidden && table->base.columns[i].dispensable != IF_EMPTY)
-            most = MAX(most, table->base.columns[i].dispensable);
-    for (size_t i = 0; i < table->base.column_count; i++)
-        table->layouts[i].hidden |= most && table->base.columns[i].dispensable == most;
-    return most > 0;
-}
-
-static void set_bars(struct table_writer *table, size_t width)
-{
-    for (size_t i = 0; i < table->base.column_count; i++)
-        table->layouts[i].bar = table->base.columns[i].style == STYLE_SHARE ? width : 0;
-}
-
-/* Trees are easier to follow with wider steps, if there is room to spare. */
-static void widen_trees(struct table_writer *table)
-{
-    size_t room = table->terminal.width;
-    for (size_t i = 0; i < table->base.column_count; i++) {
-        struct layout *layout = &table->layouts[i];
-        bool fits = !room || width_with_cap(table, SIZE_MAX) + layout->roomy_width - layout->width <= room;
-        layout->step = fits ? INDENT_STEP : 1;
-        layout->width = fits ? layout->roomy_width : layout->width;
-    }
-}
-
-/* Gives up, in this order: wide bars, dispensable columns, the middle of long text, bars, and the table
- * itself. */
-static void fit_to_terminal(struct table_writer *table)
-{
-    size_t room = table->terminal.width;
-    for (size_t i = 0; i < table->base.column_count; i++)
-        table->layouts[i].hidden |= table->base.columns[i].dispensable && !table->layouts[i].has_values;
-    set_bars(table, BAR_WIDTH);
-    widen_trees(table);
-    set_bars(table, WIDE_BAR);
-    if (!room || width_with_cap(table, SIZE_MAX) <= room)
-        return;
-    set_bars(table, BAR_WIDTH);
-    while (width_with_cap(table, MAX(ROOMY_TEXT, room / 3)) > room && drop_columns(table))
-        continue;
-    if (width_with_cap(table, NARROWEST_TEXT + BAR_WIDTH / 2) > room)
-        set_bars(table, 0);
-    size_t cap = room;
-    while (cap > NARROWEST_TEXT && width_with_cap(table, cap) > room)
-        cap--;
-    table->as_records = width_with_cap(table, cap) > room;
-    for (size_t i = 0; i < table->base.column_count; i++)
-        if (table->layouts[i].is_text)
-            table->layouts[i].width = MIN(table->layouts[i].width, cap);
 }
 
 /* Where indentation would crowd out the names, the depth is written as a number. Returns the width used. */
@@ -165,6 +85,23 @@ static struct error *write_row(struct table_writer *table, const struct cell *ce
     return write_line(table, is_heading ? "\033[1m" : NULL);
 }
 
+static struct error *write_headings(struct table_writer *table)
+{
+    size_t count = table->base.column_count;
+    AUTO_FREE struct cell *upper = xcalloc(count, sizeof *upper);
+    AUTO_FREE struct cell *lower = xmemdup(table->cells.items, count * sizeof *lower);
+    bool two_lines = false;
+    for (size_t i = 0; i < count; i++) {
+        size_t at = table->layouts[i].heading_break;
+        upper[i].text = (struct span){lower[i].text.text, at ? at - 1 : 0};
+        lower[i].text = (struct span){lower[i].text.text + at, lower[i].text.length - at};
+        two_lines |= at && !table->layouts[i].hidden;
+    }
+    if (two_lines)
+        TRY(write_row(table, upper, true));
+    return write_row(table, lower, true);
+}
+
 /* A row that cannot fit is shown with one column to a line. */
 static struct error *write_record(struct table_writer *table, const struct cell *cells)
 {
@@ -187,10 +124,10 @@ static struct error *write_held_rows(struct table_writer *table)
 {
     size_t count = table->base.column_count;
     if (!table->laid_out) {
-        fit_to_terminal(table);
+        table->as_records = !fit_table(table->base.columns, table->layouts, count, table->terminal.width);
         table->laid_out = true;
         if (!table->as_records)
-            TRY(write_row(table, table->cells.items, true));
+            TRY(write_headings(table));
     }
     for (size_t first = count; first < table->cells.count; first += count)
         TRY(table->as_records ? write_record(table, table->cells.items + first)
@@ -214,7 +151,9 @@ static void hold(struct table_writer *table, size_t column, struct value value, 
     if (table->laid_out)
         return;
     size_t width = display_width(text);
-    layout->width = layout->tight_width = MAX(layout->width, MIN(depth, DEEPEST_INDENT) + width);
+    if (table->cells.count > table->base.column_count)
+        layout->value_width = MAX(layout->value_width, width);
+    layout->tight_width = MAX(layout->tight_width, MIN(depth, DEEPEST_INDENT) + width);
     layout->roomy_width = MAX(layout->roomy_width, MIN(depth * INDENT_STEP, DEEPEST_INDENT) + width);
 }
 
@@ -233,8 +172,6 @@ static struct error *begin(struct row_sink *sink, const char *title, const struc
     table->laid_out = table->as_records = false;
     free(table->layouts);
     table->layouts = xcalloc(count, sizeof *table->layouts);
-    for (size_t i = 0; i < count; i++)
-        table->layouts[i].hidden = columns[i].style == STYLE_DEPTH;
     if (table->base.results++)
         TRY(write_line(table, NULL));
     if (title) {

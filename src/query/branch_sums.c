@@ -91,7 +91,7 @@ static inline void count(struct branch_counts *counts, uint64_t cycles)
 static inline void add_range(struct summing *s, const struct summed_edge *older,
                              const struct summed_edge *newer, uint64_t cycles)
 {
-    struct summed_range range = {.key = {older->to, newer->from}};
+    struct summed_range range = {.key = {older->to, newer->from, older->from}};
     const struct code_position *start = &s->sums->code.items[range.key.start];
     const struct code_position *end = &s->sums->code.items[range.key.end];
     if (!start->matches || !s->recording->events.items[newer->event - 1].all_branches)

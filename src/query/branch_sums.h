@@ -20,6 +20,7 @@ struct summed_edge {
 struct summed_range {
     struct {
         uint32_t start, end; /* code ids */
+        uint32_t origin;     /* the source of the branch that led to `start` */
     } key;
     struct branch_counts counts;
 };

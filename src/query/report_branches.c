@@ -28,7 +28,7 @@ struct branch_report {
     struct grouping sides[SIDES];
     struct interner rows;
     VEC(struct source_sum) sources; /* by the group of FROM */
-    uint64_t whole, dropped_ranges;
+    uint64_t whole, whole_cycles, dropped_ranges;
     bool by_source;
     struct arena column_names;
 };
@@ -83,6 +83,7 @@ static struct branch_row *add_counts(struct branch_report *report, uint32_t from
     report->sources.items[key.groups[FROM]].count += counts.count;
     report->sources.items[key.groups[FROM]].targets += added;
     report->whole += counts.count;
+    report->whole_cycles += counts.cycles;
     return row;
 }
 
@@ -183,8 +184,11 @@ static void add_values(const struct branch_report *report, const struct branch_r
     else
         grouping_add_values(&report->sides[TO], row->key.groups[TO], result);
     result_add(result, count_value(row->counts.count));
-    result_add(result,
-               ratio_value(row->counts.count, report->view == VIEW_TARGETS ? source.count : report->whole));
+    if (report->view == VIEW_BLOCKS && report->whole_cycles)
+        result_add(result, ratio_value(row->counts.cycles, report->whole_cycles));
+    else
+        result_add(result, ratio_value(row->counts.count,
+                                       report->view == VIEW_TARGETS ? source.count : report->whole));
     if (report->view != VIEW_BLOCKS) {
         result_add(result, count_if(row->predictions, row->mispredicted));
         result_add(result, ratio_value(row->mispredicted, row->predictions));

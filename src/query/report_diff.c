@@ -165,7 +165,7 @@ static void describe(const struct diff *diff, const struct request *request)
         monitor_notice(request->monitor, "From %s to %s the total changed by %+.1f%%.%s",
                        recordings[OLD].name, recordings[NEW].name,
                        100 * ((double)diff->wholes[NEW] / (double)diff->wholes[OLD] - 1),
-                       request->relative ? "" : " --relative compares shares.");
+                       request->relative ? "" : " To compare shares, add --relative.");
     monitor_notice(request->monitor, "Significant: beyond sampling noise, by a z-test at 1%% over all rows.");
     for (size_t i = 0; i < diff->grouping.key_count; i++) {
         const struct used_key *used = &diff->grouping.keys[i];

@@ -109,6 +109,8 @@ static struct error *write_rows(const struct top *top, const struct request *req
     size_t available = rank_all(&groups, top->rows.groups.count, request->limit, heaviest_first, top);
     struct result result = result_for(request, sink);
     grouping_add_columns(&top->rows, &result);
+    if (!request->by)
+        result.columns.items[1].dispensable = 1; /* the function's name matters more than its binary's */
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
     vec_each (group, &groups) {

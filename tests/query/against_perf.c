@@ -65,5 +65,6 @@ TEST(branches_agree_with_perf_report_b)
                      perf_report("--symfs root -b -n -s symbol_from,symbol_to", "cut -d '|' -f 2-4"));
     assert_same_rows(
         report("mispredicted_count, '[.] ' || from_symbol", "branches --by from_symbol"),
-        perf_report("--symfs root -b -n -s symbol_from,mispredict", "grep '|Y' | cut -d '|' -f 2-3"));
+        perf_report("--symfs root -b -n -s symbol_from,mispredict",
+                    "awk -F '|' '$4 == \"Y\" { n[$3] += $2 } END { for (f in n) print n[f] \"|\" f }'"));
 }

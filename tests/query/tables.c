@@ -2,18 +2,18 @@
 #include "query/scenes.h"
 
 static const char *const needed[][2] = {
-    {"top", "table_lookup self_share total_share"},
+    {"top", "table_lookup kvstore self total share"},
     {"mem", "served_by table_lookup stats share p50 p99"},
     {"mem --by symbol,data_member", "count_hit stats.per_thread[0].hits share"},
-    {"mem --histogram --by level", "level latency_from share"},
+    {"mem --histogram --by level", "level latency from share"},
     {"sharing", "0x55d0c0002000 stats false_sharing hitm"},
     {"sharing --line 0x55d0c0002000", "stats.per_thread[3].hits count_hit 4104 stores hitm"},
     {"stacks", "handle_request compare_keys share self"},
-    {"ibs -r ibs.data", "table_lookup tag_to_ret dc_miss_rate"},
-    {"ibs -r ibs.data --fetch", "table_lookup fetch_latency ic_miss_rate"},
-    {"branches -r lbr.data", "table_lookup from_offset count mispredict_rate"},
-    {"branches -r lbr.data --by block", "table_lookup start_offset cycles_sum"},
-    {"precision -r lbr.data", "cycles:uppp exact_share misplaced"},
+    {"ibs -r ibs.data", "table_lookup ret dc_miss latency l1_tlb mispredict"},
+    {"ibs -r ibs.data --fetch", "table_lookup fetch latency ic_miss l2_miss l1_tlb"},
+    {"branches -r lbr.data", "table_lookup 0x1640 count mispredict"},
+    {"branches -r lbr.data --by block", "table_lookup 0x1600 0x1640 cycles"},
+    {"precision -r lbr.data", "cycles:uppp exact skid misplaced"},
     {"diff --weight cost", "count_hit change significant yes"},
 };
 
