@@ -11,12 +11,17 @@ struct worker {
 
 static _Alignas(64) struct worker workers[THREADS];
 
+static void follow(struct worker *worker, unsigned long n)
+{
+    for (; n > 1; n = n % 2 ? 3 * n + 1 : n / 2)
+        worker->odd += n % 2;
+}
+
 static void *count(void *argument)
 {
     struct worker *worker = argument;
     for (unsigned long start = worker->first; start <= NUMBERS; start += THREADS)
-        for (unsigned long n = start; n > 1; n = n % 2 ? 3 * n + 1 : n / 2)
-            worker->odd += n % 2;
+        follow(worker, start);
     return NULL;
 }
 

@@ -1,6 +1,6 @@
-# The walk-through's program gives the random recordings real source lines.
+# The walk-through's program gives the random recordings real source lines, and an inlined function.
 test_programs += executable('counters', '../../docs/examples/counters.c',
-  c_args: ['-g'], dependencies: dependency('threads'), override_options: ['b_sanitize=none'],
+  c_args: ['-g', '-O2'], dependencies: dependency('threads'), override_options: ['b_sanitize=none'],
   build_by_default: check.found(),
 )
 test_programs += executable('generate-counters', 'generate_counters.c',

@@ -7,6 +7,7 @@ TEST(the_random_recordings_have_names_to_group_by)
         "SELECT count(DISTINCT symbol) > 10, count(DISTINCT line) > 3, count(DISTINCT data_member) > 5, "
         "sum(symbol IS NULL) > 10, sum(dso IS NULL) > 10 FROM mem_samples",
         "1|1|1|1|1");
+    assert_sql("SELECT max(inlined) FROM stack_frames", "1");
 }
 
 TEST_EACH(self_equals_sql_for_each_key, ALL_KEYS)
