@@ -141,7 +141,7 @@ const struct command import_command = {
 static struct error *symbolize_one(struct database *database, int64_t id, const struct invocation *invocation,
                                    struct text *lines)
 {
-    TRY(symbolize_recording(database, id, &invocation->arguments.symbols));
+    TRY(symbolize_recording(database, id, &invocation->arguments.symbols, NULL));
     return describe_symbols(database, id, BINARIES_IN_SUMMARY, lines);
 }
 

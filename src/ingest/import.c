@@ -14,6 +14,7 @@ struct import {
     struct transaction transaction;
     int database_file; /* stays open until SQLite is done, since closing it would drop SQLite's locks */
     struct writer *writer;
+    struct preloader *preloader;
     uint64_t size;
     struct text digest;
     struct sample_totals totals;
@@ -151,8 +152,11 @@ static struct error *write_rows(struct import *import)
                          "SELECT ifnull(max(id), 0) + 1 FROM _recordings"));
     TRY(writer_create(database, recording_base(import->result->recording_id), &import->writer));
     import->database_file = open_regular_file(sqlite3_db_filename(database->sqlite, "main"));
-    struct pipeline_setup setup = {&import->reader,  import->writer,        options->monitor,
-                                   options->symbols, import->database_file, options->stitch_lbr};
+    if (!import->reader.header.pipe_mode) /* a pipe has yet to tell where it is from */
+        import->preloader = preloader_create(options->symbols, reader_origin(&import->reader));
+    struct pipeline_setup setup = {&import->reader,    import->writer,    options->monitor,
+                                   options->symbols,   import->preloader, import->database_file,
+                                   options->stitch_lbr};
     struct error *error = pipeline_run(&setup, &import->totals);
     import->digest.count = 0;
     if (!error)
@@ -197,7 +201,8 @@ static struct error *run(struct import *import)
         TRY(delete_recording(import->transaction.database, twin));
     import->result->replaced = twin;
     TRY(insert_recording(import, text_string(&name)));
-    TRY(symbolize_recording(import->transaction.database, import->result->recording_id, options->symbols));
+    TRY(symbolize_recording(import->transaction.database, import->result->recording_id, options->symbols,
+                            import->preloader));
     return transaction_commit(&import->transaction);
 }
 
@@ -212,6 +217,7 @@ struct error *import_recording(const char *path, const struct import_options *op
                             .database_file = -1,
                             .transaction.draft_lock = -1};
     struct error *error = run(&import);
+    preloader_destroy(import.preloader);
     writer_destroy(import.writer);
     transaction_end(&import.transaction);
     close_descriptor(&import.database_file);

@@ -14,6 +14,7 @@ struct pipeline {
     struct tasks tasks;
     struct locations locations;
     struct samples samples;
+    uint32_t offered_binaries;
 };
 
 static struct pipeline *pipeline_create(const struct pipeline_setup *setup)
@@ -164,6 +165,10 @@ static struct error *apply_all(struct pipeline *p, const struct pipeline_setup *
         if (!apply(p, &record))
             diagnose_with(p->samples.diagnostics, DIAGNOSTIC_MALFORMED_RECORD, "first: type %" PRIu32,
                           record.record.type);
+        while (p->offered_binaries < p->binaries.binaries.count) {
+            uint32_t id = ++p->offered_binaries;
+            preloader_offer(setup->preloader, id, &binary_at(&p->binaries, id)->identity);
+        }
         if (count % RECORDS_BETWEEN_CHECKS == 0)
             TRY(checkpoint(p, setup));
         if (count % RECORDS_BETWEEN_WRITEBACKS == 0) /* so that the commit has less to wait for */

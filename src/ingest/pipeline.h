@@ -2,14 +2,15 @@
 #pragma once
 
 #include "ingest/reader.h"
-#include "symbols/finder.h"
+#include "symbols/preloader.h"
 
 struct pipeline_setup {
     struct reader *reader;
     struct writer *writer;
     const struct monitor *monitor;
     const struct symbol_options *symbols;
-    int database_file; /* only to start writing it to disk early; may be -1 */
+    struct preloader *preloader; /* may be NULL */
+    int database_file;           /* only to start writing it to disk early; may be -1 */
     bool stitch_lbr;
 };
 

@@ -14,6 +14,7 @@ struct symbolizing {
     long long base;
     struct arena texts;
     struct finder finder;
+    struct preloader *preloader;
     struct stored_binaries binaries;
     VEC(struct resolution *) by_work;
 };
@@ -56,8 +57,9 @@ static struct error *load_binaries(struct symbolizing *s)
             .code_offset = (uint64_t)select_integer(&rows, 9),
         };
         vec_push(&s->binaries,
-                 (struct stored_binary){.resolution.identity = identity,
-                                        .stored_rank = (enum symbols_rank)select_integer(&rows, 10)});
+                 (struct stored_binary){
+                     .resolution = {.id = (uint32_t)s->binaries.count + 1, .identity = identity},
+                     .stored_rank = (enum symbols_rank)select_integer(&rows, 10)});
     }
     return select_end(&rows);
 }
@@ -120,7 +122,7 @@ static int most_work_first(const void *a, const void *b)
 static void code_job(void *context, size_t index)
 {
     struct symbolizing *s = context;
-    resolve_code(s->by_work.items[index], &s->finder);
+    resolve_code(s->by_work.items[index], &s->finder, s->preloader);
 }
 
 static void data_job(void *context, size_t index)
@@ -171,16 +173,18 @@ static void symbolizing_free(struct symbolizing *s)
 }
 
 struct error *symbolize_recording(struct database *database, int64_t recording_id,
-                                  const struct symbol_options *options)
+                                  const struct symbol_options *options, struct preloader *preloader)
 {
     CLEANUP(symbolizing_free)
-    struct symbolizing s = {.database = database, .base = recording_base(recording_id)};
+    struct symbolizing s = {
+        .database = database, .base = recording_base(recording_id), .preloader = preloader};
     TRY(load_binaries(&s));
     TRY(load_origin(&s, recording_id, options));
     TRY(load_requests(&s));
     vec_each (binary, &s.binaries)
         vec_push(&s.by_work, &binary->resolution);
     vec_sort(&s.by_work, most_work_first);
+    preloader_stop(preloader);
     TRY(run_in_parallel(s.by_work.count, code_job, &s, database->monitor, "naming code"));
     TRY(touch_variables(&s));
     TRY(run_in_parallel(s.by_work.count, data_job, &s, database->monitor, "naming data"));

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "store/database.h"
-#include "symbols/finder.h"
+#include "symbols/preloader.h"
 
 /* Works inside the caller's transaction. A binary keeps its stored names unless equally good ones are found.
- */
+ * `preloader` may be NULL. */
 MUST_USE struct error *symbolize_recording(struct database *database, int64_t recording_id,
-                                           const struct symbol_options *options);
+                                           const struct symbol_options *options, struct preloader *preloader);

@@ -9,6 +9,7 @@ sources += files(
   'image.c',
   'kernel_image.c',
   'plt.c',
+  'preloader.c',
   'resolver.c',
   'source_lines.c',
   'symbol_list.c',

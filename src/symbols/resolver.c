@@ -37,25 +37,25 @@ static void keep_variables(struct resolution *resolution, struct image *image)
     resolution->is_touched = xcalloc(resolution->variables.symbols.count, sizeof *resolution->is_touched);
 }
 
-void resolve_code(struct resolution *resolution, const struct finder *finder)
+void resolve_code(struct resolution *resolution, const struct finder *finder, struct preloader *preloader)
 {
-    CLEANUP(image_close) struct image image = {0};
-    image_open(&image, finder, &resolution->identity);
-    const struct elf_file *described = image_dwarf_file(&image);
-    resolution->rank = image.rank;
-    resolution->symbols_from = xstrdup(image.source);
+    CLEANUP(opened_binary_close) struct opened_binary opened = {0};
+    struct image *image = &opened.image;
+    if (!preloader_take(preloader, resolution->id, &opened))
+        image_open(image, finder, &resolution->identity);
+    const struct elf_file *described = image_dwarf_file(image);
+    resolution->rank = image->rank;
+    resolution->symbols_from = xstrdup(image->source);
     resolution->dwarf_path = described ? xstrdup(described->path) : NULL;
-    resolution->problem = image.files.problem;
-    resolution->unverified = image.rank && image.files.unverified;
-    resolution->has_elf_addresses = image.has_elf_addresses;
-    name_code(resolution, &image);
-    keep_variables(resolution, &image);
-    Dwarf *dwarf = described && image.rank == RANK_SOURCE && resolution->code.count
-                       ? dwarf_begin_elf(described->elf, DWARF_C_READ, NULL)
-                       : NULL;
-    if (dwarf)
-        find_source_lines(dwarf, &resolution->source, &resolution->names);
-    dwarf_end(dwarf);
+    resolution->problem = image->files.problem;
+    resolution->unverified = image->rank && image->files.unverified;
+    resolution->has_elf_addresses = image->has_elf_addresses;
+    name_code(resolution, image);
+    keep_variables(resolution, image);
+    if (!opened.dwarf && described && image->rank == RANK_SOURCE && resolution->code.count)
+        opened.dwarf = dwarf_begin_elf(described->elf, DWARF_C_READ, NULL);
+    if (opened.dwarf)
+        find_source_lines(opened.dwarf, &resolution->source, &resolution->names);
 }
 
 void touch_data(struct resolution *resolution, uint64_t address)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "symbols/data_types.h"
-#include "symbols/image.h"
+#include "symbols/preloader.h"
 #include "symbols/source_lines.h"
 
 struct code_request {
@@ -23,8 +23,9 @@ struct area_request {
     uint64_t bias;
 };
 
-/* The caller sets `identity`, `code` and `areas`; the rest starts as zeros. */
+/* The caller sets the first four; the rest starts as zeros. */
 struct resolution {
+    uint32_t id;
     struct binary_identity identity;
     VEC(struct code_request) code;
     VEC(struct area_request) areas;
@@ -40,7 +41,8 @@ struct resolution {
     struct data_layout layout;
 };
 
-void resolve_code(struct resolution *resolution, const struct finder *finder);
+/* `preloader` may be NULL. */
+void resolve_code(struct resolution *resolution, const struct finder *finder, struct preloader *preloader);
 /* Notes that a sample touched this ELF address. */
 void touch_data(struct resolution *resolution, uint64_t address);
 /* Fills `layout` for the variables that were touched, in their order. */
