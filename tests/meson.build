@@ -11,6 +11,7 @@ subdir('data')
 subdir('decode')
 subdir('faults')
 subdir('ingest')
+subdir('store')
 subdir('export')
 subdir('query')
 

@@ -1,0 +1,3 @@
+suites += {'store': files(
+  'bulk.c',
+)}
