@@ -191,7 +191,8 @@ static struct error *show_lines(const char *title, struct text *lines, struct ro
         return NULL;
     TRY(sink->begin(sink, title, &column, 1));
     struct value value = text_value(text_string(lines));
-    return error_first(sink->row(sink, &value), sink->end(sink));
+    TRY(sink->row(sink, &value));
+return sink->end(sink);
 }
 
 static struct error *show_recording(struct database *database, int64_t id, const char *name,
