@@ -106,7 +106,9 @@ function histogram(buckets) {
             legend([...groupBy(rows, levelName)].map(([name, [row]]) => [name, levelColour(row)]))));
 }
 
-const heat = fraction => `hsl(${52 - 72 * fraction} ${95 - 20 * fraction}% ${80 - 48 * fraction}%)`;
+// The more samples, the more a cell stands out from the page, whether that is light or dark.
+const heat = fraction => `hsl(calc(var(--heat-hue) + ${fraction} * var(--heat-hue-step)) 85% ` +
+    `calc(var(--heat-light) + ${fraction} * var(--heat-light-step)))`;
 
 function heatmap(rows, step) {
     const starts = Object.keys(rows[0]).filter(name => name !== 'time').map(Number);

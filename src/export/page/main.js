@@ -2,10 +2,10 @@
 
 const report = JSON.parse(document.getElementById('data').textContent);
 
-// What the reports would have told at a terminal. The drawing takes the place of their hint about --line.
+// What the reports would have told at a terminal. Hints that the page answers in its own way are dropped.
 function notesOn(...names) {
     const messages = report.notes.filter(row => names.includes(row.array)).map(row => row.message)
-        .filter(message => !message.includes('--line') && !message.includes('--limit'))
+        .filter(message => !/--line|--limit|value for (missed_level|remote)/.test(message))
         .map(message => message.replace(/^.*?; events:/s, 'Events:').replace(/\.?$/, '.'));
     return messages.length > 0 && note([...new Set(messages)].join(' '));
 }
@@ -62,8 +62,10 @@ function weightName() {
 }
 
 function codeSection() {
+    const hasLines = report.latency_by_code.some(row => row.line !== null);
     return noted(['top_code'],
-        titledTable('Memory latency by source line', 'latency_by_code', {omitted: ['latency_sum']}),
+        titledTable(`Memory latency by ${hasLines ? 'source line' : 'function'}`, 'latency_by_code',
+            {omitted: ['latency_sum']}),
         titledTable(`Functions, by ${weightName()}`, 'top_code'),
         report.top_binaries.length > 1 && titledTable(`Binaries, by ${weightName()}`, 'top_binaries'));
 }

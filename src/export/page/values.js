@@ -46,7 +46,8 @@ const LEVEL_COLOURS = new Map([
 function levelName(row) {
     if (!row.level)
         return row.missed_level ? `missed ${row.missed_level}` : 'unknown';
-    return row.remote ? `remote ${row.level}` : row.level;
+    const level = row.level === 'CACHE' ? 'cache' : row.level;
+    return row.remote ? `remote ${level}` : level;
 }
 
 function levelColour(row) {

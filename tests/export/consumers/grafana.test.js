@@ -1,6 +1,7 @@
 // Shows the flamegraph export, and the dashboards' flame graph queries, in Grafana's own component.
 import assert from 'node:assert/strict';
-import {readFileSync} from 'node:fs';
+import {execFileSync} from 'node:child_process';
+import {copyFileSync, readFileSync} from 'node:fs';
 import {test} from 'node:test';
 import {fileURLToPath} from 'node:url';
 import {buildSync} from 'esbuild';
@@ -63,6 +64,12 @@ test('Grafana shows awkward names as text', async () => {
     const table = await readTable(flamegraph('names'));
     assert.equal(table.size - 1, scalar('names', 'SELECT count(DISTINCT dso || dso_offset) FROM stack_frames'));
     assert.ok([...table.keys()].some(name => name.startsWith('<img src=x')));
+});
+
+test('Grafana shows a function that is named like a method of every object', async () => {
+    copyFileSync(work('pebs.db'), work('renamed.db'));
+    execFileSync('sqlite3', [work('renamed.db'), "UPDATE _names SET name = 'toString' WHERE name = 'apply_tax'"]);
+    assert.ok((await readTable(flamegraph('renamed'))).has('toString()'));
 });
 
 test("Grafana shows the SQLite dashboard's flame graph", () => {

@@ -3,8 +3,10 @@ import contextlib
 import json
 import os
 import pathlib
+import platform
 import sqlite3
 import subprocess
+import unittest
 
 ROOT = pathlib.Path(__file__).resolve().parents[3]
 WORK = pathlib.Path(os.environ["WORK"])
@@ -31,6 +33,16 @@ def perfdb_json(database, *words):
         raise ValueError(f"{constant} is not JSON")
 
     return json.loads(perfdb(database, *words), parse_constant=refuse)
+
+
+def import_traced(name, *flags):
+    """Builds programs/branchy.c as `name`, and imports its branches into the database of that name."""
+    run("gcc", "-O1", "-g", *flags, ROOT / "tests/export/programs/branchy.c", "-o", name)
+    run(BUILD / "tests/export/trace-branches", WORK / name, f"{name}.data")
+    perfdb(name, "import", f"{name}.data")
+
+
+needs_tracer = unittest.skipUnless(platform.machine() == "x86_64", "trace-branches knows only x86-64")
 
 
 def sql_rows(database, query):

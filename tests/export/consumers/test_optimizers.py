@@ -4,11 +4,10 @@ make the profile that they make that way, for every kind of executable.
 """
 import os
 import pathlib
-import platform
 import re
 import unittest
 
-from support import BUILD, ROOT, WORK, perfdb, run
+from support import WORK, import_traced, needs_tracer, perfdb, run
 
 LLVM = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-16/bin"))
 LINKS = {
@@ -24,16 +23,14 @@ def lines_of(name):
     return sorted((WORK / name).read_text().splitlines())
 
 
-@unittest.skipUnless(platform.machine() == "x86_64", "trace-branches knows only x86-64")
+@needs_tracer
 class Optimizers(unittest.TestCase):
     maxDiff = None
 
     @classmethod
     def setUpClass(cls):
         for name, flags in LINKS.items():
-            run("gcc", "-O1", "-g", "-Wl,--emit-relocs", *flags, ROOT / "tests/export/programs/branchy.c", "-o", name)
-            run(BUILD / "tests/export/trace-branches", WORK / name, f"{name}.data")
-            perfdb(name, "import", f"{name}.data")
+            import_traced(name, "-Wl,--emit-relocs", *flags)
 
     def test_perf2bolt(self):
         for name in LINKS:

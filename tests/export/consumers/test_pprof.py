@@ -2,7 +2,7 @@
 import re
 import unittest
 
-from support import perfdb, run, scalar, sql
+from support import import_traced, needs_tracer, perfdb, run, scalar, sql
 
 WEIGHTS = {"samples": "1", "period": "period", "latency": "latency", "cost": "latency * period"}
 
@@ -50,6 +50,17 @@ class Pprof(unittest.TestCase):
     def test_source_lines_are_there(self):
         by_line = {re.sub(r" .*:", ":", name): figures for name, figures in top("pebs", "-lines").items()}
         self.assertEqual(by_line, expected("period", name="f.symbol || ':' || f.line"))
+
+    @needs_tracer
+    def test_inlined_functions_are_frames(self):
+        import_traced("inlined")
+        rows = sql("inlined", """
+            SELECT symbol || iif(inlined, ' (inline)', ''), sum(period * (depth = 0)), sum(period)
+            FROM sample_frames WHERE dso LIKE '%/inlined' AND symbol NOT NULL GROUP BY 1""")
+        shown = top("inlined", export=["--dso", "inlined"])
+        self.assertEqual(shown, {name: (flat, total) for name, flat, total in rows})
+        self.assertIn(f"every_round;add_up_to {shown['add_up_to (inline)'][0]}\n",
+                      perfdb("inlined", "export", "folded", "--inline"))
 
     def test_awkward_names_stay_text(self):
         shown = pprof("names", "-top", "-sample_index=samples")

@@ -6,10 +6,15 @@ enum { ROUNDS = 300 };
 
 static volatile unsigned sink;
 
+__attribute__((always_inline)) static inline void add_up_to(unsigned last)
+{
+    for (unsigned i = 0; i <= last; i++)
+        sink += i;
+}
+
 __attribute__((noinline)) static void every_round(unsigned round)
 {
-    for (unsigned i = 0; i <= round % 4; i++)
-        sink += i;
+    add_up_to(round % 4);
 }
 
 __attribute__((noinline)) static void every_third_round(unsigned round)
