@@ -1,8 +1,8 @@
 #include "export/binary_profile.h"
 
+#include "query/branch_sums.h"
 #include "query/filters.h"
 #include "query/notes.h"
-#include "query/range_origins.h"
 
 struct loading {
     struct binary_profile *profile;
@@ -107,32 +107,20 @@ static void add_branches(struct loading *l, const struct branch_sums *sums)
     }
 }
 
-static void add_range(struct loading *l, const struct summed_range *range, struct range_origin origin)
+static struct error *add_ranges(struct loading *l, const struct branch_sums *sums)
 {
-    /* This is exact, unless --where left only a part of the range's count. */
-    uint64_t foreign =
-        origin.count
-            ? (uint64_t)((long double)origin.from_other_function * range->counts.count / origin.count)
-            : 0;
-    const uint64_t counts[] = {range->counts.count - foreign, foreign};
-    for (size_t i = 0; i < LENGTH(counts); i++) {
-        struct jump_key key = {address_of(l, range->key.start), address_of(l, range->key.end), i};
-        if (counts[i] && key.from != ELSEWHERE && key.to != ELSEWHERE)
-            vec_push(&l->profile->ranges, (struct jump){key, counts[i], 0});
-    }
-}
-
-static struct error *add_ranges(struct loading *l, const struct selected_recording *recording,
-                                const struct branch_sums *sums)
-{
-    AUTO_FREE struct range_origin *origins = xcalloc((size_t)sums->ranges.count + 1, sizeof *origins);
     AUTO_VEC struct id_map functions = {0};
-    if (l->base == BASE_OF_ELF) {
-        TRY(load_id_map(l->selection.database, recording->base, "_sources", "symbol_id", &functions));
-        TRY(count_range_origins(sums, &l->selection, recording, &functions, origins));
+    TRY(load_id_map(l->selection.database, l->recording_base, "_sources", "symbol_id", &functions));
+    for (uint32_t id = 1; id <= sums->ranges.count; id++) {
+        const struct summed_range *range = interned(&sums->ranges, struct summed_range, id);
+        bool is_foreign =
+            address_of(l, range->key.origin) == ELSEWHERE ||
+            id_map_get(&functions, range->key.origin) != id_map_get(&functions, range->key.start);
+        struct jump_key key = {address_of(l, range->key.start), address_of(l, range->key.end),
+                               is_foreign && l->base == BASE_OF_ELF};
+        if (key.from != ELSEWHERE && key.to != ELSEWHERE)
+            vec_push(&l->profile->ranges, (struct jump){key, range->counts.count, 0});
     }
-    for (uint32_t id = 1; id <= sums->ranges.count; id++)
-        add_range(l, interned(&sums->ranges, struct summed_range, id), origins[id]);
     l->dropped_ranges += sums->dropped_ranges;
     return NULL;
 }
@@ -160,7 +148,7 @@ static struct error *add_recording(struct loading *l, const struct selected_reco
     AUTO_BRANCH_SUMS sums = {0};
     TRY(branch_sums_load(&sums, &l->selection, recording, true));
     add_branches(l, &sums);
-    return add_ranges(l, recording, &sums);
+    return add_ranges(l, &sums);
 }
 
 static int by_key(const void *a, const void *b)

@@ -13,7 +13,6 @@ sources += files(
   'parallel_scan.c',
   'percentile.c',
   'places.c',
-  'range_origins.c',
   'report_branches.c',
   'report_diff.c',
   'report_ibs.c',

@@ -124,7 +124,7 @@ struct error *write_heatmap(const struct selection *selection, struct time_axis 
     struct result result = result_for(selection->request, sink);
     result_add_column(&result, "time", STYLE_PLAIN, 0);
     for (uint32_t bucket = 0; bucket < HEATMAP_BUCKETS; bucket++) {
-        write_decimal(names[bucket].text, latency_bucket_start(bucket + 1));
+        *write_decimal(names[bucket].text, latency_bucket_start(bucket + 1)) = '\0';
         result_add_column(&result, names[bucket].text, STYLE_COUNT, 0);
     }
     result_begin(&result, NULL);

@@ -1,23 +1,23 @@
 // Shows the flamegraph export, and the dashboards' flame graph queries, in Grafana's own component.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
-import {copyFileSync, readFileSync} from 'node:fs';
+import {copyFileSync, readFileSync, writeFileSync} from 'node:fs';
 import {test} from 'node:test';
-import {fileURLToPath} from 'node:url';
+import {fileURLToPath, pathToFileURL} from 'node:url';
 import {buildSync} from 'esbuild';
 import {functionWeights, perfdb, scalar, sql, withPage, work} from './support.js';
 
 buildSync({
     entryPoints: [fileURLToPath(new URL('grafana_page.js', import.meta.url))], outfile: work('grafana.js'),
-    bundle: true, loader: {'.css': 'empty'}, define: {global: 'window'},
+    bundle: true, minify: true, loader: {'.css': 'empty'}, define: {global: 'window'},
 });
+writeFileSync(work('grafana.html'),
+    '<meta charset="utf-8"><div id="panel" style="height: 1300px"></div><script src="grafana.js"></script>');
 
 // The component's table of functions, as rows of text.
 async function readTable(rows) {
     let cells;
-    await withPage('about:blank', async page => {
-        await page.setContent('<div id="panel" style="height: 1300px"></div>');
-        await page.addScriptTag({path: work('grafana.js')});
+    await withPage(pathToFileURL(work('grafana.html')).href, async page => {
         assert.equal(await page.evaluate(data => window.showFlameGraph(data), rows), null);
         await page.getByRole('cell').first().waitFor();
         await page.getByTestId('flameGraph').waitFor();

@@ -126,8 +126,7 @@ test('a contended line is drawn as 64 bytes for each thread', async () => {
 });
 
 test('awkward names stay text', () => withReport('names', async page => {
-    for (const button of await page.getByRole('button', {name: /^Show \d/}).elementHandles())
-        await button.click();
+    await page.$$eval('button', buttons => buttons.forEach(button => /^Show/.test(button.textContent) && button.click()));
     const text = await page.textContent('main');
     for (const name of ['</script><!--', '<img src=x onerror', 'two\\nlines', '\\x1b[31mred', 'bad\ufffd', '/*@'])
         assert.ok((text + await page.textContent('header')).includes(name), name);

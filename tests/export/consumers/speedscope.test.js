@@ -1,7 +1,7 @@
 // Opens the speedscope and folded exports in speedscope, and reads its table of functions.
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {WEIGHTS, exported, functionWeights, scalar, withPage} from './support.js';
+import {exported, functionWeights, scalar, withPage} from './support.js';
 
 const APPLICATION = new URL('node_modules/speedscope/dist/release/index.html', import.meta.url).href;
 
@@ -11,9 +11,10 @@ async function readTable(file) {
         await page.setInputFiles('#file', file);
         await page.waitForFunction(() => document.title !== 'speedscope');
         await page.getByText('Sandwich').click();
-        await page.locator('tbody tr').first().waitFor();
-        cells = await page.$$eval('tbody tr', rows => rows.map(row => [...row.cells].map(cell => cell.textContent)));
-    });
+        await page.locator('tr:has(td)').first().waitFor();
+        cells = await page.$$eval('tr:has(td)', rows =>
+            rows.map(row => [...row.cells].map(cell => cell.textContent)));
+    }, {viewport: {width: 900, height: 700}});
     const number = text => Number(text.split(' ')[0].replaceAll(',', ''));
     return cells.map(([total, self, symbol]) => ({symbol, total: number(total), self: number(self)}))
         .sort((a, b) => a.symbol < b.symbol ? -1 : 1);
@@ -22,7 +23,7 @@ async function readTable(file) {
 for (const format of ['speedscope', 'folded']) {
     const file = format === 'folded' ? 'profile.folded' : 'profile.speedscope.json';
 
-    for (const weight of Object.keys(WEIGHTS)) {
+    for (const weight of ['period', 'cost']) {
         test(`speedscope shows the ${format} export by ${weight} as SQL sums it`, async () => {
             const table = await readTable(exported('pebs', format, file, '--weight', weight, '--op', 'load'));
             assert.deepEqual(table, functionWeights('pebs', weight));

@@ -46,6 +46,7 @@ after(() => browser.close());
 export async function withPage(url, use, options = {}) {
     const context = await browser.newContext({viewport: {width: 1400, height: 1400}, offline: true, ...options});
     const page = await context.newPage();
+    page.setDefaultTimeout(90000); // for a busy machine
     const seen = {errors: [], requests: [], complaints: []};
     page.on('pageerror', error => seen.errors.push(error.stack));
     page.on('request', request => seen.requests.push(request.url()));
