@@ -6,10 +6,12 @@
 /* Over `_code c`, with `?1` standing for the recording's base. */
 #define CODE_DSO "(SELECT dso FROM _binaries WHERE id = ?1 + c.binary_id)"
 #define CODE_SYMBOL "(SELECT symbol FROM _source_rows WHERE id = c.id)"
-/* The function's name or, where that is unknown, the binary and the offset. */
+/* The function's name or, where that is unknown, the binary and the offset. Callers in no binary are noise.
+ */
 #define CODE_LABEL                                                                                           \
     "coalesce(" CODE_SYMBOL ", (SELECT substr(dso, length(rtrim(dso, replace(dso, '/', ''))) + 1) || '+' "   \
-    "FROM _binaries WHERE id = ?1 + c.binary_id) || printf('0x%x', c.offset), printf('0x%x', c.offset))"
+    "FROM _binaries WHERE id = ?1 + c.binary_id) || printf('0x%x', c.offset), "                              \
+    "iif(c.is_return, '[unknown]', printf('0x%x', c.offset)))"
 
 /* Refuses values that are malformed. */
 MUST_USE struct error *check_filters(const struct filters *filters);

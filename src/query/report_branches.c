@@ -25,7 +25,8 @@ struct source_sum {
 
 struct branch_report {
     enum view view;
-    struct grouping sides[SIDES];
+    struct grouping groupings[SIDES];
+    struct grouping *sides[SIDES]; /* one grouping serves both where their keys are the same */
     struct interner rows;
     VEC(struct source_sum) sources; /* by the group of FROM */
     uint64_t whole, whole_cycles, dropped_ranges;
@@ -42,7 +43,15 @@ static struct error *add_key(struct branch_report *report, struct span name)
         return usage_error("--by is edge, function, block or target, or a list of keys such as "
                            "from_line,to_symbol; not '%.*s'",
                            (int)name.length, name.text);
-    return grouping_add_keys(&report->sides[side], key->name);
+    return grouping_add_keys(&report->groupings[side], key->name);
+}
+
+static bool have_same_keys(const struct grouping *a, const struct grouping *b)
+{
+    bool same = a->key_count == b->key_count;
+    for (size_t i = 0; same && i < a->key_count; i++)
+        same = a->keys[i].key == b->keys[i].key && a->keys[i].is_companion == b->keys[i].is_companion;
+    return same;
 }
 
 static struct error *choose_keys(struct branch_report *report, const char *by)
@@ -54,7 +63,7 @@ static struct error *choose_keys(struct branch_report *report, const char *by)
     } views[] = {
         {"edge", VIEW_EDGES, "from_symbol,from_offset,to_symbol,to_offset"},
         {"function", VIEW_EDGES, "from_symbol,from_dso,to_symbol,to_dso"},
-        {"block", VIEW_BLOCKS, "from_symbol,from_offset,to_offset"},
+        {"block", VIEW_BLOCKS, "from_symbol,from_offset,to_symbol,to_offset"},
         {"target", VIEW_TARGETS, "from_symbol,from_offset,to_symbol,to_offset"},
     };
     struct span rest = span_of(by);
@@ -66,14 +75,17 @@ static struct error *choose_keys(struct branch_report *report, const char *by)
     }
     for (struct span name; span_split(&rest, ',', &name);)
         TRY(add_key(report, span_trim(name)));
+    bool alike = have_same_keys(&report->groupings[FROM], &report->groupings[TO]);
+    report->sides[FROM] = &report->groupings[FROM];
+    report->sides[TO] = &report->groupings[alike ? FROM : TO];
     return NULL;
 }
 
 static struct branch_row *add_counts(struct branch_report *report, uint32_t from, uint32_t to,
                                      struct branch_counts counts)
 {
-    struct row_key key = {{grouping_group(&report->sides[FROM], &(struct scanned){.code = from}),
-                           grouping_group(&report->sides[TO], &(struct scanned){.code = to})}};
+    struct row_key key = {{grouping_group(report->sides[FROM], &(struct scanned){.code = from}),
+                           grouping_group(report->sides[TO], &(struct scanned){.code = to})}};
     bool added;
     struct branch_row *row = intern_item(&report->rows, struct branch_row, &key, &added);
     row->counts =
@@ -101,8 +113,9 @@ static struct error *add_recording(struct branch_report *report, const struct se
 {
     AUTO_BRANCH_SUMS sums = {0};
     TRY(branch_sums_load(&sums, selection, recording, report->view == VIEW_BLOCKS));
-    for (enum side side = FROM; side < SIDES; side++)
-        TRY(grouping_load(&report->sides[side], selection, recording));
+    TRY(grouping_load(report->sides[FROM], selection, recording));
+    if (report->sides[TO] != report->sides[FROM])
+        TRY(grouping_load(report->sides[TO], selection, recording));
     vec_each (edge, &sums.edges)
         if (edge->counts.count && report->view != VIEW_BLOCKS)
             add_edge(report, edge);
@@ -133,7 +146,7 @@ static int hottest_first(const void *context, uint32_t a, uint32_t b)
     else
         order = COMPARE(y->counts.count, x->counts.count);
     for (enum side side = FROM; side < SIDES && !order; side++)
-        order = grouping_compare(&report->sides[side], x->key.groups[side], y->key.groups[side]);
+        order = grouping_compare(report->sides[side], x->key.groups[side], y->key.groups[side]);
     return order;
 }
 
@@ -141,8 +154,10 @@ static int hottest_first(const void *context, uint32_t a, uint32_t b)
 static const char *column_name(struct branch_report *report, enum side side, const char *key)
 {
     bool is_offset = strcmp(key, "dso_offset") == 0;
+    if (report->view == VIEW_BLOCKS && is_offset)
+        return side == FROM ? "start_offset" : "end_offset";
     if (report->view == VIEW_BLOCKS)
-        return is_offset ? (side == FROM ? "start_offset" : "end_offset") : side == FROM ? key : NULL;
+        return side == FROM ? key : NULL;
     AUTO_FREE char *name = xformat("%s_%s", side == FROM ? "from" : "to", is_offset ? "offset" : key);
     return arena_text(&report->column_names, span_of(name));
 }
@@ -153,14 +168,12 @@ static void add_columns(struct branch_report *report, struct result *result)
                                              {"mispredict_rate", STYLE_FRACTION, 1}};
     bool blocks = report->view == VIEW_BLOCKS;
     for (enum side side = FROM; side < SIDES; side++) {
-        for (size_t i = 0; i < report->sides[side].key_count; i++) {
-            const struct key *key = report->sides[side].keys[i].key;
+        for (size_t i = 0; i < report->sides[side]->key_count; i++) {
+            const struct key *key = report->sides[side]->keys[i].key;
             const char *name = column_name(report, side, key->name);
+            unsigned dispensable = key->style == STYLE_OFFSET && side == TO && !blocks ? 2 : IF_EMPTY;
             if (name)
-                result_add_column(result, name, key->style,
-                                  strcmp(key->name, "dso") == 0                         ? 5
-                                  : key->style == STYLE_OFFSET && side == TO && !blocks ? 2
-                                                                                        : 0);
+                result_add_column(result, name, key->style, strcmp(key->name, "dso") == 0 ? 5 : dispensable);
         }
     }
     result_add_column(result, "count", STYLE_COUNT, 0);
@@ -177,12 +190,12 @@ static void add_values(const struct branch_report *report, const struct branch_r
                        struct result *result)
 {
     struct source_sum source = report->sources.items[row->key.groups[FROM]];
-    grouping_add_values(&report->sides[FROM], row->key.groups[FROM], result);
+    grouping_add_values(report->sides[FROM], row->key.groups[FROM], result);
     if (report->view == VIEW_BLOCKS)
-        result_add(result, grouping_value(&report->sides[TO], row->key.groups[TO],
-                                          (size_t)grouping_find(&report->sides[TO], "dso_offset")));
+        result_add(result, grouping_value(report->sides[TO], row->key.groups[TO],
+                                          (size_t)grouping_find(report->sides[TO], "dso_offset")));
     else
-        grouping_add_values(&report->sides[TO], row->key.groups[TO], result);
+        grouping_add_values(report->sides[TO], row->key.groups[TO], result);
     result_add(result, count_value(row->counts.count));
     if (report->view == VIEW_BLOCKS && report->whole_cycles)
         result_add(result, ratio_value(row->counts.cycles, report->whole_cycles));
@@ -241,8 +254,8 @@ static struct error *check_blocks_apply(const struct selection *selection)
 
 static void report_free(struct branch_report *report)
 {
-    grouping_free(&report->sides[FROM]);
-    grouping_free(&report->sides[TO]);
+    grouping_free(&report->groupings[FROM]);
+    grouping_free(&report->groupings[TO]);
     interner_free(&report->rows);
     vec_free(&report->sources);
     arena_free(&report->column_names);

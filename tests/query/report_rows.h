@@ -24,4 +24,5 @@ void assert_same_rows_at(const char *actual, const char *expected, const char *f
     "coalesce(" symbol ", replace(" dso ", rtrim(" dso ", replace(" dso ", '/', '')), '') || '+' || "        \
     "printf('0x%x', " offset "), printf('0x%x', " ip "))"
 #define LABEL LABEL_OF("symbol", "dso", "dso_offset", "ip")
+#define FRAME_LABEL "iif(dso IS NULL AND depth, '[unknown]', " LABEL ")"
 #define HEX(value) "iif(" value " IS NULL, NULL, printf('0x%x', " value "))"

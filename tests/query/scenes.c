@@ -170,7 +170,11 @@ static struct gen_sample random_sample(struct scene *s)
     s->chain[0] = in_kernel ? CONTEXT_KERNEL : CONTEXT_USER;
     s->chain[1] = in_kernel || random_percent(&s->random, 40) ? sample.ip : random_code(s);
     for (size_t i = 2; i < sample.chain.count; i++)
-        s->chain[i] = in_kernel && i == 2 ? CONTEXT_USER : random_code(s);
+        s->chain[i] = random_code(s);
+    if (in_kernel) {
+        s->chain[2] = CONTEXT_USER;
+        s->chain[3] = s->base - LOAD_BASE + in_function(SEND_REPLY);
+    }
     return sample;
 }
 

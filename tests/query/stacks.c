@@ -46,8 +46,8 @@ static const char *paths_by_sql(const struct shape *shape, const char *weight, c
                "SELECT path, sum(weight), sum(weight * is_end), count(*) FROM "
                "(SELECT *, length(path) = max(length(path)) OVER (PARTITION BY sample_id) AS is_end FROM "
                "nodes) GROUP BY path",
-               weight, TIMED("mem_samples"), LOADS, weight, condition, shape->stacks, LABEL, shape->order,
-               shape->frames);
+               weight, TIMED("mem_samples"), LOADS, weight, condition, shape->stacks, FRAME_LABEL,
+               shape->order, shape->frames);
 }
 
 TEST_EACH(the_tree_equals_sql_in_each_shape_and_weight, 4 * LENGTH(shapes))

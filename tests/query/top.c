@@ -39,7 +39,7 @@ TEST_EACH(total_equals_sql_under_each_filter, ALL_FILTERS)
     const char *top = formatted("top -e mem-loads --weight %s %s", weight->options, filter->options);
     import_scenes(SCENE_PEBS, 100 + (uint64_t)_i);
     assert_same_rows(report("symbol, total, round(total_share, 6)", "%s -r all --by symbol", top),
-                     totals_by_sql(LABEL, weight->condition, filter->condition));
+                     totals_by_sql(FRAME_LABEL, weight->condition, filter->condition));
     assert_same_rows(
         report("comm || ifnull(dso, ''), total, round(total_share, 6)", "%s -r all --by comm,dso", top),
         totals_by_sql("comm || ifnull(dso, '')", weight->condition, filter->condition));
