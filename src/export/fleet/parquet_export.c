@@ -17,29 +17,6 @@ struct job {
     VEC(struct draft) drafts;
 };
 
-static struct error *refuse_filters(const struct request *request)
-{
-    const struct filters *f = &request->filters;
-    const struct {
-        const char *name;
-        bool given;
-    } options[] = {
-        {"event", f->event},   {"pid", f->pid},
-        {"tid", f->tid},       {"comm", f->comm},
-        {"cpu", f->cpu},       {"dso", f->dso},
-        {"time", f->time},     {"symbol", f->symbol},
-        {"where", f->where},   {"level", f->level},
-        {"op", f->op},         {"exact", f->exact},
-        {"remote", f->remote}, {"weight", request->weight},
-    };
-    for (size_t i = 0; i < LENGTH(options); i++)
-        if (options[i].given)
-            return usage_error("`export parquet` writes whole recordings, so that totals across hosts are "
-                               "right, and does not take --%s. Filter and weigh in the fleet's SQL",
-                               options[i].name);
-    return NULL;
-}
-
 static struct error *name_partition(struct job *job)
 {
     struct select rows =
@@ -115,7 +92,6 @@ static struct error *export_recording(const struct request *request, const char 
 
 static struct error *write_folder(const struct request *request, const char *root)
 {
-    TRY(refuse_filters(request));
     AUTO_SELECTION selection = {0};
     TRY(select_samples(request, SUBJECT_ALL_EVENTS, &selection));
     vec_each (recording, &selection.recordings) {
