@@ -14,6 +14,7 @@ subdir('ingest')
 subdir('store')
 subdir('export')
 subdir('query')
+subdir('parquet')
 
 if check.found()
   foreach name, suite_files : suites
