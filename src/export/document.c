@@ -39,12 +39,12 @@ struct building {
 struct part {
     const char *name;
     unsigned needs;
+    bool histogram, fetch, whole;
     /* One of these three gives the rows. `sql` has %s for the list of recording ids. */
     const char *sql;
     struct error *(*fill)(struct building *b, struct row_sink *sink);
     const char *report;
     const char *by;
-    bool histogram, fetch, whole;
 };
 
 static struct error *fill_summary(struct building *b, struct row_sink *sink)

@@ -12,7 +12,7 @@ enum { MOST_NODES = 20000, SEVERAL_BINARIES = 1 };
 
 struct packing {
     struct string_pool names; /* in the page; there, index 0 is null */
-    size_t name_bytes;
+    struct text name_list;
     struct string_pool labels, binaries;
     struct id_map binary_of_label;
     const struct call_tree *tree;
@@ -43,13 +43,12 @@ static struct error *load_binaries(struct packing *p, const struct selection *se
 
 static uint32_t name_index(struct packing *p, const char *name)
 {
-    AUTO_TEXT encoded = {0};
-    if (!name)
-        return 0;
-    page_add_value(&encoded, text_value(name), STYLE_PLAIN);
     uint32_t known = p->names.table.count;
-    uint32_t index = string_pool_id(&p->names, text_string(&encoded));
-    p->name_bytes += index > known ? encoded.count + 1 : 0;
+    uint32_t index = string_pool_id(&p->names, name);
+    if (index > known) {
+        text_add(&p->name_list, ",");
+        page_add_value(&p->name_list, text_value(name), STYLE_PLAIN);
+    }
     return index;
 }
 
@@ -73,7 +72,7 @@ static int descending(const void *a, const void *b)
 static void forget_names(struct packing *p)
 {
     string_pool_free(&p->names);
-    p->name_bytes = p->nodes.count = p->node_count = 0;
+    p->name_list.count = p->nodes.count = p->node_count = 0;
 }
 
 /* Tries with fewer and fewer nodes, until they and their names fit. Returns the least total that is kept. */
@@ -84,12 +83,14 @@ static uint64_t pack_tree(struct packing *p, const struct call_tree *tree, size_
         vec_push(&totals, call_tree_sums(tree, node, 0).total);
     vec_sort(&totals, descending);
     p->tree = tree;
-    for (size_t most = MOST_NODES;; most = MIN(most, p->node_count) * 2 / 3) {
+    for (size_t most = MOST_NODES;;) {
         uint64_t least = most < totals.count ? totals.items[most] + 1 : 1;
         forget_names(p);
         call_tree_walk(tree, least, pack_node, p);
-        if (p->nodes.count + p->name_bytes <= budget || !most)
+        size_t size = p->nodes.count + p->name_list.count;
+        if (size <= budget || !most)
             return least;
+        most = (size_t)(0.9 * (double)MIN(most, p->node_count) * (double)budget / (double)size);
     }
 }
 
@@ -111,8 +112,7 @@ static struct error *add_tree(struct text *json, struct packing *p, const struct
     text_add(json, ",\"events\":");
     page_add_value(json, text_value(text_string(&events)), STYLE_PLAIN);
     text_add(json, ",\n\"names\":[null");
-    for (uint32_t id = 1; id <= p->names.table.count; id++)
-        text_format(json, ",%s", string_pool_text(&p->names, id));
+    text_add(json, text_string(&p->name_list));
     text_format(json, "],\n\"nodes\":[%s]}", text_string(&p->nodes));
     return NULL;
 }
@@ -123,6 +123,7 @@ static void packing_free(struct packing *p)
     string_pool_free(&p->labels);
     string_pool_free(&p->binaries);
     vec_free(&p->binary_of_label);
+    vec_free(&p->name_list);
     vec_free(&p->nodes);
 }
 

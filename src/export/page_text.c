@@ -1,5 +1,6 @@
 #include "export/page_text.h"
 
+#include "base/parse.h"
 #include "export/formats.h"
 
 enum { LONGEST_ENCODED = 400 };
@@ -28,8 +29,11 @@ static void add_string(struct text *json, struct span string)
 {
     AUTO_TEXT quoted = {0};
     text_add_json_string(&quoted, string);
-    vec_each (byte, &quoted)
-        text_add_bytes(json, *byte == '<' ? "\\u003c" : byte, *byte == '<' ? strlen("\\u003c") : 1);
+    struct span rest = {quoted.items, quoted.count};
+    for (struct span piece; span_split(&rest, '<', &piece);) {
+        text_add_bytes(json, piece.text, piece.length);
+        text_add(json, rest.text ? "\\u003c" : "");
+    }
 }
 
 void page_add_value(struct text *json, struct value value, enum column_style style)

@@ -63,8 +63,9 @@ function weightName() {
 
 function codeSection() {
     const hasLines = report.latency_by_code.some(row => row.line !== null);
+    const subject = report.latency_histogram.length ? 'latency' : 'accesses';
     return noted(['top_code'],
-        titledTable(`Memory latency by ${hasLines ? 'source line' : 'function'}`, 'latency_by_code',
+        titledTable(`Memory ${subject} by ${hasLines ? 'source line' : 'function'}`, 'latency_by_code',
             {omitted: ['latency_sum']}),
         titledTable(`Functions, by ${weightName()}`, 'top_code'),
         report.top_binaries.length > 1 && titledTable(`Binaries, by ${weightName()}`, 'top_binaries'));

@@ -22,7 +22,7 @@ const largest = numbers => numbers.reduce((a, b) => Math.max(a, b), 0);
 
 function duration(milliseconds) {
     const [size, unit] = milliseconds >= 1000 ? [1000, 's'] : [1, 'ms'];
-    return `${Number((milliseconds / size).toFixed(3))} ${unit}`;
+    return `${Number((milliseconds / size).toFixed(milliseconds < 1000 && milliseconds >= 10 ? 1 : 3))} ${unit}`;
 }
 
 function groupBy(rows, keyOf) {

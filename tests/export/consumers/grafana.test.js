@@ -10,6 +10,7 @@ import {functionWeights, perfdb, scalar, sql, withPage, work} from './support.js
 buildSync({
     entryPoints: [fileURLToPath(new URL('grafana_page.js', import.meta.url))], outfile: work('grafana.js'),
     bundle: true, minify: true, loader: {'.css': 'empty'}, define: {global: 'window'},
+    alias: {react: 'react'}, // the component brings a second copy, and hooks work only with one
 });
 writeFileSync(work('grafana.html'),
     '<meta charset="utf-8"><div id="panel" style="height: 1300px"></div><script src="grafana.js"></script>');
