@@ -17,7 +17,7 @@
 #include "support/hardware.h"
 #include "support/random.h"
 
-enum { PID = 4200, MAX_DEPTH = 40, PROLOGUE_SIZE = 8, BINARY_SIZE = 1 << 20, MAZE_BINARIES = 200 };
+enum { PID = 4200, MAX_DEPTH = 40, PROLOGUE_SIZE = 8, BINARY_SIZE = 1 << 20, MAZE_BINARIES = 20 };
 
 #define START_TIME UINT64_C(1000000000)
 #define DURATION UINT64_C(8000000000)

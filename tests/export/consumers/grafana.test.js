@@ -62,8 +62,9 @@ test('Grafana shows both sides of a diff', async () => {
 });
 
 test('Grafana shows awkward names as text', async () => {
-    const table = await readTable(flamegraph('names'));
-    assert.equal(table.size - 1, scalar('names', 'SELECT count(DISTINCT dso || dso_offset) FROM stack_frames'));
+    const rows = flamegraph('names', '--where', "dso LIKE '<img%'", '--time', '0,1');
+    const table = await readTable(rows);
+    assert.deepEqual(new Set(table.keys()), new Set(rows.map(row => row.label)));
     assert.ok([...table.keys()].some(name => name.startsWith('<img src=x')));
 });
 

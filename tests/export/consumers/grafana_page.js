@@ -8,6 +8,8 @@ window.showFlameGraph = rows => {
     const fields = Object.keys(rows[0]).map(name => ({name, values: rows.map(row => row[name])}));
     const data = createDataFrame({fields});
     const theme = createTheme();
-    createRoot(document.getElementById('panel')).render(createElement(FlameGraph, {data, getTheme: () => theme}));
+    // Stacked vertically, the table has room for twenty rows. Those that are out of view are not in the page.
+    const graph = createElement(FlameGraph, {data, getTheme: () => theme, vertical: true});
+    createRoot(document.getElementById('panel')).render(graph);
     return checkFields(data) ?? null;
 };
