@@ -126,7 +126,7 @@ test('a contended line is drawn as 64 bytes for each thread', async () => {
 });
 
 test('awkward names stay text', () => withReport('names', async page => {
-    await page.$$eval('button', buttons => buttons.forEach(button => /^Show/.test(button.textContent) && button.click()));
+    await page.$$eval('button', all => all.forEach(button => /^Show/.test(button.textContent) && button.click()));
     const text = await page.textContent('main');
     for (const name of ['</script><!--', '<img src=x onerror', 'two\\nlines', '\\x1b[31mred', 'bad\ufffd', '/*@'])
         assert.ok((text + await page.textContent('header')).includes(name), name);
@@ -139,8 +139,8 @@ test('a phone needs no sideways scrolling', () => withReport('pebs', async page 
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 400);
 }, {viewport: {width: 400, height: 800}, colorScheme: 'dark'}));
 
-test('millions of samples make a small page that answers quickly', context => withReport('maze', async (page, file) => {
-    assert.equal(number(await page.innerText('.tiles dd')), scalar('maze', 'SELECT samples FROM recordings'));
+const checkSmallAndQuick = (database, context) => withReport(database, async (page, file) => {
+    assert.equal(number(await page.innerText('.tiles dd')), scalar(database, 'SELECT samples FROM recordings'));
     const loading = await page.evaluate(() => performance.getEntriesByType('navigation')[0].loadEventEnd);
     const slowest = await page.evaluate(async () => {
         const times = [];
@@ -156,4 +156,7 @@ test('millions of samples make a small page that answers quickly', context => wi
     context.diagnostic(`${size} bytes; loaded in ${loading.toFixed()} ms; slowest click ${slowest.toFixed()} ms`);
     assert.ok(size < 5e6);
     assert.ok(loading < 10000 && slowest < 3000); // wide, since a busy machine must pass too
-}));
+});
+
+test('millions of samples make a small, quick page', context => checkSmallAndQuick('millions', context));
+test('stacks that never merge make a small, quick page', context => checkSmallAndQuick('maze', context));

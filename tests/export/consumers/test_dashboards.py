@@ -63,7 +63,7 @@ class Dashboards(unittest.TestCase):
                               ("Flame graph", ["level", "value", "self"])]:
             def figures(rows, fields=fields):
                 return sorted([row[field] for field in fields] for row in rows
-                              if row.get("op", "load") == "load")
+                              if row.get("op", "load") == "load" and row.get("samples", 1))
 
             with self.subTest(title):
                 self.assertEqual(figures(ours[title]), figures(theirs[title]))

@@ -41,7 +41,9 @@ class Optimizers(unittest.TestCase):
                 for function, calls in CALLS.items():
                     entries = [int(edge[7]) for edge in edges if edge[4].split("/")[0] == function and edge[5] == "0"]
                     self.assertEqual(sum(entries), calls, function)
-                run(LLVM / "perf2bolt", name, "-p", f"{name}.data", "-o", "theirs.fdata")
+                # By itself, perf2bolt 16 finds no branch in lld's PIE. GNU ld's has the same functions.
+                twin = "bfd-pie" if name == "lld-pie" else name
+                run(LLVM / "perf2bolt", twin, "-p", f"{twin}.data", "-o", "theirs.fdata")
                 self.assertEqual(lines_of("ours.fdata"), lines_of("theirs.fdata"))
 
     def test_llvm_profgen(self):
