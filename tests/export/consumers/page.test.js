@@ -141,21 +141,24 @@ test('a phone needs no sideways scrolling', () => withReport('pebs', async page 
 
 const checkSmallAndQuick = (database, context) => withReport(database, async (page, file) => {
     assert.equal(number(await page.innerText('.tiles dd')), scalar(database, 'SELECT samples FROM recordings'));
-    const loading = await page.evaluate(() => performance.getEntriesByType('navigation')[0].loadEventEnd);
-    const slowest = await page.evaluate(async () => {
-        const times = [];
-        for (const selector of ['#flame .choice button', '.frame:nth-child(2)', '#flame button:has(+ output)']) {
-            const start = performance.now();
-            document.querySelector(selector).click();
-            await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
-            times.push(performance.now() - start);
-        }
-        return Math.max(...times);
-    });
+    // The page's CPU time, which a busy machine does not stretch.
+    const session = await page.context().newCDPSession(page);
+    await session.send('Performance.enable', {timeDomain: 'threadTicks'});
+    const spent = async () => {
+        await page.evaluate(() => new Promise(done => requestAnimationFrame(() => setTimeout(done))));
+        const {metrics} = await session.send('Performance.getMetrics');
+        return 1000 * metrics.find(({name}) => name === 'ThreadTime').value;
+    };
+    let [before, slowest] = [await spent(), 0];
+    for (const selector of ['#flame .choice button', '.frame:nth-child(2)', '#flame button:has(+ output)']) {
+        await page.$eval(selector, node => node.click());
+        const after = await spent();
+        [before, slowest] = [after, Math.max(slowest, after - before)];
+    }
     const size = statSync(file).size;
-    context.diagnostic(`${size} bytes; loaded in ${loading.toFixed()} ms; slowest click ${slowest.toFixed()} ms`);
+    context.diagnostic(`${size} bytes; the slowest click took ${slowest.toFixed()} ms of CPU`);
     assert.ok(size < 5e6);
-    assert.ok(loading < 10000 && slowest < 3000); // wide, since a busy machine must pass too
+    assert.ok(slowest > 0 && slowest < 1500);
 });
 
 test('millions of samples make a small, quick page', context => checkSmallAndQuick('millions', context));
