@@ -23,8 +23,11 @@ static struct error *write_rows(struct reader *reader, struct database *database
 {
     AUTO_FREE char *binaries = scratch_path("binaries");
     struct symbol_options symbols = {.binary_folders = {(const char *[]){binaries}, 1, 1}};
-    struct pipeline_setup setup = {
-        .reader = reader, .monitor = database->monitor, .symbols = &symbols, .stitch_lbr = true};
+    struct pipeline_setup setup = {.reader = reader,
+                                   .monitor = database->monitor,
+                                   .symbols = &symbols,
+                                   .database_file = -1,
+                                   .stitch_lbr = true};
     struct sample_totals totals;
     require_success(database_run(database, "BEGIN"));
     require_success(writer_create(database, 0, &setup.writer));
