@@ -7,6 +7,10 @@
 #include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
+/* The same hash, with the widest vector instructions that the CPU has. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 #include "base/file.h"
 #include "ingest/unpack.h"

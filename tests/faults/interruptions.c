@@ -14,6 +14,7 @@ static const struct change {
     {"import --name new", "earlier", "earlier\nnew"},
     {"import --name new --force earlier.data", "earlier", "new"},
     {"remove earlier", "earlier", ""},
+    {"symbolize", "earlier", "earlier"},
 };
 
 static void reset(const struct change *change)

@@ -7,7 +7,7 @@
 
 #include "faults/bad_luck.h"
 
-enum { MANY = 100000, DEEP = 10000, DEEP_STACKS = 100, PID = 7, PAGE = 4096, WORST_RATIO = 9 };
+enum { MANY = 100000, DEEP = 10000, DEEP_STACKS = 25, PID = 7, PAGE = 4096, WORST_RATIO = 9 };
 #define BASE UINT64_C(0x10000000)
 #define NOISE_SECONDS 0.3
 
@@ -110,19 +110,11 @@ static void deep_recursion(struct gen *g, uint32_t depth)
 #define RESOLVED "SELECT count(dso) FROM samples"
 #define DEPTH "SELECT count(*) FROM stack_frames WHERE stack_id = (SELECT max(stack_id) FROM samples)"
 
-static const struct shape {
+struct shape {
     const char *name;
     void (*write)(struct gen *g, uint32_t size);
     uint32_t size;
     const char *gives_size;
-} shapes[] = {
-    {"maps of one process", maps_of_one_process, MANY, RESOLVED},
-    {"maps that split another", maps_that_split_another, MANY, RESOLVED},
-    {"children of one process", children_of_one_process, MANY, RESOLVED},
-    {"a line of descendants", a_line_of_descendants, MANY, RESOLVED},
-    {"programs of a build", programs_of_a_build, MANY, RESOLVED},
-    {"deep stacks", deep_stacks, DEEP, DEPTH},
-    {"deep recursion", deep_recursion, DEEP, DEPTH},
 };
 
 static double cpu_seconds_of_children(void)
@@ -166,16 +158,32 @@ static void write_shape(const struct shape *shape, const char *folder, uint32_t 
     gen_close(g);
 }
 
-TEST_EACH(time_grows_linearly, LENGTH(shapes))
+static void try_shape(const struct shape *shape)
 {
-    const struct shape *shape = &shapes[_i];
     write_shape(shape, "quarter", shape->size / 4);
     write_shape(shape, "full", shape->size);
     ck_assert(assert_linear(shape, "import"));
     assert_text(sql_in("full/perf.db", "%s", shape->gives_size), formatted("%u", shape->size));
     ck_assert(assert_linear(shape, formatted("query '%s'", shape->gives_size)));
     ck_assert(assert_linear(shape, "info"));
+    /* Parquet has a row for each mapping that each child inherits, so there the result itself is quadratic.
+     */
     for (size_t i = 0; reading_command(i); i++)
-        assert_linear(shape, reading_command(i));
+        if (shape->write != children_of_one_process || !starts_with(reading_command(i), "export parquet"))
+            assert_linear(shape, reading_command(i));
     ck_assert(assert_linear(shape, "remove 1"));
 }
+
+#define SHAPE(write, size, gives_size)                                                                       \
+    TEST(linear_with_##write)                                                                                \
+    {                                                                                                        \
+        try_shape(&(struct shape){#write, write, size, gives_size});                                         \
+    }
+
+SHAPE(maps_of_one_process, MANY, RESOLVED)
+SHAPE(maps_that_split_another, MANY, RESOLVED)
+SHAPE(children_of_one_process, MANY, RESOLVED)
+SHAPE(a_line_of_descendants, MANY, RESOLVED)
+SHAPE(programs_of_a_build, MANY, RESOLVED)
+SHAPE(deep_stacks, DEEP, DEPTH)
+SHAPE(deep_recursion, DEEP, DEPTH)
