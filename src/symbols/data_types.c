@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "base/intern.h"
+#include "symbols/type_definitions.h"
 
 enum { MAX_DEPTH = 100, MAX_DIMENSIONS = 16 };
 
@@ -17,6 +17,7 @@ struct known_type {
 struct typing {
     struct data_layout *layout;
     struct interner known;
+    struct type_definitions definitions;
     size_t untyped;
     bool into_functions;
 };
@@ -28,13 +29,16 @@ struct field_list {
 
 static uint32_t describe_type(struct typing *typing, Dwarf_Die *type, int depth);
 
-static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
+static bool type_of(struct typing *typing, Dwarf_Die *die, Dwarf_Die *type)
 {
     Dwarf_Attribute attribute;
     if (!dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) ||
         dwarf_peel_type(type, type) != 0)
         return false;
-    return !dwarf_attr(type, DW_AT_signature, &attribute) || dwarf_formref_die(&attribute, type);
+    if (dwarf_attr(type, DW_AT_signature, &attribute))
+        return dwarf_formref_die(&attribute, type);
+    find_definition(&typing->definitions, type);
+    return true;
 }
 
 static bool number_of(Dwarf_Die *die, unsigned name, Dwarf_Word *number)
@@ -55,7 +59,7 @@ static uint32_t describe_array(struct typing *typing, Dwarf_Die *array, int dept
     Dwarf_Die child;
     Dwarf_Word counts[MAX_DIMENSIONS] = {0};
     size_t dimensions = 0;
-    if (!type_of(array, &element))
+    if (!type_of(typing, array, &element))
         return 0;
     for (int status = dwarf_child(array, &child); status == 0 && dimensions < MAX_DIMENSIONS;
          status = dwarf_siblingof(&child, &child)) {
@@ -90,9 +94,12 @@ static bool place_member(Dwarf_Die *member, struct type_field *field)
     }
     if (!dwarf_attr(member, DW_AT_data_member_location, &attribute))
         return !dwarf_hasattr(member, DW_AT_declaration) && !dwarf_hasattr(member, DW_AT_external);
-    if (dwarf_getlocation(&attribute, &ops, &count) != 0 || count != 1 || ops[0].atom != DW_OP_plus_uconst)
-        return false;
-    field->start = ops[0].number;
+    if (dwarf_formudata(&attribute, &field->start) != 0) {
+        if (dwarf_getlocation(&attribute, &ops, &count) != 0 || count != 1 ||
+            ops[0].atom != DW_OP_plus_uconst)
+            return false;
+        field->start = ops[0].number;
+    }
     /* DWARF 4 counts a bit-field from the top of its storage unit. */
     if (number_of(member, DW_AT_bit_offset, &bit) && number_of(member, DW_AT_bit_size, &bits) &&
         bit + bits <= field->size * 8) {
@@ -106,7 +113,7 @@ static bool place_member(Dwarf_Die *member, struct type_field *field)
 static void add_member(struct typing *typing, Dwarf_Die *member, struct field_list *fields, int depth)
 {
     Dwarf_Die type;
-    if (!type_of(member, &type))
+    if (!type_of(typing, member, &type))
         return;
     struct type_field field = {.type = (uint32_t)fields->count, .size = size_of(&type)};
     if (!place_member(member, &field) || field.start >= OPEN_ENDED)
@@ -199,7 +206,7 @@ static void consider_variable(struct typing *typing, Dwarf_Die *die)
         return;
     struct typed_variable *variable =
         bsearch(&wanted, layout->variables.items, layout->variables.count, sizeof wanted, by_address);
-    if (!variable || variable->type || !type_of(die, &type))
+    if (!variable || variable->type || !type_of(typing, die, &type))
         return;
     uint32_t id = describe_type(typing, &type, 0);
     variable->type = id ? id : ++layout->type_count;
@@ -221,10 +228,25 @@ static void search_children(struct typing *typing, Dwarf_Die *parent, int depth)
     }
 }
 
+/* A union's lesser members were described in vain. A type's fields come after those of the types in it. */
+static void drop_unused_types(struct data_layout *layout)
+{
+    AUTO_FREE bool *is_used = xcalloc((size_t)layout->type_count + 1, sizeof *is_used);
+    vec_each (variable, &layout->variables)
+        is_used[variable->type] = true;
+    for (size_t i = layout->fields.count; i > 0; i--)
+        is_used[layout->fields.items[i - 1].inner] |= is_used[layout->fields.items[i - 1].type];
+    size_t kept = 0;
+    vec_each (field, &layout->fields)
+        if (is_used[field->type])
+            layout->fields.items[kept++] = *field;
+    layout->fields.count = kept;
+}
+
 /* Functions are searched for their static variables only if some are left over. */
 void find_data_types(Dwarf *dwarf, struct data_layout *layout)
 {
-    struct typing typing = {.layout = layout, .untyped = layout->variables.count};
+    struct typing typing = {.layout = layout, .definitions.dwarf = dwarf, .untyped = layout->variables.count};
     for (int pass = 0; pass < 2; pass++) {
         typing.into_functions = pass;
         Dwarf_Die top;
@@ -235,7 +257,9 @@ void find_data_types(Dwarf *dwarf, struct data_layout *layout)
             if (type == DW_UT_compile || type == DW_UT_partial || (type == DW_UT_skeleton && split.addr))
                 search_children(&typing, type == DW_UT_skeleton ? &split : &top, 0);
     }
+    drop_unused_types(layout);
     interner_free(&typing.known);
+    type_definitions_free(&typing.definitions);
 }
 
 void data_layout_free(struct data_layout *layout)

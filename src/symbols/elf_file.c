@@ -1,6 +1,7 @@
 #include "symbols/elf_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <zstd.h>
 
 #include "base/file.h"
 
@@ -44,7 +45,11 @@ void elf_file_close(struct elf_file *file)
 {
     if (!file)
         return;
+    dwarf_end(file->dwarf);
     elf_end(file->elf);
+    vec_each (section, &file->unpacked)
+        free(*section);
+    vec_free(&file->unpacked);
     close_descriptor(&file->descriptor);
     free(file->memory);
     free(file->path);
@@ -77,6 +82,42 @@ bool elf_file_has_code(const struct elf_file *file)
 bool elf_file_has_dwarf(const struct elf_file *file)
 {
     return elf_file_section(file, ".debug_info", NULL) || elf_file_section(file, ".zdebug_info", NULL);
+}
+
+/* elfutils knows zstd only from 0.189 on. The section is changed in libelf's own copy of the headers. */
+static void unpack_zstd(struct elf_file *file, Elf_Scn *section)
+{
+    enum { COMPRESSED_BY_ZSTD = 2, MOST_EXPANSION = 1000 };
+    GElf_Chdr packing;
+    GElf_Shdr header;
+    if (!gelf_getchdr(section, &packing) || packing.ch_type != COMPRESSED_BY_ZSTD ||
+        elf_compress(section, 0, 0) >= 0 || !gelf_getshdr(section, &header))
+        return;
+    Elf_Data *data = elf_getdata(section, NULL);
+    size_t start = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
+    if (!data || data->d_size <= start || packing.ch_size / MOST_EXPANSION > data->d_size)
+        return;
+    void *content = xcalloc(packing.ch_size, 1);
+    vec_push(&file->unpacked, content);
+    if (ZSTD_decompress(content, packing.ch_size, (char *)data->d_buf + start, data->d_size - start) !=
+        packing.ch_size)
+        return;
+    header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+    header.sh_size = packing.ch_size;
+    gelf_update_shdr(section, &header);
+    data->d_buf = content;
+    data->d_size = packing.ch_size;
+    data->d_type = ELF_T_BYTE;
+}
+
+Dwarf *elf_file_dwarf(struct elf_file *file)
+{
+    if (file->dwarf)
+        return file->dwarf;
+    for (Elf_Scn *section = NULL; file->descriptor >= 0 && (section = elf_nextscn(file->elf, section));)
+        unpack_zstd(file, section);
+    file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    return file->dwarf;
 }
 
 static bool next_segment(const struct elf_file *file, size_t *index, uint32_t flags, GElf_Phdr *segment)

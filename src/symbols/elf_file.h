@@ -1,8 +1,10 @@
 /* An open ELF file. Any damage only makes its parts look absent. */
 #pragma once
 
+#include <elfutils/libdw.h>
 #include <gelf.h>
 
+#include "base/memory.h"
 #include "decode/records.h"
 
 struct elf_file {
@@ -12,6 +14,8 @@ struct elf_file {
     Elf *elf;
     GElf_Ehdr header;
     struct build_id build_id;
+    Dwarf *dwarf;
+    VEC(void *) unpacked; /* sections that libelf could not unpack itself */
 };
 
 /* NULL unless `path` is a regular ELF file. */
@@ -26,6 +30,8 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
 /* False for a separate debug file, which describes code but holds none. */
 bool elf_file_has_code(const struct elf_file *file);
 bool elf_file_has_dwarf(const struct elf_file *file);
+/* Opened on first use, and closed with the file. NULL if it cannot be read. */
+Dwarf *elf_file_dwarf(struct elf_file *file);
 
 /* The ELF address of a file offset. Segments can share a page, so an executable one goes first. */
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address);

@@ -11,9 +11,11 @@
 #include <zlib.h>
 
 #include "base/file.h"
+#include "base/limits.h"
 #include "symbols/debuginfod.h"
 #include "symbols/elf_file.h"
 #include "symbols/folder_index.h"
+#include "symbols/symbol_list.h"
 
 struct search {
     const struct finder *finder;
@@ -32,11 +34,28 @@ static struct error *check_path(const char *option, const char *path, bool is_fo
     return NULL;
 }
 
+static struct error *check_kernel_files(const struct symbol_options *options)
+{
+    AUTO_TEXT list = {0};
+    if (options->kallsyms && !read_whole_file(options->kallsyms, LIMIT_SYMBOL_LIST_BYTES, &list))
+        return failure("--kallsyms %s: %s", options->kallsyms, strerror(errno));
+    if (options->kallsyms && !is_kallsyms((struct span){text_string(&list), list.count}))
+        return failure("--kallsyms %s: it is not a list of symbols. Give a plain-text copy of /proc/kallsyms",
+                       options->kallsyms);
+    struct elf_file *kernel = options->vmlinux ? elf_file_open(options->vmlinux) : NULL;
+    bool is_wrong = options->vmlinux && !kernel;
+    elf_file_close(kernel);
+    return is_wrong ? failure("--vmlinux %s: it is not an ELF file. Give the vmlinux, not the packed vmlinuz",
+                              options->vmlinux)
+                    : NULL;
+}
+
 struct error *check_symbol_options(const struct symbol_options *options)
 {
     TRY(check_path("--symfs", options->symfs, true));
     TRY(check_path("--kallsyms", options->kallsyms, false));
     TRY(check_path("--vmlinux", options->vmlinux, false));
+    TRY(check_kernel_files(options));
     vec_each (folder, &options->binary_folders)
         TRY(check_path("--binaries", *folder, true));
     return options->debuginfod ? debuginfod_check() : NULL;
@@ -175,7 +194,6 @@ static void try_without_build_id(struct search *search, const char *path)
     if (kind == BINARY_KERNEL) {
         try_unverified(search, xstrdup(options->vmlinux), true);
     } else if (kind == BINARY_VDSO) {
-
         search->found.code = finder->same_host && finder->same_release && search->identity->load_address
                                  ? open_own_vdso()
                                  : NULL;

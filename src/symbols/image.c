@@ -5,9 +5,9 @@
 
 enum { SMALLEST_PAGE = 4096, LARGEST_PAGE = 65536 };
 
-const struct elf_file *image_dwarf_file(const struct image *image)
+struct elf_file *image_dwarf_file(const struct image *image)
 {
-    const struct elf_file *files[] = {image->files.debug, image->files.code};
+    struct elf_file *files[] = {image->files.debug, image->files.code};
     for (size_t i = 0; i < LENGTH(files); i++) /* a module's DWARF would first need relocating */
         if (files[i] && files[i]->header.e_type != ET_REL && elf_file_has_dwarf(files[i]))
             return files[i];
@@ -70,9 +70,9 @@ static void open_elf(struct image *image, const struct finder *finder, const str
     symbol_table_finish(&image->symbols.variables);
     if (files->code)
         add_plt_symbols(files->code, &image->symbols.functions);
-    image->rank = image_dwarf_file(image) && !finder->options->no_source ? RANK_SOURCE
-                  : from_debug || from_code                              ? RANK_SYMBOLS
-                                                                         : RANK_EXPORTS;
+    image->rank = from_debug || from_code ? RANK_SYMBOLS : RANK_EXPORTS;
+    if (image_dwarf_file(image))
+        image->rank = finder->options->no_source ? RANK_TYPES : RANK_SOURCE;
     const struct elf_file *source = files->debug ? files->debug : files->code;
     image->source = source ? xstrdup(source->path) : NULL;
 }
@@ -98,6 +98,17 @@ static void open_jit(struct image *image, const struct symbol_options *options, 
         image->files.problem = "generated code, for which the runtime wrote no such list of functions";
 }
 
+/* Their symbols are small offsets into each CPU's own area, and not addresses. */
+static void drop_per_cpu_variables(struct symbol_table *variables)
+{
+    size_t kept = 0;
+    bool is_high = variables->symbols.count && vec_last(&variables->symbols)->start >> 63;
+    vec_each (variable, &variables->symbols)
+        if (!is_high || variable->start >> 63)
+            variables->symbols.items[kept++] = *variable;
+    variables->symbols.count = kept;
+}
+
 static void open_kernel_code(struct image *image, const struct finder *finder,
                              const struct binary_identity *identity)
 {
@@ -107,13 +118,18 @@ static void open_kernel_code(struct image *image, const struct finder *finder,
     bool list_first = identity->kind == BINARY_MODULE || (options->kallsyms && !options->vmlinux);
     if (list_first)
         open_from_kallsyms(image, finder, identity);
+    const char *list_problem = image->files.problem;
     if (!image->rank)
         open_elf(image, finder, identity);
-    const char *problem = image->files.problem;
+    const char *elf_problem = image->files.problem;
     if (!image->rank && !list_first)
         open_from_kallsyms(image, finder, identity);
+    /* The user hears what is wrong with the file that they named. */
+    if (!image->rank && list_first && options->kallsyms)
+        image->files.problem = list_problem;
     if (!image->rank && options->vmlinux && identity->kind == BINARY_KERNEL)
-        image->files.problem = problem;
+        image->files.problem = elf_problem;
+    drop_per_cpu_variables(&image->symbols.variables);
 }
 
 void image_open(struct image *image, const struct finder *finder, const struct binary_identity *identity)

@@ -6,7 +6,7 @@
 #include "symbols/finder.h"
 
 /* Stored in the database, so the numbers stay. */
-enum symbols_rank { RANK_NONE, RANK_EXPORTS, RANK_SYMBOLS, RANK_SOURCE };
+enum symbols_rank { RANK_NONE, RANK_EXPORTS, RANK_SYMBOLS, RANK_TYPES, RANK_SOURCE };
 
 struct image {
     struct found_files files;
@@ -27,7 +27,7 @@ bool image_address(const struct image *image, uint64_t offset, uint64_t *address
 /* A run-time address less its address here, given where one executable mapping starts and its offset. */
 bool image_bias(const struct image *image, uint64_t mapping_start, uint64_t mapping_offset, uint64_t *bias);
 /* NULL if there is none that can be used. */
-const struct elf_file *image_dwarf_file(const struct image *image);
+struct elf_file *image_dwarf_file(const struct image *image);
 
 /* For image_open(): the kernel or a module from a list of its symbols. */
 void open_from_kallsyms(struct image *image, const struct finder *finder,

@@ -7,7 +7,7 @@ enum { MOST_BINARIES = 32, DWARF_BUDGET = 16 << 20 /* bytes on disk */ };
 struct offered {
     uint32_t id;
     struct binary_identity identity;
-    struct opened_binary opened;
+    struct image opened;
 };
 
 struct preloader {
@@ -25,13 +25,13 @@ struct preloader {
 
 static void open_binary(struct preloader *preloader, struct offered *offered)
 {
-    struct image *image = &offered->opened.image;
+    struct image *image = &offered->opened;
     image_open(image, &preloader->finder, &offered->identity);
-    const struct elf_file *described = image->rank == RANK_SOURCE ? image_dwarf_file(image) : NULL;
+    struct elf_file *described = image->rank == RANK_SOURCE ? image_dwarf_file(image) : NULL;
     size_t size;
     if (described && elf_rawfile(described->elf, &size) && preloader->dwarf_bytes + size <= DWARF_BUDGET) {
         preloader->dwarf_bytes += size;
-        offered->opened.dwarf = dwarf_begin_elf(described->elf, DWARF_C_READ, NULL);
+        elf_file_dwarf(described);
     }
 }
 
@@ -95,22 +95,16 @@ void preloader_stop(struct preloader *preloader)
     preloader->thread_runs = false;
 }
 
-bool preloader_take(struct preloader *preloader, uint32_t id, struct opened_binary *opened)
+bool preloader_take(struct preloader *preloader, uint32_t id, struct image *opened)
 {
     for (size_t i = 0; preloader && i < preloader->opened_count; i++) {
         if (preloader->binaries[i].id == id) {
             *opened = preloader->binaries[i].opened;
-            preloader->binaries[i].opened = (struct opened_binary){0};
+            preloader->binaries[i].opened = (struct image){0};
             return true;
         }
     }
     return false;
-}
-
-void opened_binary_close(struct opened_binary *opened)
-{
-    dwarf_end(opened->dwarf);
-    image_close(&opened->image);
 }
 
 void preloader_destroy(struct preloader *preloader)
@@ -119,7 +113,7 @@ void preloader_destroy(struct preloader *preloader)
         return;
     preloader_stop(preloader);
     for (size_t i = 0; i < preloader->opened_count; i++)
-        opened_binary_close(&preloader->binaries[i].opened);
+        image_close(&preloader->binaries[i].opened);
     pthread_cond_destroy(&preloader->changed);
     pthread_mutex_destroy(&preloader->lock);
     finder_deinit(&preloader->finder);

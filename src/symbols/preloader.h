@@ -4,14 +4,7 @@
  */
 #pragma once
 
-#include <elfutils/libdw.h>
-
 #include "symbols/image.h"
-
-struct opened_binary {
-    struct image image;
-    Dwarf *dwarf; /* NULL: not opened, or not yet */
-};
 
 struct preloader;
 
@@ -22,7 +15,5 @@ void preloader_offer(struct preloader *preloader, uint32_t id, const struct bina
 /* Finishes the binary at hand, and drops the others that wait. NULL is allowed, here and below. */
 void preloader_stop(struct preloader *preloader);
 /* After preloader_stop(): hands a binary over, if it was opened. Threads may take different ones at once. */
-bool preloader_take(struct preloader *preloader, uint32_t id, struct opened_binary *opened);
+bool preloader_take(struct preloader *preloader, uint32_t id, struct image *opened);
 void preloader_destroy(struct preloader *preloader);
-
-void opened_binary_close(struct opened_binary *opened);

@@ -39,11 +39,11 @@ static void keep_variables(struct resolution *resolution, struct image *image)
 
 void resolve_code(struct resolution *resolution, const struct finder *finder, struct preloader *preloader)
 {
-    CLEANUP(opened_binary_close) struct opened_binary opened = {0};
-    struct image *image = &opened.image;
-    if (!preloader_take(preloader, resolution->id, &opened))
+    CLEANUP(image_close) struct image opened = {0};
+    struct image *image = &opened;
+    if (!preloader_take(preloader, resolution->id, image))
         image_open(image, finder, &resolution->identity);
-    const struct elf_file *described = image_dwarf_file(image);
+    struct elf_file *described = image_dwarf_file(image);
     resolution->rank = image->rank;
     resolution->symbols_from = xstrdup(image->source);
     resolution->dwarf_path = described ? xstrdup(described->path) : NULL;
@@ -52,10 +52,16 @@ void resolve_code(struct resolution *resolution, const struct finder *finder, st
     resolution->has_elf_addresses = image->has_elf_addresses;
     name_code(resolution, image);
     keep_variables(resolution, image);
-    if (!opened.dwarf && described && image->rank == RANK_SOURCE && resolution->code.count)
-        opened.dwarf = dwarf_begin_elf(described->elf, DWARF_C_READ, NULL);
-    if (opened.dwarf)
-        find_source_lines(opened.dwarf, &resolution->source, &resolution->names);
+    if (described && image->rank == RANK_SOURCE)
+        find_source_lines(described, &resolution->source, &resolution->names);
+    /* A JIT's list goes by a pid, which another process may have had since. */
+    if (resolution->identity.kind == BINARY_JIT && image->rank && resolution->code.count &&
+        !resolution->names.table.count) {
+        free(resolution->symbols_from);
+        resolution->symbols_from = NULL;
+        resolution->rank = RANK_NONE;
+        resolution->problem = "the list of functions here names none of the sampled addresses";
+    }
 }
 
 void touch_data(struct resolution *resolution, uint64_t address)
@@ -75,10 +81,9 @@ void resolve_data(struct resolution *resolution)
     struct elf_file *file = resolution->layout.variables.count && resolution->dwarf_path
                                 ? elf_file_open(resolution->dwarf_path)
                                 : NULL;
-    Dwarf *dwarf = file ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+    Dwarf *dwarf = file ? elf_file_dwarf(file) : NULL;
     if (dwarf)
         find_data_types(dwarf, &resolution->layout);
-    dwarf_end(dwarf);
     elf_file_close(file);
 }
 

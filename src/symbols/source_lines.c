@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "symbols/line_program.h"
 #include "symbols/symbol_table.h"
 
 struct known_text {
@@ -15,6 +16,9 @@ struct walk {
     struct source_answers *answers;
     struct string_pool *names;
     struct interner known; /* libdw's strings, so that each is demangled or joined once */
+    struct cursor line_programs;
+    struct source_query *next; /* the first at or after `range_end` */
+    uint64_t range_end;
     Dwarf_Files *files;
     const char *folder;
     size_t unplaced; /* the unit's queries that lie in no function so far */
@@ -167,13 +171,28 @@ static void walk_children(struct walk *walk, Dwarf_Die *parent, bool in_match, u
         walk_die(walk, &child, in_match, site, depth);
 }
 
-static void find_line(struct walk *walk, Dwarf_Die *unit, struct source_query *query)
+static void place_in_range(void *context, const struct line_range *range)
 {
-    Dwarf_Line *row = dwarf_getsrc_die(unit, query->address);
-    int line;
-    if (row && dwarf_lineno(row, &line) == 0)
-        query->position =
-            (struct source_position){file_id(walk, dwarf_linesrc(row, NULL, NULL)), (uint32_t)line};
+    struct walk *walk = context;
+    const struct source_query *end = walk->answers->queries.items + walk->answers->queries.count;
+    /* Ranges mostly follow each other, so the search is seldom needed. */
+    if (range->start != walk->range_end)
+        walk->next = first_from(walk->answers, range->start);
+    for (; walk->next < end && walk->next->address < range->end; walk->next++)
+        if (!walk->next->position.file)
+            walk->next->position = (struct source_position){
+                file_id(walk, dwarf_filesrc(walk->files, range->file, NULL, NULL)), range->line};
+    walk->range_end = range->end;
+}
+
+static void find_lines(struct walk *walk, Dwarf_Die *unit)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word offset;
+    struct cursor program = walk->line_programs;
+    if (walk->files && dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset) == 0 &&
+        cursor_take(&program, offset))
+        run_line_program(program, place_in_range, walk);
 }
 
 /* Nearly all functions stand at the top or in a namespace. Types and other functions are searched only for
@@ -184,12 +203,8 @@ static void walk_unit(struct walk *walk, Dwarf_CU *unit, Dwarf_Die *top)
     walk->folder = dwarf_formstring(dwarf_attr(top, DW_AT_comp_dir, &attribute));
     walk->unplaced = 0;
     struct covered covered = {.die = top};
-    for (struct source_query *query; (query = next_covered(walk, &covered));) {
-        if (query->position.file)
-            continue;
-        find_line(walk, top, query);
-        walk->unplaced++;
-    }
+    for (struct source_query *query; (query = next_covered(walk, &covered));)
+        walk->unplaced += !query->in_function;
     if (!walk->unplaced)
         return;
     uint8_t type = 0;
@@ -198,6 +213,7 @@ static void walk_unit(struct walk *walk, Dwarf_CU *unit, Dwarf_Die *top)
     Dwarf_Die *tree = type == DW_UT_skeleton && split.addr ? &split : top;
     if (dwarf_getsrcfiles(top, &walk->files, NULL) != 0)
         walk->files = NULL;
+    find_lines(walk, top);
     for (int pass = 0; pass < 2 && walk->unplaced; pass++) {
         walk->exhaustive = pass;
         walk_children(walk, tree, false, 0, 0);
@@ -209,15 +225,30 @@ static int by_address(const void *a, const void *b)
     return COMPARE(((const struct source_query *)a)->address, ((const struct source_query *)b)->address);
 }
 
-void find_source_lines(Dwarf *dwarf, struct source_answers *answers, struct string_pool *names)
+/* libdw has unpacked the section by now. */
+static struct cursor line_programs_of(const struct elf_file *file)
 {
-    struct walk walk = {.answers = answers, .names = names};
+    Elf_Scn *section = elf_file_section(file, ".debug_line", NULL);
+    Elf_Data *data = elf_getdata(section ? section : elf_file_section(file, ".zdebug_line", NULL), NULL);
+    return data && data->d_buf
+               ? cursor_over(data->d_buf, data->d_size, file->header.e_ident[EI_DATA] == ELFDATA2MSB)
+               : cursor_over("", 0, false);
+}
+
+void find_source_lines(struct elf_file *file, struct source_answers *answers, struct string_pool *names)
+{
+    Dwarf *dwarf = answers->queries.count ? elf_file_dwarf(file) : NULL;
+    if (!dwarf)
+        return;
     vec_sort(&answers->queries, by_address);
+    struct walk walk = {.answers = answers,
+                        .names = names,
+                        .line_programs = line_programs_of(file),
+                        .next = answers->queries.items};
     Dwarf_Die top;
     uint8_t type;
     /* Each unit's own ranges serve as the index, since clang writes no .debug_aranges. */
-    for (Dwarf_CU *unit = NULL;
-         answers->queries.count && dwarf_get_units(dwarf, unit, &unit, NULL, &type, &top, NULL) == 0;)
+    for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, &type, &top, NULL) == 0;)
         if (type == DW_UT_compile || type == DW_UT_skeleton)
             walk_unit(&walk, unit, &top);
     interner_free(&walk.known);

@@ -1,9 +1,8 @@
 /* Files, lines and inlined functions from DWARF, for many addresses in one walk. */
 #pragma once
 
-#include <elfutils/libdw.h>
-
 #include "base/string_pool.h"
+#include "symbols/elf_file.h"
 
 /* Names are ids in the caller's pool; 0 is unknown. */
 struct source_position {
@@ -33,4 +32,4 @@ struct source_answers {
 };
 
 /* Sorts the queries by address, and answers them. */
-void find_source_lines(Dwarf *dwarf, struct source_answers *answers, struct string_pool *names);
+void find_source_lines(struct elf_file *file, struct source_answers *answers, struct string_pool *names);

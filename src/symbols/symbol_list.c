@@ -95,6 +95,16 @@ void parse_kallsyms(struct span text, const char *module, struct symbols *symbol
         split_by_kind(&all, types.items, symbols);
 }
 
+bool is_kallsyms(struct span text)
+{
+    uint64_t address;
+    text = without_byte_order_mark(text);
+    for (struct span line; span_split(&text, '\n', &line);)
+        if (parse_hex(take_word(&line), &address) && take_word(&line).length == 1 && take_word(&line).length)
+            return true;
+    return false;
+}
+
 bool kallsyms_address(struct span text, const char *name, uint64_t *address)
 {
     struct kallsyms_line entry;

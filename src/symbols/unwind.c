@@ -1,5 +1,7 @@
 #include "symbols/unwind.h"
 
+#include <dwarf.h>
+
 #include "base/arena.h"
 #include "symbols/elf_file.h"
 #include "symbols/unwind_expression.h"
@@ -111,7 +113,6 @@ void unwind_table_close(struct unwind_table *table)
         return;
     if (table->eh_frame)
         dwarf_cfi_end(table->eh_frame);
-    dwarf_end(table->dwarf);
     found_files_close(&table->files);
     arena_free(&table->rules);
     free(table);
@@ -119,11 +120,11 @@ void unwind_table_close(struct unwind_table *table)
 
 static Dwarf_CFI *debug_frame_of(struct unwind_table *table)
 {
-    const struct elf_file *files[] = {table->files.code, table->files.debug};
+    struct elf_file *files[] = {table->files.code, table->files.debug};
     for (size_t i = 0; i < LENGTH(files) && !table->tried_dwarf && !table->dwarf; i++)
         if (files[i] && (elf_file_section(files[i], ".debug_frame", NULL) ||
                          elf_file_section(files[i], ".zdebug_frame", NULL)))
-            table->dwarf = dwarf_begin_elf(files[i]->elf, DWARF_C_READ, NULL);
+            table->dwarf = elf_file_dwarf(files[i]);
     table->tried_dwarf = true;
     return table->dwarf ? dwarf_getcfi(table->dwarf) : NULL;
 }
@@ -160,6 +161,25 @@ static const struct frame_rules *compile_rules(struct unwind_table *table, const
     return kept;
 }
 
+/* Some linkers do not describe their stubs. A stub's first jump leaves the stack as the call left it. */
+static const struct frame_rules *rules_of_stub(struct unwind_table *table, const struct unwind_arch *arch,
+                                               uint64_t address)
+{
+    enum { STUB_SIZE = 16 };
+    GElf_Shdr plt;
+    bool is_x86 = arch->machine == EM_X86_64;
+    uint64_t resolver_size = is_x86 ? STUB_SIZE : 2 * STUB_SIZE;
+    if (!elf_file_section(table->files.code, ".plt", &plt) || address < plt.sh_addr + resolver_size ||
+        address - plt.sh_addr >= plt.sh_size || (is_x86 && address % STUB_SIZE > 10))
+        return NULL;
+    const Dwarf_Op cfa = {.atom = DW_OP_bregx, .number = arch->stack_pointer, .number2 = is_x86 ? 8 : 0};
+    const Dwarf_Op top = {.atom = DW_OP_bregx, .number = arch->stack_pointer};
+    struct frame_rules *rules = arena_alloc(&table->rules, sizeof *rules + sizeof *rules->registers);
+    *rules = (struct frame_rules){.cfa = keep(table, &cfa, 1), .count = is_x86};
+    rules->registers[0] = (struct register_rule){arch->return_address, keep(table, &top, 1)};
+    return rules;
+}
+
 const struct frame_rules *unwind_table_rules(struct unwind_table *table, const struct unwind_arch *arch,
                                              uint64_t offset)
 {
@@ -170,7 +190,7 @@ const struct frame_rules *unwind_table_rules(struct unwind_table *table, const s
         return NULL;
     if (dwarf_cfi_addrframe(table->eh_frame, address, &frame) != 0 &&
         dwarf_cfi_addrframe(debug_frame_of(table), address, &frame) != 0)
-        return NULL;
+        return rules_of_stub(table, arch, address);
     return compile_rules(table, arch, frame);
 }
 
