@@ -15,6 +15,7 @@ subdir('store')
 subdir('export')
 subdir('query')
 subdir('parquet')
+subdir('symbols')
 
 if check.found()
   foreach name, suite_files : suites

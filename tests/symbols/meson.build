@@ -1,0 +1,11 @@
+suites += {'symbols': files(
+  'against_tools.c',
+  'data.c',
+  'finding.c',
+  'functions.c',
+  'generated_code.c',
+  'kernel.c',
+  'symbolize.c',
+  'unwinding.c',
+  'workshop.c',
+)}
