@@ -27,6 +27,11 @@ static struct span without_byte_order_mark(struct span text)
     return span_starts_with(text, "\xef\xbb\xbf") ? (struct span){text.text + 3, text.length - 3} : text;
 }
 
+static char line_end_of(struct span text)
+{
+    return memchr(text.text, '\n', text.length) ? '\n' : '\r';
+}
+
 /* "ffffffff81000000 T _text", with "[module]" after it for a module's. */
 static bool read_kallsyms_line(struct span line, struct kallsyms_line *entry)
 {
@@ -79,7 +84,8 @@ void parse_kallsyms(struct span text, const char *module, struct symbols *symbol
     AUTO_VEC VEC(char) types = {0};
     struct kallsyms_line entry;
     text = without_byte_order_mark(text);
-    for (struct span line; span_split(&text, '\n', &line);) {
+    char line_end = line_end_of(text);
+    for (struct span line; span_split(&text, line_end, &line);) {
         if (!read_kallsyms_line(line, &entry) || entry.type == 'a' ||
             !span_is(entry.module, module ? module : ""))
             continue;
@@ -99,7 +105,8 @@ bool is_kallsyms(struct span text)
 {
     uint64_t address;
     text = without_byte_order_mark(text);
-    for (struct span line; span_split(&text, '\n', &line);)
+    char line_end = line_end_of(text);
+    for (struct span line; span_split(&text, line_end, &line);)
         if (parse_hex(take_word(&line), &address) && take_word(&line).length == 1 && take_word(&line).length)
             return true;
     return false;
@@ -109,7 +116,8 @@ bool kallsyms_address(struct span text, const char *name, uint64_t *address)
 {
     struct kallsyms_line entry;
     text = without_byte_order_mark(text);
-    for (struct span line; span_split(&text, '\n', &line);) {
+    char line_end = line_end_of(text);
+    for (struct span line; span_split(&text, line_end, &line);) {
         if (memmem(line.text, line.length, name, strlen(name)) && read_kallsyms_line(line, &entry) &&
             !entry.module.length && span_is(entry.name, name)) {
             *address = entry.address;
@@ -169,7 +177,8 @@ void parse_jit_map(struct span text, struct symbol_table *functions)
     AUTO_VEC VEC(struct jit_line) lines = {0};
     AUTO_VEC struct boundaries boundaries = {0};
     text = without_byte_order_mark(text);
-    for (struct span rest; span_split(&text, '\n', &rest);) {
+    char line_end = line_end_of(text);
+    for (struct span rest; span_split(&text, line_end, &rest);) {
         struct jit_line line;
         uint64_t size;
         if (!parse_hex(take_word(&rest), &line.start) || !parse_hex(take_word(&rest), &size) ||
