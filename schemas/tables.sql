@@ -43,6 +43,7 @@ CREATE TABLE _unmappings (
 
 CREATE TABLE _binaries (
     id INTEGER PRIMARY KEY, dso TEXT,
+    short_name TEXT, -- the last part of `dso`
     path BLOB, -- `dso` before its UTF-8 was repaired
     kind INTEGER, build_id TEXT, build_id_padded INTEGER, inode INTEGER, inode_generation INTEGER,
     load_addr INTEGER, load_size INTEGER, reference_symbol TEXT, -- of the kernel and its modules

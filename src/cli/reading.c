@@ -108,6 +108,10 @@ static struct error *read_sql(const char *path, struct text *sql)
         !file || ferror(file) ? failure("%s: cannot read: %s", name, strerror(errno)) : NULL;
     if (file && !standard)
         fclose(file);
+    /* Where lines end with a bare carriage return, a comment would otherwise swallow all that follows. */
+    if (!strchr(text_string(sql), '\n'))
+        for (char *end = sql->items; (end = strchr(end, '\r'));)
+            *end = '\n';
     if (!error && strlen(text_string(sql)) != sql->count)
         return failure("%s: it holds NUL bytes, so it is binary or UTF-16. Save the SQL as UTF-8", name);
     return error;

@@ -12,12 +12,22 @@ static struct error *cannot_write(const struct output *output, int cause)
                    strerror(cause));
 }
 
+/* Running out of memory ends the program on the spot. By any other end, the draft is gone already. */
+static void remove_draft(int status, void *path)
+{
+    (void)status;
+    unlink(path);
+    free(path);
+}
+
 static FILE *open_draft(struct output *output, const char *path, const struct stat *existing)
 {
     char *real_path = existing ? realpath(path, NULL) : NULL; /* a symbolic link stays one */
     output->final_path = real_path ? real_path : xstrdup(path);
     output->draft_path = xformat("%s.part-%d", output->final_path, (int)getpid());
     unlink(output->draft_path);
+    if (on_exit(remove_draft, xstrdup(output->draft_path)) != 0)
+        out_of_memory();
     FILE *stream = fopen(output->draft_path, "wxe");
     if (stream && existing)
         fchmod(fileno(stream), existing->st_mode & 0777);

@@ -179,6 +179,7 @@ static void write_binary(const struct binary *binary, struct row row)
     AUTO_TEXT build_id = {0};
     text_add_hex(&build_id, identity->build_id.bytes, identity->build_id.size);
     put_text(&row, identity->path);
+    put_text(&row, base_name(identity->path));
     put_bytes(&row, CELL_BLOB, identity->path, strlen(identity->path));
     put_integer(&row, identity->kind);
     put_text(&row, build_id.count ? text_string(&build_id) : NULL);

@@ -9,8 +9,8 @@
 /* The function's name or, where that is unknown, the binary and the offset. Callers in no binary are noise.
  */
 #define CODE_LABEL                                                                                           \
-    "coalesce(" CODE_SYMBOL ", (SELECT substr(dso, length(rtrim(dso, replace(dso, '/', ''))) + 1) || '+' "   \
-    "FROM _binaries WHERE id = ?1 + c.binary_id) || printf('0x%x', c.offset), "                              \
+    "coalesce(" CODE_SYMBOL                                                                                  \
+    ", (SELECT printf('%s+0x%x', short_name, c.offset) FROM _binaries WHERE id = ?1 + c.binary_id), "        \
     "iif(c.is_return, '[unknown]', printf('0x%x', c.offset)))"
 
 /* Refuses values that are malformed. */

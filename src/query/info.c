@@ -192,7 +192,7 @@ static struct error *show_lines(const char *title, struct text *lines, struct ro
     TRY(sink->begin(sink, title, &column, 1));
     struct value value = text_value(text_string(lines));
     TRY(sink->row(sink, &value));
-return sink->end(sink);
+    return sink->end(sink);
 }
 
 static struct error *show_recording(struct database *database, int64_t id, const char *name,

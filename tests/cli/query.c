@@ -109,3 +109,10 @@ TEST(a_full_disk_is_a_failure)
     import_example();
     assert_exit(shell("perfdb query 'SELECT 1' > /dev/full"), 1, "No space left");
 }
+
+TEST(a_comment_ends_at_a_bare_carriage_return)
+{
+    import(data_file("pebs.data"));
+    write_text("old-mac.sql", "SELECT 1 -- one\r+ 2 AS sum\r");
+    assert_text(must(perfdb("query", "-f", "old-mac.sql", "--format", "csv")), "sum\n3\n");
+}
