@@ -211,6 +211,7 @@ TEST(a_failed_allocation_never_changes_an_answer)
         const char *command = reading_command(i);
         const char *result =
             formatted("find . -path './*.out*' -type f -exec cksum {} + | sort; rm -rf *.out*");
+        must(shell("%s", result));
         struct outcome right = shell("perfdb %s", command);
         const char *right_files = must(shell("%s", result));
         long count = right.status ? 0 : count_moments("memory", command);
