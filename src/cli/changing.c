@@ -106,6 +106,7 @@ static struct error *run_import(struct invocation *invocation)
         return usage_error("--name names one recording, so it goes with one FILE");
     if (same_text(invocation->arguments.name, "all"))
         return usage_error("'all' cannot be a name, since `--recording all` means every recording");
+    invocation->arguments.symbols.database_path = invocation->arguments.database;
     TRY(check_symbol_options(&invocation->arguments.symbols));
     hold_stop_signals();
     if (count <= 1)
@@ -173,6 +174,7 @@ static struct error *symbolize(struct transaction *transaction, struct invocatio
 static struct error *run_symbolize(struct invocation *invocation)
 {
     struct transaction transaction;
+    invocation->arguments.symbols.database_path = invocation->arguments.database;
     TRY(check_symbol_options(&invocation->arguments.symbols));
     hold_stop_signals();
     struct error *error = symbolize(&transaction, invocation);

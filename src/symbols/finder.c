@@ -72,7 +72,8 @@ void finder_init(struct finder *finder, const struct symbol_options *options, st
     *finder = (struct finder){
         .options = options,
         .origin = origin,
-        .index = folder_index_create(options->binary_folders.items, options->binary_folders.count),
+        .index = folder_index_create(options->binary_folders.items, options->binary_folders.count,
+                                     options->database_path),
         .cache = cache  ? xstrdup(cache)
                  : home ? xformat("%s/.debug", home)
                         : NULL,

@@ -8,6 +8,7 @@
 struct symbol_options {
     const char *symfs, *kallsyms, *vmlinux;
     VEC(const char *) binary_folders;
+    const char *database_path; /* not to be opened in the search */
     bool no_source, debuginfod;
 };
 

@@ -16,6 +16,7 @@ struct indexed_file {
 struct folder_index {
     const char *const *folders;
     size_t folder_count;
+    const char *database_path;
     pthread_mutex_t lock;
     bool is_read;
     VEC(struct indexed_file) files;
@@ -23,11 +24,12 @@ struct folder_index {
     struct interner seen; /* folders, since symbolic links can make a loop */
 };
 
-struct folder_index *folder_index_create(const char *const *folders, size_t count)
+struct folder_index *folder_index_create(const char *const *folders, size_t count, const char *database_path)
 {
     struct folder_index *index = xcalloc(1, sizeof *index);
     index->folders = folders;
     index->folder_count = count;
+    index->database_path = database_path;
     pthread_mutex_init(&index->lock, NULL);
     return index;
 }
@@ -61,10 +63,20 @@ static void add_folder(struct folder_index *index, const char *path, const struc
     }
 }
 
+/* Closing any descriptor of the database would drop this process's locks on it. */
+static bool is_database(const struct folder_index *index, const struct stat *status)
+{
+    struct stat database;
+    return index->database_path && stat(index->database_path, &database) == 0 &&
+           database.st_dev == status->st_dev && database.st_ino == status->st_ino;
+}
+
 static void add_path(struct folder_index *index, const char *path)
 {
     struct stat status;
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+    if (stat(path, &status) != 0 || is_database(index, &status))
+        return;
+    if (S_ISDIR(status.st_mode)) {
         add_folder(index, path, &status);
         return;
     }

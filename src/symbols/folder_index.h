@@ -5,8 +5,8 @@
 
 struct folder_index;
 
-/* `folders` outlives the index. */
-struct folder_index *folder_index_create(const char *const *folders, size_t count);
+/* `folders` and `database_path`, which may be NULL, outlive the index. */
+struct folder_index *folder_index_create(const char *const *folders, size_t count, const char *database_path);
 void folder_index_destroy(struct folder_index *index);
 /* The next path with this build id, from `*position` on; or NULL. */
 const char *folder_index_next(struct folder_index *index, const struct build_id *id, size_t *position);

@@ -1,4 +1,7 @@
 /* Where binaries and debug files are looked for, and which are refused. */
+#include <sys/inotify.h>
+#include <unistd.h>
+
 #include "workshop.h"
 
 #define SPLIT "objcopy --only-keep-debug app app.debug; strip app;"
@@ -149,6 +152,23 @@ TEST(missing_binaries_are_listed_by_their_share)
         assert_contains(hot, "perfdb symbolize --binaries DIR");
     }
     assert_sql("SELECT count FROM diagnostics WHERE code = 'binary_missing'", "2");
+}
+
+/* Closing it would drop its locks. Only the search would open it by its second name. */
+TEST_EACH(the_search_of_a_folder_does_not_open_the_database, 2)
+{
+    import(data_file("pebs.data"));
+    must(shell("mkdir x; ln perf.db x/second_name; touch x/other_file"));
+    int watcher = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    if (inotify_add_watch(watcher, "x", IN_OPEN) < 0)
+        skip("inotify does not work here");
+    must(_i ? perfdb("symbolize", "--binaries", "x")
+            : perfdb("import", "--force", "--binaries", "x", data_file("pebs.data")));
+    char events[4096];
+    ssize_t size = read(watcher, events, sizeof events);
+    close(watcher);
+    ck_assert(size > 0 && memmem(events, (size_t)size, "other_file", strlen("other_file")));
+    ck_assert(!memmem(events, (size_t)size, "second_name", strlen("second_name")));
 }
 
 TEST(an_option_that_names_the_wrong_thing_is_an_error)
