@@ -3,6 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20 };
 
 void out_of_memory(void)
 {
@@ -31,7 +34,7 @@ void *xcalloc(size_t count, size_t size)
 
 void *xcalloc_for_random_access(size_t count, size_t size)
 {
-    enum { HUGE_PAGE = 2 << 20 };
+
     if (count * size < HUGE_PAGE / 2)
         return xcalloc(count, size);
     size_t bytes = (count * size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
@@ -88,7 +91,12 @@ void free_pointer(void *address_of_pointer)
 void *vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
     *capacity = MAX(wanted, *capacity + *capacity / 2 + 8);
-    return xrealloc(items, *capacity, item_size);
+    items = xrealloc(items, *capacity, item_size);
+    if (*capacity * item_size >= 2 * (size_t)HUGE_PAGE) { /* large arrays are read at random too */
+        size_t into_page = (uintptr_t)items % (size_t)getpagesize();
+        madvise((char *)items - into_page, *capacity * item_size + into_page, MADV_HUGEPAGE);
+    }
+    return items;
 }
 
 void *vec_grow_zeroed(void *items, size_t *count, size_t *capacity, size_t wanted, size_t item_size)

@@ -42,12 +42,18 @@ static void attach_code(struct areas *areas, struct area *area, const struct map
     area->code_offset = code->file_offset;
 }
 
-/* A binary's read-only data may lie below its code; the rest, and the anonymous tail of .bss, lie above. */
+/*
+ * A binary's read-only data may lie below its code; the rest, and the anonymous tail of .bss, lie above.
+ * lld and mold start a binary some pages lower than its code's file offset suggests. Those pages are
+ * taken for its own only where no other binary is near enough to have its .bss there.
+ */
 static const struct mapping *nearest_code(const struct space *space, uint64_t address)
 {
+    enum { LINKER_SKEW = 1 << 18 };
     const struct mapping *above = map_tree_above(space->code, address);
-    return above && above->start - address <= above->file_offset ? above
-                                                                 : map_tree_at_or_below(space->code, address);
+    const struct mapping *below = map_tree_at_or_below(space->code, address);
+    uint64_t skew = !below || address - below->start > UINT32_MAX ? LINKER_SKEW : 0;
+    return above && above->start - address <= above->file_offset + skew ? above : below;
 }
 
 static const struct mapping *code_of_file(const struct binaries *binaries, const struct space *space,

@@ -51,7 +51,7 @@ TEST(the_stack_and_the_heap_have_no_variables)
                "[heap]|0\n[stack]|0");
 }
 
-static const char *const linkers[] = {"", "-Wl,-z,noseparate-code"};
+static const char *const linkers[] = {"", "-Wl,-z,noseparate-code", "-fuse-ld=lld", "-fuse-ld=mold"};
 
 TEST_EACH(without_data_maps_variables_are_named_from_the_load_base, LENGTH(linkers))
 {
