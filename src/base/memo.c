@@ -7,15 +7,15 @@ enum { FIRST_SLOTS = 1 << 10, MOST_SLOTS = 1 << 18 };
 void memo_make_room(struct memo *memo, size_t wanted, size_t key_size, size_t entry_size)
 {
     struct memo old = *memo;
-    size_t size = FIRST_SLOTS;
-    while (old.count + wanted > (size - 1) / 8 * 5 && (size < MOST_SLOTS || wanted > size / 4))
-        size *= 2;
-    if (old.slots && size == old.mask + 1) {
-        memset(memo->slots, 0, size * entry_size);
+    size_t slots = FIRST_SLOTS;
+    while (old.count + wanted > (slots - 1) / 8 * 5 && (slots < MOST_SLOTS || wanted > slots / 4))
+        slots *= 2;
+    if (old.slots && slots == old.mask + 1) {
+        memset(memo->slots, 0, slots * entry_size);
         memo->count = 0;
         return;
     }
-    *memo = (struct memo){xcalloc_for_random_access(size, entry_size), size - 1, 0};
+    *memo = (struct memo){xcalloc_for_random_access(slots, entry_size), slots - 1, 0};
     bool keep = old.count + wanted <= memo->mask / 8 * 5;
     for (size_t at = 0; keep && old.slots && at <= old.mask; at++) {
         const char *entry = old.slots + at * entry_size;

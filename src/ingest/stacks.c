@@ -205,7 +205,7 @@ struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source 
 {
     const struct event *event = source->event;
     if (!source->sample->chain.count || event_has_lbr_stack(event) || event_has_dwarf_stack(event) ||
-        source->deferred.bytes || source->deferred_is_missing)
+        source->deferred.count || source->deferred_is_missing)
         return build(stacks, source);
     const struct space *space = space_of_mode(stacks->locations->spaces, source->space, source->sample->mode);
     expect_location(stacks->locations, space, source->sample->ip, ORIGIN_SAMPLE);
