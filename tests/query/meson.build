@@ -1,7 +1,8 @@
 # The walk-through's program gives the random recordings real source lines, and an inlined function.
-test_programs += executable('counters', '../../docs/examples/counters.c',
-  c_args: ['-g', '-O2'], dependencies: dependency('threads'), override_options: ['b_sanitize=none'],
-  build_by_default: check.found(),
+# They sample it at fixed offsets, so it is built the same way whichever compiler builds perfdb.
+test_programs += custom_target(
+  input: '../../docs/examples/counters.c', output: 'counters', build_by_default: check.found(),
+  command: [find_program('gcc', 'cc', 'clang'), '-g', '-O2', '-pthread', '-o', '@OUTPUT@', '@INPUT@'],
 )
 test_programs += executable('generate-counters', 'generate_counters.c',
   dependencies: generator, build_by_default: check.found(),
