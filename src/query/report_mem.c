@@ -1,4 +1,5 @@
 /* `mem`: memory latency by any keys, as sums or as a histogram. */
+#include "query/latency_buckets.h"
 #include "query/latency_sums.h"
 #include "query/notes.h"
 #include "query/reports.h"
@@ -90,18 +91,6 @@ static struct error *write_overview(const struct request *request, struct latenc
     return NULL;
 }
 
-/* Two buckets to each doubling: 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on. */
-static uint32_t bucket_of(uint64_t latency)
-{
-    uint32_t doublings = 63 - (uint32_t)__builtin_clzll(latency);
-    return doublings ? 2 * doublings + (uint32_t)(latency >> (doublings - 1) & 1) : 1;
-}
-
-static uint64_t bucket_start(uint32_t bucket)
-{
-    return bucket < 2 ? 1 : (uint64_t)(2 + bucket % 2) << (bucket / 2 - 1);
-}
-
 struct bucket_key {
     uint32_t group, bucket;
 };
@@ -117,16 +106,16 @@ static size_t write_buckets(struct result *result, const struct latency_table *t
 {
     const struct latency_sum *sum = &table->sums.items[group];
     size_t rows = 0;
-    for (struct bucket_key key = {group, 1}; sum->latency_count && key.bucket <= bucket_of(sum->max);
+    for (struct bucket_key key = {group, 1}; sum->latency_count && key.bucket <= latency_bucket_of(sum->max);
          key.bucket++) {
         uint32_t found = intern_find(buckets, struct bucket, &key);
         struct bucket bucket = found ? *interned(buckets, struct bucket, found) : (struct bucket){0};
         rows += found || rows;
         if (!rows || (result->request->limit && result->rows >= result->request->limit))
             continue;
-        struct value values[] = {count_value(bucket_start(key.bucket)),
-                                 count_value(bucket_start(key.bucket + 1) - 1), count_value(bucket.samples),
-                                 ratio_value(bucket.samples, sum->latency_count),
+        struct value values[] = {count_value(latency_bucket_start(key.bucket)),
+                                 count_value(latency_bucket_start(key.bucket + 1) - 1),
+                                 count_value(bucket.samples), ratio_value(bucket.samples, sum->latency_count),
                                  count_value(bucket.latency_sum)};
         grouping_add_values(&table->grouping, group, result);
         result_add_values(result, values, LENGTH(values));
@@ -146,7 +135,7 @@ static struct error *write_histogram(const struct request *request, const struct
     const struct latency_table *table = &sums->tables[0];
     CLEANUP(interner_free) struct interner buckets = {0};
     for (size_t i = 0; i < sums->latencies.count; i++) {
-        struct bucket_key key = {table->groups.items[i], bucket_of(sums->latencies.items[i])};
+        struct bucket_key key = {table->groups.items[i], latency_bucket_of(sums->latencies.items[i])};
         struct bucket *bucket = intern_item(&buckets, struct bucket, &key, NULL);
         bucket->samples++;
         bucket->latency_sum += sums->latencies.items[i];
