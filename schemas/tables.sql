@@ -57,9 +57,14 @@ CREATE TABLE _binaries (
 CREATE TABLE _code (id INTEGER PRIMARY KEY, binary_id INTEGER, offset INTEGER, is_return INTEGER);
 -- Code at a run-time address, as a frame or a branch saw it.
 CREATE TABLE _locations (id INTEGER PRIMARY KEY, ip INTEGER, code_id INTEGER, origin INTEGER);
--- Stacks are a tree, and a node's parent has a smaller id.
-CREATE TABLE _callers (id INTEGER PRIMARY KEY, location_id INTEGER, caller_id INTEGER);
-CREATE TABLE _stacks (id INTEGER PRIMARY KEY, location_id INTEGER, caller_id INTEGER, truncated INTEGER);
+-- Stacks are a tree, and a row's caller has a smaller id. A row holds three frames, innermost first, because rows
+-- are dear. They are counted off from the root, and the stack's own row has the one to three that are left.
+-- A frame from 1 to 2^32 - 1 is a location. Any other is a call chain's return address that lies in no mapping:
+-- code without frame pointers yields such numbers by the million, and they seldom repeat.
+CREATE TABLE _callers (id INTEGER PRIMARY KEY, frame1 INTEGER, frame2 INTEGER, frame3 INTEGER, caller_id INTEGER);
+CREATE TABLE _stacks (
+    id INTEGER PRIMARY KEY, location_id INTEGER, frame2 INTEGER, frame3 INTEGER, caller_id INTEGER, truncated INTEGER
+);
 
 -- All that many samples share about who ran where.
 CREATE TABLE _contexts (

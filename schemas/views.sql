@@ -188,8 +188,10 @@ FROM _recordings r JOIN _stacks k ON k.id BETWEEN r.base AND r.base + 0xffffffff
 
 -- SQLite pushes no filter into a recursive view, so the walk up the tree is a correlated subquery. It
 -- lists a stack's frames as location_id << 10 | inline level, where level 0 is the function itself.
+-- A frame that is no location is listed as the text "@" and its address, which as a number is 0.
 CREATE VIEW stack_frames AS
-SELECT k.id AS stack_id, r.id AS recording_id, f.key AS depth, l.ip,
+SELECT k.id AS stack_id, r.id AS recording_id, f.key AS depth,
+    ifnull(l.ip, CAST(substr(f.value, 2) AS INTEGER)) AS ip,
     (SELECT dso FROM _code_rows WHERE id = r.base + l.code_id) AS dso,
     (SELECT dso_offset FROM _code_rows WHERE id = r.base + l.code_id) AS dso_offset,
     (SELECT dso_addr FROM _sources WHERE id = r.base + l.code_id) AS dso_addr,
@@ -205,20 +207,23 @@ SELECT k.id AS stack_id, r.id AS recording_id, f.key AS depth, l.ip,
         THEN (SELECT line FROM _inlines WHERE code_id = r.base + l.code_id AND level = f.value & 1023)
         ELSE (SELECT outer_line FROM _sources WHERE id = r.base + l.code_id) END AS line,
     f.value & 1023 > 0 AS inlined,
-    CASE l.origin WHEN 0 THEN 'sample' WHEN 1 THEN 'callchain' WHEN 2 THEN 'lbr' WHEN 3 THEN 'lbr_stitched'
-        WHEN 4 THEN 'dwarf' END AS origin
+    CASE ifnull(l.origin, 1) WHEN 0 THEN 'sample' WHEN 1 THEN 'callchain' WHEN 2 THEN 'lbr'
+        WHEN 3 THEN 'lbr_stitched' WHEN 4 THEN 'dwarf' END AS origin
 FROM _recordings r JOIN _stacks k ON k.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (k.id >> 32) + 1
 CROSS JOIN json_each((
-    WITH RECURSIVE chain (location, caller) AS (
-        SELECT k.location_id, k.caller_id
+    WITH RECURSIVE chain (frame, second, third, caller) AS (
+        SELECT k.location_id, k.frame2, k.frame3, k.caller_id
         UNION ALL
-        SELECT c.location_id, c.caller_id FROM chain JOIN _callers c ON c.id = r.base + caller)
-    SELECT '[' || group_concat(ifnull((
-            SELECT group_concat(location << 10 | i.level) || ','
+        SELECT second, third, NULL, caller FROM chain WHERE second IS NOT NULL
+        UNION ALL
+        SELECT c.frame1, c.frame2, c.frame3, c.caller_id
+        FROM chain JOIN _callers c ON second IS NULL AND c.id = r.base + caller)
+    SELECT '[' || group_concat(CASE WHEN frame >> 32 THEN '"@' || frame || '"' ELSE ifnull((
+            SELECT group_concat(frame << 10 | i.level) || ','
             FROM _locations here JOIN _inlines i ON i.code_id = r.base + here.code_id
-            WHERE here.id = r.base + location), '') || (location << 10)) || ']'
+            WHERE here.id = r.base + frame), '') || (frame << 10) END) || ']'
     FROM chain)) f
-CROSS JOIN _locations l ON l.id = r.base + (f.value >> 10);
+LEFT JOIN _locations l ON l.id = r.base + (f.value >> 10);
 
 CREATE VIEW sample_frames AS
 SELECT s.sample_id, s.event_id, s.period, s.stack_id, s.recording_id, f.depth, f.ip, f.dso, f.dso_offset, f.dso_addr,

@@ -80,8 +80,15 @@ interner_put(struct interner *table, const void *key, size_t key_size, size_t it
     return id;
 }
 
+static inline void interner_prefetch(const struct interner *table, uint32_t hash)
+{
+    if (table->slots)
+        __builtin_prefetch(&table->slots[hash & table->mask], 1);
+}
+
 /* `type` is the item's type: the key's own, or a struct that starts with the key. */
 #define intern(table, type, key, added) interner_put(table, key, sizeof *(key), sizeof(type), added)
 #define intern_find(table, type, key) interner_find(table, key, sizeof *(key), sizeof(type))
+#define intern_prefetch(table, key) interner_prefetch(table, hash_key(key, sizeof *(key)))
 #define interned(table, type, id) ((type *)interner_item(table, id, sizeof(type)))
 #define intern_item(table, type, key, added) interned(table, type, intern(table, type, key, added))

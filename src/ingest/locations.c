@@ -10,7 +10,8 @@ const struct code *code_at(const struct locations *locations, uint32_t code)
     return interned(&locations->code, struct code, code);
 }
 
-static struct code find_code(struct spaces *spaces, const struct space *space, uint64_t ip, bool is_return)
+static inline const struct mapping *find_mapping(struct spaces *spaces, const struct space *space,
+                                                 uint64_t ip, bool is_return)
 {
     const struct mapping *mapping = NULL;
     if (space == &spaces->kernel)
@@ -19,6 +20,12 @@ static struct code find_code(struct spaces *spaces, const struct space *space, u
         mapping = map_tree_find(space->mappings, ip);
     if (!mapping && space && is_return) /* a call that is the last instruction of its mapping */
         mapping = map_tree_find(space->mappings, ip - 1);
+    return mapping;
+}
+
+static struct code find_code(struct spaces *spaces, const struct space *space, uint64_t ip, bool is_return)
+{
+    const struct mapping *mapping = find_mapping(spaces, space, ip, is_return);
     /* Without frame pointers, a chain is full of numbers that are no addresses. They all share one row. */
     if (!mapping)
         return (struct code){is_return ? 0 : ip, 0, is_return};
@@ -27,28 +34,42 @@ static struct code find_code(struct spaces *spaces, const struct space *space, u
                          binary_of_object(spaces->binaries, mapping->object), is_return};
 }
 
-struct location locate_slowly(struct locations *locations, const struct space *space, uint64_t ip,
-                              unsigned role)
+static uint32_t add_code(struct locations *locations, struct code code)
 {
-    struct writer *writer = locations->spaces->writer;
-    struct code code = find_code(locations->spaces, space, ip, role & RETURN_ADDRESS);
     bool added;
-    struct location_key key = {ip, intern(&locations->code, struct code, &code, &added),
-                               role & ~(unsigned)RETURN_ADDRESS};
+    uint32_t id = intern(&locations->code, struct code, &code, &added);
     if (added) {
-        struct row row = writer_row(writer, TABLE_CODE, key.code);
+        struct row row = writer_row(locations->spaces->writer, TABLE_CODE, id);
         put_nonzero(&row, code.binary);
         put_word(&row, code.offset);
         put_integer(&row, code.is_return);
     }
+    return id;
+}
+
+struct location locate_slowly(struct locations *locations, const struct space *space, uint64_t ip,
+                              unsigned role)
+{
+    struct code code = find_code(locations->spaces, space, ip, role & RETURN_ADDRESS);
+    struct location_key key = {ip, add_code(locations, code), role & ~(unsigned)RETURN_ADDRESS};
+    bool added;
     uint32_t id = intern(&locations->locations, struct location_key, &key, &added);
     if (added) {
-        struct row row = writer_row(writer, TABLE_LOCATIONS, id);
+        struct row row = writer_row(locations->spaces->writer, TABLE_LOCATIONS, id);
         put_word(&row, ip);
         put_integer(&row, key.code);
         put_integer(&row, key.origin);
     }
     return (struct location){id, key.code, code.binary};
+}
+
+uint64_t frame_of_return(struct locations *locations, const struct space *space, uint64_t ip)
+{
+    if (!is_stray_frame(ip) || find_mapping(locations->spaces, space, ip, true))
+        return locate(locations, space, ip, ORIGIN_CALLCHAIN | RETURN_ADDRESS).id;
+    if (!locations->stray_code)
+        locations->stray_code = add_code(locations, (struct code){.is_return = true});
+    return ip;
 }
 
 void locations_free(struct locations *locations)

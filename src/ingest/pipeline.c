@@ -116,10 +116,12 @@ static bool apply_loss(struct pipeline *p, const struct timed_record *record)
 /* Fails if the record is malformed. */
 static bool apply(struct pipeline *p, const struct timed_record *record)
 {
-    switch (record->record.type) {
-    case RECORD_SAMPLE:
+    if (record->record.type == RECORD_SAMPLE) {
         samples_add(&p->samples, record);
         return true;
+    }
+    samples_flush(&p->samples);
+    switch (record->record.type) {
     case RECORD_MMAP:
     case RECORD_MMAP2:
         return apply_mmap(p, record);

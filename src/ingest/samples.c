@@ -90,13 +90,25 @@ static inline void write_row(struct samples *samples, const struct ready *ready,
         branches_add(&samples->branches, id, ready->sampler, sample, space);
 }
 
-static inline void store(struct samples *samples, const struct held_sample *held, struct stack_source source)
+static inline void store(struct samples *samples, const struct ready *ready,
+                         const struct member_list *members)
 {
-    source.event = held->event;
-    source.space = &held->task->process->space;
-    struct ready ready = {source.sample, held->event, held->task, stacks_add(&samples->stacks, &source)};
-    vec_each (member, &held->members)
-        write_row(samples, &ready, member);
+    vec_each (member, members)
+        write_row(samples, ready, member);
+}
+
+void samples_flush(struct samples *samples)
+{
+    struct sample_queue *queue = &samples->queue;
+    if (!queue->count)
+        return;
+    stacks_add(&samples->stacks, queue->stacks, queue->count);
+    for (size_t i = 0; i < queue->count; i++) {
+        const struct queued_sample *queued = &queue->samples[i];
+        store(samples, &(struct ready){&queued->sample, queued->event, queued->task, queue->stacks[i].stack},
+              &queued->members);
+    }
+    queue->count = queue->used_bytes = 0;
 }
 
 static void release(struct samples *samples, struct held_sample *held, const struct words *user_chain)
@@ -104,10 +116,11 @@ static void release(struct samples *samples, struct held_sample *held, const str
     struct sample sample;
     decode_sample(&held->event->attr, &held->record, &sample);
     diagnose(samples->diagnostics, DIAGNOSTIC_DEFERRED_MISSING, !user_chain);
-    store(samples, held,
-          (struct stack_source){.sample = &sample,
-                                .deferred = user_chain ? *user_chain : (struct words){0},
-                                .deferred_is_missing = !user_chain});
+    struct stack_request request = {.source = {held->event, &sample, &held->task->process->space,
+                                               user_chain ? *user_chain : (struct words){0}, !user_chain}};
+    samples_flush(samples);
+    stacks_add(&samples->stacks, &request, 1);
+    store(samples, &(struct ready){&sample, held->event, held->task, request.stack}, &held->members);
     free(held);
 }
 
@@ -117,35 +130,46 @@ static void give_up_waiting(struct samples *samples, bool draining)
         release(samples, held, NULL);
 }
 
-void samples_add(struct samples *samples, const struct timed_record *record)
+/* Fails if the record makes no row. */
+static inline bool decode(struct samples *samples, struct event *event, const struct record *record,
+                          struct queued_sample *next)
 {
-    struct event *event = record->event;
-    struct sample sample;
-    if (!decode_sample(&event->attr, &record->record, &sample)) {
+    struct sample *sample = &next->sample;
+    if (!decode_sample(&event->attr, record, sample)) {
         diagnose_with(samples->diagnostics, DIAGNOSTIC_MALFORMED_RECORD, "first: a sample");
-        return;
+        return false;
     }
-    diagnose(samples->diagnostics, DIAGNOSTIC_SHORT_SAMPLE, sample.cut_short);
+    diagnose(samples->diagnostics, DIAGNOSTIC_SHORT_SAMPLE, sample->cut_short);
     diagnose(samples->diagnostics, DIAGNOSTIC_UNKNOWN_SAMPLE_FIELD, event->has_unknown_fields);
     if (!event->classified)
         event_classify(event, &samples->header->features);
-    if (!(sample.fields & SAMPLE_TID))
-        sample.pid = sample.tid = -1;
-    list_members(&samples->members, &samples->counter_totals, &samples->header->events, event, &sample,
+    if (!(sample->fields & SAMPLE_TID))
+        sample->pid = sample->tid = -1;
+    next->event = event;
+    list_members(&next->members, &samples->counter_totals, &samples->header->events, event, sample,
                  samples->diagnostics);
-    if (!samples->members.count)
+    return next->members.count;
+}
+
+void samples_add(struct samples *samples, const struct timed_record *record)
+{
+    struct record copy = sample_queue_copy(&samples->queue, record->record);
+    struct queued_sample *next = sample_queue_next(&samples->queue);
+    if (!decode(samples, record->event, &copy, next))
         return;
-    struct held_sample held = {.event = event,
-                               .task = tasks_find(samples->tasks, sample.pid, sample.tid, record->time),
-                               .record = record->record,
-                               .members = samples->members};
+    next->task = tasks_find(samples->tasks, next->sample.pid, next->sample.tid, record->time);
     uint64_t cookie;
-    if (chain_is_deferred(sample.chain, &cookie)) {
-        deferred_hold(&samples->deferred, cookie, &held);
+    if (chain_is_deferred(next->sample.chain, &cookie)) {
+        deferred_hold(
+            &samples->deferred, cookie,
+            &(struct held_sample){
+                .event = next->event, .task = next->task, .record = copy, .members = next->members});
         give_up_waiting(samples, false);
-    } else {
-        store(samples, &held, (struct stack_source){.sample = &sample});
+        return;
     }
+    sample_queue_push(&samples->queue, &copy);
+    if (sample_queue_is_full(&samples->queue))
+        samples_flush(samples);
 }
 
 bool samples_add_deferred_chain(struct samples *samples, const struct timed_record *record)
@@ -164,6 +188,7 @@ bool samples_add_deferred_chain(struct samples *samples, const struct timed_reco
 
 void samples_finish(struct samples *samples)
 {
+    samples_flush(samples);
     give_up_waiting(samples, true);
     branches_write_edges(&samples->branches);
 }
@@ -176,5 +201,6 @@ void samples_free(struct samples *samples)
     deferred_free(&samples->deferred);
     interner_free(&samples->contexts);
     interner_free(&samples->counter_totals);
-    vec_free(&samples->members);
+    for (size_t i = 0; i < QUEUE_SAMPLES; i++)
+        vec_free(&samples->queue.samples[i].members);
 }

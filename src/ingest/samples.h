@@ -5,7 +5,7 @@
 #include "ingest/branches.h"
 #include "ingest/deferred.h"
 #include "ingest/header.h"
-#include "ingest/stacks.h"
+#include "ingest/sample_queue.h"
 #include "ingest/time_order.h"
 
 struct samples {
@@ -18,13 +18,15 @@ struct samples {
     struct accesses accesses;
     struct deferred deferred;
     struct interner contexts, counter_totals;
-    struct member_list members;
+    struct sample_queue queue;
     uint32_t count;
     bool has_times;
     uint64_t first_time, last_time;
 };
 
 void samples_add(struct samples *samples, const struct timed_record *record);
+/* Stores the samples added so far. It must come before any change to the threads or their mappings. */
+void samples_flush(struct samples *samples);
 /* Completes the samples that wait for this record. Fails if it is malformed. */
 bool samples_add_deferred_chain(struct samples *samples, const struct timed_record *record);
 /* Stores the samples that still wait, and the sums. */

@@ -1,49 +1,54 @@
 #include "ingest/stack_tree.h"
 
-static uint32_t add_caller(struct stack_tree *tree, struct caller key)
+static inline uint32_t add_group(struct stack_tree *tree, enum table table, const struct frame_group *group)
 {
     bool added;
-    uint32_t id = intern(&tree->callers, struct caller, &key, &added);
-    if (added) {
-        struct row row = writer_row(tree->writer, TABLE_CALLERS, id);
-        put_integer(&row, key.location);
-        put_nonzero(&row, key.caller);
-    }
+    uint32_t id =
+        intern(table == TABLE_STACKS ? &tree->stacks : &tree->callers, struct frame_group, group, &added);
+    if (!added)
+        return id;
+    struct row row = writer_row(tree->writer, table, id);
+    for (size_t i = 0; i < FRAMES_PER_ROW; i++)
+        put_nonzero(&row, group->frames[i]);
+    put_nonzero(&row, group->caller);
+    if (table == TABLE_STACKS)
+        put_integer(&row, group->truncated);
     return id;
 }
 
+/* Groups are counted from the root, so that stacks which start alike share them. */
 static uint32_t add_callers(struct stack_tree *tree, const struct callers *callers, uint32_t thread)
 {
     __typeof__(&tree->paths[0]) path = &tree->paths[thread % REMEMBERED_PATHS];
-    size_t depth = callers->count;
-    size_t shared = 0;
-    while (shared < MIN(depth, path->count) &&
-           path->items[shared].location == callers->items[depth - 1 - shared])
-        shared++;
-    uint32_t id = shared ? path->items[shared - 1].caller : 0;
-    if (shared < depth)
-        path->count = shared;
-    for (size_t i = shared; i < depth; i++) {
-        uint32_t location = callers->items[depth - 1 - i];
-        id = add_caller(tree, (struct caller){location, id});
-        vec_push(path, (struct caller){location, id});
+    uint32_t id = 0;
+    for (size_t depth = 0; depth < callers->count / FRAMES_PER_ROW; depth++) {
+        const uint64_t *frames = callers->items + callers->count - (depth + 1) * FRAMES_PER_ROW;
+        struct frame_group group = {.caller = id};
+        if (depth >= path->count || memcmp(path->items[depth].frames, frames, sizeof group.frames) != 0) {
+            memcpy(group.frames, frames, sizeof group.frames);
+            struct path_step step = {.id = add_group(tree, TABLE_CALLERS, &group)};
+            memcpy(step.frames, frames, sizeof step.frames);
+            path->count = depth;
+            vec_push(path, step);
+        }
+        id = path->items[depth].id;
     }
     return id;
 }
 
-uint32_t stack_tree_add(struct stack_tree *tree, uint32_t leaf, const struct callers *callers, bool truncated,
-                        uint32_t thread)
+struct frame_group stack_tree_prepare(struct stack_tree *tree, uint32_t leaf, const struct callers *callers,
+                                      bool truncated, uint32_t thread)
 {
-    struct caller key = {leaf << 1 | truncated, add_callers(tree, callers, thread)};
-    bool added;
-    uint32_t id = intern(&tree->stacks, struct caller, &key, &added);
-    if (added) {
-        struct row row = writer_row(tree->writer, TABLE_STACKS, id);
-        put_integer(&row, leaf);
-        put_nonzero(&row, key.caller);
-        put_integer(&row, truncated);
-    }
-    return id;
+    struct frame_group top = {{leaf}, add_callers(tree, callers, thread), truncated};
+    for (size_t i = 0; i < callers->count % FRAMES_PER_ROW; i++)
+        top.frames[i + 1] = callers->items[i];
+    intern_prefetch(&tree->stacks, &top);
+    return top;
+}
+
+uint32_t stack_tree_add(struct stack_tree *tree, const struct frame_group *top)
+{
+    return add_group(tree, TABLE_STACKS, top);
 }
 
 void stack_tree_free(struct stack_tree *tree)

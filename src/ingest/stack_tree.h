@@ -1,17 +1,24 @@
-/* Stores each distinct stack once, as a leaf on a tree of callers. */
+/* Stores each distinct stack once, as its innermost frames on a tree of callers. See schemas/tables.sql. */
 #pragma once
 
 #include "base/intern.h"
 #include "store/writer.h"
 
-struct caller {
-    uint32_t location, caller;
+/* Frames, innermost first. Each is a location or a stray address: see is_stray_frame(). */
+struct callers {
+    uint64_t *items;
+    size_t count, capacity;
 };
 
-/* Location ids, innermost first. */
-struct callers {
-    uint32_t *items;
-    size_t count, capacity;
+/* A row of _stacks or of _callers. */
+struct frame_group {
+    uint64_t frames[FRAMES_PER_ROW]; /* innermost first; a stack's may end with zeros */
+    uint32_t caller, truncated;
+};
+
+struct path_step {
+    uint64_t frames[FRAMES_PER_ROW];
+    uint32_t id;
 };
 
 enum { REMEMBERED_PATHS = 16 };
@@ -20,12 +27,16 @@ enum { REMEMBERED_PATHS = 16 };
 struct stack_tree {
     struct writer *writer;
     struct interner callers, stacks;
-    /* A thread's next stack mostly starts like its last, which saves those look-ups. Each is (location, id).
-     */
-    VEC(struct caller) paths[REMEMBERED_PATHS];
+    /* A thread's next stack mostly starts like its last, which saves those look-ups. */
+    VEC(struct path_step) paths[REMEMBERED_PATHS];
 };
 
-/* Returns the stack's id. `thread` only picks the remembered path. */
-uint32_t stack_tree_add(struct stack_tree *tree, uint32_t leaf, const struct callers *callers, bool truncated,
-                        uint32_t thread);
+/*
+ * Stores the outer callers, and returns the rest for stack_tree_add(). Other work between the two calls
+ * hides a cache miss. `thread` only picks the remembered path.
+ */
+struct frame_group stack_tree_prepare(struct stack_tree *tree, uint32_t leaf, const struct callers *callers,
+                                      bool truncated, uint32_t thread);
+/* Returns the stack's id. */
+uint32_t stack_tree_add(struct stack_tree *tree, const struct frame_group *top);
 void stack_tree_free(struct stack_tree *tree);

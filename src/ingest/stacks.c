@@ -68,17 +68,28 @@ static inline bool walk_next(struct chain_walk *walk)
     return false;
 }
 
+static inline const struct space *space_in(const struct stacks *stacks, const struct stack_source *source,
+                                           enum cpu_mode mode)
+{
+    return space_of_mode(stacks->locations->spaces, source->space, mode);
+}
+
 static inline struct location locate_in(const struct building *b, enum cpu_mode mode, uint64_t ip,
                                         unsigned role)
 {
-    struct locations *locations = b->stacks->locations;
-    return locate(locations, space_of_mode(locations->spaces, b->source->space, mode), ip, role);
+    return locate(b->stacks->locations, space_in(b->stacks, b->source, mode), ip, role);
 }
 
 static inline void add_caller(struct building *b, enum cpu_mode mode, uint64_t ip, unsigned role)
 {
     uint32_t location = locate_in(b, mode, ip, role).id;
     vec_push(&b->stacks->callers, location);
+}
+
+static inline void add_return(struct building *b, enum cpu_mode mode, uint64_t ip)
+{
+    uint64_t frame = frame_of_return(b->stacks->locations, space_in(b->stacks, b->source, mode), ip);
+    vec_push(&b->stacks->callers, frame);
 }
 
 /*
@@ -92,8 +103,12 @@ static inline void add_chain_address(struct building *b, const struct chain_walk
         return;
     bool replaced = b->leaf_replaces_next && (walk->mode == mode || walk->mode != MODE_USER);
     b->leaf_replaces_next = false;
-    if (!replaced)
-        add_caller(b, walk->mode, walk->ip, ORIGIN_CALLCHAIN | (walk->starts_context ? 0 : RETURN_ADDRESS));
+    if (replaced)
+        return;
+    if (walk->starts_context)
+        add_caller(b, walk->mode, walk->ip, ORIGIN_CALLCHAIN);
+    else
+        add_return(b, walk->mode, walk->ip);
 }
 
 /* Returns whether the chain gave the place in user code. With `only_to_user`, it stops there. */
@@ -162,8 +177,9 @@ static bool add_dwarf_stack(struct building *b, struct chain_walk *walk)
     return true;
 }
 
-static struct sample_stack build(struct stacks *stacks, const struct stack_source *source)
+static void build(struct stacks *stacks, struct stack_request *request)
 {
+    const struct stack_source *source = &request->source;
     const struct sample *sample = source->sample;
     struct building b = {stacks, source, {.truncated = source->deferred_is_missing}, true};
     struct chain_walk walk = {.words = sample->chain, .deferred = source->deferred, .mode = sample->mode};
@@ -173,18 +189,18 @@ static struct sample_stack build(struct stacks *stacks, const struct stack_sourc
         add_lbr_stack(&b, &walk);
     else if (!add_dwarf_stack(&b, &walk))
         add_chain(&b, &walk, false);
-    b.result.stack_id = stack_tree_add(&stacks->tree, b.result.leaf.id, &stacks->callers, b.result.truncated,
-                                       (uint32_t)sample->tid);
-    return b.result;
+    request->stack = b.result;
+    request->top = stack_tree_prepare(&stacks->tree, b.result.leaf.id, &stacks->callers, b.result.truncated,
+                                      (uint32_t)sample->tid);
 }
 
 /* At 128 bits the hash stands for the chain and for all else that its stack depends on. */
 struct known_stack {
-    XXH128_hash_t key;
+    struct fingerprint key;
     struct sample_stack stack;
 };
 
-static XXH128_hash_t fingerprint(const struct stacks *stacks, const struct stack_source *source)
+static struct fingerprint fingerprint(const struct stacks *stacks, const struct stack_source *source)
 {
     const struct sample *sample = source->sample;
     struct {
@@ -197,28 +213,60 @@ static XXH128_hash_t fingerprint(const struct stacks *stacks, const struct stack
                stacks->locations->spaces->kernel.stamp,
                source->event->id,
                sample->mode};
-    return XXH3_128bits(&facts, sizeof facts);
+    XXH128_hash_t hash = XXH3_128bits(&facts, sizeof facts);
+    return (struct fingerprint){hash.low64, hash.high64};
 }
 
-/* Most chains have been seen before, and then one look-up replaces two for each frame. */
-struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source *source)
+static bool is_plain_chain(const struct stack_source *source)
 {
-    const struct event *event = source->event;
-    if (!source->sample->chain.count || event_has_lbr_stack(event) || event_has_dwarf_stack(event) ||
-        source->deferred.count || source->deferred_is_missing)
-        return build(stacks, source);
-    const struct space *space = space_of_mode(stacks->locations->spaces, source->space, source->sample->mode);
-    expect_location(stacks->locations, space, source->sample->ip, ORIGIN_SAMPLE);
-    for (size_t i = FIRST_CALLER; i < MIN(source->sample->chain.count, FIRST_CALLER + PREFETCHED_CALLERS);
-         i++)
-        expect_location(stacks->locations, space, word_at(source->sample->chain, i),
+    return source->sample->chain.count && !event_has_lbr_stack(source->event) &&
+           !event_has_dwarf_stack(source->event) && !source->deferred.count && !source->deferred_is_missing;
+}
+
+static void expect_frames(const struct stacks *stacks, const struct stack_source *source)
+{
+    const struct sample *sample = source->sample;
+    const struct space *space = space_in(stacks, source, sample->mode);
+    expect_location(stacks->locations, space, sample->ip, ORIGIN_SAMPLE);
+    for (size_t i = FIRST_CALLER; i < MIN(sample->chain.count, FIRST_CALLER + PREFETCHED_CALLERS); i++)
+        expect_location(stacks->locations, space, word_at(sample->chain, i),
                         ORIGIN_CALLCHAIN | RETURN_ADDRESS);
-    XXH128_hash_t key = fingerprint(stacks, source);
-    memo_reserve(&stacks->known, struct known_stack, 1);
-    struct known_stack *known = memo_entry(&stacks->known, struct known_stack, &key);
-    if (!known->stack.stack_id)
-        known->stack = build(stacks, source);
-    return known->stack;
+}
+
+/* Most chains have been seen before, and then one look-up replaces one for each frame. */
+static void recall(struct stacks *stacks, struct stack_request *requests, size_t count)
+{
+    memo_reserve(&stacks->known, struct known_stack, count);
+    for (struct stack_request *request = requests; request < requests + count; request++) {
+        if (!is_plain_chain(&request->source))
+            continue;
+        request->fingerprint = fingerprint(stacks, &request->source);
+        memo_prefetch(&stacks->known, struct known_stack, &request->fingerprint);
+    }
+    for (struct stack_request *request = requests; request < requests + count; request++) {
+        request->known = is_plain_chain(&request->source)
+                             ? &memo_entry(&stacks->known, struct known_stack, &request->fingerprint)->stack
+                             : NULL;
+        request->stack = request->known ? *request->known : (struct sample_stack){0};
+        if (!request->stack.stack_id)
+            expect_frames(stacks, &request->source);
+    }
+}
+
+/* Each step runs over all requests and prefetches for the next. */
+void stacks_add(struct stacks *stacks, struct stack_request *requests, size_t count)
+{
+    recall(stacks, requests, count);
+    for (struct stack_request *request = requests; request < requests + count; request++)
+        if (!request->stack.stack_id)
+            build(stacks, request);
+    for (struct stack_request *request = requests; request < requests + count; request++) {
+        if (request->stack.stack_id)
+            continue;
+        request->stack.stack_id = stack_tree_add(&stacks->tree, &request->top);
+        if (request->known)
+            *request->known = request->stack;
+    }
 }
 
 void stacks_free(struct stacks *stacks)

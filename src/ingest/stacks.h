@@ -29,5 +29,19 @@ struct sample_stack {
     bool truncated;
 };
 
-struct sample_stack stacks_add(struct stacks *stacks, const struct stack_source *source);
+struct fingerprint {
+    uint64_t low, high;
+};
+
+struct stack_request {
+    struct stack_source source;
+    struct sample_stack stack; /* the answer */
+    /* For stacks_add() alone. */
+    struct fingerprint fingerprint;
+    struct sample_stack *known;
+    struct frame_group top;
+};
+
+/* The requests are in time order, and no mapping changes between them. */
+void stacks_add(struct stacks *stacks, struct stack_request *requests, size_t count);
 void stacks_free(struct stacks *stacks);

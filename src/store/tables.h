@@ -29,6 +29,15 @@ enum table {
     TABLE_COUNT,
 };
 
+/* Of _stacks and _callers, whose rows list their frames and then the row that calls them. */
+enum { FRAMES_PER_ROW = 3 };
+
+/* A frame is the id of a location, or else a return address that lies in no mapping. */
+static inline bool is_stray_frame(uint64_t frame)
+{
+    return frame > UINT32_MAX;
+}
+
 struct table_info {
     const char *name;
     const char *id_column;
