@@ -10,22 +10,23 @@
 #include "query/sql.h"
 #include "store/inserter.h"
 #include "store/transaction.h"
+#include "store/writer.h"
 
-enum { BATCH_ROWS = 32 * ROWS_PER_STATEMENT };
+enum { BATCH_ROWS = 1024 };
 
 struct batches {
-    struct batch *items;
+    struct row_batch *items;
     size_t count, capacity;
 };
 
 static struct row next_row(struct batches *batches, enum table table, size_t columns)
 {
     if (!batches->count || vec_last(batches)->table != table || vec_last(batches)->row_count == BATCH_ROWS)
-        vec_push(batches, (struct batch){.table = table,
-                                         .column_count = columns,
-                                         .values = xcalloc(BATCH_ROWS * columns, sizeof(int64_t)),
-                                         .types = xcalloc(BATCH_ROWS, columns)});
-    struct batch *batch = vec_last(batches);
+        vec_push(batches, (struct row_batch){.table = table,
+                                             .column_count = columns,
+                                             .values = xcalloc(BATCH_ROWS * columns, sizeof(int64_t)),
+                                             .types = xcalloc(BATCH_ROWS, columns)});
+    struct row_batch *batch = vec_last(batches);
     size_t first = batch->row_count++ * columns;
     return (struct row){batch->values + first, batch->types + first, batch};
 }

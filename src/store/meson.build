@@ -5,6 +5,7 @@ sources += files(
   'inserter.c',
   'locks.c',
   'narrowing.c',
+  'row_batch.c',
   'tables.c',
   'transaction.c',
   'writer.c',

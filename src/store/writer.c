@@ -9,14 +9,14 @@ enum { BATCH_CELLS = 16384, BATCH_TEXT_BYTES = 256 << 10, MAX_QUEUED = 16 };
 struct writer {
     int64_t base;
     struct inserter inserter;
-    struct batch *filling[TABLE_COUNT];
+    struct row_batch *filling[TABLE_COUNT];
     pthread_t thread;
     bool thread_runs;
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
-    struct batch *oldest, *newest;
-    struct batch *spare[TABLE_COUNT];
+    struct row_batch *oldest, *newest;
+    struct row_batch *spare[TABLE_COUNT];
     size_t unwritten;
     bool stopping;
     struct error *error;
@@ -25,7 +25,7 @@ struct writer {
 /* Called with the lock held; releases it meanwhile. */
 static void write_oldest(struct writer *writer)
 {
-    struct batch *batch = writer->oldest;
+    struct row_batch *batch = writer->oldest;
     bool wanted = !writer->error && !writer->stopping;
     writer->oldest = batch->next;
     pthread_mutex_unlock(&writer->lock);
@@ -76,7 +76,7 @@ static void wait_until_at_most(struct writer *writer, size_t unwritten)
 
 static void submit(struct writer *writer, enum table table)
 {
-    struct batch *batch = writer->filling[table];
+    struct row_batch *batch = writer->filling[table];
     if (!batch)
         return;
     writer->filling[table] = NULL;
@@ -90,23 +90,23 @@ static void submit(struct writer *writer, enum table table)
     pthread_mutex_unlock(&writer->lock);
 }
 
-static struct batch *new_batch(struct writer *writer, enum table table)
+static struct row_batch *new_batch(struct writer *writer, enum table table)
 {
     size_t columns = writer->inserter.tables[table].shape.columns.count;
-    struct batch *batch = xcalloc(1, sizeof *batch);
-    *batch = (struct batch){.table = table,
-                            .column_count = columns,
-                            .row_capacity = BATCH_CELLS / columns / ROWS_PER_STATEMENT * ROWS_PER_STATEMENT,
-                            .values = xcalloc(BATCH_CELLS, sizeof *batch->values),
-                            .types = xmalloc(BATCH_CELLS)};
+    struct row_batch *batch = xcalloc(1, sizeof *batch);
+    *batch = (struct row_batch){.table = table,
+                                .column_count = columns,
+                                .row_capacity = BATCH_CELLS / columns,
+                                .values = xcalloc(BATCH_CELLS, sizeof *batch->values),
+                                .types = xmalloc(BATCH_CELLS)};
     return batch;
 }
 
-static __attribute__((noinline)) struct batch *next_batch(struct writer *writer, enum table table)
+static __attribute__((noinline)) struct row_batch *next_batch(struct writer *writer, enum table table)
 {
     submit(writer, table);
     pthread_mutex_lock(&writer->lock);
-    struct batch *batch = writer->spare[table];
+    struct row_batch *batch = writer->spare[table];
     if (batch)
         writer->spare[table] = batch->next;
     pthread_mutex_unlock(&writer->lock);
@@ -119,15 +119,14 @@ static __attribute__((noinline)) struct batch *next_batch(struct writer *writer,
     return writer->filling[table] = batch;
 }
 
-static bool is_full(const struct batch *batch)
+static bool is_full(const struct row_batch *batch)
 {
-    return batch->row_count == batch->row_capacity ||
-           (batch->texts.count > BATCH_TEXT_BYTES && batch->row_count % ROWS_PER_STATEMENT == 0);
+    return batch->row_count == batch->row_capacity || batch->texts.count > BATCH_TEXT_BYTES;
 }
 
 struct row writer_row(struct writer *writer, enum table table, uint32_t id)
 {
-    struct batch *batch = writer->filling[table];
+    struct row_batch *batch = writer->filling[table];
     if (!batch || is_full(batch))
         batch = next_batch(writer, table);
     size_t first = batch->row_count++ * batch->column_count;
@@ -178,10 +177,10 @@ bool writer_failed(struct writer *writer)
     return failed;
 }
 
-static void free_batches(struct batch *batch)
+static void free_batches(struct row_batch *batch)
 {
     while (batch) {
-        struct batch *next = batch->next;
+        struct row_batch *next = batch->next;
         free(batch->values);
         free(batch->types);
         vec_free(&batch->texts);

@@ -7,24 +7,12 @@
  */
 #pragma once
 
-#include "base/text.h"
-#include "store/tables.h"
-
-enum cell_type { CELL_NULL, CELL_INTEGER, CELL_TEXT, CELL_BLOB };
-
-struct batch {
-    enum table table;
-    size_t row_count, row_capacity, column_count;
-    int64_t *values; /* text is its offset in `texts` << 32 | its length */
-    uint8_t *types;
-    struct text texts;
-    struct batch *next;
-};
+#include "store/row_batch.h"
 
 struct row {
     int64_t *value;
     uint8_t *type;
-    struct batch *batch;
+    struct row_batch *batch;
 };
 
 struct writer;
