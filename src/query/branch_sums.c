@@ -106,7 +106,7 @@ static inline void add_range(struct summing *s, const struct summed_edge *older,
 static void add_stack(void *context, const struct scanned *sample)
 {
     struct summing *s = context;
-    const uint8_t *at = sqlite3_value_text(sample->extra[0]);
+    const uint8_t *at = sqlite3_value_text(sample->text);
     const struct summed_edge *newer = NULL;
     uint64_t newer_cycles = 0;
     for (uint32_t position = 0; at && *at && *at++ != ']'; position++) {
@@ -154,7 +154,7 @@ struct error *branch_sums_load(struct branch_sums *sums, const struct selection 
     if (s.has_where)
         TRY(load_positions(&s, selection));
     struct scan scan = {SCAN_ID, add_stack, &s, .join = "CROSS JOIN _branch_stacks b ON b.id = s.id",
-                        .extra = "b.entries"};
+                        .text = "b.entries"};
     return s.from_totals ? NULL : scan_samples(selection, recording, &scan);
 }
 

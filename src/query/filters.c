@@ -264,8 +264,6 @@ struct error *compile_filters(struct selection *selection, struct selected_recor
     recording->is_filtered = sql.count > 0;
     add_event_choice(&conditions, recording);
     add_lookup(&sql, "context_id", "_contexts", &conditions, recording->base);
-    AUTO_FREE char *condition =
-        xformat("s.id " IN_RECORDING "%s", ID_RANGE(recording->base), text_string(&sql));
-    recording->condition = arena_text(&selection->arena, span_of(condition));
+    recording->conditions = arena_text(&selection->arena, span_of(text_string(&sql)));
     return NULL;
 }

@@ -18,7 +18,7 @@ MUST_USE struct error *check_filters(const struct filters *filters);
 /* Sets each event's `filtered_out`. */
 MUST_USE struct error *mark_filtered_out(const struct selection *selection,
                                          struct selected_recording *recording);
-/* Sets the recording's `condition`. */
+/* Sets the recording's `conditions`. */
 MUST_USE struct error *compile_filters(struct selection *selection, struct selected_recording *recording);
 /* Adds " AND ..." over `_code c` for --dso and --symbol. */
 void add_code_filters(struct text *sql, const struct filters *filters, long long base);

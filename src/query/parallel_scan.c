@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-enum { CHUNK_ROWS = 1 << 16, FEWEST_CHUNKS = 2 };
+enum { CHUNK_ROWS = 1 << 15, FEWEST_CHUNKS = 3 };
 
 struct shared {
     const struct scan_plan *plan;
@@ -19,26 +19,24 @@ struct reader {
     struct visitor visitor;
     struct shared *shared;
     struct database *database;
-    VEC(uint64_t) values;
+    VEC(int64_t) values;
 };
 
 static void keep_row(sqlite3_context *context, struct visitor *visitor, sqlite3_value **values)
 {
     (void)context;
     struct reader *reader = (struct reader *)visitor;
-    size_t count = reader->shared->plan->column_count;
+    size_t count = reader->shared->plan->column_count + reader->shared->scan->number_count;
     vec_reserve(&reader->values, reader->values.count + count);
     for (size_t i = 0; i < count; i++)
-        reader->values.items[reader->values.count++] = (uint64_t)sqlite3_value_int64(values[i]);
+        reader->values.items[reader->values.count++] = sqlite3_value_int64(values[i]);
 }
 
 static struct error *read_chunk(struct reader *reader, int64_t chunk)
 {
     const struct scan_plan *plan = reader->shared->plan;
     long long first = reader->shared->base + chunk * CHUNK_ROWS;
-    /* The plus keeps SQLite from seeking by the range of the whole recording. */
-    AUTO_FREE char *source = xformat("_samples s WHERE s.id BETWEEN %lld AND %lld AND +(%s)", first,
-                                     first + CHUNK_ROWS - 1, plan->condition);
+    AUTO_FREE char *source = scan_source(plan, first, first + CHUNK_ROWS - 1);
     reader->values.count = 0;
     return run_visit(reader->database, &reader->visitor, plan->columns, source);
 }
@@ -48,9 +46,12 @@ static void visit_chunk(const struct reader *reader)
     const struct scan_plan *plan = reader->shared->plan;
     const struct scan *scan = reader->shared->scan;
     struct scanned sample = {0};
-    for (size_t at = 0; at < reader->values.count; scan->visit(scan->context, &sample))
+    for (size_t at = 0; at < reader->values.count; at += scan->number_count) {
         for (size_t i = 0; i < plan->column_count; i++)
             memcpy((char *)&sample + plan->offsets[i], &reader->values.items[at++], sizeof(uint64_t));
+        sample.numbers = reader->values.items + at;
+        scan->visit(scan->context, &sample);
+    }
 }
 
 static void *read_chunks(void *argument)

@@ -58,13 +58,13 @@ static void add_sample(void *context, const struct scanned *sample)
     uint32_t group = grouping_group(&ibs->grouping, sample);
     vec_extend(&ibs->rows, (size_t)group + 1);
     struct ibs_row *row = &ibs->rows.items[group];
-    uint64_t cost = (uint64_t)sqlite3_value_int64(sample->extra[0]) * sample->period;
+    uint64_t cost = (uint64_t)MAX(sample->numbers[0], 0) * sample->period;
     row->samples++;
     row->cost += cost;
     ibs->whole += cost;
     for (size_t i = 0; i < ibs->measure_count; i++) {
-        row->counts[i] += sqlite3_value_type(sample->extra[i]) != SQLITE_NULL;
-        row->sums[i] += (uint64_t)sqlite3_value_int64(sample->extra[i]);
+        row->counts[i] += sample->numbers[i] >= 0;
+        row->sums[i] += (uint64_t)MAX(sample->numbers[i], 0);
     }
 }
 
@@ -117,9 +117,12 @@ static struct error *run(const struct request *request, struct row_sink *sink)
     selection_describe(&selection);
     describe_filtering(&selection);
     for (size_t i = 0; i < ibs.measure_count; i++)
-        text_format(&columns, "%sv.%s", i ? ", " : "", ibs.measures[i].source);
-    struct scan scan = {SCAN_PERIOD | grouping_scan_columns(&ibs.grouping), add_sample, &ibs,
-                        .extra = text_string(&columns),
+        text_format(&columns, "%sifnull(v.%s, -1)", i ? ", " : "", ibs.measures[i].source);
+    struct scan scan = {.columns = SCAN_PERIOD | grouping_scan_columns(&ibs.grouping),
+                        .visit = add_sample,
+                        .context = &ibs,
+                        .numbers = text_string(&columns),
+                        .number_count = ibs.measure_count,
                         .join = request->fetch ? "CROSS JOIN _fetches v ON v.id = s.id"
                                                : "CROSS JOIN ibs_op_samples v ON v.sample_id = s.id"};
     vec_each (recording, &selection.recordings) {

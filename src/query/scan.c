@@ -11,6 +11,7 @@ struct sample_visit {
     struct visitor visitor;
     const struct scan *scan;
     struct scanned sample;
+    int64_t numbers[MAX_SCANNED_NUMBERS];
     const struct scan_plan *plan;
 };
 
@@ -51,6 +52,12 @@ struct error *run_visit(struct database *database, struct visitor *visitor, cons
     return select_end(&visit);
 }
 
+char *scan_source(const struct scan_plan *plan, long long first, long long last)
+{
+    return xformat("_samples s %s WHERE s.id BETWEEN %lld AND %lld%s", plan->join, first, last,
+                   plan->conditions);
+}
+
 static void visit_sample(sqlite3_context *context, struct visitor *visitor, sqlite3_value **values)
 {
     (void)context;
@@ -59,7 +66,11 @@ static void visit_sample(sqlite3_context *context, struct visitor *visitor, sqli
         int64_t value = sqlite3_value_int64(values[i]);
         memcpy((char *)&state->sample + state->plan->offsets[i], &value, sizeof value);
     }
-    state->sample.extra = values + state->plan->column_count;
+    values += state->plan->column_count;
+    for (size_t i = 0; i < state->scan->number_count; i++)
+        state->numbers[i] = sqlite3_value_int64(*values++);
+    state->sample.numbers = state->numbers;
+    state->sample.text = state->scan->text ? *values : NULL;
     state->scan->visit(state->scan->context, &state->sample);
 }
 
@@ -69,9 +80,9 @@ struct error *scan_samples(const struct selection *selection, const struct selec
     static const char *const fields[SCANNED_FIELDS] = {
         "s.id & 0xffffffff", "s.context_id", "s.time",    "ifnull(s.period, 1)", "s.code_id", "s.stack_id",
         "s.interrupt_id",    "s.access_id",  "s.latency", "s.area_id",           "s.addr"};
-    AUTO_FREE char *condition = xformat("%s%s%s", recording->condition, scan->condition ? " AND " : "",
-                                        scan->condition ? scan->condition : "");
-    struct scan_plan plan = {.condition = condition};
+    AUTO_FREE char *conditions = xformat("%s%s%s", recording->conditions, scan->condition ? " AND " : "",
+                                         scan->condition ? scan->condition : "");
+    struct scan_plan plan = {.join = scan->join ? scan->join : "", .conditions = conditions};
     AUTO_TEXT columns = {0};
     for (size_t i = 0; i < SCANNED_FIELDS; i++) {
         if (scan->columns >> i & 1) {
@@ -79,15 +90,17 @@ struct error *scan_samples(const struct selection *selection, const struct selec
             plan.offsets[plan.column_count++] = i * sizeof(uint64_t);
         }
     }
-    if (scan->extra)
-        text_add_item(&columns, ", ", scan->extra);
+    if (scan->numbers)
+        text_add_item(&columns, ", ", scan->numbers);
+    if (scan->text)
+        text_add_item(&columns, ", ", scan->text);
     plan.columns = text_string(&columns);
     /* A filter's subqueries would run again for each part of a parallel scan. */
     bool done = false;
-    if (plan.column_count && !scan->extra && !scan->join && !recording->is_filtered)
+    if (plan.column_count && !scan->text && !recording->is_filtered)
         TRY(scan_in_parallel(selection->database, recording->base, &plan, scan, &done));
     struct sample_visit state = {.visitor = {visit_sample}, .scan = scan, .plan = &plan};
-    AUTO_FREE char *source = xformat("_samples s %s WHERE %s", scan->join ? scan->join : "", condition);
+    AUTO_FREE char *source = scan_source(&plan, ID_RANGE(recording->base));
     return done ? NULL : run_visit(selection->database, &state.visitor, plan.columns, source);
 }
 

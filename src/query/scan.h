@@ -7,7 +7,8 @@
 /* Ids count from the recording's base. NULL is 0, except that an unknown period is 1. */
 struct scanned {
     uint64_t id, context, time, period, code, stack, interrupt, access, latency, area, addr;
-    sqlite3_value **extra;
+    const int64_t *numbers;
+    sqlite3_value *text;
 };
 
 /* In the order of the struct. */
@@ -25,13 +26,17 @@ enum scan_column {
     SCAN_ADDR = 1 << 10,
 };
 
+enum { MAX_SCANNED_NUMBERS = 16 };
+
 struct scan {
     unsigned columns; /* each one costs time; the others are 0 */
     void (*visit)(void *context, const struct scanned *sample);
     void *context;
     /* SQL around `_samples s`; each may be NULL. */
     const char *join, *condition;
-    const char *extra; /* more columns, with commas between them */
+    const char *numbers; /* more integer columns, with commas between them */
+    size_t number_count; /* at most MAX_SCANNED_NUMBERS */
+    const char *text;    /* one more column, which keeps the scan on one thread */
 };
 
 MUST_USE struct error *scan_samples(const struct selection *selection,

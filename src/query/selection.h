@@ -34,8 +34,8 @@ struct selected_recording {
     int64_t first_time, last_time;
     uint64_t line_mask;
     VEC(struct selected_event) events; /* all of them, by id less one */
-    /* A condition on `_samples s`, with the recording's range and the choice of events. */
-    const char *condition;
+    /* On `_samples s`, each starting with " AND ": the filters and the choice of events. */
+    const char *conditions;
     bool is_filtered; /* by more than the choice of events */
 };
 

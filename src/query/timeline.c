@@ -32,8 +32,9 @@ static struct error *find_span(const struct selection *selection, uint64_t *firs
     *last = 0;
     vec_each (recording, &selection->recordings) {
         struct select rows =
-            select_rows(selection->database, "SELECT min(s.time), max(s.time) FROM _samples s WHERE %s",
-                        recording->condition);
+            select_rows(selection->database,
+                        "SELECT min(s.time), max(s.time) FROM _samples s WHERE s.id " IN_RECORDING "%s",
+                        ID_RANGE(recording->base), recording->conditions);
         if (select_next(&rows) && !select_is_null(&rows, 0)) {
             *first = MIN(*first, (uint64_t)select_integer(&rows, 0) - (uint64_t)recording->first_time);
             *last = MAX(*last, (uint64_t)select_integer(&rows, 1) - (uint64_t)recording->first_time);
