@@ -1,8 +1,8 @@
 -- The private tables. Their names start with an underscore; users rely on the views alone.
 --
 -- Each recording owns a range of 2^32 ids in every table, from its `base` up. A table's first column is
--- an id in that range. Every other `*_id` column is counted from the base, which keeps rows narrow and
--- the same size in the twentieth recording as in the first. NULL means "none".
+-- an id in that range. Every other `*_id` column is counted from the base, which keeps rows as narrow
+-- in the twentieth recording as in the first. NULL means "none".
 
 CREATE TABLE _recordings (
     id INTEGER PRIMARY KEY,
@@ -50,10 +50,12 @@ CREATE TABLE _binaries (
     code_offset INTEGER, -- of a file's first executable mapping, whose length is `load_size`
     samples INTEGER, symbols_from TEXT, unverified INTEGER,
     symbols_rank INTEGER, -- how good they are; `symbolize` never trades down
-    problem TEXT
+    problem TEXT,
+    too_deep INTEGER      -- some inlined calls were past the limit
 );
 
--- A place in a binary, free of ASLR. With no binary, `offset` is the address, or 0 for all such return addresses.
+-- A place in a binary, free of ASLR. With no binary, `offset` is the address; but one row, with `offset` 0 and
+-- `is_return`, stands for all such return addresses, and for the code of a sample that has no IP.
 CREATE TABLE _code (id INTEGER PRIMARY KEY, binary_id INTEGER, offset INTEGER, is_return INTEGER);
 -- Code at a run-time address, as a frame or a branch saw it.
 CREATE TABLE _locations (id INTEGER PRIMARY KEY, ip INTEGER, code_id INTEGER, origin INTEGER);

@@ -191,7 +191,7 @@ FROM _recordings r JOIN _stacks k ON k.id BETWEEN r.base AND r.base + 0xffffffff
 -- A frame that is no location is listed as the text "@" and its address, which as a number is 0.
 CREATE VIEW stack_frames AS
 SELECT k.id AS stack_id, r.id AS recording_id, f.key AS depth,
-    ifnull(l.ip, CAST(substr(f.value, 2) AS INTEGER)) AS ip,
+    CASE f.type WHEN 'text' THEN CAST(substr(f.value, 2) AS INTEGER) ELSE l.ip END AS ip,
     (SELECT dso FROM _code_rows WHERE id = r.base + l.code_id) AS dso,
     (SELECT dso_offset FROM _code_rows WHERE id = r.base + l.code_id) AS dso_offset,
     (SELECT dso_addr FROM _sources WHERE id = r.base + l.code_id) AS dso_addr,

@@ -32,7 +32,9 @@ bool read_whole_file(const char *path, size_t limit, struct text *contents)
     AUTO_CLOSE int descriptor = open_regular_file(path);
     if (descriptor < 0)
         return false;
-    while (contents->count <= limit) {
+    struct stat status;
+    bool is_too_large = fstat(descriptor, &status) == 0 && (uint64_t)status.st_size > limit;
+    while (!is_too_large && contents->count <= limit) {
         vec_reserve(contents, contents->count + STEP);
         ssize_t got = read(descriptor, contents->items + contents->count, STEP);
         if (got <= 0)

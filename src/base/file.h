@@ -9,7 +9,7 @@ void close_descriptor(const int *descriptor);
 /* Opens a regular file for reading, or returns -1. A FIFO or a device is never opened, so this cannot block.
  */
 int open_regular_file(const char *path);
-/* Appends a whole regular file, up to `limit` bytes. Files in /proc work too. */
+/* Appends a whole regular file; one of more than `limit` bytes is EFBIG. Files in /proc work too. */
 bool read_whole_file(const char *path, size_t limit, struct text *contents);
 bool write_fully(int descriptor, const void *bytes, size_t size);
 /* The folder that holds `path`; the caller frees it. */

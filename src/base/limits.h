@@ -16,3 +16,8 @@ enum {
     LIMIT_EXPANSION_ALLOWANCE = 1 << 28,
     LIMIT_EXPANSION_FACTOR = 2000,
 };
+
+/* The two limits that are too large for a test to reach, so that it can lower them. 0 is the limit above. */
+struct size_limits {
+    unsigned samples, mappings;
+};

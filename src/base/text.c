@@ -215,3 +215,19 @@ struct short_text with_commas(int64_t number)
     }
     return result;
 }
+
+struct phrase inflected(int64_t number, const char *words)
+{
+    AUTO_TEXT fitted = {0};
+    for (bool skipping = false; *words; words++) {
+        if (strchr("{|}", *words))
+            skipping = *words == (number == 1 ? '|' : '{');
+        else if (*words == '#')
+            text_add(&fitted, with_commas(number).text);
+        else if (!skipping)
+            text_add_bytes(&fitted, words, 1);
+    }
+    struct phrase phrase = {0};
+    memcpy(phrase.text, text_string(&fitted), MIN(fitted.count, sizeof phrase.text - 1));
+    return phrase;
+}

@@ -46,5 +46,12 @@ struct short_text {
 
 /* 1234567 as "1,234,567". */
 struct short_text with_commas(int64_t number);
+
+struct phrase {
+    char text[256];
+};
+
+/* Fits fixed words to a number: "# {sample was|samples were} lost" gives "1 sample was lost". */
+struct phrase inflected(int64_t number, const char *words);
 /* Writes the digits and returns their end. It may use 20 bytes, however few they are. */
 char *write_decimal(char *out, uint64_t number);

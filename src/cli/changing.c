@@ -50,11 +50,11 @@ static struct error *add_headline(struct database *database, const char *path,
             text_format(&line, "%s is already in %s as '%s'; nothing changed. --force imports it again.",
                         path, database->path, select_text(&row, 0));
         else
-            text_format(&line, "%s %s into %s as '%s' (id %lld): %s samples over %.3g s%s",
+            text_format(&line, "%s %s into %s as '%s' (id %lld): %s over %.3g s%s",
                         result->replaced ? "Imported again" : "Imported", path, database->path,
                         select_text(&row, 0), (long long)result->recording_id,
-                        with_commas(select_integer(&row, 1)).text, sqlite3_column_double(row.statement, 2),
-                        *complete ? "" : ", incomplete");
+                        inflected(select_integer(&row, 1), "# sample{|s}").text,
+                        sqlite3_column_double(row.statement, 2), *complete ? "" : ", incomplete");
         text_add_printable(lines, span_of(text_string(&line)));
         text_add(lines, "\n");
     }
@@ -83,9 +83,13 @@ static struct error *summarize(struct console *console, struct database *databas
 static struct error *import_one(struct invocation *invocation, const char *path, bool is_last)
 {
     const struct arguments *arguments = &invocation->arguments;
-    struct import_options options = {arguments->database,         arguments->name,       arguments->force,
-                                     arguments->strict,           arguments->stitch_lbr, &arguments->symbols,
-                                     &invocation->console.monitor};
+    struct import_options options = {.database_path = arguments->database,
+                                     .name = arguments->name,
+                                     .force = arguments->force,
+                                     .strict = arguments->strict,
+                                     .stitch_lbr = arguments->stitch_lbr,
+                                     .symbols = &arguments->symbols,
+                                     .monitor = &invocation->console.monitor};
     struct import_result result;
     TRY(import_recording(path, &options, &result));
     /* The import has happened, whatever signal comes now. */

@@ -179,14 +179,16 @@ static void describe(const struct loading *l)
 {
     const struct monitor *monitor = l->selection.request->monitor;
     selection_describe(&l->selection);
-    monitor_notice(monitor, "%s: %zu distinct branches and %zu ranges.", l->dso, l->profile->branches.count,
-                   l->profile->ranges.count);
-    if (l->dropped_ranges)
-        monitor_notice(monitor, "%s ranges ran backwards or crossed binaries, and are left out.",
-                       with_commas((int64_t)l->dropped_ranges).text);
+    monitor_notice(monitor, "%s: %s and %s.", l->dso,
+                   inflected((int64_t)l->profile->branches.count, "# distinct branch{|es}").text,
+                   inflected((int64_t)l->profile->ranges.count, "# range{|s}").text);
+    note_dropped_ranges(monitor, l->dropped_ranges);
     if (l->unplaced_branches)
-        monitor_notice(monitor, "%s branches lie in no segment of the binary, and are left out.",
-                       with_commas((int64_t)l->unplaced_branches).text);
+        monitor_notice(
+            monitor, "%s",
+            inflected((int64_t)l->unplaced_branches,
+                      "# {branch lies|branches lie} in no segment of the binary, and {is|are} left out.")
+                .text);
 }
 
 static void loading_free(struct loading *l)

@@ -154,9 +154,9 @@ static struct error *write_rows(struct import *import)
     import->database_file = open_regular_file(sqlite3_db_filename(database->sqlite, "main"));
     if (!import->reader.header.pipe_mode) /* a pipe has yet to tell where it is from */
         import->preloader = preloader_create(options->symbols, reader_origin(&import->reader));
-    struct pipeline_setup setup = {&import->reader,    import->writer,    options->monitor,
-                                   options->symbols,   import->preloader, import->database_file,
-                                   options->stitch_lbr};
+    struct pipeline_setup setup = {&import->reader,     import->writer,    options->monitor,
+                                   options->symbols,    import->preloader, import->database_file,
+                                   options->stitch_lbr, options->limits};
     struct error *error = pipeline_run(&setup, &import->totals);
     import->digest.count = 0;
     if (!error)

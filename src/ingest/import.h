@@ -1,6 +1,7 @@
 /* Adds one recording to a database, whole or not at all. */
 #pragma once
 
+#include "base/limits.h"
 #include "base/monitor.h"
 #include "symbols/finder.h"
 
@@ -12,6 +13,7 @@ struct import_options {
     bool stitch_lbr;
     const struct symbol_options *symbols;
     const struct monitor *monitor;
+    struct size_limits limits;
 };
 
 struct import_result {

@@ -2,7 +2,8 @@
 
 struct location_key {
     uint64_t ip;
-    uint32_t code, origin;
+    uint32_t code;
+    uint16_t origin, has_ip;
 };
 
 const struct code *code_at(const struct locations *locations, uint32_t code)
@@ -47,28 +48,46 @@ static uint32_t add_code(struct locations *locations, struct code code)
     return id;
 }
 
-struct location locate_slowly(struct locations *locations, const struct space *space, uint64_t ip,
-                              unsigned role)
+static inline uint32_t add_location(struct locations *locations, struct location_key key)
 {
-    struct code code = find_code(locations->spaces, space, ip, role & RETURN_ADDRESS);
-    struct location_key key = {ip, add_code(locations, code), role & ~(unsigned)RETURN_ADDRESS};
     bool added;
     uint32_t id = intern(&locations->locations, struct location_key, &key, &added);
     if (added) {
         struct row row = writer_row(locations->spaces->writer, TABLE_LOCATIONS, id);
-        put_word(&row, ip);
+        put_if(&row, key.has_ip, (int64_t)key.ip);
         put_integer(&row, key.code);
         put_integer(&row, key.origin);
     }
-    return (struct location){id, key.code, code.binary};
+    return id;
+}
+
+struct location locate_slowly(struct locations *locations, const struct space *space, uint64_t ip,
+                              unsigned role)
+{
+    struct code code = find_code(locations->spaces, space, ip, role & RETURN_ADDRESS);
+    struct location_key key = {ip, add_code(locations, code), (uint16_t)(role & ~(unsigned)RETURN_ADDRESS),
+                               true};
+    return (struct location){add_location(locations, key), key.code, code.binary};
+}
+
+static uint32_t unknown_code(struct locations *locations)
+{
+    if (!locations->unknown_code)
+        locations->unknown_code = add_code(locations, (struct code){.is_return = true});
+    return locations->unknown_code;
+}
+
+struct location locate_unknown(struct locations *locations)
+{
+    struct location_key key = {.code = unknown_code(locations), .origin = ORIGIN_SAMPLE};
+    return (struct location){add_location(locations, key), key.code, 0};
 }
 
 uint64_t frame_of_return(struct locations *locations, const struct space *space, uint64_t ip)
 {
     if (!is_stray_frame(ip) || find_mapping(locations->spaces, space, ip, true))
         return locate(locations, space, ip, ORIGIN_CALLCHAIN | RETURN_ADDRESS).id;
-    if (!locations->stray_code)
-        locations->stray_code = add_code(locations, (struct code){.is_return = true});
+    unknown_code(locations);
     return ip;
 }
 

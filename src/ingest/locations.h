@@ -35,7 +35,7 @@ struct locations {
     struct spaces *spaces;
     struct interner code, locations;
     struct memo known;
-    uint32_t stray_code; /* what reports show for stray frames */
+    uint32_t unknown_code; /* what reports show for a stray frame, or for no IP */
 };
 
 /* The space in which an address of this mode lies; NULL for a guest's or a hypervisor's. */
@@ -77,6 +77,8 @@ static inline struct location locate(struct locations *locations, const struct s
     return known->location;
 }
 
+/* The leaf of samples whose event records no IP. */
+struct location locate_unknown(struct locations *locations);
 /* The frame for a call chain's return address. */
 uint64_t frame_of_return(struct locations *locations, const struct space *space, uint64_t ip);
 const struct code *code_at(const struct locations *locations, uint32_t code);

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
-#include "base/limits.h"
 #include "ingest/samples.h"
 
 enum { RECORDS_BETWEEN_CHECKS = 4096, RECORDS_BETWEEN_WRITEBACKS = 16 * RECORDS_BETWEEN_CHECKS };
@@ -145,14 +144,25 @@ static bool apply(struct pipeline *p, const struct timed_record *record)
     }
 }
 
+static struct error *check_count(uint64_t count, unsigned limit, const char *what)
+{
+    return count <= limit ? NULL
+                          : failure("it has more than %s %s, which is past perfdb's limit. Record in parts "
+                                    "with `perf record --switch-output`",
+                                    with_commas(limit).text, what);
+}
+
+static struct error *check_size(const struct pipeline *p, struct size_limits limits)
+{
+    TRY(check_count(p->samples.count, limits.samples ? limits.samples : LIMIT_SAMPLES, "samples"));
+    return check_count(p->spaces.stamp_count, limits.mappings ? limits.mappings : LIMIT_MAPPINGS, "mappings");
+}
+
 static struct error *checkpoint(const struct pipeline *p, const struct pipeline_setup *setup)
 {
     if (writer_failed(setup->writer))
         return writer_flush(setup->writer);
-    if (p->samples.count > LIMIT_SAMPLES || p->spaces.stamp_count > LIMIT_MAPPINGS)
-        return failure("it has more than %s samples or %s mappings, which is past perfdb's limit. "
-                       "Record in parts with `perf record --switch-output`",
-                       with_commas(LIMIT_SAMPLES).text, with_commas(LIMIT_MAPPINGS).text);
+    TRY(check_size(p, setup->limits));
     struct input_facts facts = reader_facts(setup->reader);
     return monitor_progress(setup->monitor, "reading", facts.position, facts.size);
 }
@@ -182,9 +192,12 @@ struct error *pipeline_run(const struct pipeline_setup *setup, struct sample_tot
 {
     struct pipeline *p = pipeline_create(setup);
     struct error *error = apply_all(p, setup);
+    struct samples *samples = &p->samples;
     if (!error) {
-        struct samples *samples = &p->samples;
         samples_finish(samples);
+        error = check_size(p, setup->limits);
+    }
+    if (!error) {
         tasks_write(&p->tasks, setup->writer);
         binaries_write(&p->binaries, setup->writer);
         events_write(&samples->header->events, &samples->header->features, setup->writer);

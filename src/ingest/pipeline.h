@@ -1,6 +1,7 @@
 /* Reads a recording's records and writes all its rows but the one in _recordings. */
 #pragma once
 
+#include "base/limits.h"
 #include "ingest/reader.h"
 #include "symbols/preloader.h"
 
@@ -12,6 +13,7 @@ struct pipeline_setup {
     struct preloader *preloader; /* may be NULL */
     int database_file;           /* only to start writing it to disk early; may be -1 */
     bool stitch_lbr;
+    struct size_limits limits;
 };
 
 struct sample_totals {

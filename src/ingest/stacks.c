@@ -181,10 +181,12 @@ static void build(struct stacks *stacks, struct stack_request *request)
 {
     const struct stack_source *source = &request->source;
     const struct sample *sample = source->sample;
-    struct building b = {stacks, source, {.truncated = source->deferred_is_missing}, true};
+    bool has_ip = sample->fields & SAMPLE_IP;
+    struct building b = {stacks, source, {.truncated = source->deferred_is_missing}, has_ip};
     struct chain_walk walk = {.words = sample->chain, .deferred = source->deferred, .mode = sample->mode};
     stacks->callers.count = 0;
-    b.result.leaf = locate_in(&b, sample->mode, sample->ip, ORIGIN_SAMPLE);
+    b.result.leaf =
+        has_ip ? locate_in(&b, sample->mode, sample->ip, ORIGIN_SAMPLE) : locate_unknown(stacks->locations);
     if (has_lbr_calls(source))
         add_lbr_stack(&b, &walk);
     else if (!add_dwarf_stack(&b, &walk))

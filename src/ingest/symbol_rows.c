@@ -1,6 +1,5 @@
 #include "ingest/symbol_rows.h"
 
-#include "base/limits.h"
 #include "store/diagnostics.h"
 
 struct storing {
@@ -70,10 +69,10 @@ static struct error *update_binary(struct storing *s, uint32_t id, const struct 
     AUTO_TEXT source = {0};
     text_add_repaired(&source, span_of(r->symbols_from ? r->symbols_from : ""));
     TRY(database_runf(s->database,
-                      "UPDATE _binaries SET symbols_from = %Q, symbols_rank = %d, unverified = %d, problem = "
-                      "%Q WHERE id = %lld",
+                      "UPDATE _binaries SET symbols_from = %Q, symbols_rank = %d, unverified = %d, "
+                      "too_deep = %d, problem = %Q WHERE id = %lld",
                       r->symbols_from ? text_string(&source) : NULL, r->rank, r->unverified,
-                      r->rank ? NULL : r->problem, s->base + id));
+                      r->source.too_deep, r->rank ? NULL : r->problem, s->base + id));
     vec_each (area, &r->areas)
         if (area->is_placed)
             TRY(database_runf(s->database, "UPDATE _areas SET bias = %lld WHERE id = %lld",
@@ -111,12 +110,10 @@ static struct source_position write_inlines(const struct naming *naming, uint32_
     uint32_t site = query->site;
     for (int level = 1; site; level++) {
         const struct inline_site *inlined = &naming->resolution->source.sites.items[site - 1];
-        if (level <= LIMIT_INLINE_DEPTH) {
-            struct row row = writer_row(naming->storing->writer, TABLE_INLINES, code_id);
-            put_integer(&row, level);
-            put_nonzero(&row, stored_name(naming, inlined->name));
-            put_position(&row, naming, position);
-        }
+        struct row row = writer_row(naming->storing->writer, TABLE_INLINES, code_id);
+        put_integer(&row, level);
+        put_nonzero(&row, stored_name(naming, inlined->name));
+        put_position(&row, naming, position);
         position = inlined->call;
         site = inlined->outer;
     }
@@ -188,14 +185,15 @@ static void write_data(struct storing *s, uint32_t binary_id, const struct resol
 
 static struct error *count_problems(struct storing *s)
 {
-    TRY(database_runf(s->database, "DELETE FROM _diagnostics WHERE id " IN_RECORDING,
-                      s->base + DIAGNOSTIC_FIRST_OF_SYMBOLS + 1, s->base + DIAGNOSTIC_LAST_OF_SYMBOLS + 1));
+    TRY(diagnostics_forget_symbols(s->database, s->base));
     struct select row = select_rows(
-        s->database, "SELECT count(problem), sum(unverified) FROM _binaries WHERE id " IN_RECORDING,
+        s->database,
+        "SELECT count(problem), sum(unverified), sum(too_deep) FROM _binaries WHERE id " IN_RECORDING,
         ID_RANGE(s->base));
     if (select_next(&row)) {
         diagnose(&s->diagnostics, DIAGNOSTIC_BINARY_MISSING, (uint64_t)select_integer(&row, 0));
         diagnose(&s->diagnostics, DIAGNOSTIC_BINARY_UNVERIFIED, (uint64_t)select_integer(&row, 1));
+        diagnose(&s->diagnostics, DIAGNOSTIC_INLINES_TOO_DEEP, (uint64_t)select_integer(&row, 2));
     }
     return select_end(&row);
 }

@@ -1,7 +1,7 @@
 #include "query/info.h"
 
 #include "query/sql.h"
-#include "store/tables.h"
+#include "store/diagnostics.h"
 
 enum { BINARIES_IN_INFO = 10 };
 
@@ -43,18 +43,18 @@ struct error *describe_events(struct database *database, int64_t recording_id, s
             continue;
         text_add(lines, "  ");
         add_column(lines, &rows, 0);
-        text_format(lines, " (%s): %s samples", select_text(&rows, 1),
-                    with_commas(select_integer(&rows, 2)).text);
+        text_format(lines, " (%s): %s", select_text(&rows, 1),
+                    inflected(select_integer(&rows, 2), "# sample{|s}").text);
         if (select_integer(&rows, 3))
-            text_format(lines, ", %s memory accesses", with_commas(select_integer(&rows, 3)).text);
+            text_add(lines, inflected(select_integer(&rows, 3), ", # memory access{|es}").text);
         if (select_integer(&rows, 4))
-            text_format(lines, ", %s branches", with_commas(select_integer(&rows, 4)).text);
+            text_add(lines, inflected(select_integer(&rows, 4), ", # branch{|es}").text);
         if (!select_is_null(&rows, 5))
             text_format(lines, ", %s stacks", select_text(&rows, 5));
         text_add(lines, "\n");
     }
     if (count > MOST)
-        text_format(lines, "  and %zu more events\n", count - MOST);
+        text_add(lines, inflected((int64_t)count - MOST, "  and # more event{|s}\n").text);
     return select_end(&rows);
 }
 
@@ -88,13 +88,7 @@ struct error *describe_problems(struct database *database, int64_t recording_id,
                     (long long)recording_id);
     while (select_next(&rows)) {
         text_add(lines, "  ");
-        /* These messages are whole sentences; the others follow their count. */
-        if (has_word("unfinished_file damaged_data", select_text(&rows, 2)))
-            text_add(lines, "warning: ");
-        else if (!has_word("cache_line_size_guessed", select_text(&rows, 2)))
-            text_format(lines, "%s%s ",
-                        has_word("damaged_header malformed_record", select_text(&rows, 2)) ? "warning: " : "",
-                        with_commas(select_integer(&rows, 0)).text);
+        diagnostic_add_lead(lines, select_text(&rows, 2), select_integer(&rows, 0));
         add_column(lines, &rows, 1);
         text_add(lines, "\n");
     }
@@ -114,14 +108,13 @@ struct error *describe_symbols(struct database *database, int64_t recording_id, 
                     (long long)recording_id);
     if (select_next(&row)) {
         add_column(lines, &row, 0);
-        text_format(lines, ": %lld of %lld binaries have names.\n", (long long)select_integer(&row, 1),
-                    (long long)select_integer(&row, 2));
+        text_format(lines, ": %lld of %s", (long long)select_integer(&row, 1),
+                    inflected(select_integer(&row, 2), "# {binary has|binaries have} names.\n").text);
         if (select_integer(&row, 3))
             text_format(lines,
-                        "  %s DWARF stacks stop in a binary that was missing at import. Unwinding them needs "
-                        "a new import: "
+                        "  %s in a binary that was missing at import. Unwinding needs a new import: "
                         "`perfdb import --force`, with the same options.\n",
-                        with_commas(select_integer(&row, 3)).text);
+                        inflected(select_integer(&row, 3), "# DWARF {stack stops|stacks stop}").text);
     }
     TRY(select_end(&row));
     return describe_missing_binaries(database, recording_id, most_binaries, lines);

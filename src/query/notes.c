@@ -100,3 +100,12 @@ void describe_weight(const struct selection *selection)
     else
         describe_filtering(selection);
 }
+
+void note_dropped_ranges(const struct monitor *monitor, uint64_t count)
+{
+    if (count)
+        monitor_notice(
+            monitor, "%s",
+            inflected((int64_t)count, "# range{|s} ran backwards or crossed binaries, and {is|are} left out.")
+                .text);
+}

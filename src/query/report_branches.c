@@ -272,9 +272,7 @@ static struct error *run(const struct request *request, struct row_sink *sink)
     selection_describe(&selection);
     vec_each (recording, &selection.recordings)
         TRY(add_recording(&report, &selection, recording));
-    if (report.dropped_ranges)
-        monitor_notice(request->monitor, "%s ranges ran backwards or crossed binaries, and are left out.",
-                       with_commas((int64_t)report.dropped_ranges).text);
+    note_dropped_ranges(request->monitor, report.dropped_ranges);
     return write_rows(&report, request, sink);
 }
 

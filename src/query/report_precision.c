@@ -153,10 +153,11 @@ static struct error *write_events(const struct precision *p, const struct reques
     }
     TRY(result_end(&result, events.count));
     if (undecided)
-        monitor_notice(request->monitor,
-                       "%s samples skidded within code that has no names, so whether they left their "
-                       "function is unknown.",
-                       with_commas((int64_t)undecided).text);
+        monitor_notice(
+            request->monitor, "%s",
+            inflected((int64_t)undecided, "# sample{|s} skidded within code that has no names, so whether "
+                                          "{it left its|they left their} function is unknown.")
+                .text);
     return NULL;
 }
 

@@ -52,17 +52,20 @@ struct error *stream_rows(struct select *rows, const char *title, const struct c
     return error_first(select_end(rows), error);
 }
 
-static int authorize(void *unused, int action, const char *name, const char *argument, const char *schema,
+/* SQLite calls a bare `PRAGMA journal_mode` a write, though it only tells the mode. `is_inquiry` corrects
+ * that. */
+static int authorize(void *is_inquiry, int action, const char *name, const char *argument, const char *schema,
                      const char *view)
 {
-    (void)unused;
+    (void)schema;
     (void)view;
     static const char describing_pragmas[] =
         "table_info table_xinfo table_list index_list index_info index_xinfo "
         "foreign_key_list integrity_check quick_check";
-    if (action == SQLITE_PRAGMA)
+    if (action == SQLITE_PRAGMA) {
+        *(bool *)is_inquiry = strcasecmp(name, "journal_mode") == 0;
         return !argument || has_word(describing_pragmas, name) ? SQLITE_OK : SQLITE_DENY;
-    (void)schema;
+    }
     /* ATTACH and VACUUM INTO would create files. Other writes are stopped by their statement's kind. */
     return action == SQLITE_ATTACH ? SQLITE_DENY : SQLITE_OK;
 }
@@ -118,26 +121,35 @@ static struct error *sql_error(struct database *database, const char *sql, const
     return failure("%s", text_string(&message));
 }
 
-struct error *run_user_sql(struct database *database, const char *sql, size_t limit, struct row_sink *sink)
+static struct error *run_statements(struct database *database, const char *sql, size_t limit,
+                                    struct row_sink *sink, bool *is_inquiry)
 {
-    TRY(register_percentiles(database));
-    TRY(database_run(database, "COMMIT")); /* the statements may bring a transaction of their own */
-    sqlite3_set_authorizer(database->sqlite, authorize, NULL);
-    /* Otherwise a misspelt "column" would silently be a string. */
-    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     bool ran = false;
     for (const char *rest = sql; *rest;) {
         const char *start = rest;
         struct select rows = {.database = database};
+        *is_inquiry = false;
         if (sqlite3_prepare_v2(database->sqlite, start, -1, &rows.statement, &rest) != SQLITE_OK)
             return sql_error(database, sql, start);
         if (!rows.statement)
             continue;
-        if (!sqlite3_stmt_readonly(rows.statement) && !sqlite3_stmt_isexplain(rows.statement) &&
-            !strcasestr(sqlite3_sql(rows.statement), "journal_mode"))
+        if (!sqlite3_stmt_readonly(rows.statement) && !sqlite3_stmt_isexplain(rows.statement) && !*is_inquiry)
             return error_first(select_end(&rows), read_only());
         TRY(stream_rows(&rows, NULL, NULL, limit, sink));
         ran = true;
     }
     return ran ? NULL : usage_error("there is no SQL statement to run");
+}
+
+struct error *run_user_sql(struct database *database, const char *sql, size_t limit, struct row_sink *sink)
+{
+    TRY(register_percentiles(database));
+    TRY(database_run(database, "COMMIT")); /* the statements may bring a transaction of their own */
+    /* Otherwise a misspelt "column" would silently be a string. */
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    bool is_inquiry = false;
+    sqlite3_set_authorizer(database->sqlite, authorize, &is_inquiry);
+    struct error *error = run_statements(database, sql, limit, sink, &is_inquiry);
+    sqlite3_set_authorizer(database->sqlite, NULL, NULL);
+    return error;
 }

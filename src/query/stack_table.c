@@ -6,12 +6,12 @@ struct loading {
     struct stack_table *table;
     struct id_map code_of_location;
     struct id_map node_of_row; /* of _callers: that of its innermost frame */
-    int64_t stray_code;
+    int64_t unknown_code;
 };
 
 static uint32_t code_of(const struct loading *loading, uint64_t frame)
 {
-    return is_stray_frame(frame) ? (uint32_t)loading->stray_code
+    return is_stray_frame(frame) ? (uint32_t)loading->unknown_code
                                  : id_map_get(&loading->code_of_location, frame);
 }
 
@@ -59,7 +59,7 @@ struct error *stack_table_load(struct stack_table *table, struct database *datab
     CLEANUP(loading_free) struct loading loading = {.table = table};
     table->stacks.count = table->callers.count = 0;
     vec_extend(&table->callers, 1);
-    TRY(database_integer(database, &loading.stray_code,
+    TRY(database_integer(database, &loading.unknown_code,
                          "SELECT id & 0xffffffff FROM _code WHERE id " IN_RECORDING
                          " AND binary_id IS NULL AND is_return",
                          ID_RANGE(base)));

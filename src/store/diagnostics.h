@@ -5,13 +5,10 @@
 
 /* Rows are stored by these numbers, so a new one goes at the end. */
 enum diagnostic {
-    /* These mark the recording as incomplete. */
     DIAGNOSTIC_UNFINISHED,
     DIAGNOSTIC_DAMAGED_DATA,
     DIAGNOSTIC_DAMAGED_HEADER,
     DIAGNOSTIC_MALFORMED_RECORD,
-    DIAGNOSTIC_LAST_OF_DAMAGE = DIAGNOSTIC_MALFORMED_RECORD,
-
     DIAGNOSTIC_LOST_RECORDS,
     DIAGNOSTIC_LOST_SAMPLES,
     DIAGNOSTIC_FILTERED_SAMPLES,
@@ -36,12 +33,9 @@ enum diagnostic {
     DIAGNOSTIC_DEFERRED_MISSING,
     DIAGNOSTIC_UNWIND_NO_BINARY,
     DIAGNOSTIC_UNWIND_UNSUPPORTED,
-
-    /* These are written again by `symbolize`. */
     DIAGNOSTIC_BINARY_MISSING,
-    DIAGNOSTIC_FIRST_OF_SYMBOLS = DIAGNOSTIC_BINARY_MISSING,
     DIAGNOSTIC_BINARY_UNVERIFIED,
-    DIAGNOSTIC_LAST_OF_SYMBOLS = DIAGNOSTIC_BINARY_UNVERIFIED,
+    DIAGNOSTIC_INLINES_TOO_DEEP,
     DIAGNOSTIC_COUNT,
 };
 
@@ -65,4 +59,8 @@ bool diagnostics_show_damage(const struct diagnostics *diagnostics);
 void diagnostics_describe_damage(const struct diagnostics *diagnostics, struct text *text);
 /* A diagnostic's row has the id `code + 1`. */
 void diagnostics_write(const struct diagnostics *diagnostics, struct writer *writer);
+/* Deletes the rows that `symbolize` writes again. */
+MUST_USE struct error *diagnostics_forget_symbols(struct database *database, long long base);
+/* Adds what a person reads before a stored message: mostly its count. */
+void diagnostic_add_lead(struct text *line, const char *code, int64_t count);
 void diagnostics_free(struct diagnostics *diagnostics);

@@ -9,7 +9,10 @@ struct error *table_shape_load(struct table_shape *shape, struct database *datab
     for (int i = 0; i < sqlite3_column_count(all.statement); i++)
         vec_push(&shape->columns, allocated(xstrdup(sqlite3_column_name(all.statement, i))));
     shape->declared_columns = shape->columns.count;
-    return select_end(&all);
+    TRY(select_end(&all));
+    return database_integer(
+        database, &shape->dependents,
+        "SELECT count(*) FROM sqlite_schema WHERE tbl_name = %Q COLLATE NOCASE AND type <> 'table'", table);
 }
 
 static struct error *keep_declaration(struct table_shape *shape, struct database *database)
@@ -22,7 +25,7 @@ static struct error *keep_declaration(struct table_shape *shape, struct database
 
 struct error *table_shape_declare(struct table_shape *shape, struct database *database, size_t count)
 {
-    if (count == shape->declared_columns)
+    if (count == shape->declared_columns || shape->dependents)
         return NULL;
     TRY(keep_declaration(shape, database));
     AUTO_TEXT narrow = {0};

@@ -14,6 +14,8 @@ struct table_shape {
     char *declaration; /* the true one */
     VEC(char *) columns;
     size_t declared_columns;
+    int64_t
+        dependents; /* a user's indexes and triggers, which may name any column; the table then stays whole */
 };
 
 /* Call table_shape_free() whatever the result. */

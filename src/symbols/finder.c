@@ -38,7 +38,10 @@ static struct error *check_kernel_files(const struct symbol_options *options)
 {
     AUTO_TEXT list = {0};
     if (options->kallsyms && !read_whole_file(options->kallsyms, LIMIT_SYMBOL_LIST_BYTES, &list))
-        return failure("--kallsyms %s: %s", options->kallsyms, strerror(errno));
+        return failure("--kallsyms %s: %s", options->kallsyms,
+                       errno == EFBIG
+                           ? "it is past perfdb's limit of 1 GiB. Give a plain-text copy of /proc/kallsyms"
+                           : strerror(errno));
     if (options->kallsyms && !is_kallsyms((struct span){text_string(&list), list.count}))
         return failure("--kallsyms %s: it is not a list of symbols. Give a plain-text copy of /proc/kallsyms",
                        options->kallsyms);

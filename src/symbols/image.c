@@ -1,5 +1,7 @@
 #include "symbols/image.h"
 
+#include <errno.h>
+
 #include "base/file.h"
 #include "base/limits.h"
 
@@ -81,9 +83,13 @@ static void read_jit_map(struct image *image, char *path)
 {
     AUTO_TEXT text = {0};
     if (image->source || !read_whole_file(path, LIMIT_SYMBOL_LIST_BYTES, &text)) {
+        if (!image->source && (errno == EFBIG || errno == EACCES))
+            image->files.problem = errno == EFBIG ? "its list of functions is past perfdb's limit of 1 GiB"
+                                                  : "its list of functions is not readable by this user";
         free(path);
         return;
     }
+    image->files.problem = NULL;
     parse_jit_map((struct span){text_string(&text), text.count}, &image->symbols.functions);
     image->source = path;
     image->rank = RANK_SYMBOLS;
@@ -94,7 +100,7 @@ static void open_jit(struct image *image, const struct symbol_options *options, 
     vec_each (folder, &options->binary_folders)
         read_jit_map(image, xformat("%s/%s", *folder, base_name(path)));
     read_jit_map(image, xformat("%s%s", options->symfs ? options->symfs : "", path));
-    if (!image->source)
+    if (!image->source && !image->files.problem)
         image->files.problem = "generated code, for which the runtime wrote no such list of functions";
 }
 

@@ -161,6 +161,8 @@ static void walk_die(struct walk *walk, Dwarf_Die *die, bool in_match, uint32_t 
     }
     if (descend && depth < LIMIT_INLINE_DEPTH)
         walk_children(walk, die, in_match, site, depth + 1);
+    else if (descend && in_match && dwarf_haschildren(die) > 0)
+        walk->answers->too_deep = true;
 }
 
 static void walk_children(struct walk *walk, Dwarf_Die *parent, bool in_match, uint32_t site, int depth)

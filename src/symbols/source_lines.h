@@ -29,6 +29,8 @@ struct source_query {
 struct source_answers {
     VEC(struct source_query) queries;
     VEC(struct inline_site) sites;
+    bool
+        too_deep; /* some inlined calls were left out, so that none has more than LIMIT_INLINE_DEPTH levels */
 };
 
 /* Sorts the queries by address, and answers them. */

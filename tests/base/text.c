@@ -62,3 +62,11 @@ TEST(numbers_are_written_as_printf_writes_them)
         formatted("%s %s %s", with_commas(999).text, with_commas(-1000).text, with_commas(INT64_MIN).text),
         "999 -1,000 -9,223,372,036,854,775,808");
 }
+
+TEST(words_are_fitted_to_their_number)
+{
+    static const char words[] = "# branch{|es} {lies|lie} here";
+    assert_text(inflected(1, words).text, "1 branch lies here");
+    assert_text(inflected(0, words).text, "0 branches lie here");
+    assert_text(inflected(1001, words).text, "1,001 branches lie here");
+}

@@ -35,9 +35,16 @@ TEST(a_file_as_windows_saves_it_is_read)
 }
 
 static const char *const writes[] = {
-    "DELETE FROM _samples",    "DROP VIEW samples",          "CREATE TABLE mine (x)",
-    "PRAGMA user_version = 9", "PRAGMA journal_mode = WAL",  "VACUUM",
-    "VACUUM INTO 'copy.db'",   "ATTACH 'other.db' AS other", "SELECT 1; UPDATE _recordings SET name = 'x'",
+    "DELETE FROM _samples",
+    "DROP VIEW samples",
+    "CREATE TABLE mine (x)",
+    "PRAGMA user_version = 9",
+    "PRAGMA journal_mode = WAL",
+    "VACUUM",
+    "VACUUM INTO 'copy.db'",
+    "ATTACH 'other.db' AS other",
+    "SELECT 1; UPDATE _recordings SET name = 'x'",
+    "PRAGMA journal_mode; DELETE FROM _samples -- journal_mode",
 };
 
 TEST(a_query_changes_no_file)

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "faults/bad_luck.h"
+#include "ingest/import.h"
 
 static struct outcome import_in_tight_quarters(const char *path)
 {
@@ -35,6 +36,56 @@ TEST_EACH(events, 2)
     write_events("perf.data", LIMIT_EVENTS, _i);
     must(import_in_tight_quarters("perf.data"));
     assert_sql("SELECT count(*), sum(samples) FROM events", formatted("%d|1", LIMIT_EVENTS));
+}
+
+/* Returns the error's message, or "". */
+static const char *import_within(struct size_limits limits)
+{
+    struct import_options options = {.database_path = "perf.db",
+                                     .symbols = &(struct symbol_options){0},
+                                     .monitor = &(struct monitor){0},
+                                     .limits = limits};
+    struct error *error = import_recording("perf.data", &options, &(struct import_result){0});
+    const char *message = formatted("%s", error ? error->message : "");
+    error_free(error);
+    return message;
+}
+
+TEST(samples_and_mappings_with_lowered_limits)
+{
+    enum { MAPPINGS = 5000, SAMPLES = 2 * MAPPINGS };
+    start_with_earlier_recording();
+    struct gen *g = gen_open("perf.data", .pipe = false);
+    gen_event(g, EVENT_CYCLES);
+    for (uint64_t i = 1; i <= MAPPINGS; i++) {
+        gen_mmap(g, .pid = 7, .start = i << 12, .length = 1 << 12, .path = "/generated/app");
+        gen_sample(g, .pid = 7, .ip = i << 12);
+        gen_sample(g, .pid = 7, .ip = i << 12);
+    }
+    gen_close(g);
+    assert_contains(import_within((struct size_limits){100, MAPPINGS}),
+                    "perf.data: it has more than 100 samples");
+    assert_contains(import_within((struct size_limits){SAMPLES - 1, MAPPINGS}), "more than 9,999 samples");
+    assert_contains(import_within((struct size_limits){SAMPLES, MAPPINGS - 1}), "more than 4,999 mappings");
+    must(run("cmp", "perf.db", "earlier.db"));
+    assert_text(import_within((struct size_limits){SAMPLES, MAPPINGS}), "");
+    assert_text(whole_recordings(), "earlier\nperf.data");
+}
+
+TEST(a_list_of_symbols_past_the_limit_is_not_read)
+{
+    struct gen *g = gen_open("perf.data", .pipe = false);
+    gen_event(g, EVENT_CYCLES);
+    gen_mmap(g, .pid = 7, .start = 0x1000, .length = 0x1000, .path = "//anon");
+    gen_sample(g, .pid = 7, .ip = 0x1000);
+    gen_close(g);
+    write_text("perf-7.map", "1000 10 compiled\n");
+    must(shell("truncate -s %d perf-7.map", LIMIT_SYMBOL_LIST_BYTES + 1));
+    assert_refused("--kallsyms perf-7.map", "past perfdb's limit of 1 GiB");
+    assert_exit(import_in_tight_quarters("--binaries ."), 0, "past perfdb's limit of 1 GiB");
+    assert_sql("SELECT symbol FROM samples", "NULL");
+    must(shell("truncate -s 1M perf-7.map; perfdb symbolize --binaries ."));
+    assert_sql("SELECT symbol FROM samples", "compiled");
 }
 
 enum { ENTRY_SIZE_AT = 16, EVENTS_AT = 24, EVENTS_SIZE_AT = 32, DATA_AT = 40, DATA_SIZE_AT = 48 };

@@ -114,12 +114,15 @@ TEST(absent_fields_are_null_but_an_ip_of_zero_stays)
     assert_stacks("0");
 }
 
-TEST(an_event_that_samples_no_ip_has_none)
+TEST(an_event_that_samples_no_ip_has_none_and_keeps_its_whole_chain)
 {
-    struct gen *g = record_app(NULL, EVENT_CYCLES, .fields = SAMPLE_TID | SAMPLE_TIME);
-    app_sample(g, .ip = APP);
+    struct gen *g = record_app(NULL, EVENT_CYCLES, .fields = SAMPLE_TID | SAMPLE_TIME | SAMPLE_CALLCHAIN);
+    app_sample(g, .ip = APP, .chain = LIST(CONTEXT_USER, APP, APP + 8));
     close_and_import(g);
-    assert_sql("SELECT comm, ifnull(ip, 0), dso, stack_id IS NOT NULL FROM samples", "app|0|NULL|1");
+    assert_sql("SELECT comm, ip, dso, stack_id IS NOT NULL FROM samples", "app|NULL|NULL|1");
+    assert_text(stacks_as("origin || ':' || quote(ip)"), "sample:NULL callchain:4194304 callchain:4194312");
+    assert_contains(must(perfdb("export", "folded")), "app+0x8;app+0x0;[unknown] ");
+    must(perfdb("export", "parquet", "-o", "fleet"));
 }
 
 TEST(a_sample_of_no_event_is_counted)

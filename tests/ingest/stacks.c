@@ -198,3 +198,28 @@ TEST_EACH(stitching_a_random_walk_gives_the_callers_that_perf_gives, 4)
         formatted("%s\n", stacks_as("CASE WHEN depth THEN printf('%x', ip) END")),
         must(shell("perf script --stitch-lbr -F ip | awk -v RS= '{ $1 = \"\"; print substr($0, 2) }'")));
 }
+
+/* Few addresses and many depths, so that stacks share every kind of part. Half of them lie in no mapping. */
+TEST_EACH(random_chains_read_back_whole_and_equal_ones_share_an_id, 4)
+{
+    static const uint64_t addresses[] = {APP + 1,    APP + 2,           3,
+                                         UINT32_MAX, UINT64_C(1) << 32, UINT64_C(1) << 63};
+    struct random random = {(uint64_t)_i};
+    struct gen *g = record_app(NULL, EVENT_CYCLES, .fields = BASIC_FIELDS | SAMPLE_CALLCHAIN);
+    AUTO_TEXT expected = {0};
+    for (int i = 0; i < 500; i++) {
+        uint64_t chain[12] = {CONTEXT_USER, APP};
+        size_t count = random_between(&random, 2, LENGTH(chain));
+        text_add_item(&expected, "\n", "400000");
+        for (size_t at = 2; at < count; at++) {
+            chain[at] = addresses[random_percent(&random, 70) ? 0 : random_below(&random, LENGTH(addresses))];
+            text_format(&expected, " %llx", (unsigned long long)chain[at]);
+        }
+        app_sample(g, .ip = APP, .chain = {chain, count});
+    }
+    close_and_import(g);
+    assert_stacks(text_string(&expected));
+    write_text("stacks.txt", formatted("%s\n", text_string(&expected)));
+    assert_sql("SELECT count(*) FROM stacks", must(shell("sort -u stacks.txt | wc -l | tr -d '\\n'")));
+    assert_sql("SELECT DISTINCT origin, inlined, dso FROM stack_frames WHERE ip >> 32", "callchain|0|NULL");
+}

@@ -169,8 +169,11 @@ static struct gen_sample random_sample(struct scene *s)
     sample.chain = (struct gen_list){s->chain, random_between(&s->random, 2, DEPTH)};
     s->chain[0] = in_kernel ? CONTEXT_KERNEL : CONTEXT_USER;
     s->chain[1] = in_kernel || random_percent(&s->random, 40) ? sample.ip : random_code(s);
-    for (size_t i = 2; i < sample.chain.count; i++)
-        s->chain[i] = random_code(s);
+    for (size_t i = 2; i < sample.chain.count; i++) {
+        uint64_t ip = random_code(s);
+        s->chain[i] =
+            ip == 0x7008 ? HEAP - i : ip; /* a large number in no mapping is stored in another way */
+    }
     if (in_kernel) {
         s->chain[2] = CONTEXT_USER;
         s->chain[3] = s->base - LOAD_BASE + in_function(SEND_REPLY);

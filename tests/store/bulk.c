@@ -113,3 +113,15 @@ TEST(decimal_digits_equal_printf)
             ck_abort_msg("%s for %s", ours, theirs);
     }
 }
+
+TEST(an_index_or_trigger_that_a_user_added_stays_right)
+{
+    need_program("sqlite3");
+    import(data_file("ibs.data"));
+    must(
+        run("sqlite3", "perf.db",
+            "CREATE INDEX mine ON _samples (ibs_ctl); CREATE TABLE seen (ctl);"
+            "CREATE TRIGGER note AFTER INSERT ON _SAMPLES BEGIN INSERT INTO seen VALUES (new.ibs_ctl); END"));
+    import(data_file("pebs.data"));
+    assert_sql("PRAGMA integrity_check; SELECT count(*) FROM seen", "ok\n1200");
+}

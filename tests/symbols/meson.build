@@ -1,6 +1,7 @@
 suites += {'symbols': files(
   'against_tools.c',
   'data.c',
+  'deep_inlines.c',
   'finding.c',
   'functions.c',
   'generated_code.c',

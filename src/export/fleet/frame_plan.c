@@ -23,6 +23,7 @@ struct caller_block {
 struct frame_place {
     uint32_t location, inline_levels;
     int64_t ip;
+    bool has_ip;
 };
 
 /* The caches are direct-mapped, and only the pages that they touch take memory. */
@@ -40,11 +41,11 @@ static void start(struct view_scan *scan)
             scan->rows.database,
             "SELECT id, frame1, frame2, frame3, caller_id FROM _callers WHERE id BETWEEN ?1 AND ?2",
             scan->base),
-        .locations = select_in_recording(
-            scan->rows.database,
-            "SELECT l.ip, count(i.level) FROM (SELECT ip, code_id FROM _locations WHERE id = ?1) l "
-            "LEFT JOIN _inlines i ON i.code_id = :base + l.code_id",
-            scan->base),
+        .locations = select_in_recording(scan->rows.database,
+                                         "SELECT l.ip, count(i.level), l.code_id FROM (SELECT ip, code_id "
+                                         "FROM _locations WHERE id = ?1) l "
+                                         "LEFT JOIN _inlines i ON i.code_id = :base + l.code_id",
+                                         scan->base),
         .blocks = xcalloc(CACHED_BLOCKS, sizeof *walk->blocks),
         .places = xcalloc(CACHED_LOCATIONS, sizeof *walk->places),
     };
@@ -93,14 +94,15 @@ static struct frame_row find_caller(struct view_scan *scan, uint32_t id)
 static struct frame_place place_of_frame(struct view_scan *scan, uint64_t frame)
 {
     if (is_stray_frame(frame))
-        return (struct frame_place){.ip = (int64_t)frame};
+        return (struct frame_place){.ip = (int64_t)frame, .has_ip = true};
     struct walk *walk = scan->state;
     struct select *row = &walk->locations;
     struct frame_place *place = &walk->places[frame % CACHED_LOCATIONS];
     if (place->location != frame) {
         sqlite3_bind_int64(row->statement, 1, scan->base + (long long)frame);
-        if (select_next(row) && !select_is_null(row, 0))
-            *place = (struct frame_place){(uint32_t)frame, select_id(row, 1), select_integer(row, 0)};
+        if (select_next(row) && !select_is_null(row, 2))
+            *place = (struct frame_place){(uint32_t)frame, select_id(row, 1), select_integer(row, 0),
+                                          !select_is_null(row, 0)};
         else
             fail_as_damaged(row, "a stack's frame is missing");
         end_question(scan, row);
@@ -119,7 +121,7 @@ static void add_place(struct view_scan *scan, int64_t stack_id, size_t leaf_row,
         field_set_integer(&fields[FIELD_DEPTH], row, (int64_t)(row - leaf_row), true);
         field_set_integer(&fields[FIELD_FRAME], row,
                           (int64_t)place.location << LEVEL_BITS | (i < levels ? i + 1 : 0), true);
-        field_set_integer(&fields[FIELD_IP], row, place.ip, true);
+        field_set_integer(&fields[FIELD_IP], row, place.ip, place.has_ip);
     }
 }
 
