@@ -13,7 +13,8 @@ CREATE TABLE _recordings (
     hostname TEXT, os_release TEXT, perf_version TEXT, arch TEXT, cpu_desc TEXT, cpuid TEXT,
     nr_cpus INTEGER, cmdline TEXT, cache_line_size INTEGER,
     line_mask INTEGER,     -- the cache-line size less one, or that of the architecture
-    first_time INTEGER, last_time INTEGER, wall_clock_offset INTEGER, samples INTEGER, complete INTEGER
+    first_time INTEGER, last_time INTEGER, wall_clock_offset INTEGER, samples INTEGER, complete INTEGER,
+    import_order INTEGER   -- a replacement has a new id, but keeps this
 );
 
 CREATE TABLE _diagnostics (id INTEGER PRIMARY KEY, code TEXT, count INTEGER, message TEXT);
@@ -23,7 +24,8 @@ CREATE TABLE _events (
     precise_distribution INTEGER, ldlat INTEGER, l3_miss_only INTEGER, branch_mode TEXT,
     samples INTEGER, period_sum INTEGER, lost INTEGER,
     call_graph TEXT, auxiliary INTEGER, mem_samples INTEGER, latency_samples INTEGER, ibs_samples INTEGER,
-    branches INTEGER, all_branches INTEGER -- no filter on the kind of branch, so the code between two ran straight
+    branches INTEGER, all_branches INTEGER, -- no filter on the kind of branch, so the code between two ran straight
+    address_samples INTEGER
 );
 
 -- A forked process holds its parent's mappings up to `last_mapping_id` without rows of its own.

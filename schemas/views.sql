@@ -6,7 +6,7 @@
 
 CREATE VIEW recordings AS
 SELECT id AS recording_id, name, path, digest, hostname, os_release, perf_version, arch, cpu_desc, cpuid, nr_cpus,
-    cmdline, cache_line_size, first_time, last_time, wall_clock_offset, samples, complete
+    cmdline, cache_line_size, first_time, last_time, wall_clock_offset, samples, complete, import_order
 FROM _recordings;
 
 CREATE VIEW diagnostics AS

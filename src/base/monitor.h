@@ -19,3 +19,7 @@ MUST_USE struct error *monitor_check(const struct monitor *monitor);
 MUST_USE struct error *monitor_progress(const struct monitor *monitor, const char *stage, uint64_t done,
                                         uint64_t total);
 PRINTF_LIKE(2) void monitor_notice(const struct monitor *monitor, const char *format, ...);
+
+#define WARNING_PREFIX "warning: "
+/* A notice that the user should see even when quiet. The format is a literal. */
+#define monitor_warning(monitor, ...) monitor_notice(monitor, WARNING_PREFIX __VA_ARGS__)

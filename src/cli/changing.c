@@ -26,8 +26,20 @@ static struct error *suggest_next(struct database *database, int64_t recording_i
 {
     AUTO_TEXT reports = {0};
     TRY(list_applicable_reports(database, recording_id, &reports));
+    int64_t tells_of_memory;
+    TRY(database_integer(database, &tells_of_memory,
+                         "SELECT 1 FROM _events WHERE id " IN_RECORDING " AND latency_samples UNION ALL "
+                         "SELECT 1 FROM _accesses WHERE id " IN_RECORDING
+                         " AND coalesce(op, level) IS NOT NULL",
+                         ID_RANGE(recording_base(recording_id)), ID_RANGE(recording_base(recording_id))));
+    int64_t newest;
+    TRY(newest_recording(database, &newest));
     const char *best = reports.count ? text_string(&reports) : "info";
+    if (starts_with(best, "mem ") && !tells_of_memory) /* bare addresses */
+        best += strlen("mem ");
     text_format(lines, "Next: perfdb %.*s", (int)strcspn(best, " "), best);
+    if (newest != recording_id)
+        text_format(lines, " -r %lld", (long long)recording_id);
     if (strcmp(database->path, "perf.db") != 0) {
         text_add(lines, " -d ");
         add_shell_word(lines, database->path);
@@ -50,9 +62,9 @@ static struct error *add_headline(struct database *database, const char *path,
             text_format(&line, "%s is already in %s as '%s'; nothing changed. --force imports it again.",
                         path, database->path, select_text(&row, 0));
         else
-            text_format(&line, "%s %s into %s as '%s' (id %lld): %s over %.3g s%s",
-                        result->replaced ? "Imported again" : "Imported", path, database->path,
-                        select_text(&row, 0), (long long)result->recording_id,
+            text_format(&line, "Imported %s%s into %s as '%s' (id %lld): %s over %.3g s%s", path,
+                        result->replaced ? " again" : "", database->path, select_text(&row, 0),
+                        (long long)result->recording_id,
                         inflected(select_integer(&row, 1), "# sample{|s}").text,
                         sqlite3_column_double(row.statement, 2), *complete ? "" : ", incomplete");
         text_add_printable(lines, span_of(text_string(&line)));
@@ -161,7 +173,8 @@ static struct error *symbolize(struct transaction *transaction, struct invocatio
     if (wanted && strcmp(wanted, "all") != 0)
         TRY(find_recording(database, wanted, &id));
     else
-        TRY(database_integer(database, &id, "SELECT %s(id) FROM _recordings", wanted ? "min" : "max"));
+        TRY(wanted ? database_integer(database, &id, "SELECT min(id) FROM _recordings")
+                   : newest_recording(database, &id));
     if (!id)
         return failure("%s holds no recording. Add one with `perfdb import FILE`", database->path);
     while (id) {

@@ -108,7 +108,7 @@ static void show_notice(void *context, const char *message)
     struct console *console = context;
     AUTO_TEXT printable = {0};
     text_add_printable(&printable, span_of(message));
-    if (!console->quiet)
+    if (!console->quiet || starts_with(message, WARNING_PREFIX))
         console_write(console, text_string(&printable));
 }
 

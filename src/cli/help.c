@@ -48,9 +48,10 @@ struct error *show_export_formats(void)
     text_add(&text, "Usage: perfdb export FORMAT [-o PATH] [OPTION...]\n\nFormats:\n");
     for (size_t i = 0; export_at(i); i++)
         add_entry(&text, &export_at(i)->manual);
-    text_add(&text, "\nExamples:\n  perfdb export html -o report.html\n  perfdb export folded --weight cost "
-                    "--level RAM\n\n"
-                    "Each takes the reports' filters. `perfdb export FORMAT --help` tells more.\n");
+    text_add(&text,
+             "\nExamples:\n  perfdb export html -o report.html\n  perfdb export folded --weight cost "
+             "--level RAM\n\n"
+             "All but parquet take the reports' filters. `perfdb export FORMAT --help` tells\nmore.\n");
     return print(&text);
 }
 

@@ -28,7 +28,8 @@ static struct error *check_usage(const struct invocation *invocation, const char
     if (invocation->operand_count < least)
         return usage_error("`%s` needs %s", command, manual->operands);
     if (invocation->operand_count > most)
-        return usage_error("`%s` does not expect '%s'", command, invocation->operands[most]);
+        return usage_error("`%s` does not expect '%s'%s", command, invocation->operands[most],
+                           strstr(invocation->operands[most], ".data") ? IMPORT_FIRST : "");
     return NULL;
 }
 

@@ -26,7 +26,7 @@ static const struct option_info table[] = {
     FLAG("debuginfod", 0, "symbols", symbols.debuginfod,
          "fetch missing files from the servers in DEBUGINFOD_URLS"),
     TEXT("file", 'f', "FILE", NULL, file, "read the SQL from FILE"),
-    TEXT("output", 'o', "PATH", NULL, output, "write to PATH, once complete (default: standard output)"),
+    TEXT("output", 'o', "PATH", NULL, output, "write to PATH once complete, not to standard output"),
     TEXT("by", 0, "KEY[,KEY]", NULL, request.by, "group by these keys"),
     TEXT("weight", 0, "WHAT", NULL, request.weight, "count period (default), samples, latency or cost"),
     TEXT("bucket", 0, "TIME", NULL, request.bucket, "the length of a time bucket, such as 0.5 or 100ms"),
@@ -48,7 +48,7 @@ static const struct option_info table[] = {
     TEXT("format", 0, "FORMAT", "rows", format, "table (default), json, jsonl or csv"),
     TEXT("limit", 'n', "N", "rows", limit, "show at most N rows (0: all)"),
     TEXT("recording", 'r', "NAME|ID|all", NULL, request.filters.recording,
-         "which recording (default: the newest)"),
+         "which recording; a report's default is the newest"),
     TEXT("event", 'e', "NAME", "filters", request.filters.event, "only these events"),
     TEXT("pid", 0, "N", "filters", request.filters.pid, "only these processes"),
     TEXT("tid", 0, "N", "filters", request.filters.tid, "only these threads"),
@@ -132,7 +132,7 @@ static struct error *take_option(struct arguments *arguments, char **words, int 
     if (code == ':')
         return usage_error("%s needs a value", words[optind - 1]);
     if (index == LENGTH(table) && optopt > 0 && optopt < FIRST_LONG_OPTION)
-        return usage_error("there is no option -%c", optopt);
+        return usage_error("there is no option -%c%s", optopt, optopt == 'i' ? IMPORT_FIRST : "");
     if (index == LENGTH(table))
         return usage_error("there is no option %s", words[optind - 1]);
     if (is_abbreviated(words, code, index))

@@ -13,6 +13,9 @@ struct arguments {
     uint64_t given; /* a bit for each entry of the table */
 };
 
+/* Ends the message for those who name a file as they would to perf. */
+#define IMPORT_FIRST ". Reports read the database: run `perfdb import FILE` first"
+
 enum option_kind { OPTION_FLAG, OPTION_TEXT, OPTION_LIST };
 
 struct option_info {

@@ -3,8 +3,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/parse.h"
 #include "cli/commands.h"
+#include "decode/records.h"
 #include "query/info.h"
 #include "query/sql.h"
 
@@ -47,6 +49,13 @@ static bool same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
+static bool is_recording(const char *path)
+{
+    AUTO_CLOSE int file = open_regular_file(path);
+    char magic[RECORDING_MAGIC_SIZE];
+    return file >= 0 && read(file, magic, sizeof magic) == sizeof magic && is_recording_magic(magic);
+}
+
 static struct error *export_file(const struct request *request, const struct export_format *format,
                                  const char *path)
 {
@@ -67,6 +76,8 @@ struct error *run_export(struct invocation *invocation, const struct export_form
         return usage_error("%s writes a folder. Name it with -o", format->manual.name);
     if (path && same_file(path, invocation->arguments.database))
         return usage_error("-o %s would overwrite the database", path);
+    if (path && is_recording(path))
+        return usage_error("-o %s would overwrite a recording", path);
     struct stat status;
     if (path && strcmp(path, "-") != 0 &&
         (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
@@ -85,7 +96,8 @@ static struct error *run_info(struct invocation *invocation)
 
 const struct command info_command = {
     {"info", "", "List recordings, events, data quality, and which reports apply", "rows recording",
-     "In JSON and CSV there is one row for each recording; the views events, diagnostics and binaries have "
+     "It lists all recordings, unless -r names one. In JSON and CSV there is one row for each recording; the "
+     "views events, diagnostics and binaries have "
      "the rest.\n\n"
      "Examples:\n"
      "  perfdb info\n"
@@ -104,8 +116,9 @@ static struct error *read_sql(const char *path, struct text *sql)
     char block[BUFSIZ];
     for (size_t got; file && (got = fread(block, 1, sizeof block, file));)
         text_add_bytes(sql, block, got);
-    struct error *error =
-        !file || ferror(file) ? failure("%s: cannot read: %s", name, strerror(errno)) : NULL;
+    struct error *error = !file || ferror(file) ? failure("%s: cannot read: %s. Name a file of SQL with -f",
+                                                          name, strerror(errno))
+                                                : NULL;
     if (file && !standard)
         fclose(file);
     /* Where lines end with a bare carriage return, a comment would otherwise swallow all that follows. */

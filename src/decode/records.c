@@ -127,3 +127,9 @@ bool build_id_matches(const struct build_id *recorded, const uint8_t *bytes, siz
     struct build_id padded = make_build_id(bytes, size);
     return memcmp(padded.bytes, recorded->bytes, BUILD_ID_MAX) == 0;
 }
+
+bool is_recording_magic(const void *bytes)
+{
+    return memcmp(bytes, "PERFILE2", RECORDING_MAGIC_SIZE) == 0 ||
+           memcmp(bytes, "2ELIFREP", RECORDING_MAGIC_SIZE) == 0;
+}

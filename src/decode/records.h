@@ -69,3 +69,8 @@ bool decode_deferred(struct record record, struct deferred_record *deferred);
 bool decode_record(struct cursor *bytes, struct record *record);
 /* Whether a file's build id is the recorded one, compared at its true length. */
 bool build_id_matches(const struct build_id *recorded, const uint8_t *bytes, size_t size);
+
+enum { RECORDING_MAGIC_SIZE = 8 };
+
+/* Whether a file that starts with these bytes is a perf.data, of either byte order. */
+bool is_recording_magic(const void *bytes);

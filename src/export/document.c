@@ -131,7 +131,7 @@ static const struct part parts[] = {
      .sql = "SELECT recording_id, name, hostname, os_release, perf_version, arch, cpu_desc, cpuid, "
             "nr_cpus, cmdline, samples, complete, (last_time - first_time) / 1e6 AS duration_ms, "
             "strftime('%%Y-%%m-%%dT%%H:%%M:%%fZ', (first_time + wall_clock_offset) / 1e9, 'unixepoch') "
-            "AS started_at FROM recordings WHERE recording_id IN (%s) ORDER BY recording_id"},
+            "AS started_at FROM recordings WHERE recording_id IN (%s) ORDER BY import_order"},
     {"events",
      .sql = "SELECT recording_id, name, mechanism, period_unit, samples, period_sum, lost, precise_ip, "
             "ldlat, l3_miss_only, call_graph, branch_mode FROM events WHERE recording_id IN (%s) "
@@ -166,6 +166,8 @@ static void keep_note(void *context, const char *message)
 {
     static const struct column columns[] = {{"array", STYLE_PLAIN, 0}, {"message", STYLE_PLAIN, 0}};
     struct building *b = context;
+    if (!b->current && starts_with(message, WARNING_PREFIX))
+        monitor_notice(b->user, "%s", message);
     if (b->is_quiet || !b->current)
         return;
     struct row_sink *sink = &b->notes->rows.sink;

@@ -103,14 +103,18 @@ static struct error *row(struct row_sink *sink, const struct value *values)
 
 static struct error *end(struct row_sink *sink)
 {
-    return output_check(((struct row_writer *)sink)->output);
+    struct json_writer *writer = (struct json_writer *)sink;
+    /* A note may follow, and must not land on the last row's line. */
+    if (writer->base.output->is_terminal && !writer->lines && writer->base.rows)
+        output_text(writer->base.output, "\n");
+    return output_check(writer->base.output);
 }
 
 static void close_document(struct row_writer *base, bool complete)
 {
     struct json_writer *writer = (struct json_writer *)base;
     if (complete && !writer->lines)
-        output_text(base->output, base->rows ? "\n]\n" : "[]\n");
+        output_text(base->output, !base->rows ? "[]\n" : base->output->is_terminal ? "]\n" : "\n]\n");
     string_pool_free(&writer->keys);
 }
 

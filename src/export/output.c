@@ -8,8 +8,8 @@ static struct error *cannot_write(const struct output *output, int cause)
 {
     if (cause == EPIPE)
         return error_new(ERROR_CLOSED, "%s was closed", output->name);
-    return failure("%s: cannot write: %s. Check the folder and its free space", output->name,
-                   strerror(cause));
+    return failure("%s: cannot write: %s. Check %s", output->name, strerror(cause),
+                   output->stream == stdout ? "where it goes" : "the folder and its free space");
 }
 
 /* Running out of memory ends the program on the spot. By any other end, the draft is gone already. */

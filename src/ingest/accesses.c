@@ -95,6 +95,7 @@ static void put_access(struct accesses *accesses, struct row *row, struct event 
 {
     bool is_access = access->addr || access->latency || data_src_has_op(access->kind.data_src);
     event->mem_samples += is_access;
+    event->address_samples += access->addr != 0;
     event->latency_samples += access->latency != 0;
     if (access->kind.data_src & OP_LOAD && !access->addr && !access->latency)
         diagnose(accesses->diagnostics, DIAGNOSTIC_EMPTY_LOAD, 1);

@@ -117,6 +117,7 @@ static void write_event(const struct event *event, struct writer *writer)
     put_word(&row, event->branches);
     put_integer(&row, event->attr.branch_sample_type & BRANCH_ANY ||
                           !(event->attr.branch_sample_type & BRANCH_FILTERS));
+    put_word(&row, event->address_samples);
 }
 
 void events_write(struct events *events, const struct features *features, struct writer *writer)

@@ -14,7 +14,7 @@ struct event {
     char *name;            /* NULL until known */
     struct event_kind kind;
     bool classified, has_unknown_fields;
-    uint64_t samples, period_sum, mem_samples, latency_samples, ibs_samples, branches;
+    uint64_t samples, period_sum, mem_samples, address_samples, latency_samples, ibs_samples, branches;
     uint64_t lost_records, lost_samples;
 };
 

@@ -157,10 +157,10 @@ struct error *header_read(struct header *header, struct input *input, struct dia
     struct cursor start;
     TRY(input_peek(input, PROBE_SIZE, &start));
     struct cursor bytes = start;
-    struct span magic = cursor_text(&bytes, 8);
+    struct span magic = cursor_text(&bytes, RECORDING_MAGIC_SIZE);
     if (!cursor_left(&start) && input_damage(input))
         return failure("cannot unpack it (%s). If it is damaged, copy it again", input_damage(input));
-    if (!span_is(magic, "PERFILE2") && !span_is(magic, "2ELIFREP"))
+    if (magic.length != RECORDING_MAGIC_SIZE || !is_recording_magic(magic.text))
         return not_a_recording(start);
     header->big_endian = bytes.big_endian = magic.text[0] == '2';
     header->data_end = UINT64_MAX;

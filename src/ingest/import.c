@@ -26,12 +26,16 @@ static struct error *find_twin(struct import *import, int64_t *twin)
                             "SELECT id FROM _recordings WHERE digest = %Q", text_string(&import->digest));
 }
 
-/* Hashing is much faster than importing, so a file that may be a repeat is hashed first. */
+/*
+ * Hashing is much faster than importing, so a file that may be a repeat is hashed first. But --strict must
+ * fail on a damaged one, so it reads that again.
+ */
 static struct error *find_twin_early(struct import *import, int64_t *twin)
 {
     int64_t same_size;
     TRY(database_integer(import->transaction.database, &same_size,
-                         "SELECT 1 FROM _recordings WHERE size = %lld", (long long)import->size));
+                         "SELECT min(complete OR NOT %d) FROM _recordings WHERE size = %lld",
+                         import->options->strict, (long long)import->size));
     if (!same_size || !import->size || strcmp(import->path, "-") == 0)
         return NULL;
     struct diagnostics ignored = {0};
@@ -108,7 +112,7 @@ static void add_number_value(struct text *values, bool known, int64_t number)
         text_add(values, ", NULL");
 }
 
-static struct error *insert_recording(struct import *import, const char *name)
+static struct error *insert_recording(struct import *import, const char *name, int64_t import_order)
 {
     const struct features *f = &import->reader.header.features;
     const struct sample_totals *totals = &import->totals;
@@ -131,6 +135,7 @@ static struct error *insert_recording(struct import *import, const char *name)
     add_number_value(&values, f->has_wall_clock, f->wall_clock_offset);
     add_number_value(&values, true, totals->count);
     add_number_value(&values, true, !diagnostics_show_damage(&import->diagnostics));
+    add_number_value(&values, true, import_order);
     long long id = import->result->recording_id;
     return database_runf(import->transaction.database, "INSERT INTO _recordings VALUES (%lld, %lld, %s)", id,
                          recording_base(id), text_string(&values));
@@ -140,8 +145,8 @@ static struct error *refuse_damage(const struct import *import)
 {
     AUTO_TEXT cause = {0};
     diagnostics_describe_damage(&import->diagnostics, &cause);
-    return failure("%s: %s. Nothing was imported; without --strict, what can be read is", import->shown_path,
-                   text_string(&cause));
+    return failure("%s: %s. Nothing was imported. Without --strict, the readable part is kept",
+                   import->shown_path, text_string(&cause));
 }
 
 static struct error *write_rows(struct import *import)
@@ -197,10 +202,14 @@ static struct error *run(struct import *import)
     if (stops_at_twin(import, twin))
         return NULL;
     TRY(choose_name(import, twin, &name));
-    if (twin)
+    int64_t import_order = import->result->recording_id;
+    if (twin) {
+        TRY(database_integer(import->transaction.database, &import_order,
+                             "SELECT import_order FROM _recordings WHERE id = %lld", (long long)twin));
         TRY(delete_recording(import->transaction.database, twin));
+    }
     import->result->replaced = twin;
-    TRY(insert_recording(import, text_string(&name)));
+    TRY(insert_recording(import, text_string(&name), import_order));
     TRY(symbolize_recording(import->transaction.database, import->result->recording_id, options->symbols,
                             import->preloader));
     return transaction_commit(&import->transaction);

@@ -35,7 +35,7 @@ struct search {
     struct variables variables;
     struct id_map flags_of_access, tid_of_context, pid_of_context, mapping_of_area;
     struct interner touched, uses;
-    bool with_details, by_transfers;
+    bool with_details, by_transfers, has_loads, has_stores;
 };
 
 static bool writes(uint32_t flags)
@@ -54,6 +54,9 @@ static void add_line(void *context, const struct scanned *sample)
     if (added) {
         line->address = sample->addr & ~s->recording->line_mask;
         line->pid = (int32_t)id_map_get(&s->pid_of_context, sample->context);
+        line->recording_id = s->recording->id;
+        line->loads_unknown = !s->has_loads;
+        line->stores_unknown = !s->has_stores;
         line->transfers_unknown = !s->by_transfers;
         line->mapping = id_map_get(&s->mapping_of_area, sample->area);
     }
@@ -173,11 +176,23 @@ static struct error *reports_transfers(const struct selection *selection,
     return NULL;
 }
 
+static void note_sampled_ops(struct search *s)
+{
+    vec_each (event, &s->recording->events) {
+        s->has_loads |= event->chosen && strcmp(event->unit, "stores") != 0;
+        s->has_stores |= event->chosen && strcmp(event->unit, "loads") != 0;
+    }
+    s->contention->has_loads |= s->has_loads;
+    s->contention->has_stores |= s->has_stores;
+}
+
 static struct error *find_lines(struct search *s, const struct selection *selection,
                                 const uint64_t *only_line)
 {
     const struct selected_recording *recording = s->recording;
     TRY(reports_transfers(selection, recording, &s->by_transfers));
+    note_sampled_ops(s);
+    s->by_transfers &= s->has_loads;
     AUTO_FREE char *condition = NULL;
     if (only_line) {
         uint64_t mask = ~recording->line_mask;
@@ -244,7 +259,7 @@ static struct error *check_applies(const struct selection *selection)
         has_ops |= found != 0;
         if (found)
             TRY(database_integer(selection->database, &found,
-                                 "SELECT 1 FROM _samples WHERE id " IN_RECORDING " AND addr IS NOT NULL",
+                                 "SELECT sum(address_samples) FROM _events WHERE id " IN_RECORDING,
                                  ID_RANGE(recording->base)));
         if (found)
             return NULL;

@@ -15,7 +15,9 @@ struct contended_line {
     const char *verdict;
     uint32_t objects[3]; /* the first few variables, in `names` */
     uint32_t mapping;
-    bool transfers_unknown; /* its recording's hardware reports none */
+    int64_t recording_id;
+    bool transfers_unknown;             /* its recording's hardware reports none */
+    bool loads_unknown, stores_unknown; /* no chosen event of its recording samples them */
     struct access_counts counts;
 };
 
@@ -24,7 +26,8 @@ struct contention {
     struct interner lines; /* of struct contended_line */
     struct string_pool names;
     uint64_t transfers_without_address;
-    bool by_writers; /* some recording's hardware reports no transfers */
+    bool by_writers;            /* some recording's hardware reports no transfers */
+    bool has_loads, has_stores; /* some chosen event samples them */
 
     /* For one line only: its samples by offset, thread and code. */
     struct grouping details;

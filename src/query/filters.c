@@ -256,8 +256,24 @@ struct error *mark_filtered_out(const struct selection *selection, struct select
     return select_end(&rows);
 }
 
+static struct error *note_missing_cpus(const struct selection *selection,
+                                       const struct selected_recording *recording)
+{
+    int64_t lacks_cpus = 0;
+    if (selection->request->filters.cpu)
+        TRY(database_integer(selection->database, &lacks_cpus,
+                             "SELECT count(*) AND NOT count(cpu) FROM _contexts WHERE id " IN_RECORDING,
+                             ID_RANGE(recording->base)));
+    if (lacks_cpus)
+        monitor_notice(selection->request->monitor,
+                       "The samples of %s do not tell their CPU. Record with `perf record --sample-cpu`.",
+                       recording->name);
+    return NULL;
+}
+
 struct error *compile_filters(struct selection *selection, struct selected_recording *recording)
 {
+    TRY(note_missing_cpus(selection, recording));
     AUTO_TEXT sql = {0};
     AUTO_TEXT conditions = {0};
     TRY(add_sample_filters(&sql, selection, recording));

@@ -8,7 +8,9 @@ enum { BINARIES_IN_INFO = 10 };
 /* Over `_recordings r`. */
 #define OF_RECORDING "WHERE id BETWEEN r.base AND r.base + 0xffffffff"
 #define APPLICABLE_REPORTS                                                                                   \
-    "(SELECT rtrim(iif(sum(mem_samples), 'mem sharing ', '') || iif(sum(ibs_samples), 'ibs ', '') || "       \
+    "(SELECT rtrim(iif(sum(mem_samples), 'mem ', '') || "                                                    \
+    "iif(EXISTS (SELECT 1 FROM _accesses " OF_RECORDING " AND ifnull(op, snoop) IS NOT NULL) "               \
+    "AND sum(address_samples), 'sharing ', '') || iif(sum(ibs_samples), 'ibs ', '') || "                     \
     "iif(sum(branches), 'branches ', '') || iif(sum(samples), 'top stacks precision ', '') || "              \
     "iif(sum(samples) AND (SELECT count(*) FROM _recordings) > 1, 'diff', '')) FROM _events " OF_RECORDING   \
     ")"
@@ -135,14 +137,15 @@ static struct error *list_flat(const struct request *request, int64_t only, stru
     struct select rows = select_rows(
         request->database,
         "SELECT v.*, (v.last_time - v.first_time) / 1e9 AS seconds, "
-        "(SELECT group_concat(name, ' ') FROM _events " OF_RECORDING " AND samples) AS events, "
+        "(SELECT ifnull(group_concat(name, ' '), '') FROM _events " OF_RECORDING " AND samples) AS events, "
         "(SELECT sum(lost) FROM _events " OF_RECORDING ") AS lost, "
-        "(SELECT group_concat(code || '=' || count, ' ') FROM _diagnostics " OF_RECORDING ") AS diagnostics, "
-        "(SELECT group_concat(dso, ' ') FROM (SELECT dso FROM _binaries " OF_RECORDING
+        "(SELECT ifnull(group_concat(code || '=' || count, ' '), '') FROM _diagnostics " OF_RECORDING
+        ") AS diagnostics, "
+        "(SELECT ifnull(group_concat(dso, ' '), '') FROM (SELECT dso FROM _binaries " OF_RECORDING
         " AND problem IS NOT NULL AND symbols_from IS NULL AND samples ORDER BY samples DESC)) AS "
         "missing_binaries, " APPLICABLE_REPORTS
         " AS reports FROM _recordings r JOIN recordings v ON v.recording_id = r.id "
-        "WHERE %lld IN (0, r.id) ORDER BY r.id",
+        "WHERE %lld IN (0, r.id) ORDER BY r.import_order",
         (long long)only);
     return stream_rows(&rows, NULL, NULL, request->limit, sink);
 }
@@ -156,7 +159,7 @@ static struct error *list_recordings(const struct request *request, int64_t only
     struct select rows = select_rows(
         request->database,
         "SELECT id, name, samples, round((last_time - first_time) / 1e9, 3), iif(complete, 'yes', 'no'), "
-        "hostname, cpu_desc, os_release FROM _recordings WHERE %lld IN (0, id) ORDER BY id",
+        "hostname, cpu_desc, os_release FROM _recordings WHERE %lld IN (0, id) ORDER BY import_order",
         (long long)only);
     return stream_rows(&rows, "Recordings", columns, 0, sink);
 }
@@ -214,9 +217,9 @@ struct error *report_info(const struct request *request, struct row_sink *sink)
     if (!sink->for_people)
         return list_flat(request, only, sink);
     TRY(list_recordings(request, only, sink));
-    struct select rows =
-        select_rows(request->database, "SELECT id, name FROM _recordings WHERE %lld IN (0, id) ORDER BY id",
-                    (long long)only);
+    struct select rows = select_rows(
+        request->database, "SELECT id, name FROM _recordings WHERE %lld IN (0, id) ORDER BY import_order",
+        (long long)only);
     struct error *error = NULL;
     while (!error && select_next(&rows))
         error = show_recording(request->database, select_integer(&rows, 0), select_text(&rows, 1), sink);

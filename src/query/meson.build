@@ -2,6 +2,7 @@ sources += files(
   'branch_sums.c',
   'call_tree.c',
   'call_tree_shapes.c',
+  'comparability.c',
   'contention.c',
   'event_choice.c',
   'filters.c',

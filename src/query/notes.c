@@ -26,10 +26,14 @@ void selection_describe(const struct selection *selection)
     if (others.count)
         monitor_notice(monitor, "Left out, as they count other units (see --event): %s",
                        text_string(&others));
+    vec_each (recording, &selection->recordings)
+        if (!recording->complete)
+            monitor_warning(monitor, "recording %s is cut short or damaged, so totals may be too low.",
+                            recording->name);
 }
 
 struct sampling {
-    int64_t ldlat, latency_samples;
+    int64_t lowest_ldlat, ldlat, latency_samples;
     bool l3_miss_only, ibs;
 };
 
@@ -40,6 +44,8 @@ static struct sampling sampling_of(const struct selection *selection)
         vec_each (event, &recording->events) {
             if (!event->chosen)
                 continue;
+            if (event->latency_samples)
+                all.lowest_ldlat = all.latency_samples ? MIN(all.lowest_ldlat, event->ldlat) : event->ldlat;
             all.ldlat = MAX(all.ldlat, event->ldlat);
             all.latency_samples += event->latency_samples;
             all.l3_miss_only |= event->l3_miss_only;
@@ -53,7 +59,12 @@ void describe_filtering(const struct selection *selection)
 {
     struct sampling sampling = sampling_of(selection);
     const struct monitor *monitor = selection->request->monitor;
-    if (sampling.ldlat)
+    if (sampling.latency_samples && sampling.lowest_ldlat < sampling.ldlat)
+        monitor_warning(monitor,
+                        "ldlat ranges from %lld to %lld cycles, so loads in between are under-counted or "
+                        "missing in some events.",
+                        (long long)sampling.lowest_ldlat, (long long)sampling.ldlat);
+    else if (sampling.ldlat)
         monitor_notice(monitor, "Only slow loads count: those under ldlat=%lld cycles were never sampled.",
                        (long long)sampling.ldlat);
     if (sampling.l3_miss_only)

@@ -144,9 +144,25 @@ static struct error *write_rows(const struct diff *diff, const struct request *r
     return result_end(&result, available);
 }
 
+/* A gate must not pass for want of evidence. */
+static struct error *check_evidence(const struct diff *diff)
+{
+    if (!diff->grouping.groups.count)
+        return error_new(ERROR_THRESHOLD,
+                         "--fail-above has nothing to judge, since no sample matches. Check the filters");
+    vec_each (recording, &diff->selection.recordings)
+        if (!recording->complete && !diff->selection.request->relative)
+            return error_new(ERROR_THRESHOLD,
+                             "--fail-above cannot judge totals, since recording %s is incomplete. Record "
+                             "again, or compare shares with --relative",
+                             recording->name);
+    return NULL;
+}
+
 /* A row that is new has nothing of its own to grow from, so it is measured against the old total. */
 static struct error *check_growth(const struct diff *diff, double percent)
 {
+    TRY(check_evidence(diff));
     size_t count = 0;
     vec_each (row, &diff->rows)
         count += row->significant &&

@@ -2,7 +2,7 @@
 #include "query/grouping.h"
 #include "query/reports.h"
 
-enum { BLAME_ROWS = 10 };
+enum { BLAME_ROWS = 10, MOST_UNDECIDED_PERCENT = 5 };
 
 struct skid {
     uint64_t samples, exact, measured, skidded, other_function, undecided;
@@ -99,6 +99,7 @@ static void add_event_values(struct result *result, struct listed_event listed)
     const struct skid *skid = listed.skid;
     bool known = skid->skidded;
     bool named = known && (skid->other_function || skid->undecided < skid->skidded);
+    bool is_settled = named && 100 * skid->undecided <= MOST_UNDECIDED_PERCENT * skid->measured;
     struct value values[] = {
         text_value(listed.event->name),
         text_value(listed.event->mechanism),
@@ -110,7 +111,7 @@ static void add_event_values(struct result *result, struct listed_event listed)
         count_if(known, skid->measured),
         count_if(known, skid->skidded),
         count_if(named, skid->other_function),
-        ratio_value(skid->other_function, named ? skid->measured : 0),
+        ratio_value(skid->other_function, is_settled ? skid->measured : 0),
         count_if(known, skid->undecided),
         integer_value(listed.recording_id)};
     result_add_values(result, values, LENGTH(values));
@@ -153,11 +154,11 @@ static struct error *write_events(const struct precision *p, const struct reques
     }
     TRY(result_end(&result, events.count));
     if (undecided)
-        monitor_notice(
-            request->monitor, "%s",
-            inflected((int64_t)undecided, "# sample{|s} skidded within code that has no names, so whether "
-                                          "{it left its|they left their} function is unknown.")
-                .text);
+        monitor_notice(request->monitor, "%s",
+                       inflected((int64_t)undecided,
+                                 "# sample{|s} skidded within code that has no names, so whether "
+                                 "{it left its|they left their} function is unknown.")
+                           .text);
     return NULL;
 }
 

@@ -35,10 +35,11 @@ static struct error *write_lines(const struct contention *contention, const stru
                                  struct row_sink *sink)
 {
     static const struct column columns[] = {
-        {"pid", STYLE_PLAIN, 4},     {"cache_line", STYLE_ADDRESS, 0}, {"object", STYLE_PATH, 0},
-        {"verdict", STYLE_PLAIN, 0}, {"hitm", STYLE_COUNT, 0},         {"loads", STYLE_COUNT, 1},
-        {"stores", STYLE_COUNT, 1},  {"threads", STYLE_COUNT, 2},      {"cost", STYLE_AMOUNT, 0},
-        {"share", STYLE_SHARE, 3},   {"locked", STYLE_COUNT, 5},       {"peer", STYLE_COUNT, 6}};
+        {"pid", STYLE_PLAIN, 4},         {"cache_line", STYLE_ADDRESS, 0}, {"object", STYLE_PATH, 0},
+        {"verdict", STYLE_PLAIN, 0},     {"hitm", STYLE_COUNT, 0},         {"loads", STYLE_COUNT, 1},
+        {"stores", STYLE_COUNT, 1},      {"threads", STYLE_COUNT, 2},      {"cost", STYLE_AMOUNT, 0},
+        {"share", STYLE_SHARE, 3},       {"locked", STYLE_COUNT, 5},       {"peer", STYLE_COUNT, 6},
+        {"recording_id", STYLE_PLAIN, 7}};
     AUTO_VEC struct ranking lines = {0};
     AUTO_TEXT names = {0};
     uint64_t whole = 0;
@@ -57,13 +58,14 @@ static struct error *write_lines(const struct contention *contention, const stru
                                  object_of(contention, line, &names),
                                  text_value(line->verdict),
                                  count_if(!line->transfers_unknown, n->hitm),
-                                 count_value(n->loads),
-                                 count_value(n->stores),
+                                 count_if(n->loads || !line->loads_unknown, n->loads),
+                                 count_if(n->stores || !line->stores_unknown, n->stores),
                                  count_value(line->threads),
                                  count_if(n->timed, n->cost),
                                  ratio_value(n->cost, n->timed ? whole : 0),
                                  count_value(n->locked),
-                                 count_if(!line->transfers_unknown, n->peer)};
+                                 count_if(!line->transfers_unknown, n->peer),
+                                 integer_value(line->recording_id)};
         result_add_values(&result, values, LENGTH(values));
         result_send(&result);
     }
@@ -110,7 +112,8 @@ static struct error *write_details(const struct contention *contention, const st
     result_begin(&result, NULL);
     vec_each (group, &groups) {
         const struct access_counts *n = &contention->detail_counts.items[*group];
-        struct value values[] = {count_value(n->loads), count_value(n->stores),
+        struct value values[] = {count_if(n->loads || contention->has_loads, n->loads),
+                                 count_if(n->stores || contention->has_stores, n->stores),
                                  count_if(n->hitm || !contention->by_writers, n->hitm),
                                  count_if(n->timed, n->cost), count_value(n->locked)};
         grouping_add_values(&contention->details, *group, &result);
@@ -120,9 +123,10 @@ static struct error *write_details(const struct contention *contention, const st
     result.if_empty = "No sample touched this cache line.";
     TRY(result_end(&result, available));
     if (contention->lines.count > 1)
-        monitor_notice(request->monitor,
-                       "%u address spaces have a line of their own at this address; pick one with --pid.",
-                       contention->lines.count);
+        monitor_notice(
+            request->monitor,
+            "%u address spaces have a line of their own at this address; pick one with --pid or -r.",
+            contention->lines.count);
     else if (contention->lines.count)
         monitor_notice(request->monitor, "Verdict: %s.", line_at(contention, 1)->verdict);
     return NULL;
@@ -146,7 +150,7 @@ static struct error *run(const struct request *request, struct row_sink *sink)
     TRY(contention_find(&contention, &selection, request->line ? &address : NULL));
     if (contention.by_writers && !request->line)
         monitor_notice(request->monitor,
-                       "The hardware reported no transfers between caches, so a line counts as contended "
+                       "These events report no transfers between caches, so a line counts as contended "
                        "if one thread writes it and another uses it.");
     if (contention.transfers_without_address)
         monitor_notice(request->monitor, "HITM samples without an address, which are in no row: %s.",

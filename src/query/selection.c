@@ -1,6 +1,7 @@
 #include "query/selection.h"
 
 #include "base/parse.h"
+#include "query/comparability.h"
 #include "query/event_choice.h"
 #include "query/filters.h"
 #include "query/keys.h"
@@ -65,7 +66,8 @@ static struct error *load_events(struct selection *selection, struct selected_re
     struct select rows =
         select_rows(selection->database,
                     "SELECT name, mechanism, period_unit, call_graph, samples, latency_samples, ldlat, %s, "
-                    "l3_miss_only, auxiliary, all_branches, precise_ip, ifnull(precise_distribution, -1) "
+                    "l3_miss_only, auxiliary, all_branches, precise_ip, ifnull(precise_distribution, -1), "
+                    "period_sum / nullif(samples, 0) "
                     "FROM _events WHERE id " IN_RECORDING " ORDER BY id",
                     relevant_samples(selection), ID_RANGE(recording->base));
     while (select_next(&rows))
@@ -84,6 +86,7 @@ static struct error *load_events(struct selection *selection, struct selected_re
                                          .all_branches = select_integer(&rows, 10),
                                          .precise_ip = select_integer(&rows, 11),
                                          .precise_distribution = select_integer(&rows, 12),
+                                         .mean_period = select_integer(&rows, 13),
                                      });
     return select_end(&rows);
 }
@@ -92,13 +95,13 @@ static struct error *load_recordings(struct selection *selection, const char *wa
 {
     int64_t id = 0;
     if (!wanted)
-        TRY(database_integer(selection->database, &id, "SELECT max(id) FROM _recordings"));
+        TRY(newest_recording(selection->database, &id));
     else if (strcmp(wanted, "all") != 0)
         TRY(find_recording(selection->database, wanted, &id));
     struct select rows =
         select_rows(selection->database,
-                    "SELECT id, name, cpuid, first_time, last_time, line_mask FROM _recordings "
-                    "WHERE %lld IN (0, id) ORDER BY id",
+                    "SELECT id, name, cpuid, first_time, last_time, line_mask, complete FROM _recordings "
+                    "WHERE %lld IN (0, id) ORDER BY import_order",
                     (long long)id);
     while (select_next(&rows))
         vec_push(&selection->recordings, (struct selected_recording){
@@ -109,6 +112,7 @@ static struct error *load_recordings(struct selection *selection, const char *wa
                                              .first_time = select_integer(&rows, 3),
                                              .last_time = select_integer(&rows, 4),
                                              .line_mask = (uint64_t)select_integer(&rows, 5),
+                                             .complete = select_integer(&rows, 6),
                                          });
     TRY(select_end(&rows));
     if (!selection->recordings.count)
@@ -132,8 +136,9 @@ static void drop_unused_recordings(struct selection *selection)
             (selection->subject == SUBJECT_ALL_EVENTS && !selection->request->filters.event)) {
             selection->recordings.items[kept++] = *recording;
         } else {
-            monitor_notice(selection->request->monitor, "Left out: recording %s, which has no such event.",
-                           recording->name);
+            monitor_notice(
+                selection->request->monitor, "Left out: recording %s, which has %s.", recording->name,
+                selection->request->filters.event ? "no such event" : "no event of this kind and unit");
             vec_free(&recording->events);
         }
     }
@@ -165,7 +170,8 @@ struct error *select_samples(const struct request *request, enum subject subject
 /* Fills in, from the end, the names that the user left out. */
 static struct error *name_newest(const struct request *request, const char *names[2], struct arena *arena)
 {
-    struct select rows = select_rows(request->database, "SELECT name FROM _recordings ORDER BY id DESC");
+    struct select rows =
+        select_rows(request->database, "SELECT name FROM _recordings ORDER BY import_order DESC");
     for (size_t side = 2; side > request->operand_count && select_next(&rows); side--)
         names[side - 1] = arena_text(arena, span_of(select_text(&rows, 0)));
     TRY(select_end(&rows));
@@ -185,10 +191,10 @@ struct error *select_pair(const struct request *request, enum subject subject, s
         return usage_error("OLD and NEW are one recording each, not 'all'");
     TRY(select_in(request, subject, names, 2, selection));
     if (selection->recordings.count != 2)
-        return failure("%s and %s have no such events in common, so there is nothing to compare. Record both "
+        return failure("%s and %s have no comparable events. Record both "
                        "with the same `perf record -e`",
                        names[0], names[1]);
-    return NULL;
+    return warn_if_incomparable(selection);
 }
 
 void selection_free(struct selection *selection)

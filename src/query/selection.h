@@ -20,7 +20,7 @@ enum weight { WEIGHT_PERIOD, WEIGHT_SAMPLES, WEIGHT_LATENCY, WEIGHT_COST };
 struct selected_event {
     uint32_t id;
     const char *name, *mechanism, *unit, *call_graph;
-    int64_t samples, latency_samples, ldlat, precise_ip;
+    int64_t samples, latency_samples, ldlat, precise_ip, mean_period;
     int64_t precise_distribution; /* -1: unknown */
     int64_t relevant;             /* how many of its samples have what the subject needs */
     bool l3_miss_only, auxiliary, all_branches, chosen;
@@ -33,6 +33,7 @@ struct selected_recording {
     const char *name, *cpuid;
     int64_t first_time, last_time;
     uint64_t line_mask;
+    bool complete;
     VEC(struct selected_event) events; /* all of them, by id less one */
     /* On `_samples s`, each starting with " AND ": the filters and the choice of events. */
     const char *conditions;

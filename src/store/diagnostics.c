@@ -184,7 +184,7 @@ void diagnostic_add_lead(struct text *line, const char *code, int64_t count)
     unsigned traits = 0;
     for (size_t i = 0; i < DIAGNOSTIC_COUNT; i++)
         traits |= same_text(code, descriptions[i].code) ? descriptions[i].traits : 0;
-    text_add(line, traits & DAMAGE ? "warning: " : "");
+    text_add(line, traits & DAMAGE ? WARNING_PREFIX : "");
     if (!(traits & SENTENCE))
         text_format(line, "%s ", with_commas(count).text);
 }

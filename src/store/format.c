@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "decode/records.h"
 
 /* Compiled in from schemas/. */
 extern const char schema_tables[];
@@ -55,7 +56,7 @@ struct error *format_check_file(const char *path)
                        strerror(errno));
     struct cursor id = cursor_over(header + APPLICATION_ID_OFFSET, 4, true);
     bool has_our_id = cursor_u32(&id) == FORMAT_APPLICATION_ID;
-    if (memcmp(header, "PERFILE2", 8) == 0 || memcmp(header, "2ELIFREP", 8) == 0)
+    if (is_recording_magic(header))
         return not_ours(path, "a recording, which `perfdb import` reads");
     if (!size)
         return failure("%s: not a perfdb database: it is empty. `perfdb import FILE` fills it", path);

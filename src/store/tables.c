@@ -40,6 +40,11 @@ struct error *delete_recording(struct database *database, int64_t recording_id)
     return database_runf(database, "DELETE FROM _recordings WHERE id = %lld", (long long)recording_id);
 }
 
+struct error *newest_recording(struct database *database, int64_t *recording_id)
+{
+    return database_integer(database, recording_id, "SELECT id FROM _recordings ORDER BY import_order DESC");
+}
+
 struct error *find_recording(struct database *database, const char *name_or_id, int64_t *recording_id)
 {
     uint64_t id;
@@ -53,5 +58,11 @@ struct error *find_recording(struct database *database, const char *name_or_id, 
     if (!*recording_id)
         return failure("%s: no recording has the name or id '%s'. `perfdb info` lists them", database->path,
                        name_or_id);
+    int64_t hidden;
+    TRY(database_integer(database, &hidden, "SELECT id FROM _recordings WHERE id = %lld AND id <> %lld",
+                         (long long)id, (long long)*recording_id));
+    if (hidden)
+        monitor_warning(database->monitor, "%s is taken as a recording's name, though it is another's id.",
+                        name_or_id);
     return NULL;
 }

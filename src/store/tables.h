@@ -46,6 +46,8 @@ struct table_info {
 struct table_info table_info(enum table table);
 /* Deletes a recording and all its rows, inside the caller's transaction. */
 MUST_USE struct error *delete_recording(struct database *database, int64_t recording_id);
+/* The recording that commands use by default; 0 if there is none. */
+MUST_USE struct error *newest_recording(struct database *database, int64_t *recording_id);
 /* Finds a recording by its name or, failing that, by its id. */
 MUST_USE struct error *find_recording(struct database *database, const char *name_or_id,
                                       int64_t *recording_id);

@@ -28,7 +28,7 @@ static struct error *check_path(const char *option, const char *path, bool is_fo
 {
     struct stat status;
     if (path && stat(path, &status) != 0)
-        return failure("%s %s: %s", option, path, strerror(errno));
+        return failure("%s %s: %s. Check the path", option, path, strerror(errno));
     if (path && (is_folder ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode)))
         return failure("%s %s: it is not a %s", option, path, is_folder ? "folder" : "regular file");
     return NULL;

@@ -101,7 +101,8 @@ static void open_jit(struct image *image, const struct symbol_options *options, 
         read_jit_map(image, xformat("%s/%s", *folder, base_name(path)));
     read_jit_map(image, xformat("%s%s", options->symfs ? options->symfs : "", path));
     if (!image->source && !image->files.problem)
-        image->files.problem = "generated code, for which the runtime wrote no such list of functions";
+        image->files.problem =
+            "generated code, whose list of functions was not found; have the runtime write one";
 }
 
 /* Their symbols are small offsets into each CPU's own area, and not addresses. */

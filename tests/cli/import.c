@@ -137,3 +137,29 @@ TEST(progress_is_drawn_only_on_a_terminal_and_not_when_quiet)
     assert_exit(piped, 0, "50,000");
     ck_assert_ptr_null(strpbrk(piped.err, "\r\033"));
 }
+
+TEST(strict_fails_on_a_damaged_file_that_is_already_there)
+{
+    must(shell("head -c 30000 '%s' >perf.data", data_file("pebs.data")));
+    import("perf.data");
+    assert_exit(perfdb("import", "--strict"), 1, "Nothing was imported");
+    assert_exit(perfdb("import"), 0, "already in");
+}
+
+TEST(a_name_that_hides_an_id_is_warned_of)
+{
+    import(data_file("pebs.data"));
+    import("--name", "1", data_file("lbr.data"));
+    assert_exit(perfdb("top", "-q", "-r", "1"), 0, "warning: 1 is taken as a recording's name");
+    assert_text(perfdb("top", "-q", "-r", "2").err, "");
+}
+
+TEST(a_recording_named_as_to_perf_is_not_lost)
+{
+    must(run("cp", data_file("pebs.data"), "perf.data"));
+    import("perf.data");
+    assert_exit(perfdb("top", "-i", "perf.data"), 2, "`perfdb import FILE` first");
+    assert_exit(perfdb("top", "perf.data"), 2, "`perfdb import FILE` first");
+    assert_exit(perfdb("export", "folded", "-o", "perf.data"), 2, "would overwrite a recording");
+    must(run("cmp", "perf.data", data_file("pebs.data")));
+}

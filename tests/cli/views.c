@@ -95,8 +95,10 @@ TEST(the_stock_shell_reads_every_view_of_a_read_only_file)
 
 static const char *without_ids(const char *database, const char *view, const char *recording)
 {
-    const char *columns = sql_in(
-        database, "SELECT group_concat(name) FROM pragma_table_info('%s') WHERE name NOT GLOB '*_id'", view);
+    const char *columns = sql_in(database,
+                                 "SELECT group_concat(name) FROM pragma_table_info('%s') WHERE name NOT GLOB "
+                                 "'*_id' AND name <> 'import_order'",
+                                 view);
     return sql_in(
         database,
         "SELECT %s FROM %s WHERE recording_id = (SELECT recording_id FROM recordings WHERE name = '%s')",

@@ -148,8 +148,58 @@ TEST(diff_needs_two_recordings_of_one_unit)
     import(data_file("lbr.data"));
     assert_exit(perfdb("diff"), 1, "needs two recordings");
     import(data_file("pebs.data"));
-    assert_exit(perfdb("diff"), 1, "no such events in common");
+    assert_exit(perfdb("diff"), 1, "no comparable events");
     assert_exit(perfdb("diff", "--event", "cycles,mem-loads"), 2, "cannot be added");
     assert_exit(perfdb("diff", "all"), 2, "not 'all'");
     assert_exit(perfdb("diff", "lbr.data", "nothing"), 1, "'nothing'");
+}
+
+TEST(a_replaced_recording_keeps_its_place)
+{
+    import_sampling("before", (struct sampling){.seed = 1, .period = 2000, .work = 1});
+    import_sampling("after", (struct sampling){.seed = 2, .period = 2000, .work = 2});
+    assert_exit(perfdb("import", "--force", "--binaries", data_file(""), "before"), 0,
+                "Next: perfdb top -r 3");
+    assert_exit(perfdb("diff", "--fail-above", "10"), 1, "From before to after");
+    assert_contains(notes("top"), "Recording after;");
+    assert_contains(perfdb("symbolize").err, "after: ");
+    assert_text(report("name", "info"), "before\nafter");
+}
+
+TEST(a_gate_does_not_pass_for_want_of_evidence)
+{
+    import_sampling("whole", (struct sampling){.seed = 1, .period = 2000, .work = 1});
+    must(shell("head -c 20000 whole >cut"));
+    import("--binaries", data_file(""), "cut");
+    assert_exit(perfdb("top", "-q"), 0, "warning: recording cut is cut short");
+    assert_exit(perfdb("export", "json", "-q"), 0, "warning: recording cut is cut short");
+    assert_exit(perfdb("diff", "--fail-above", "10"), 1, "recording cut is incomplete");
+    assert_exit(perfdb("diff", "whole", "whole", "--fail-above", "10", "--symbol", "typo"), 1,
+                "nothing to judge");
+    must(perfdb("diff", "whole", "whole", "--fail-above", "10"));
+}
+
+TEST(another_rate_or_missing_names_are_warned_of)
+{
+    import_sampling("dense", (struct sampling){.seed = 1, .period = 1000, .work = 1});
+    import_sampling("sparse", (struct sampling){.seed = 2, .period = 4000, .work = 1});
+    assert_lacks(notes("diff"), "warning");
+    assert_lacks(notes("diff --weight samples --relative"), "warning");
+    assert_contains(notes("diff -q --weight samples"), "times as densely");
+    import("--force", "sparse");
+    assert_contains(notes("diff -q"), "has names in dense but not in sparse");
+}
+
+TEST(another_latency_threshold_is_warned_of)
+{
+    for (unsigned ldlat = 30; ldlat <= 60; ldlat += 30) {
+        const char *name = formatted("ldlat%u", ldlat);
+        struct gen *g = gen_open(name, .cpus = 1);
+        gen_event(g, EVENT_MEM_LOADS, .config1 = ldlat, .fields = MEMORY_FIELDS);
+        gen_sample(g, .pid = 7, .ip = 0x1000, .addr = 0x2000, .latency = 90);
+        close_and_import(g, name);
+    }
+    assert_contains(notes("diff -q"), "differ in ldlat");
+    assert_contains(notes("mem -r all"), "ldlat ranges from 30 to 60");
+    assert_contains(notes("mem"), "under ldlat=60");
 }

@@ -45,3 +45,15 @@ TEST(skid_within_unnamed_code_is_not_called_harmless)
     assert_text(report("skid_samples, skid_other_function, skid_undecided", "precision"), "400|NULL|400");
     assert_contains(notes("precision"), "code that has no names");
 }
+
+TEST(a_few_decided_samples_give_no_share)
+{
+    struct gen *g = gen_open("perf.data", .cpus = 1);
+    gen_event(g, EVENT_CYCLES, .precise_ip = 2, .fields = BASIC_FIELDS | SAMPLE_CALLCHAIN);
+    gen_mmap(g, .pid = 7, .start = 0x1000, .length = 0x1000, .path = "/lib/missing.so");
+    for (int i = 0; i < 10; i++)
+        gen_sample(g, .pid = 7, .ip = 0x1000, .exact = true,
+                   .chain = LIST(CONTEXT_USER, i ? 0x1010 : 0x9000));
+    close_and_import(g, "perf.data");
+    assert_text(report("skid_other_function, skid_undecided, misplaced", "precision"), "1|9|NULL");
+}

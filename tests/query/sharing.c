@@ -196,3 +196,31 @@ TEST(private_lines_of_two_processes_stay_apart_and_shared_ones_merge)
     assert_text(report("tid, line_offset", "sharing --line 0x140000"), "20|0\n21|8");
     assert_contains(notes("sharing --line %#llx", (unsigned long long)HEAP), "pick one with --pid");
 }
+
+TEST(a_kind_of_access_that_no_event_samples_is_null)
+{
+    static const char counts[] = "DISTINCT loads IS NULL, hitm IS NULL, stores IS NULL";
+    import(data_file("pebs.data"));
+    assert_text(report(counts, "sharing"), "0|0|0");
+    assert_text(report(counts, "sharing -e mem-loads"), "0|0|1");
+    assert_text(report(counts, "sharing -e mem-stores"), "1|1|0");
+    assert_text(report(counts, "sharing -e mem-loads --line %llx", (unsigned long long)LINE), "0|0|1");
+    assert_text(report(counts, "sharing -e mem-stores --line %llx", (unsigned long long)LINE), "1|1|0");
+}
+
+TEST(each_line_tells_its_recording)
+{
+    import(data_file("pebs.data"), data_file("pebs-padded.data"));
+    assert_text(report_select("DISTINCT recording_id", "ORDER BY 1", "sharing -r all"), "1\n2");
+}
+
+TEST(bare_addresses_suggest_no_memory_report)
+{
+    struct gen *g = gen_open("perf.data", .cpus = 1);
+    gen_event(g, EVENT_CYCLES, .fields = SAMPLE_IP | SAMPLE_ADDR);
+    gen_sample(g, .ip = 0x1000, .addr = HEAP);
+    gen_close(g);
+    assert_exit(perfdb("import"), 0, "Next: perfdb top\n");
+    assert_text(report("reports", "info"), "mem top stacks precision");
+    assert_exit(perfdb("top", "--cpu", "0"), 0, "--sample-cpu");
+}

@@ -14,13 +14,17 @@ const lineName = line =>
 const verdictName = line => line.verdict.replace('_', ' ');
 const place = row => row.file ? `${row.symbol} (${baseName(row.file)}:${row.line})` : row.symbol;
 
+// A kind that no event sampled is null, and is left out.
+const accessCounts = row => [row.hitm !== null && `${commas(row.hitm)} HITM`,
+    row.loads !== null && counted(row.loads, 'load'), row.stores !== null && counted(row.stores, 'store')].filter(Boolean);
+
 function byteCell(offset, accesses) {
     const here = accesses.filter(row => row.line_offset <= offset && offset < row.line_offset + (row.access_size ?? 1));
     const writes = sum(here, 'stores') + sum(here, 'locked');
     const kinds = [offset & 8 && 'odd', sum(here, 'loads') && 'read', writes && 'write'];
     const cell = element('div', {class: ['byte', ...kinds.filter(Boolean)].join(' ')});
     return explain(cell, () => [`byte ${offset}`, here[0]?.data_member, ...here.slice(0, 6).map(row =>
-        `${place(row)}: ${counted(row.loads, 'load')}, ${counted(row.stores, 'store')}, ${commas(row.hitm)} HITM`)]);
+        `${place(row)}: ${accessCounts(row).join(', ')}`)]);
 }
 
 // Labels that each run from their offset to the next one's.
@@ -54,8 +58,7 @@ function byteGrid(line, accesses, threads, size) {
 function cacheLine(line, accesses, size, styles) {
     const threads = [...groupBy(accesses, row => row.tid)];
     const shown = threads.slice(0, FIRST_THREADS).sort(([a], [b]) => a - b);
-    const figures = [`line ${line.cache_line}`, line.pid !== null && `pid ${line.pid}`,
-        line.hitm !== null && `${commas(line.hitm)} HITM`, counted(line.loads, 'load'), counted(line.stores, 'store')];
+    const figures = [`line ${line.cache_line}`, line.pid !== null && `pid ${line.pid}`, ...accessCounts(line)];
     return element('div', {class: 'cache-line'},
         element('h3', {}, code(lineName(line)), element('span', {class: `verdict ${line.verdict}`}, verdictName(line)),
             note(figures.filter(Boolean).join(' · ')), note(VERDICTS[line.verdict])),
