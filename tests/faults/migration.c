@@ -94,3 +94,37 @@ TEST(the_documented_format_version_is_the_current_one)
     assert_contains(read_file(source_file("docs/limits.md"), NULL),
                     formatted("The format version is %d.", format_current().version));
 }
+
+static const char *private_schema(const char *database)
+{
+    return sql_in(database, "SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c "
+                            "WHERE t.type = 'table' AND t.name GLOB '_*' ORDER BY 1, c.cid;"
+                            "SELECT sql FROM sqlite_schema WHERE type = 'view' ORDER BY name");
+}
+
+/* Each table kept_VIEW holds what VIEW showed when the database was written. */
+static void assert_views_as_kept(void)
+{
+    const char *checks =
+        sql("SELECT printf('SELECT %%Q WHERE (SELECT count(*) FROM %%s) <> (SELECT count(*) FROM %%s) OR "
+            "EXISTS (SELECT * FROM %%s EXCEPT SELECT %%s FROM %%s);', name, name, substr(name, 6), name, "
+            "(SELECT group_concat(c.name) FROM pragma_table_info(t.name) c), substr(name, 6)) "
+            "FROM sqlite_schema t WHERE name GLOB 'kept_*'");
+    ck_assert_uint_ge(count_of(checks, ";"), 15);
+    assert_sql(checks, "");
+}
+
+/* It fails when the schema changes without a migration, and when a version has no frozen database. */
+TEST(a_database_of_every_format_opens_whole)
+{
+    need_program("xz");
+    import("-d", "fresh.db", data_file("pebs.data"));
+    for (int version = 1; version <= format_current().version; version++) {
+        must(shell("xz -dc '%s' >perf.db", data_file(formatted("format-%d.db.xz", version))));
+        must(perfdb("mem", "-r", "pebs"));
+        assert_text(private_schema("perf.db"), private_schema("fresh.db"));
+        assert_views_as_kept();
+        import(data_file("pebs-padded.data"));
+        must(perfdb("diff", "pebs"));
+    }
+}
