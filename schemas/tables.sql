@@ -1,8 +1,8 @@
 -- The private tables. Their names start with an underscore; users rely on the views alone.
 --
 -- Each recording owns a range of 2^32 ids in every table, from its `base` up. A table's first column is
--- an id in that range. Every other `*_id` column is counted from the base, which keeps rows as narrow
--- in the twentieth recording as in the first. NULL means "none".
+-- an id in that range. Every other id, in a `*_id` column or a frame, is counted from the base, which keeps
+-- it as short in the twentieth recording as in the first. NULL means "none".
 
 CREATE TABLE _recordings (
     id INTEGER PRIMARY KEY,
