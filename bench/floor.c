@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "query/sql.h"
 #include "store/inserter.h"
 #include "store/transaction.h"
+#include "store/user_sql.h"
 #include "store/writer.h"
 
 enum { BATCH_ROWS = 1024 };

@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
 #include "export/exports.h"
-#include "export/formats.h"
+#include "export/text/formats.h"
 
 /* A --where condition can be an endless query. That is the user's to interrupt, and no finding. */
 enum { CHECKS_BEFORE_INTERRUPT = 200 };

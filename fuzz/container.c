@@ -1,7 +1,7 @@
 /* A whole file, read as far as records in time order: header, features, packing and framing. */
 #include "fuzz.h"
 
-#include "ingest/reader.h"
+#include "perfdata/reader.h"
 
 static struct error *read_all(struct reader *reader)
 {

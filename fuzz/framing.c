@@ -6,7 +6,7 @@
 
 #include <zstd.h>
 
-#include "ingest/record_stream.h"
+#include "perfdata/record_stream.h"
 
 static void add_record(struct text *stream, uint32_t type, uint16_t misc, struct cursor body)
 {

@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "ingest/import.h"
 #include "ingest/symbolize.h"
-#include "query/info.h"
+#include "query/reports/info.h"
 #include "store/tables.h"
 #include "store/transaction.h"
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/parse.h"
-#include "export/cells.h"
+#include "export/text/cells.h"
 
 enum { REDRAW_MS = 80, PROGRESS_WIDTH = 24, NARROWEST_TERMINAL = 20, WIDEST_TERMINAL = 10000 };
 

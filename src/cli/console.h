@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/monitor.h"
-#include "export/formats.h"
+#include "export/text/formats.h"
 
 struct console {
     struct monitor monitor;

@@ -2,7 +2,7 @@
 
 #include "base/parse.h"
 #include "cli/commands.h"
-#include "export/cells.h"
+#include "export/text/cells.h"
 #include "store/format.h"
 
 enum { HELP_WIDTH = 80, OPTION_COLUMN = 28 };

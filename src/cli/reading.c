@@ -7,8 +7,8 @@
 #include "base/parse.h"
 #include "cli/commands.h"
 #include "decode/records.h"
-#include "query/info.h"
-#include "query/sql.h"
+#include "query/reports/info.h"
+#include "store/user_sql.h"
 
 static struct error *open_request(struct invocation *invocation, size_t default_limit)
 {

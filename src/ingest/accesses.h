@@ -3,7 +3,7 @@
 
 #include "decode/ibs.h"
 #include "ingest/areas.h"
-#include "ingest/events.h"
+#include "perfdata/events.h"
 
 struct accesses {
     struct areas areas;

@@ -1,8 +1,8 @@
 /* Stores branch stacks as lists of interned edges, and sums each edge. */
 #pragma once
 
-#include "ingest/events.h"
 #include "ingest/locations.h"
+#include "perfdata/events.h"
 
 struct branch_entry;
 

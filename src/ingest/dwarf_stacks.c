@@ -1,7 +1,7 @@
 #include "ingest/dwarf_stacks.h"
 
 #include "base/limits.h"
-#include "ingest/reader.h"
+#include "perfdata/reader.h"
 
 bool dwarf_stacks_start(struct dwarf_stacks *stacks, const struct event *event, const struct sample *sample,
                         struct unwind_state *state)

@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "ingest/events.h"
 #include "ingest/locations.h"
 #include "ingest/stack_tree.h"
+#include "perfdata/events.h"
 #include "symbols/unwind.h"
 
 struct reader;

@@ -1,7 +1,7 @@
 /* The rows that one sample record becomes: one, or for a `:S` group one for each member that counted. */
 #pragma once
 
-#include "ingest/events.h"
+#include "perfdata/events.h"
 
 struct member {
     struct event *event;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/limits.h"
-#include "ingest/reader.h"
+#include "perfdata/reader.h"
 #include "symbols/preloader.h"
 
 struct pipeline_setup {

@@ -4,9 +4,9 @@
 #include "ingest/accesses.h"
 #include "ingest/branches.h"
 #include "ingest/deferred.h"
-#include "ingest/header.h"
 #include "ingest/sample_queue.h"
-#include "ingest/time_order.h"
+#include "perfdata/header.h"
+#include "perfdata/time_order.h"
 
 struct samples {
     struct header *header;

@@ -1,6 +1,6 @@
 #include "ingest/symbol_rows.h"
 
-#include "store/diagnostics.h"
+#include "perfdata/diagnostics.h"
 
 struct storing {
     struct database *database;

@@ -1,7 +1,7 @@
 /* The keys by which reports group. A new key that SQL can look up is one line in keys.c. */
 #pragma once
 
-#include "query/rows.h"
+#include "model/rows.h"
 
 /* Where a key's value comes from: a row that the sample points to, or the sample itself. */
 enum key_source {

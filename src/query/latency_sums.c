@@ -1,6 +1,6 @@
 #include "query/latency_sums.h"
 
-#include "query/percentile.h"
+#include "store/percentile.h"
 
 struct error *latency_sums_add_table(struct latency_sums *sums, const char *keys)
 {

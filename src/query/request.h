@@ -1,7 +1,7 @@
 /* What a user asks of a report or an export. Text is as typed, and NULL where not given. */
 #pragma once
 
-#include "query/rows.h"
+#include "model/rows.h"
 #include "store/database.h"
 
 struct filters {

@@ -1,6 +1,6 @@
 /* The outline of the pprof export. scripts/check-exports reads all of it with pprof itself. */
-#include "export/protobuf.h"
 #include "export/scenes.h"
+#include "export/viewers/protobuf.h"
 
 enum { SAMPLE_TYPE = 1, SAMPLE = 2, SAMPLE_VALUES = 2, WIRE_BYTES = 2 };
 

@@ -3,7 +3,7 @@
 #include <zstd.h>
 
 #include "faults/bad_luck.h"
-#include "ingest/reader.h"
+#include "perfdata/reader.h"
 
 enum { PIPE_HEADER_SIZE = 16, DATA_SECTION_AT = 40, SAMPLES = 6 };
 

@@ -1,4 +1,4 @@
-#include "ingest/time_order.h"
+#include "perfdata/time_order.h"
 #include "support/harness.h"
 
 enum { LARGEST_BODY = 3000 };

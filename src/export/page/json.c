@@ -1,0 +1,25 @@
+/* `export json`: one document for dashboards. */
+#include "export/exports.h"
+#include "export/page/document.h"
+#include "export/text/formats.h"
+
+static struct error *write_json(const struct request *request, struct output *output)
+{
+    AUTO_DOCUMENT document = {0};
+    AUTO_TEXT json = {0};
+    TRY(document_build(&document, request, true));
+    document_add_members(&json, &document, text_add_json_value);
+    text_add(&json, "}\n");
+    output_write(output, json.items, json.count);
+    return output_check(output);
+}
+
+const struct export_format json_export = {
+    {"json", "", "One document for dashboards, with the main reports in it", "bucket inline min-share limit",
+     "It has named arrays of flat rows, which are empty where they do not apply. --limit caps each ranked "
+     "array, and the call tree has the nodes of at least 0.05% unless --min-share is given. --weight counts "
+     "in top_code, top_binaries, top_threads and call_tree.\n\n"
+     "Examples:\n"
+     "  perfdb export json --limit 100 -o profile.json\n"
+     "  perfdb export json --weight cost | jq .top_code[0]\n"},
+    .write_file = write_json};

@@ -1,7 +1,0 @@
-sources += files(
-  'chunk.c',
-  'encodings.c',
-  'metadata.c',
-  'thrift.c',
-  'writer.c',
-)

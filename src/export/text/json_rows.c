@@ -1,0 +1,128 @@
+#include <jansson.h>
+#include <math.h>
+
+#include "base/string_pool.h"
+#include "export/text/formats.h"
+
+struct json_writer {
+    struct row_writer base;
+    bool lines;
+    struct string_pool keys; /* by column, quoted */
+};
+
+static bool needs_no_escape(struct span string)
+{
+    for (size_t i = 0; i < string.length; i++) {
+        uint8_t byte = (uint8_t)string.text[i];
+        if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\')
+            return false;
+    }
+    return true;
+}
+
+/* Jansson leaves DEL as it is, and a terminal would obey it. */
+static int append(const char *bytes, size_t size, void *text)
+{
+    for (size_t i = 0; i < size; i++)
+        text_add_bytes(text, bytes[i] == 0x7f ? "\\u007f" : &bytes[i], bytes[i] == 0x7f ? 6 : 1);
+    return 0;
+}
+
+void text_add_json_string(struct text *text, struct span string)
+{
+    if (needs_no_escape(string)) {
+        text_add(text, "\"");
+        text_add_bytes(text, string.text, string.length);
+        text_add(text, "\"");
+        return;
+    }
+    AUTO_TEXT repaired = {0};
+    text_add_repaired(&repaired, string);
+    json_t *value = allocated(json_stringn(repaired.items, repaired.count));
+    if (json_dump_callback(value, append, text, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) != 0)
+        out_of_memory();
+    json_decref(value);
+}
+
+void text_add_json_value(struct text *text, struct value value, enum column_style style)
+{
+    bool quoted = value.type == VALUE_BLOB || (value.type == VALUE_INTEGER && style == STYLE_ADDRESS);
+    if (value.type == VALUE_NULL || (value.type == VALUE_REAL && !isfinite(value.real))) {
+        text_add(text, "null");
+    } else if (value.type == VALUE_TEXT) {
+        text_add_json_string(text, value.text);
+    } else {
+        text_add(text, quoted ? "\"" : "");
+        text_add_exact(text, value, style);
+        text_add(text, quoted ? "\"" : "");
+    }
+}
+
+/* A name that repeats gets a number, since most readers keep only one of two equal keys. */
+static void add_key(struct string_pool *keys, const char *name)
+{
+    uint32_t before = keys->table.count;
+    for (int number = 1; keys->table.count == before; number++) {
+        AUTO_FREE char *unique = number == 1 ? xstrdup(name) : xformat("%s:%d", name, number);
+        AUTO_TEXT key = {0};
+        text_add_json_string(&key, span_of(unique));
+        text_add(&key, ":");
+        string_pool_id(keys, text_string(&key));
+    }
+}
+
+static struct error *begin(struct row_sink *sink, const char *title, const struct column *columns,
+                           size_t count)
+{
+    (void)title;
+    struct json_writer *writer = (struct json_writer *)sink;
+    writer->base.columns = columns;
+    writer->base.column_count = count;
+    string_pool_free(&writer->keys);
+    for (size_t i = 0; i < count; i++)
+        add_key(&writer->keys, columns[i].name);
+    return NULL;
+}
+
+static struct error *row(struct row_sink *sink, const struct value *values)
+{
+    struct json_writer *writer = (struct json_writer *)sink;
+    struct text *line = &writer->base.line;
+    line->count = 0;
+    text_add(line, writer->lines ? "{" : writer->base.rows ? ",\n{" : "[\n{");
+    for (uint32_t i = 0; i < writer->base.column_count; i++) {
+        text_add(line, i ? "," : "");
+        text_add(line, string_pool_text(&writer->keys, i + 1));
+        text_add_json_value(line, values[i], writer->base.columns[i].style);
+    }
+    text_add(line, writer->lines ? "}\n" : "}");
+    writer->base.rows++;
+    output_write(writer->base.output, line->items, line->count);
+    return output_check(writer->base.output);
+}
+
+static struct error *end(struct row_sink *sink)
+{
+    struct json_writer *writer = (struct json_writer *)sink;
+    /* A note may follow, and must not land on the last row's line. */
+    if (writer->base.output->is_terminal && !writer->lines && writer->base.rows)
+        output_text(writer->base.output, "\n");
+    return output_check(writer->base.output);
+}
+
+static void close_document(struct row_writer *base, bool complete)
+{
+    struct json_writer *writer = (struct json_writer *)base;
+    if (complete && !writer->lines)
+        output_text(base->output, !base->rows ? "[]\n" : base->output->is_terminal ? "]\n" : "\n]\n");
+    string_pool_free(&writer->keys);
+}
+
+struct row_writer *json_writer_create(struct output *output, bool one_object_per_line)
+{
+    struct json_writer *writer = xcalloc(1, sizeof *writer);
+    writer->base =
+        (struct row_writer){.sink = {begin, row, end, false}, .output = output, .close = close_document};
+    writer->lines = one_object_per_line;
+    return &writer->base;
+}

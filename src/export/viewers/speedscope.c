@@ -1,0 +1,90 @@
+/* `export speedscope`: one sampled profile in speedscope's own format, with equal stacks merged. */
+#include <inttypes.h>
+
+#include "export/exports.h"
+#include "export/text/formats.h"
+#include "export/viewers/stack_profile.h"
+#include "export/viewers/tree_paths.h"
+
+struct listing {
+    const struct call_tree *tree;
+    struct output *output;
+    struct string_pool frames;
+    VEC(uint64_t) weights;
+};
+
+static void add_frame(void *context, struct text *path, uint32_t node)
+{
+    struct listing *listing = context;
+    text_format(path, "%u", string_pool_id(&listing->frames, call_tree_name(listing->tree, node)) - 1);
+}
+
+static bool write_stack(void *context, const struct text *path, uint64_t self)
+{
+    struct listing *listing = context;
+    output_text(listing->output, listing->weights.count ? ",\n[" : "\n[");
+    output_write(listing->output, path->items, path->count);
+    output_text(listing->output, "]");
+    vec_push(&listing->weights, self);
+    return !listing->output->failure;
+}
+
+static void write_string(struct output *output, const char *string)
+{
+    AUTO_TEXT quoted = {0};
+    text_add_json_string(&quoted, span_of(string));
+    output_write(output, quoted.items, quoted.count);
+}
+
+static void write_head(struct output *output, const struct stack_profile *profile)
+{
+    const struct selection *selection = &profile->selection;
+    AUTO_TEXT name = {0};
+    vec_each (recording, &selection->recordings)
+        text_add_item(&name, ", ", recording->name);
+    output_text(output, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
+                        "\"exporter\":\"perfdb " PERFDB_VERSION "\",\"name\":");
+    write_string(output, text_string(&name));
+    text_format(&name, ", by %s",
+                selection->weight == WEIGHT_PERIOD ? selection->unit : weight_name(selection->weight));
+    output_text(output, ",\n\"profiles\":[{\"type\":\"sampled\",\"name\":");
+    write_string(output, text_string(&name));
+    bool is_time = selection->weight == WEIGHT_PERIOD && strcmp(selection->unit, "nanoseconds") == 0;
+    output_format(output, ",\"unit\":\"%s\",\"startValue\":0,\"endValue\":%" PRIu64 ",\"samples\":[",
+                  is_time ? "nanoseconds" : "none", call_tree_sums(&profile->tree, TREE_ROOT, 0).total);
+}
+
+static void write_tail(struct output *output, const struct listing *listing)
+{
+    output_text(output, "],\n\"weights\":[");
+    for (size_t i = 0; i < listing->weights.count; i++)
+        output_format(output, "%s%" PRIu64, i ? "," : "", listing->weights.items[i]);
+    output_text(output, "]}],\n\"shared\":{\"frames\":[");
+    for (uint32_t id = 1; id <= listing->frames.table.count; id++) {
+        output_text(output, id > 1 ? ",\n{\"name\":" : "\n{\"name\":");
+        write_string(output, string_pool_text(&listing->frames, id));
+        output_text(output, "}");
+    }
+    output_text(output, "]}}\n");
+}
+
+static struct error *write_speedscope(const struct request *request, struct output *output)
+{
+    AUTO_STACK_PROFILE profile = {0};
+    TRY(stack_profile_load(&profile, request));
+    struct listing listing = {.tree = &profile.tree, .output = output};
+    write_head(output, &profile);
+    visit_tree_paths(&profile.tree, &(struct path_visitor){",", add_frame, write_stack, &listing});
+    write_tail(output, &listing);
+    string_pool_free(&listing.frames);
+    vec_free(&listing.weights);
+    return output_check(output);
+}
+
+const struct export_format speedscope_export = {
+    {"speedscope", "", "Stacks for the speedscope viewer", "inline",
+     "Equal stacks are merged, so the viewer's \"Time Order\" shows no order in time.\n\n"
+     "Examples:\n"
+     "  perfdb export speedscope -o cpu.speedscope.json\n"
+     "  perfdb export speedscope --weight latency --tid 4201 -o waits.speedscope.json\n"},
+    .write_file = write_speedscope};

@@ -1,0 +1,28 @@
+#include "export/viewers/stack_profile.h"
+
+#include "query/notes.h"
+
+struct error *stack_profile_load(struct stack_profile *profile, const struct request *request)
+{
+    TRY(select_samples(request, SUBJECT_CODE, &profile->selection));
+    selection_describe(&profile->selection);
+    describe_weight(&profile->selection);
+    TRY(call_tree_build(&profile->tree, &profile->selection));
+    if (!call_tree_sums(&profile->tree, TREE_ROOT, 0).samples)
+        monitor_notice(request->monitor, "Nothing matches.");
+    return NULL;
+}
+
+void stack_profile_free(struct stack_profile *profile)
+{
+    call_tree_free(&profile->tree);
+    selection_free(&profile->selection);
+}
+
+const char *weight_unit(const struct selection *selection)
+{
+    static const char *const units[] = {[WEIGHT_SAMPLES] = "samples",
+                                        [WEIGHT_LATENCY] = "cycles of sampled latency",
+                                        [WEIGHT_COST] = "of cost (latency times period)"};
+    return selection->weight == WEIGHT_PERIOD ? selection->unit : units[selection->weight];
+}

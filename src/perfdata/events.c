@@ -1,0 +1,143 @@
+#include "perfdata/events.h"
+
+#include "base/limits.h"
+
+struct stream {
+    uint64_t id;
+    struct event *event;
+};
+
+struct error *events_add(struct events *events, const struct attr *attr, struct words stream_ids,
+                         struct diagnostics *diagnostics)
+{
+    if (events->list.count >= LIMIT_EVENTS || events->streams.count + stream_ids.count > LIMIT_EVENT_IDS)
+        return failure(
+            "it has more than %d events or %d event ids, which is past perfdb's limit. Record fewer events",
+            LIMIT_EVENTS, LIMIT_EVENT_IDS);
+    struct event *event = xcalloc(1, sizeof *event);
+    *event = (struct event){.id = (uint32_t)events->list.count + 1,
+                            .attr = *attr,
+                            .sample_layout = sample_layout(attr),
+                            .trailer_layout = trailer_layout(attr),
+                            .first_stream = word_at(stream_ids, 0),
+                            .has_unknown_fields = attr_has_unknown_fields(attr)};
+    vec_push(&events->list, event);
+    for (size_t i = 0; i < stream_ids.count; i++) {
+        uint64_t id = word_at(stream_ids, i);
+        intern_item(&events->streams, struct stream, &id, NULL)->event = event;
+    }
+    diagnose(diagnostics, DIAGNOSTIC_LONGER_ATTRIBUTES, attr->size > ATTR_KNOWN_SIZE);
+    return NULL;
+}
+
+struct event *events_by_stream(const struct events *events, uint64_t stream_id)
+{
+    uint32_t found = intern_find(&events->streams, struct stream, &stream_id);
+    return found ? interned(&events->streams, struct stream, found)->event : NULL;
+}
+
+struct event *events_of_record(const struct events *events, const struct record *record)
+{
+    if (events->list.count <= 1)
+        return events->list.count ? events->list.items[0] : NULL;
+    /* All events keep their id at the same place. Records that perf made up have id 0. */
+    struct event *first = events->list.items[0];
+    bool is_sample = record->type == RECORD_SAMPLE;
+    struct cursor word = record_word(record, is_sample ? first->sample_layout.id : first->trailer_layout.id);
+    uint64_t id = cursor_u64(&word);
+    struct event *event = events_by_stream(events, id);
+    return event || (is_sample && id) ? event : first;
+}
+
+void event_rename(struct event *event, struct span name)
+{
+    free(event->name);
+    event->name = name.length ? xstrndup(name.text, name.length) : NULL;
+}
+
+void event_classify(struct event *event, const struct features *features)
+{
+    if (!event->classified)
+        event->kind = classify_event(&event->attr, features);
+    event->classified = true;
+}
+
+static void take_names_from_header(struct events *events, const struct features *features)
+{
+    for (size_t i = 0; i < features->events.count; i++) {
+        const struct event_description *described = &features->events.items[i];
+        struct event *event = events_by_stream(events, described->first_id);
+        if (!event && i < events->list.count && events->list.items[i]->attr.config == described->attr.config)
+            event = events->list.items[i];
+        if (event && described->name)
+            event_rename(event, span_of(described->name));
+    }
+}
+
+static const char *call_graph_of(const struct event *event)
+{
+    if (event_has_lbr_stack(event))
+        return "lbr";
+    if (event_has_dwarf_stack(event))
+        return "dwarf";
+    return event->attr.sample_type & SAMPLE_CALLCHAIN ? "fp" : NULL;
+}
+
+/* Where perf reads the lost count at the end, that count includes what the LOST records told. */
+static uint64_t lost_of(const struct event *event)
+{
+    uint64_t records = MIN(event->lost_records, INT64_MAX / 2);
+    uint64_t samples = MIN(event->lost_samples, INT64_MAX / 2);
+    return event->attr.read_format & READ_LOST ? MAX(records, samples) : records + samples;
+}
+
+static void write_event(const struct event *event, struct writer *writer)
+{
+    bool has_branch_stack = event->attr.sample_type & SAMPLE_BRANCH_STACK;
+    bool has_period = !event->attr.frequency || event->attr.sample_type & (SAMPLE_PERIOD | SAMPLE_READ);
+    struct row row = writer_row(writer, TABLE_EVENTS, event->id);
+    put_text(&row, event->name);
+    put_text(&row, event->kind.pmu);
+    put_text(&row, mechanism_name(event->kind.mechanism));
+    put_text(&row, event->kind.period_unit);
+    put_integer(&row, event->attr.precise_ip);
+    put_known(&row, event->kind.precise_distribution);
+    put_nonzero(&row, event->kind.ldlat);
+    put_known(&row, event->kind.l3_miss_only);
+    put_text(&row, event_has_lbr_stack(event) ? "call_stack" : has_branch_stack ? "branches" : NULL);
+    put_word(&row, event->samples);
+    put_if(&row, (has_period || !event->samples) && event->period_sum <= INT64_MAX,
+           (int64_t)event->period_sum);
+    put_word(&row, lost_of(event));
+    put_text(&row, call_graph_of(event));
+    put_integer(&row, event->kind.auxiliary);
+    put_word(&row, event->mem_samples);
+    put_word(&row, event->latency_samples);
+    put_word(&row, event->ibs_samples);
+    put_word(&row, event->branches);
+    put_integer(&row, event->attr.branch_sample_type & BRANCH_ANY ||
+                          !(event->attr.branch_sample_type & BRANCH_FILTERS));
+    put_word(&row, event->address_samples);
+}
+
+void events_write(struct events *events, const struct features *features, struct writer *writer)
+{
+    take_names_from_header(events, features);
+    vec_each (item, &events->list) {
+        struct event *event = *item;
+        event_classify(event, features);
+        if (!event->name)
+            event->name = default_event_name(&event->attr, features);
+        write_event(event, writer);
+    }
+}
+
+void events_free(struct events *events)
+{
+    vec_each (event, &events->list) {
+        free((*event)->name);
+        free(*event);
+    }
+    vec_free(&events->list);
+    interner_free(&events->streams);
+}

@@ -1,0 +1,11 @@
+sources += files(
+  'diagnostics.c',
+  'events.c',
+  'header.c',
+  'identify.c',
+  'input.c',
+  'reader.c',
+  'record_stream.c',
+  'time_order.c',
+  'unpack.c',
+)

@@ -1,0 +1,155 @@
+#include "store/user_sql.h"
+
+#include "store/percentile.h"
+
+struct value column_value(sqlite3_stmt *statement, int column)
+{
+    int type = sqlite3_column_type(statement, column);
+    if (type == SQLITE_NULL)
+        return null_value();
+    if (type == SQLITE_INTEGER)
+        return integer_value(sqlite3_column_int64(statement, column));
+    if (type == SQLITE_FLOAT)
+        return real_value(sqlite3_column_double(statement, column));
+    const char *bytes = sqlite3_column_blob(statement, column);
+    if (!bytes && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM)
+        out_of_memory();
+    return (struct value){.type = type == SQLITE_TEXT ? VALUE_TEXT : VALUE_BLOB,
+                          .text = {bytes ? bytes : "", (size_t)sqlite3_column_bytes(statement, column)}};
+}
+
+static struct error *pass_rows(struct select *rows, const char *title, const struct column *columns,
+                               size_t limit, struct row_sink *sink)
+{
+    bool has_row = select_next(rows);
+    if (rows->error)
+        return NULL;
+    size_t count = (size_t)sqlite3_column_count(rows->statement);
+    AUTO_FREE struct value *values = xcalloc(count, sizeof *values);
+    AUTO_FREE struct column *named = xcalloc(count, sizeof *named);
+    for (size_t i = 0; i < count; i++) {
+        named[i].name = sqlite3_column_name(rows->statement, (int)i);
+        if (!named[i].name)
+            out_of_memory();
+        named[i].style = is_address_column(named[i].name) ? STYLE_ADDRESS : STYLE_PLAIN;
+    }
+    if (!count)
+        return NULL;
+    TRY(sink->begin(sink, title, columns ? columns : named, count));
+    struct error *error = NULL;
+    for (size_t passed = 1; has_row; has_row = !error && passed++ != limit && select_next(rows)) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = column_value(rows->statement, (int)i);
+        error = sink->row(sink, values);
+    }
+    return error_first(error, sink->end(sink));
+}
+
+struct error *stream_rows(struct select *rows, const char *title, const struct column *columns, size_t limit,
+                          struct row_sink *sink)
+{
+    struct error *error = pass_rows(rows, title, columns, limit, sink);
+    return error_first(select_end(rows), error);
+}
+
+/* SQLite calls a bare `PRAGMA journal_mode` a write, though it only tells the mode. `is_inquiry` corrects
+ * that. */
+static int authorize(void *is_inquiry, int action, const char *name, const char *argument, const char *schema,
+                     const char *view)
+{
+    (void)schema;
+    (void)view;
+    static const char describing_pragmas[] =
+        "table_info table_xinfo table_list index_list index_info index_xinfo "
+        "foreign_key_list integrity_check quick_check";
+    if (action == SQLITE_PRAGMA) {
+        *(bool *)is_inquiry = strcasecmp(name, "journal_mode") == 0;
+        return !argument || has_word(describing_pragmas, name) ? SQLITE_OK : SQLITE_DENY;
+    }
+    /* ATTACH and VACUUM INTO would create files. Other writes are stopped by their statement's kind. */
+    return action == SQLITE_ATTACH ? SQLITE_DENY : SQLITE_OK;
+}
+
+/* Shows the line of `at`, with a mark under it. */
+static void point_at(struct text *message, const char *sql, const char *at)
+{
+    enum { CONTEXT = 60 };
+    size_t line = 1;
+    const char *start = sql;
+    for (const char *c = sql; c < at; c++) {
+        if (*c == '\n') {
+            line++;
+            start = c + 1;
+        }
+    }
+    start = at - MIN(at - start, CONTEXT);
+    AUTO_TEXT before = {0};
+    for (const char *c = start; c < at; c++)
+        text_add_bytes(&before, *c == '\t' || *c == '\r' ? " " : c, 1);
+    size_t columns = 0;
+    for (struct span rest = {before.items, before.count}; rest.length; utf8_next(&rest))
+        columns++;
+    text_format(message, " (line %zu)\n  %s%.*s\n  %*s^", line, text_string(&before),
+                (int)MIN(strcspn(at, "\r\n"), CONTEXT), at, (int)columns, "");
+}
+
+static struct error *read_only(void)
+{
+    return failure(
+        "SQL error: `query` is read-only. Use `perfdb import` or `perfdb remove` to change a database");
+}
+
+static struct error *sql_error(struct database *database, const char *sql, const char *statement)
+{
+    int code = sqlite3_errcode(database->sqlite);
+    if (code == SQLITE_AUTH)
+        return read_only();
+    if (code != SQLITE_ERROR)
+        return database_error(database);
+    const char *cause = sqlite3_errmsg(database->sqlite);
+    int offset = sqlite3_error_offset(database->sqlite);
+    const char *name = strstr(cause, ": ") ? strstr(statement, strstr(cause, ": ") + 2) : NULL;
+    AUTO_TEXT message = {0};
+    text_format(&message, "SQL error: %s", cause);
+    if (offset >= 0 && (size_t)offset <= strlen(statement))
+        point_at(&message, sql, statement + offset);
+    else
+        point_at(&message, sql, name ? name : statement + strspn(statement, " \t\r\n"));
+    if (starts_with(cause, "no such table") || starts_with(cause, "no such column"))
+        text_add(&message,
+                 "\n`perfdb query --help` lists the views, and `PRAGMA table_info(VIEW)` their columns.");
+    return failure("%s", text_string(&message));
+}
+
+static struct error *run_statements(struct database *database, const char *sql, size_t limit,
+                                    struct row_sink *sink, bool *is_inquiry)
+{
+    bool ran = false;
+    for (const char *rest = sql; *rest;) {
+        const char *start = rest;
+        struct select rows = {.database = database};
+        *is_inquiry = false;
+        if (sqlite3_prepare_v2(database->sqlite, start, -1, &rows.statement, &rest) != SQLITE_OK)
+            return sql_error(database, sql, start);
+        if (!rows.statement)
+            continue;
+        if (!sqlite3_stmt_readonly(rows.statement) && !sqlite3_stmt_isexplain(rows.statement) && !*is_inquiry)
+            return error_first(select_end(&rows), read_only());
+        TRY(stream_rows(&rows, NULL, NULL, limit, sink));
+        ran = true;
+    }
+    return ran ? NULL : usage_error("there is no SQL statement to run");
+}
+
+struct error *run_user_sql(struct database *database, const char *sql, size_t limit, struct row_sink *sink)
+{
+    TRY(register_percentiles(database));
+    TRY(database_run(database, "COMMIT")); /* the statements may bring a transaction of their own */
+    /* Otherwise a misspelt "column" would silently be a string. */
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    bool is_inquiry = false;
+    sqlite3_set_authorizer(database->sqlite, authorize, &is_inquiry);
+    struct error *error = run_statements(database, sql, limit, sink, &is_inquiry);
+    sqlite3_set_authorizer(database->sqlite, NULL, NULL);
+    return error;
+}
