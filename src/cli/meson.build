@@ -3,5 +3,6 @@ sources += files(
   'console.c',
   'help.c',
   'options.c',
+  'overwrite.c',
   'reading.c',
 )

@@ -3,10 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/parse.h"
 #include "cli/commands.h"
-#include "decode/records.h"
+#include "cli/overwrite.h"
 #include "query/reports/info.h"
 #include "store/user_sql.h"
 
@@ -41,21 +40,6 @@ struct error *run_report(struct invocation *invocation, const struct report *rep
     return output_finish(&output, error);
 }
 
-static bool same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static bool is_recording(const char *path)
-{
-    AUTO_CLOSE int file = open_regular_file(path);
-    char magic[RECORDING_MAGIC_SIZE];
-    return file >= 0 && read(file, magic, sizeof magic) == sizeof magic && is_recording_magic(magic);
-}
-
 static struct error *export_file(const struct request *request, const struct export_format *format,
                                  const char *path)
 {
@@ -74,10 +58,7 @@ struct error *run_export(struct invocation *invocation, const struct export_form
     const char *path = invocation->arguments.output;
     if (format->write_folder && (!path || strcmp(path, "-") == 0))
         return usage_error("%s writes a folder. Name it with -o", format->manual.name);
-    if (path && same_file(path, invocation->arguments.database))
-        return usage_error("-o %s would overwrite the database", path);
-    if (path && is_recording(path))
-        return usage_error("-o %s would overwrite a recording", path);
+    TRY(check_overwrite(path, invocation->arguments.database));
     struct stat status;
     if (path && strcmp(path, "-") != 0 &&
         (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
