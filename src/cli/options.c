@@ -140,6 +140,25 @@ static struct error *take_option(struct arguments *arguments, char **words, int 
     return store(arguments, index, optarg);
 }
 
+/* SQL may open with a comment. Only the value of --NAME=VALUE could hold a line break otherwise. */
+static bool is_commented_sql(const char *word)
+{
+    if (!starts_with(word, "--") || !strchr(word, '\n'))
+        return false;
+    for (size_t i = 0; i < LENGTH(table); i++)
+        if (table[i].value && span_is((struct span){word + 2, strcspn(word + 2, "=")}, table[i].name))
+            return false;
+    return true;
+}
+
+static int next_option(int count, char **words, const char *letters, const struct option *long_options)
+{
+    if (!optind || optind >= count || !is_commented_sql(words[optind]))
+        return getopt_long(count, words, letters, long_options, NULL);
+    optarg = words[optind++];
+    return OPERAND;
+}
+
 struct error *parse_arguments(int count, char **words, struct arguments *arguments)
 {
     struct option long_options[LENGTH(table) + 1] = {0};
@@ -153,7 +172,7 @@ struct error *parse_arguments(int count, char **words, struct arguments *argumen
     }
     *arguments = (struct arguments){.database = "perf.db"};
     optind = 0;
-    for (int code; (code = getopt_long(count, words, text_string(&letters), long_options, NULL)) != -1;)
+    for (int code; (code = next_option(count, words, text_string(&letters), long_options)) != -1;)
         TRY(take_option(arguments, words, code));
     for (int i = optind; i < count; i++)
         vec_push(&arguments->words, words[i]);

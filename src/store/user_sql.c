@@ -52,6 +52,17 @@ struct error *stream_rows(struct select *rows, const char *title, const struct c
     return error_first(select_end(rows), error);
 }
 
+static bool only_describes(const char *pragma)
+{
+    static const char *const names[] = {
+        "table_info",  "table_xinfo",      "table_list",        "index_list",      "index_info",
+        "index_xinfo", "foreign_key_list", "foreign_key_check", "integrity_check", "quick_check"};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        if (sqlite3_stricmp(pragma, names[i]) == 0)
+            return true;
+    return false;
+}
+
 /* SQLite calls a bare `PRAGMA journal_mode` a write, though it only tells the mode. `is_inquiry` corrects
  * that. */
 static int authorize(void *is_inquiry, int action, const char *name, const char *argument, const char *schema,
@@ -59,12 +70,9 @@ static int authorize(void *is_inquiry, int action, const char *name, const char 
 {
     (void)schema;
     (void)view;
-    static const char describing_pragmas[] =
-        "table_info table_xinfo table_list index_list index_info index_xinfo "
-        "foreign_key_list integrity_check quick_check";
     if (action == SQLITE_PRAGMA) {
         *(bool *)is_inquiry = strcasecmp(name, "journal_mode") == 0;
-        return !argument || has_word(describing_pragmas, name) ? SQLITE_OK : SQLITE_DENY;
+        return !argument || only_describes(name) ? SQLITE_OK : SQLITE_DENY;
     }
     /* ATTACH and VACUUM INTO would create files. Other writes are stopped by their statement's kind. */
     return action == SQLITE_ATTACH ? SQLITE_DENY : SQLITE_OK;

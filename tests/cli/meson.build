@@ -4,6 +4,7 @@ suites += {'cli': files(
   'overwrite.c',
   'query.c',
   'scripts.c',
+  'typed_sql.c',
   'usage.c',
   'views.c',
 )}
