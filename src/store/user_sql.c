@@ -1,6 +1,8 @@
 #include "store/user_sql.h"
 
+#include "store/pasted_sql.h"
 #include "store/percentile.h"
+#include "store/sql_place.h"
 
 struct value column_value(sqlite3_stmt *statement, int column)
 {
@@ -78,29 +80,6 @@ static int authorize(void *is_inquiry, int action, const char *name, const char 
     return action == SQLITE_ATTACH ? SQLITE_DENY : SQLITE_OK;
 }
 
-/* Shows the line of `at`, with a mark under it. */
-static void point_at(struct text *message, const char *sql, const char *at)
-{
-    enum { CONTEXT = 60 };
-    size_t line = 1;
-    const char *start = sql;
-    for (const char *c = sql; c < at; c++) {
-        if (*c == '\n') {
-            line++;
-            start = c + 1;
-        }
-    }
-    start = at - MIN(at - start, CONTEXT);
-    AUTO_TEXT before = {0};
-    for (const char *c = start; c < at; c++)
-        text_add_bytes(&before, *c == '\t' || *c == '\r' ? " " : c, 1);
-    size_t columns = 0;
-    for (struct span rest = {before.items, before.count}; rest.length; utf8_next(&rest))
-        columns++;
-    text_format(message, " (line %zu)\n  %s%.*s\n  %*s^", line, text_string(&before),
-                (int)MIN(strcspn(at, "\r\n"), CONTEXT), at, (int)columns, "");
-}
-
 static struct error *read_only(void)
 {
     return failure(
@@ -120,9 +99,9 @@ static struct error *sql_error(struct database *database, const char *sql, const
     AUTO_TEXT message = {0};
     text_format(&message, "SQL error: %s", cause);
     if (offset >= 0 && (size_t)offset <= strlen(statement))
-        point_at(&message, sql, statement + offset);
+        point_at_sql(&message, sql, statement + offset);
     else
-        point_at(&message, sql, name ? name : statement + strspn(statement, " \t\r\n"));
+        point_at_sql(&message, sql, name ? name : statement + strspn(statement, " \t\r\n"));
     if (starts_with(cause, "no such table") || starts_with(cause, "no such column"))
         text_add(&message,
                  "\n`perfdb query --help` lists the views, and `PRAGMA table_info(VIEW)` their columns.");
@@ -151,6 +130,7 @@ static struct error *run_statements(struct database *database, const char *sql, 
 
 struct error *run_user_sql(struct database *database, const char *sql, size_t limit, struct row_sink *sink)
 {
+    TRY(check_pasted_sql(sql));
     TRY(register_percentiles(database));
     TRY(database_run(database, "COMMIT")); /* the statements may bring a transaction of their own */
     /* Otherwise a misspelt "column" would silently be a string. */

@@ -2,6 +2,7 @@ suites += {'cli': files(
   'import.c',
   'output.c',
   'overwrite.c',
+  'pasted_sql.c',
   'query.c',
   'scripts.c',
   'typed_sql.c',
