@@ -23,14 +23,15 @@ static struct error *open_request(struct invocation *invocation, size_t default_
     return database_open(arguments->database, request->monitor, &request->database);
 }
 
-struct error *run_report(struct invocation *invocation, const struct report *report)
+static struct error *show_rows(struct invocation *invocation, const struct report *report,
+                               struct terminal terminal)
 {
     struct request *request = &invocation->arguments.request;
     struct output output;
     struct row_writer *writer = NULL;
     struct error *error = output_open(&output, NULL);
     if (!error)
-        error = row_writer_create(invocation->arguments.format, &output, terminal_of(STDOUT_FILENO), &writer);
+        error = row_writer_create(invocation->arguments.format, &output, terminal, &writer);
     if (!error)
         error = open_request(invocation, writer->sink.for_people ? report->table_rows : 0);
     if (!error)
@@ -38,6 +39,11 @@ struct error *run_report(struct invocation *invocation, const struct report *rep
     row_writer_destroy(writer, !error || error->kind == ERROR_THRESHOLD);
     database_close(request->database);
     return output_finish(&output, error);
+}
+
+struct error *run_report(struct invocation *invocation, const struct report *report)
+{
+    return show_rows(invocation, report, terminal_of(STDOUT_FILENO));
 }
 
 static struct error *export_file(const struct request *request, const struct export_format *format,
@@ -129,7 +135,10 @@ static struct error *run_query(struct invocation *invocation)
     struct invocation with_sql = *invocation;
     with_sql.operands = &given;
     with_sql.operand_count = 1;
-    return run_report(&with_sql, &(struct report){.run = answer_query});
+    /* What a user selected reaches a pipe or a file whole, whatever COLUMNS says. */
+    struct terminal terminal =
+        isatty(STDOUT_FILENO) ? terminal_of(STDOUT_FILENO) : (struct terminal){.whole_text = true};
+    return show_rows(&with_sql, &(struct report){.run = answer_query}, terminal);
 }
 
 const struct command query_command = {

@@ -1,5 +1,6 @@
 suites += {'cli': files(
   'import.c',
+  'long_names.c',
   'output.c',
   'overwrite.c',
   'pasted_sql.c',

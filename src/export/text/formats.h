@@ -7,6 +7,7 @@
 struct terminal {
     size_t width; /* 0: no limit */
     bool colour, unicode;
+    bool whole_text; /* with no limit to the width, even the longest name stays whole */
 };
 
 struct row_writer {

@@ -1,6 +1,6 @@
 #include "export/text/table_layout.h"
 
-enum { BAR_WIDTH = 10, WIDE_BAR = 20, NARROWEST_TEXT = 10 };
+enum { BAR_WIDTH = 10, WIDE_BAR = 20, NARROWEST_TEXT = 10, FILE_WIDTH = 160, NARROWEST_IN_FILE = 60 };
 
 struct fitting {
     const struct column *columns;
@@ -61,10 +61,20 @@ static void break_heading(const char *name, struct layout *layout)
     }
 }
 
+/* The first column of names tells what a row is about, so it is shortened and never dropped. */
+static size_t subject_of(const struct fitting *f)
+{
+    size_t i = 0;
+    while (i < f->count && !(f->layouts[i].is_text && f->columns[i].style == STYLE_PLAIN))
+        i++;
+    return i;
+}
+
 static void hide_rank(const struct fitting *f, unsigned rank, bool hidden)
 {
+    size_t subject = subject_of(f);
     for (size_t i = 0; i < f->count; i++)
-        if (f->columns[i].dispensable == rank && f->layouts[i].has_values)
+        if (f->columns[i].dispensable == rank && f->layouts[i].has_values && i != subject)
             f->layouts[i].hidden = hidden;
 }
 
@@ -121,4 +131,27 @@ bool fit_table(const struct column *columns, struct layout *layouts, size_t coun
     if (!fits(f, NARROWEST_TEXT + BAR_WIDTH / 2))
         set_bars(f, 0);
     return cut_text(f);
+}
+
+static size_t width_in_file(const struct layout *layout, size_t cap)
+{
+    return layout->is_text ? MIN(layout->width, layout->deepest_indent + cap) : layout->width;
+}
+
+static bool fits_file(const struct layout *layouts, size_t count, size_t cap)
+{
+    size_t total = 0;
+    for (const struct layout *layout = layouts; layout < layouts + count; layout++)
+        total += layout->hidden ? 0 : GAP + width_in_file(layout, cap) + (layout->bar ? layout->bar + 1 : 0);
+    return total <= FILE_WIDTH + GAP;
+}
+
+size_t shorten_for_file(struct layout *layouts, size_t count)
+{
+    size_t cap = FILE_WIDTH;
+    while (cap > NARROWEST_IN_FILE && !fits_file(layouts, count, cap))
+        cap--;
+    for (size_t i = 0; i < count; i++)
+        layouts[i].width = width_in_file(&layouts[i], cap);
+    return cap;
 }

@@ -24,6 +24,7 @@ struct table_writer {
     struct layout *layouts;
     VEC(struct cell) cells;
     struct arena texts;
+    size_t longest_name; /* where there is no terminal */
     bool laid_out, as_records;
 };
 
@@ -56,15 +57,20 @@ static size_t add_indent(struct table_writer *table, const struct layout *layout
     return line->count - start;
 }
 
+static size_t room_for(const struct table_writer *table, const struct layout *layout, size_t indent)
+{
+    if (!layout->is_text)
+        return SIZE_MAX; /* a number is never cut */
+    return table->terminal.width ? layout->width - MIN(indent, layout->width - 1) : table->longest_name;
+}
+
 static void add_cell(struct table_writer *table, const struct layout *layout, const struct cell *cell,
                      bool is_heading)
 {
     struct text *line = &table->base.line;
     size_t natural = display_width(cell->text);
     size_t indent = add_indent(table, layout, cell->depth);
-    /* A number is never cut, and neither is text that goes to a file. */
-    size_t room =
-        layout->is_text && table->terminal.width ? layout->width - MIN(indent, layout->width - 1) : SIZE_MAX;
+    size_t room = room_for(table, layout, indent);
     text_repeat(line, " ", layout->is_text ? 0 : layout->width - MIN(natural, layout->width));
     size_t used = indent + text_add_fitted(line, cell->text, room, table->terminal.unicode);
     text_repeat(line, " ", layout->is_text ? layout->width - MIN(used, layout->width) : 0);
@@ -125,6 +131,8 @@ static struct error *write_held_rows(struct table_writer *table)
     size_t count = table->base.column_count;
     if (!table->laid_out) {
         table->as_records = !fit_table(table->base.columns, table->layouts, count, table->terminal.width);
+        bool shortens = !table->terminal.width && !table->terminal.whole_text;
+        table->longest_name = shortens ? shorten_for_file(table->layouts, count) : SIZE_MAX;
         table->laid_out = true;
         if (!table->as_records)
             TRY(write_headings(table));
@@ -154,7 +162,9 @@ static void hold(struct table_writer *table, size_t column, struct value value, 
     if (table->cells.count > table->base.column_count)
         layout->value_width = MAX(layout->value_width, width);
     layout->tight_width = MAX(layout->tight_width, MIN(depth, DEEPEST_INDENT) + width);
-    layout->roomy_width = MAX(layout->roomy_width, MIN(depth * INDENT_STEP, DEEPEST_INDENT) + width);
+    size_t indent = MIN(depth * INDENT_STEP, DEEPEST_INDENT);
+    layout->roomy_width = MAX(layout->roomy_width, indent + width);
+    layout->deepest_indent = MAX(layout->deepest_indent, indent);
 }
 
 static void hold_headings(struct table_writer *table)
