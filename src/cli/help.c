@@ -83,7 +83,7 @@ static void add_details(struct text *text, const char *details)
     for (struct span line; rest.length && span_split(&rest, '\n', &line);) {
         size_t column = 0;
         bool is_example = span_starts_with(line, " ");
-        for (struct span word; !is_example && span_split(&line, ' ', &word); column += word.length + 1) {
+        for (struct span word; !is_example && split_unbreakable(&line, &word); column += word.length + 1) {
             bool breaks = column && column + word.length > HELP_WIDTH;
             text_format(text, "%s%.*s", breaks ? "\n" : column ? " " : "", (int)word.length, word.text);
             column = breaks ? 0 : column;

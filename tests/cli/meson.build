@@ -9,4 +9,5 @@ suites += {'cli': files(
   'typed_sql.c',
   'usage.c',
   'views.c',
+  'wrapping.c',
 )}

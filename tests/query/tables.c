@@ -23,7 +23,8 @@ TEST_EACH(a_table_fits_its_terminal_and_keeps_what_matters, LENGTH(needed))
            data_file("pebs-padded.data"), data_file("pebs.data"));
     for (long width = 40; width <= 160; width += 40) {
         const char *table = must(shell("COLUMNS=%ld perfdb %s 2>&1 | tee table", width, needed[_i][0]));
-        ck_assert_int_le(strtol(must(shell("wc -L <table")), NULL, 10), width);
+        /* A command stays whole on a line of its own, however narrow the terminal. */
+        ck_assert_int_le(strtol(must(shell("grep -v '^ *`[^`]*`[^ ]*$' table | wc -L")), NULL, 10), width);
         for (char *rest = keep(xstrdup(needed[_i][1])); width >= 80 && rest;)
             assert_contains(table, strsep(&rest, " "));
     }

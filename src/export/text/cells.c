@@ -137,12 +137,33 @@ size_t text_add_fitted(struct text *text, struct span cell, size_t width, bool u
     return head + 1 + tail;
 }
 
+static bool opens_quote(struct span word)
+{
+    bool open = false;
+    for (size_t i = 0; i < word.length; i++)
+        open ^= word.text[i] == '`';
+    return open;
+}
+
+bool split_unbreakable(struct span *line, struct span *word)
+{
+    if (!span_split(line, ' ', word))
+        return false;
+    bool open = opens_quote(*word);
+    for (struct span next;
+         open && line->length && memchr(line->text, '`', line->length) && span_split(line, ' ', &next);) {
+        word->length = (size_t)(next.text + next.length - word->text);
+        open ^= opens_quote(next);
+    }
+    return true;
+}
+
 static void add_wrapped_line(struct text *text, struct span line, size_t width)
 {
     size_t indent = MIN(strspn(line.text, " "), line.length) + 2;
     size_t column = 0;
     bool first = true;
-    for (struct span word; span_split(&line, ' ', &word); first = false) {
+    for (struct span word; split_unbreakable(&line, &word); first = false) {
         size_t size = display_width(word);
         if (width && column > indent && column + 1 + size > width) {
             text_format(text, "\n%*s", (int)indent, "");
