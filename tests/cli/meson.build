@@ -4,6 +4,7 @@ suites += {'cli': files(
   'output.c',
   'overwrite.c',
   'pasted_sql.c',
+  'plurals.c',
   'query.c',
   'scripts.c',
   'typed_sql.c',

@@ -63,7 +63,10 @@ function bucketsAround(used) {
     return buckets;
 }
 
-const bucketName = from => `${commas(from)} to ${commas(Math.round(nextBucket(from)) - 1)} cycles`;
+function bucketName(from) {
+    const last = Math.round(nextBucket(from)) - 1;
+    return last === from ? counted(from, 'cycle') : `${commas(from)} to ${commas(last)} cycles`;
+}
 
 // Calls `mark` with the place and the name of buckets that start at a power of two, as many as there is room for.
 function markBuckets(buckets, room, mark) {
@@ -113,7 +116,7 @@ const heat = fraction => `hsl(calc(var(--heat-hue) + ${fraction} * var(--heat-hu
 function heatmap(rows, step) {
     const starts = Object.keys(rows[0]).filter(name => name !== 'time').map(Number);
     const buckets = bucketsAround(starts.filter(from => sum(rows, from)));
-    const name = from => from === starts.at(-1) ? `${commas(from)} cycles or more` : bucketName(from);
+    const name = from => from === starts.at(-1) ? `${counted(from, 'cycle')} or more` : bucketName(from);
     const most = largest(rows.map(row => largest(buckets.map(bucket => row[bucket]))));
     const picture = chart('Heatmap of latency over time', 200, plot => {
         markBuckets(buckets, plot.height / 18, (at, text) => plot.markY(at, text));

@@ -152,6 +152,6 @@ class FlameGraph {
         this.frames.style.height = `${(deepest + 1) * FRAME_HEIGHT}px`;
         this.frames.classList.toggle('searching', this.sought !== '');
         this.found.textContent = this.sought ? `Matches hold ${percent(this.matchedShare())} of the total`
-            : `${amount(this.root.total)} ${visible(this.tree.unit)} in all. Click a frame to zoom.`;
+            : `${amountOf(this.root.total, visible(this.tree.unit))} in all. Click a frame to zoom.`;
     }
 }

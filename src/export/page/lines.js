@@ -63,7 +63,8 @@ function cacheLine(line, accesses, size, styles) {
         element('h3', {}, code(lineName(line)), element('span', {class: `verdict ${line.verdict}`}, verdictName(line)),
             note(figures.filter(Boolean).join(' · ')), note(VERDICTS[line.verdict])),
         element('div', {class: 'scroll'}, byteGrid(line, accesses, shown, size)),
-        shown.length < line.threads && note(`${shown.length} of ${counted(line.threads, 'thread')} are drawn.`),
+        shown.length < line.threads &&
+            note(`${shown.length} of ${counted(line.threads, 'thread')} ${shown.length === 1 ? 'is' : 'are'} drawn.`),
         element('details', {}, element('summary', {}, 'Who reads and writes it'), table(accesses, styles, ['rank'])));
 }
 

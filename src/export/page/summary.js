@@ -19,14 +19,17 @@ function header(report) {
 function tiles(report) {
     const [summary] = report.summary;
     const lines = report.contended_lines.length;
+    const lost = sum(report.events, 'lost');
+    const threads = plural(summary.threads, 'thread');
     const figures = [
-        ['samples', commas(summary.samples)],
+        [plural(summary.samples, 'sample'), commas(summary.samples)],
         ['duration', summary.duration_ms !== null && duration(summary.duration_ms)],
-        [summary.processes > 1 ? `threads in ${commas(summary.processes)} processes` : 'threads',
+        [summary.processes > 1 ? `${threads} in ${commas(summary.processes)} processes` : threads,
             summary.threads && commas(summary.threads)],
-        ['mean sampled latency', summary.mean_latency && `${amount(summary.mean_latency)} cycles`],
-        ['contended cache lines', lines && (lines < report.row_limit ? String(lines) : `${lines}+`)],
-        ['samples lost', sum(report.events, 'lost') && commas(sum(report.events, 'lost'))],
+        ['mean sampled latency', summary.mean_latency && amountOf(summary.mean_latency, 'cycles')],
+        lines < report.row_limit ? [plural(lines, 'contended cache line'), lines && String(lines)]
+            : ['contended cache lines', lines && `${lines}+`],
+        [`${plural(lost, 'sample')} lost`, lost && commas(lost)],
     ];
     return element('dl', {class: 'tiles'}, figures.filter(([, value]) => value).map(([name, value]) =>
         element('div', {}, element('dt', {}, name), element('dd', {}, value))));
@@ -45,7 +48,7 @@ function memoryFindings(report) {
     return [
         level.level && finding('memory', strong(levelName(level)),
             ` served ${percent(level.access_share)} of the accesses, and caused `, strong(percent(level.share)),
-            ` of the wait (median ${commas(level.p50)} cycles).`),
+            ` of the wait (median ${counted(level.p50, 'cycle')}).`),
         finding('code', strong(percent(where.share)), ' of the wait is in ', code(place(where)), data && [', and ',
             strong(percent(data.share)), ' is for data in ', code(data.data_symbol ?? baseName(data.data_mapping))], '.'),
     ];
@@ -73,12 +76,13 @@ function codeFindings(report) {
 
 function cautions(report) {
     const unnamed = sum(report.missing_binaries, 'samples') / sum(report.recordings, 'samples');
+    const missing = report.missing_binaries.length === 1 ? 'a binary that was not found; its'
+        : 'binaries that were not found; their';
     return [
         !report.summary[0].samples && caution('No sample matches.'),
         report.recordings.some(row => !row.complete) &&
             caution('The recording was cut short or damaged. This is the part that could be read.'),
-        unnamed >= 0.05 &&
-            caution(`${percent(unnamed)} of the samples are in binaries that were not found; their code has no names.`),
+        unnamed >= 0.05 && caution(`${percent(unnamed)} of the samples are in ${missing} code has no names.`),
     ];
 }
 

@@ -11,7 +11,8 @@ function visible(text) {
 }
 
 const commas = number => number.toLocaleString('en-US');
-const counted = (count, noun) => `${commas(count)} ${noun}${count === 1 ? '' : 's'}`;
+const plural = (count, noun) => count === 1 ? noun : `${noun}s`;
+const counted = (count, noun) => `${commas(count)} ${plural(count, noun)}`;
 const compactFormat = new Intl.NumberFormat('en-US', {notation: 'compact', maximumSignificantDigits: 3});
 const compact = number => compactFormat.format(number).replace('B', 'G');
 const amount = number => Math.abs(number) < 100000 ? commas(Math.round(number)) : compact(number);
@@ -19,6 +20,12 @@ const percent = fraction => fraction > 0 && fraction < 0.0005 ? '<0.1%' : `${(10
 const baseName = path => path.slice(path.lastIndexOf('/') + 1) || path;
 const sum = (rows, field) => rows.reduce((total, row) => total + row[field], 0);
 const largest = numbers => numbers.reduce((a, b) => Math.max(a, b), 0);
+
+// A unit comes in the plural, which its first word carries: "cache_misses", "cycles of sampled latency".
+function amountOf(number, unit) {
+    const singular = unit.replace(/^(?:(\w+(?:ss|ch))es|(\w+)s)\b/, '$1$2');
+    return `${amount(number)} ${Math.round(number) === 1 ? singular : unit}`;
+}
 
 function duration(milliseconds) {
     const [size, unit] = milliseconds >= 1000 ? [1000, 's'] : [1, 'ms'];
