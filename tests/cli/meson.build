@@ -7,6 +7,7 @@ suites += {'cli': files(
   'plurals.c',
   'query.c',
   'scripts.c',
+  'setup_scripts.c',
   'typed_sql.c',
   'usage.c',
   'views.c',
