@@ -7,6 +7,8 @@ project('perfdb', 'c',
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DPERFDB_VERSION="@0@"'.format(meson.project_version()),
+  '-ftree-vectorize', # the engine's loops
+  '-fexceptions', # so that clean-ups run when out_of_memory() ends a thread
   cc.get_supported_arguments(
     '-Wshadow', '-Wconversion', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wno-format-nonliteral',
     '-Wundef', '-Wvla', '-Wwrite-strings', '-Wpointer-arith', '-Wimplicit-fallthrough',

@@ -1,6 +1,4 @@
-foreach name : ['tables', 'views']
-  sources += custom_target(
-    input: name + '.sql', output: 'schema_' + name + '.c', capture: true,
-    command: [embed, 'schema_' + name, '@INPUT@'],
-  )
-endforeach
+sources += custom_target(
+  input: 'views.sql', output: 'schema_views.c', capture: true,
+  command: [embed, 'schema_views', '@INPUT@'],
+)

@@ -1,4 +1,5 @@
--- The public views; docs/schema.md describes their columns. A migration drops and recreates them all.
+-- The public views; src/model/ declares their columns, and src/store/schema.c the private tables under them.
+-- A migration drops and recreates them all.
 --
 -- Looked-up columns are scalar subqueries, which cost nothing when a query does not use them.
 -- A table joins its recording both by range and by equality, so that SQLite can go from a recording to
@@ -6,7 +7,7 @@
 
 CREATE VIEW recordings AS
 SELECT id AS recording_id, name, path, digest, hostname, os_release, perf_version, arch, cpu_desc, cpuid, nr_cpus,
-    cmdline, cache_line_size, first_time, last_time, wall_clock_offset, samples, complete, import_order
+    cmdline, cache_line_size, first_time, last_time, wall_clock_offset, samples, complete, import_order, elf_machine
 FROM _recordings;
 
 CREATE VIEW diagnostics AS
@@ -14,7 +15,8 @@ SELECT (id >> 32) + 1 AS recording_id, code, count, message FROM _diagnostics;
 
 CREATE VIEW events AS
 SELECT id AS event_id, (id >> 32) + 1 AS recording_id, name, pmu, mechanism, period_unit, precise_ip,
-    precise_distribution, ldlat, l3_miss_only, branch_mode, samples, period_sum, lost, call_graph
+    precise_distribution, ldlat, l3_miss_only, branch_mode, samples, period_sum, lost, call_graph, fetchlat,
+    streaming_stores_only
 FROM _events;
 
 CREATE VIEW processes AS
@@ -42,7 +44,7 @@ SELECT process AS process_id, (m.id >> 32) + 1 AS recording_id, start_addr, end_
 FROM held JOIN _mappings m ON m.id = held.mapping;
 
 CREATE VIEW binaries AS
-SELECT (id >> 32) + 1 AS recording_id, dso, build_id, symbols_from, samples, problem FROM _binaries;
+SELECT (id >> 32) + 1 AS recording_id, dso, build_id, symbols_from, samples, problem, id AS binary_id FROM _binaries;
 
 CREATE VIEW _code_rows AS
 SELECT c.id,
@@ -90,6 +92,7 @@ SELECT s.id AS sample_id, r.id AS recording_id,
     (SELECT file FROM _source_rows WHERE id = r.base + s.code_id) AS file,
     (SELECT line FROM _sources WHERE id = r.base + s.code_id) AS line,
     r.base + s.stack_id AS stack_id,
+    (SELECT r.base + binary_id FROM _code WHERE id = r.base + s.code_id) AS binary_id,
     r.base, r.line_mask, s.context_id, s.interrupt_id, s.access_id, s.latency, s.area_id, s.addr, s.phys_addr,
     s.latencies, s.ibs_valid, s.ibs_ctl, s.ibs_data, s.ibs_data2, s.ibs_data3, s.ibs_target
 FROM _recordings r JOIN _samples s ON s.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (s.id >> 32) + 1;
@@ -97,7 +100,7 @@ FROM _recordings r JOIN _samples s ON s.id BETWEEN r.base AND r.base + 0xfffffff
 CREATE VIEW samples AS
 SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid, comm, mode, ip, exact_ip,
     interrupt_ip, period, dso, build_id, dso_offset, dso_addr, symbol, file, line, stack_id,
-    (SELECT symbol FROM _location_rows WHERE id = base + interrupt_id) AS interrupt_symbol
+    (SELECT symbol FROM _location_rows WHERE id = base + interrupt_id) AS interrupt_symbol, binary_id
 FROM _sample_rows;
 
 CREATE VIEW mem_samples AS
@@ -138,7 +141,11 @@ SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid
         SELECT f.inner_type_id, ifnull(at % f.stride, at - f.start),
             path || ifnull('[' || (at / f.stride) || ']', f.name), step + 1
         FROM walk JOIN _fields f ON f.type_id = base + type AND f.start <= at AND at < f.start + f.size)
-    SELECT path FROM walk ORDER BY step DESC LIMIT 1) AS data_member
+    SELECT path FROM walk ORDER BY step DESC LIMIT 1) AS data_member,
+    (SELECT start_addr FROM _areas WHERE id = base + area_id) AS mapping_start_addr,
+    (SELECT end_addr FROM _areas WHERE id = base + area_id) AS mapping_end_addr,
+    (SELECT file_offset FROM _areas WHERE id = base + area_id) AS mapping_file_offset,
+    binary_id
 FROM _sample_rows WHERE access_id IS NOT NULL;
 
 -- The decoder works out which fields are valid (enum ibs_validity); this view only picks their bits.
@@ -174,12 +181,17 @@ SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid
     CASE ibs_valid & 384 WHEN 128 THEN ibs_data2 & 7 WHEN 384 THEN (ibs_data2 & 7) + (ibs_data2 >> 3 & 24) END
         AS source_code,
     CASE WHEN ibs_valid & 128 THEN ibs_data2 >> 4 & 1 END AS remote_node,
-    addr, phys_addr, ibs_ctl AS op_ctl, ibs_data AS op_data, ibs_data2 AS op_data2, ibs_data3 AS op_data3
+    addr, phys_addr, ibs_ctl AS op_ctl, ibs_data AS op_data, ibs_data2 AS op_data2, ibs_data3 AS op_data3,
+    CASE WHEN ibs_valid & 1024 THEN ibs_data2 >> 8 & 1 END AS streaming_store,
+    CASE WHEN ibs_valid & 2048 THEN ibs_data2 >> 9 & 1 END AS remote_socket,
+    binary_id
 FROM _sample_rows WHERE ibs_valid IS NOT NULL;
 
 CREATE VIEW ibs_fetch_samples AS
-SELECT s.*, fetch_latency, completed, ic_miss, l2_miss, l3_miss, op_cache_miss, l1_tlb_miss, l2_tlb_miss,
-    itlb_refill_latency, page_size, addr, phys_addr, fetch_ctl
+SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid, comm, mode, ip, exact_ip,
+    interrupt_ip, period, dso, build_id, dso_offset, dso_addr, symbol, file, line, stack_id, interrupt_symbol,
+    fetch_latency, completed, ic_miss, l2_miss, l3_miss, op_cache_miss, l1_tlb_miss, l2_tlb_miss,
+    itlb_refill_latency, page_size, addr, phys_addr, fetch_ctl, binary_id
 FROM _fetches f JOIN samples s ON s.sample_id = f.id;
 
 CREATE VIEW stacks AS
@@ -261,4 +273,5 @@ SELECT r.id AS recording_id, r.base + e.event_id AS event_id,
 FROM _recordings r JOIN _edges e ON e.id BETWEEN r.base AND r.base + 0xffffffff
 JOIN _locations f ON f.id = r.base + e.from_id
 JOIN _locations t ON t.id = r.base + e.to_id
+WHERE e.speculation IS NOT 'wrong_path'
 GROUP BY r.id, e.event_id, f.code_id, t.code_id;

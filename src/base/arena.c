@@ -6,9 +6,9 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
     size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (!arena->next || size > arena->left) {
+        vec_push(&arena->blocks, xcalloc(1, MAX(size, BLOCK_SIZE)));
+        arena->next = *vec_last(&arena->blocks);
         arena->left = MAX(size, BLOCK_SIZE);
-        arena->next = xcalloc(1, arena->left);
-        vec_push(&arena->blocks, arena->next);
     }
     void *memory = arena->next;
     arena->next += size;

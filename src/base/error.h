@@ -3,11 +3,12 @@
 
 enum error_kind {
     ERROR_FAILED,
-    ERROR_USAGE,     /* the command line is wrong */
-    ERROR_DAMAGED,   /* the input is malformed from here on; what came before is good */
-    ERROR_CANCELLED, /* a signal asked us to stop */
-    ERROR_CLOSED,    /* the reader of our output has gone */
-    ERROR_THRESHOLD, /* the result is whole, but past a limit that the user set */
+    ERROR_USAGE,        /* the command line is wrong */
+    ERROR_DAMAGED,      /* the input is malformed from here on; what came before is good */
+    ERROR_CANCELLED,    /* a signal asked us to stop */
+    ERROR_CLOSED,       /* the reader of our output has gone */
+    ERROR_INAPPLICABLE, /* the recording lacks what the report needs */
+    ERROR_THRESHOLD,    /* the result is whole, but past a limit that the user set */
 };
 
 struct error {
@@ -28,6 +29,7 @@ void error_free(struct error *error);
 
 #define failure(...) error_new(ERROR_FAILED, __VA_ARGS__)
 #define usage_error(...) error_new(ERROR_USAGE, __VA_ARGS__)
+#define inapplicable(...) error_new(ERROR_INAPPLICABLE, "this does not apply: " __VA_ARGS__)
 #define damage(...) error_new(ERROR_DAMAGED, __VA_ARGS__)
 
 #define TRY(call)                                                                                            \

@@ -61,3 +61,11 @@ char *folder_of(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? xstrndup(path, MAX((size_t)(slash - path), 1)) : xstrdup(".");
 }
+
+bool same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

@@ -12,5 +12,7 @@ int open_regular_file(const char *path);
 /* Appends a whole regular file; one of more than `limit` bytes is EFBIG. Files in /proc work too. */
 bool read_whole_file(const char *path, size_t limit, struct text *contents);
 bool write_fully(int descriptor, const void *bytes, size_t size);
+/* Whether both exist and are one file. Either may be NULL. */
+bool same_file(const char *a, const char *b);
 /* The folder that holds `path`; the caller frees it. */
 char *folder_of(const char *path);

@@ -25,6 +25,12 @@ static void grow_slots(struct interner *table)
     free(old);
 }
 
+void interner_reserve(struct interner *table, size_t slots)
+{
+    while (!table->slots || table->mask < slots - 1)
+        grow_slots(table);
+}
+
 uint32_t interner_add(struct interner *table, uint32_t hash, size_t item_size)
 {
     if (!table->slots || table->count >= table->mask / 8 * 5)
@@ -35,6 +41,13 @@ uint32_t interner_add(struct interner *table, uint32_t hash, size_t item_size)
     memset(interner_item(table, id, item_size), 0, item_size);
     place(table, (struct intern_slot){hash, id});
     return id;
+}
+
+void interner_clear(struct interner *table)
+{
+    if (table->slots)
+        memset(table->slots, 0, ((size_t)table->mask + 1) * sizeof *table->slots);
+    table->count = 0;
 }
 
 void interner_free(struct interner *table)

@@ -23,8 +23,23 @@ struct interner {
     size_t capacity;
 };
 
+/* A number for each id of a table. Any other id, as in a damaged database, has 0. */
+struct id_map {
+    uint32_t *items;
+    size_t count, capacity;
+};
+
+static inline uint32_t id_map_get(const struct id_map *map, uint64_t id)
+{
+    return id < map->count ? map->items[id] : 0;
+}
+
 /* Appends a zeroed item and returns its id. */
 uint32_t interner_add(struct interner *table, uint32_t hash, size_t item_size);
+/* Gives the table at least so many slots. */
+void interner_reserve(struct interner *table, size_t slots);
+/* Forgets all items, and keeps the memory. */
+void interner_clear(struct interner *table);
 void interner_free(struct interner *table);
 
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
@@ -84,6 +99,16 @@ static inline void interner_prefetch(const struct interner *table, uint32_t hash
 {
     if (table->slots)
         __builtin_prefetch(&table->slots[hash & table->mask], 1);
+}
+
+/* The item that a look-up will most likely compare with. It pays once the slot itself has been prefetched. */
+static inline void interner_prefetch_item(const struct interner *table, uint32_t hash, size_t item_size)
+{
+    struct intern_slot slot = table->slots ? table->slots[hash & table->mask] : (struct intern_slot){0};
+    if (slot.id && slot.hash == hash) {
+        __builtin_prefetch(interner_item(table, slot.id, item_size), 1);
+        __builtin_prefetch((char *)interner_item(table, slot.id, item_size) + item_size - 1, 1);
+    }
 }
 
 /* `type` is the item's type: the key's own, or a struct that starts with the key. */

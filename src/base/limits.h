@@ -11,6 +11,8 @@ enum {
     LIMIT_STRING_BYTES = 1 << 20,
     LIMIT_STACK_DEPTH = 1 << 15,
     LIMIT_INLINE_DEPTH = 1023,
+    /* A recording's sum of latency times period. Sums have 127 bits, so they never wrap. */
+    LIMIT_COST_BITS = 120,
     LIMIT_SYMBOL_LIST_BYTES = 1 << 30,
     /* Compressed data may expand freely up to the allowance, and by this factor beyond it. */
     LIMIT_EXPANSION_ALLOWANCE = 1 << 28,

@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include <execinfo.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -9,10 +11,13 @@ enum { HUGE_PAGE = 2 << 20 };
 
 void out_of_memory(void)
 {
-    fputs("perfdb: out of memory. Nothing stored was lost; free some memory or raise the limit, and try "
-          "again.\n",
-          stderr);
-    exit(1);
+    pthread_exit(PTHREAD_CANCELED);
+}
+
+void prepare_for_out_of_memory(void)
+{
+    void *frame;
+    backtrace(&frame, 1); /* loads the same unwinder */
 }
 
 void *allocated(void *pointer)
@@ -90,8 +95,9 @@ void free_pointer(void *address_of_pointer)
 
 void *vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
-    *capacity = MAX(wanted, *capacity + *capacity / 2 + 8);
-    items = xrealloc(items, *capacity, item_size);
+    size_t grown = MAX(wanted, *capacity + *capacity / 2 + 8);
+    items = xrealloc(items, grown, item_size);
+    *capacity = grown;
     if (*capacity * item_size >= 2 * (size_t)HUGE_PAGE) { /* large arrays are read at random too */
         size_t into_page = (uintptr_t)items % (size_t)getpagesize();
         madvise((char *)items - into_page, *capacity * item_size + into_page, MADV_HUGEPAGE);

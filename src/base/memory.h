@@ -1,8 +1,10 @@
 /*
  * Allocation and growable arrays.
  *
- * When memory runs out the program says so and exits with status 1. That is safe at any moment,
- * because a database changes only inside a transaction.
+ * No allocation returns NULL. When memory runs out, the calling thread ends, and on its way out runs the
+ * CLEANUP() of every variable on its stack. So whatever must be undone, such as a transaction, a draft file,
+ * a lock or a running thread, needs a CLEANUP(), and no clean-up may allocate. Whoever started the thread
+ * learns of it from join_thread(): the command line then fails, and a server would fail only the one request.
  */
 #pragma once
 
@@ -19,6 +21,9 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Wide enough for any sum of weights: a latency times a period can pass 2^64 by itself. */
+typedef unsigned __int128 sum_t __attribute__((aligned(8)));
+
 /* Calls `function` with the variable's address when it goes out of scope. */
 #define CLEANUP(function) __attribute__((cleanup(function)))
 #define AUTO_FREE CLEANUP(free_pointer)
@@ -26,7 +31,10 @@
 
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+/* Ends the calling thread, with a result that is not NULL. */
 _Noreturn void out_of_memory(void);
+/* Ending a thread needs a library to be loaded, and so memory. Call this once, at the start. */
+void prepare_for_out_of_memory(void);
 /* Passes on what a library allocated, unless that is NULL. */
 NEVER_NULL void *allocated(void *pointer);
 NEVER_NULL void *xmalloc(size_t size);
@@ -72,5 +80,7 @@ void vec_free(void *vec);
 #define vec_each(item, vec)                                                                                  \
     for (__typeof__(*(vec)->items) *(item) = (vec)->items; (item) && (item) < (vec)->items + (vec)->count;   \
          (item)++)
+/* The item at `index`, or the first where there is none. For arrays by id, whose item 0 means "none". */
+#define vec_at(vec, index) (&(vec)->items[(index) < (vec)->count ? (index) : 0])
 #define vec_sort(vec, compare)                                                                               \
     ((vec)->count ? qsort((vec)->items, (vec)->count, vec_item_size(vec), compare) : (void)0)

@@ -3,6 +3,7 @@ sources += files(
   'error.c',
   'file.c',
   'intern.c',
+  'json.c',
   'memo.c',
   'memory.c',
   'monitor.c',

@@ -13,6 +13,11 @@ struct monitor {
     void *context;
 };
 
+static inline struct monitor monitor_without_notices(const struct monitor *monitor)
+{
+    return (struct monitor){.cancelled = monitor->cancelled, .context = monitor->context};
+}
+
 /* An ERROR_CANCELLED once the work should stop. */
 MUST_USE struct error *monitor_check(const struct monitor *monitor);
 /* Reports progress, then does the same. */

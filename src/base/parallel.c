@@ -1,32 +1,65 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
-/* Each job may hold a large debug file in memory. */
-enum { MAX_THREADS = 4 };
-
-struct jobs {
-    void (*job)(void *context, size_t index);
-    void *context;
-    size_t count;
-    atomic_size_t next;
+struct worker {
+    struct crew *crew;
+    pthread_t thread;
+    struct error *error;
 };
 
-static bool run_next(struct jobs *jobs)
+/* Worker 0 is the caller's thread. */
+struct crew {
+    const struct parallel_work *work;
+    atomic_size_t next;
+    struct worker workers[MAX_WORKERS];
+    size_t running;
+    bool ran_out_of_memory;
+};
+
+pthread_mutex_t *take_lock(pthread_mutex_t *mutex)
 {
-    size_t index = atomic_fetch_add(&jobs->next, 1);
-    if (index < jobs->count)
-        jobs->job(jobs->context, index);
-    return index < jobs->count;
+    pthread_mutex_lock(mutex);
+    return mutex;
 }
 
-static void *run_all(void *jobs)
+void release_lock(pthread_mutex_t **mutex)
 {
-    while (run_next(jobs))
-        continue;
+    pthread_mutex_unlock(*mutex);
+}
+
+bool join_thread(pthread_t thread)
+{
+    void *result = NULL;
+    pthread_join(thread, &result);
+    return !result;
+}
+
+static void start_no_more(struct crew **crew)
+{
+    atomic_store(&(*crew)->next, (*crew)->work->count);
+}
+
+static void *run_jobs(void *argument)
+{
+    struct worker *worker = argument;
+    CLEANUP(start_no_more) struct crew *crew = worker->crew;
+    const struct parallel_work *work = crew->work;
+    size_t number = (size_t)(worker - crew->workers);
+    for (size_t index; !worker->error && (index = atomic_fetch_add(&crew->next, 1)) < work->count;) {
+        worker->error = work->job(work->context, index, number);
+        if (!worker->error && !number)
+            worker->error = work->stage ? monitor_progress(work->monitor, work->stage, index + 1, work->count)
+                                        : monitor_check(work->monitor);
+    }
     return NULL;
+}
+
+static void join_crew(struct crew *crew)
+{
+    while (crew->running > 1)
+        crew->ran_out_of_memory |= !join_thread(crew->workers[--crew->running].thread);
 }
 
 static size_t usable_cores(void)
@@ -35,20 +68,21 @@ static size_t usable_cores(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
 }
 
-struct error *run_in_parallel(size_t count, void (*job)(void *context, size_t index), void *context,
-                              const struct monitor *monitor, const char *stage)
+struct error *run_in_parallel(const struct parallel_work *work)
 {
-    struct jobs jobs = {job, context, count, 0};
-    pthread_t helpers[MAX_THREADS];
-    size_t wanted = MIN(MIN(usable_cores(), MAX_THREADS), count);
-    size_t started = 0;
-    while (started + 1 < wanted && pthread_create(&helpers[started], NULL, run_all, &jobs) == 0)
-        started++;
+    CLEANUP(join_crew) struct crew crew = {.work = work, .running = 1};
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        crew.workers[i].crew = &crew;
+    size_t wanted = MIN(MIN(usable_cores(), MAX_WORKERS), MIN(work->most_workers, work->count));
+    while (crew.running < wanted && pthread_create(&crew.workers[crew.running].thread, NULL, run_jobs,
+                                                   &crew.workers[crew.running]) == 0)
+        crew.running++;
+    run_jobs(&crew.workers[0]);
+    join_crew(&crew);
+    if (crew.ran_out_of_memory)
+        out_of_memory();
     struct error *error = NULL;
-    while (!error && run_next(&jobs))
-        error = monitor_progress(monitor, stage, atomic_load(&jobs.next), count);
-    atomic_store(&jobs.next, count);
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        error = error_first(error, crew.workers[i].error);
     return error;
 }

@@ -11,10 +11,15 @@ struct pooled {
 uint32_t string_pool_add(struct string_pool *pool, struct span text)
 {
     XXH128_hash_t hash = XXH3_128bits(text.text, text.length);
-    bool added;
-    uint32_t id = intern(&pool->table, struct pooled, &hash, &added);
-    if (added)
-        interned(&pool->table, struct pooled, id)->text = arena_text(&pool->texts, text);
+    uint32_t id = intern_find(&pool->table, struct pooled, &hash);
+    if (id)
+        return id;
+    char *copy = arena_alloc(&pool->texts, sizeof id + text.length + 1);
+    id = intern(&pool->table, struct pooled, &hash, NULL);
+    memcpy(copy, &id, sizeof id);
+    interned(&pool->table, struct pooled, id)->text = copy + sizeof id;
+    if (text.length)
+        memcpy(copy + sizeof id, text.text, text.length);
     return id;
 }
 

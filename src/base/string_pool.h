@@ -15,4 +15,12 @@ uint32_t string_pool_add(struct string_pool *pool, struct span text);
 uint32_t string_pool_id(struct string_pool *pool, const char *text);
 /* NULL for id 0. */
 const char *string_pool_text(const struct string_pool *pool, uint32_t id);
+/* The id of a text that string_pool_text() gave, without a look-up. */
+static inline uint32_t string_pool_id_of(const char *pooled)
+{
+    uint32_t id;
+    memcpy(&id, pooled - sizeof id, sizeof id);
+    return id;
+}
+
 void string_pool_free(struct string_pool *pool);

@@ -122,6 +122,19 @@ void text_add_printable(struct text *text, struct span bytes)
     add_characters(text, bytes, true);
 }
 
+void text_add_shell_word(struct text *text, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@=";
+    const char *quote = word[strspn(word, plain)] ? "'" : "";
+    text_add(text, quote);
+    for (const char *apostrophe; (apostrophe = strchr(word, '\'')); word = apostrophe + 1) {
+        text_add_printable(text, (struct span){word, (size_t)(apostrophe - word)});
+        text_add(text, "'\\''");
+    }
+    text_add_printable(text, span_of(word));
+    text_add(text, quote);
+}
+
 const char *text_string(struct text *text)
 {
     vec_reserve(text, text->count + 1);
@@ -157,6 +170,28 @@ const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash && slash[1] ? slash + 1 : path;
+}
+
+bool matches_pattern(struct span pattern, const char *text)
+{
+    const char *end = pattern.text + pattern.length;
+    const char *after_star = NULL;
+    const char *retry = NULL; /* where the text goes on if the latest star takes one more byte */
+    for (const char *at = pattern.text; at < end || *text;) {
+        if (at < end && *at == '*') {
+            after_star = ++at;
+            retry = text;
+        } else if (at < end && *text && *at == *text) {
+            at++;
+            text++;
+        } else if (after_star && *retry) {
+            at = after_star;
+            text = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool has_word(const char *words, const char *word)
@@ -197,6 +232,19 @@ char *write_decimal(char *out, uint64_t number)
     uint64_t digits = eight_digits(number);
     size_t zeros = number ? (size_t)__builtin_ctzll(digits) / 8 : 7;
     return write_digits(out, digits >> 8 * zeros, 8 - zeros);
+}
+
+struct wide_text sum_text(sum_t sum)
+{
+    struct wide_text result = {"-"};
+    char *start = result.text + (sum >> 127);
+    sum = sum >> 127 ? -sum : sum;
+    size_t length = 1;
+    for (sum_t rest = sum; rest >= 10; rest /= 10)
+        length++;
+    for (; length; sum /= 10)
+        start[--length] = (char)('0' + (int)(sum % 10));
+    return result;
 }
 
 struct short_text with_commas(int64_t number)

@@ -23,6 +23,9 @@ void text_add_hex(struct text *text, const uint8_t *bytes, size_t size);
 void text_add_repaired(struct text *text, struct span bytes);
 /* The same, with control characters spelled out so that a terminal shows them and does not obey them. */
 void text_add_printable(struct text *text, struct span bytes);
+/* Adds a word so that a shell reads it back as it is. */
+void text_add_shell_word(struct text *text, const char *word);
+
 /* Terminated, and valid until the text changes. */
 NEVER_NULL const char *text_string(struct text *text);
 /* Hands the string over to the caller and leaves the text empty. */
@@ -36,6 +39,8 @@ bool same_text(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 const char *base_name(const char *path);
+/* Whether the text fits a pattern in which only `*` is special, since brackets are common in names. */
+bool matches_pattern(struct span pattern, const char *text);
 /* Whether `word` is one of the space-separated `words`. */
 bool has_word(const char *words, const char *word);
 
@@ -53,5 +58,11 @@ struct phrase {
 
 /* Fits fixed words to a number: "# {sample was|samples were} lost" gives "1 sample was lost". */
 struct phrase inflected(int64_t number, const char *words);
+struct wide_text {
+    char text[64];
+};
+
+/* Decimal, with a sign if the top bit is set. */
+struct wide_text sum_text(sum_t sum);
 /* Writes the digits and returns their end. It may use 20 bytes, however few they are. */
 char *write_decimal(char *out, uint64_t number);

@@ -3,92 +3,68 @@
 #include "cli/commands.h"
 #include "ingest/import.h"
 #include "ingest/symbolize.h"
-#include "query/reports/info.h"
-#include "store/tables.h"
-#include "store/transaction.h"
+#include "query/descriptions.h"
 
 enum { BINARIES_IN_SUMMARY = 3 };
 
-static void add_shell_word(struct text *line, const char *word)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@=";
-    const char *quote = word[strspn(word, plain)] ? "'" : "";
-    text_add(line, quote);
-    for (const char *apostrophe; (apostrophe = strchr(word, '\'')); word = apostrophe + 1) {
-        text_add_printable(line, (struct span){word, (size_t)(apostrophe - word)});
-        text_add(line, "'\\''");
-    }
-    text_add_printable(line, span_of(word));
-    text_add(line, quote);
-}
-
-static struct error *suggest_next(struct database *database, int64_t recording_id, struct text *lines)
+static void suggest_next(const struct dataset *dataset, struct text *lines)
 {
     AUTO_TEXT reports = {0};
-    TRY(list_applicable_reports(database, recording_id, &reports));
-    int64_t tells_of_memory;
-    TRY(database_integer(database, &tells_of_memory,
-                         "SELECT 1 FROM _events WHERE id " IN_RECORDING " AND latency_samples UNION ALL "
-                         "SELECT 1 FROM _accesses WHERE id " IN_RECORDING
-                         " AND coalesce(op, level) IS NOT NULL",
-                         ID_RANGE(recording_base(recording_id)), ID_RANGE(recording_base(recording_id))));
-    int64_t newest;
-    TRY(newest_recording(database, &newest));
+    list_applicable_reports(dataset, &reports);
+    bool tells_of_memory = false;
+    vec_each (event, &dataset->tables.events)
+        tells_of_memory |= known_or(event->latency_samples, 0) != 0;
+    vec_each (access, &dataset->tables.accesses)
+        tells_of_memory |= access->op || access->level;
     const char *best = reports.count ? text_string(&reports) : "info";
     if (starts_with(best, "mem ") && !tells_of_memory) /* bare addresses */
         best += strlen("mem ");
     text_format(lines, "Next: perfdb %.*s", (int)strcspn(best, " "), best);
-    if (newest != recording_id)
-        text_format(lines, " -r %lld", (long long)recording_id);
-    if (strcmp(database->path, "perf.db") != 0) {
-        text_add(lines, " -d ");
-        add_shell_word(lines, database->path);
-    }
+    add_recording_options(lines, dataset);
     text_add(lines, "\n");
-    return NULL;
 }
 
-static struct error *add_headline(struct database *database, const char *path,
-                                  const struct import_result *result, struct text *lines, bool *complete)
+static void add_headline(const struct dataset *dataset, const char *path, const struct import_result *result,
+                         struct text *lines)
 {
-    struct select row = select_rows(
-        database,
-        "SELECT name, samples, (last_time - first_time) / 1e9, complete FROM _recordings WHERE id = %lld",
-        (long long)result->recording_id);
-    if (select_next(&row)) {
-        AUTO_TEXT line = {0};
-        *complete = select_integer(&row, 3);
-        if (result->already_there)
-            text_format(&line, "%s is already in %s as '%s'; nothing changed. --force imports it again.",
-                        path, database->path, select_text(&row, 0));
-        else
-            text_format(&line, "Imported %s%s into %s as '%s' (id %lld): %s over %.3g s%s", path,
-                        result->replaced ? " again" : "", database->path, select_text(&row, 0),
-                        (long long)result->recording_id,
-                        inflected(select_integer(&row, 1), "# sample{|s}").text,
-                        sqlite3_column_double(row.statement, 2), *complete ? "" : ", incomplete");
-        text_add_printable(lines, span_of(text_string(&line)));
-        text_add(lines, "\n");
-    }
-    return select_end(&row);
+    const struct recording_row *recording = dataset->tables.recording;
+    const char *database = database_path(dataset->session->database);
+    AUTO_TEXT line = {0};
+    if (result->already_there)
+        text_format(&line, "%s is already in %s as '%s'; nothing changed. --force imports it again.", path,
+                    database, recording->name);
+    else
+        text_format(&line, "Imported %s%s into %s as '%s' (id %u): %s over %.3g s%s", path,
+                    result->replaced ? " again" : "", database, recording->name, recording->id,
+                    inflected((int64_t)recording->samples, "# sample{|s}").text,
+                    (double)(recording->last_time - recording->first_time) / 1e9,
+                    recording->complete ? "" : ", incomplete");
+    text_add_printable(lines, span_of(text_string(&line)));
+    text_add(lines, "\n");
 }
 
 /* Quiet leaves out all but the warning that a file was damaged. */
-static struct error *summarize(struct console *console, struct database *database, const char *path,
-                               const struct import_result *result, bool is_last)
+static void summarize(struct console *console, const struct dataset *dataset, const char *path,
+                      const struct import_result *result, bool is_last)
 {
     AUTO_TEXT lines = {0};
-    bool complete = true;
-    TRY(add_headline(database, strcmp(path, "-") == 0 ? "standard input" : path, result, &lines, &complete));
-    if (!result->already_there && !console->quiet)
-        TRY(describe_events(database, result->recording_id, &lines));
-    if (!result->already_there)
-        TRY(describe_problems(database, result->recording_id, console->quiet ? 0 : BINARIES_IN_SUMMARY,
-                              &lines));
-    if (is_last && !result->already_there && !console->quiet)
-        TRY(suggest_next(database, result->recording_id, &lines));
-    if (!console->quiet || (!complete && !result->already_there))
+    bool is_new = !result->already_there;
+    add_headline(dataset, strcmp(path, "-") == 0 ? "standard input" : path, result, &lines);
+    if (is_new && !console->quiet)
+        describe_events(dataset, &lines);
+    if (is_new)
+        describe_problems(dataset, console->quiet ? 0 : BINARIES_IN_SUMMARY, &lines);
+    if (is_new && is_last && !console->quiet)
+        suggest_next(dataset, &lines);
+    if (!console->quiet || (is_new && is_damaged(&dataset->tables)))
         console_write(console, text_string(&lines));
+}
+
+static struct dataset *dataset_with_id(const struct session *session, uint32_t id)
+{
+    for (size_t i = 0; i < session->recordings.count; i++)
+        if (session->recordings.items[i].id == id)
+            return &session->datasets[i];
     return NULL;
 }
 
@@ -107,11 +83,13 @@ static struct error *import_one(struct invocation *invocation, const char *path,
     /* The import has happened, whatever signal comes now. */
     struct monitor uninterrupted = invocation->console.monitor;
     uninterrupted.cancelled = NULL;
-    struct database *database;
-    TRY(database_open(arguments->database, &uninterrupted, &database));
-    struct error *error = summarize(&invocation->console, database, path, &result, is_last);
-    database_close(database);
-    return error;
+    AUTO_SESSION session = {0};
+    TRY(session_open(&session, arguments->database, &uninterrupted));
+    struct dataset *dataset = dataset_with_id(&session, result.recording_id);
+    TRY(dataset ? dataset_load(dataset, SUMMARY_TABLES) : NULL);
+    if (dataset) /* unless another command has removed it already */
+        summarize(&invocation->console, dataset, path, &result, is_last);
+    return NULL;
 }
 
 /* One bad file does not keep the others out. */
@@ -155,48 +133,47 @@ const struct command import_command = {
     SIZE_MAX,
     run_import};
 
-static struct error *symbolize_one(struct database *database, int64_t id, const struct invocation *invocation,
-                                   struct text *lines)
+/* The session borrows the transaction's database. */
+static void end_borrowing(struct session *session)
 {
-    TRY(symbolize_recording(database, id, &invocation->arguments.symbols, NULL));
-    return describe_symbols(database, id, BINARIES_IN_SUMMARY, lines);
+    session->database = NULL;
+    session_close(session);
 }
 
-static struct error *symbolize(struct transaction *transaction, struct invocation *invocation)
+static struct error *symbolize_all(struct database *database, const struct arguments *arguments,
+                                   struct text *lines)
 {
-    const char *wanted = invocation->arguments.request.filters.recording;
-    TRY(transaction_begin(transaction, invocation->arguments.database, CHANGE_EXISTING,
-                          &invocation->console.monitor));
-    struct database *database = transaction->database;
-    AUTO_TEXT lines = {0};
-    int64_t id;
+    CLEANUP(end_borrowing) struct session session = {.database = database};
+    const char *wanted = arguments->request.filters.recording;
+    TRY(session_load(&session));
+    size_t count = session.recordings.count;
+    if (!count && (!wanted || strcmp(wanted, "all") == 0))
+        return failure("%s holds no recording. Add one with `perfdb import FILE`", arguments->database);
+    struct dataset *dataset = session.datasets + (wanted ? 0 : count - 1);
     if (wanted && strcmp(wanted, "all") != 0)
-        TRY(find_recording(database, wanted, &id));
-    else
-        TRY(wanted ? database_integer(database, &id, "SELECT min(id) FROM _recordings")
-                   : newest_recording(database, &id));
-    if (!id)
-        return failure("%s holds no recording. Add one with `perfdb import FILE`", database->path);
-    while (id) {
-        TRY(symbolize_one(database, id, invocation, &lines));
-        TRY(database_integer(database, &id, "SELECT min(id) FROM _recordings WHERE id > %lld AND %d",
-                             (long long)id, same_text(wanted, "all")));
+        TRY(session_find(&session, wanted, &dataset));
+    for (size_t left = same_text(wanted, "all") ? count : 1; left; left--, dataset++) {
+        TRY(symbolize_recording(database, dataset->tables.recording->id, &arguments->symbols, NULL));
+        TRY(dataset_load(dataset, SUMMARY_TABLES));
+        describe_symbols(dataset, BINARIES_IN_SUMMARY, lines);
     }
-    TRY(transaction_commit(transaction));
-    if (!invocation->console.quiet)
-        console_write(&invocation->console, text_string(&lines));
     return NULL;
 }
 
 static struct error *run_symbolize(struct invocation *invocation)
 {
-    struct transaction transaction;
-    invocation->arguments.symbols.database_path = invocation->arguments.database;
-    TRY(check_symbol_options(&invocation->arguments.symbols));
+    struct arguments *arguments = &invocation->arguments;
+    AUTO_TRANSACTION transaction = NO_TRANSACTION;
+    AUTO_TEXT lines = {0};
+    arguments->symbols.database_path = arguments->database;
+    TRY(check_symbol_options(&arguments->symbols));
     hold_stop_signals();
-    struct error *error = symbolize(&transaction, invocation);
-    transaction_end(&transaction);
-    return error;
+    TRY(transaction_begin(&transaction, arguments->database, CHANGE_EXISTING, &invocation->console.monitor));
+    TRY(symbolize_all(transaction.database, arguments, &lines));
+    TRY(transaction_commit(&transaction));
+    if (!invocation->console.quiet)
+        console_write(&invocation->console, text_string(&lines));
+    return NULL;
 }
 
 const struct command symbolize_command = {
@@ -211,25 +188,13 @@ const struct command symbolize_command = {
     0,
     run_symbolize};
 
-static struct error *remove_recording(struct transaction *transaction, const struct invocation *invocation)
-{
-    const char *path = invocation->arguments.database;
-    int64_t id;
-    TRY(transaction_begin(transaction, path, CHANGE_EXISTING, &invocation->console.monitor));
-    TRY(find_recording(transaction->database, invocation->operands[0], &id));
-    TRY(delete_recording(transaction->database, id));
-    TRY(transaction_commit(transaction));
-    monitor_notice(&invocation->console.monitor, "Removed '%s' from %s.", invocation->operands[0], path);
-    return NULL;
-}
-
 static struct error *run_remove(struct invocation *invocation)
 {
-    struct transaction transaction;
+    const char *path = invocation->arguments.database;
     hold_stop_signals();
-    struct error *error = remove_recording(&transaction, invocation);
-    transaction_end(&transaction);
-    return error;
+    TRY(remove_recording(path, invocation->operands[0], &invocation->console.monitor));
+    monitor_notice(&invocation->console.monitor, "Removed '%s' from %s.", invocation->operands[0], path);
+    return NULL;
 }
 
 const struct command remove_command = {{"remove", "RECORDING", "Delete a recording from the database", "",

@@ -18,7 +18,8 @@ struct command {
     struct error *(*run)(struct invocation *invocation);
 };
 
-extern const struct command import_command, symbolize_command, remove_command, info_command, query_command;
+extern const struct command import_command, symbolize_command, remove_command, info_command, query_command,
+    columns_command;
 
 /* NULL past the last. */
 const struct command *command_at(size_t index);

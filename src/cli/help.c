@@ -3,7 +3,6 @@
 #include "base/parse.h"
 #include "cli/commands.h"
 #include "export/text/cells.h"
-#include "store/format.h"
 
 enum { HELP_WIDTH = 80, OPTION_COLUMN = 28 };
 
@@ -107,7 +106,7 @@ struct error *show_manual(const char *command, const struct manual *manual, cons
 struct error *show_version(void)
 {
     AUTO_TEXT text = {0};
-    text_format(&text, "perfdb %s (database format %d, SQLite %s)\n", PERFDB_VERSION,
-                format_current().version, sqlite3_libversion());
+    text_format(&text, "perfdb %s (database format %d, SQLite %s)\n", PERFDB_VERSION, store_format_version(),
+                store_sqlite_version());
     return print(&text);
 }

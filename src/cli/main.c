@@ -8,8 +8,8 @@ enum { EXIT_USAGE = 2 };
 
 const struct command *command_at(size_t index)
 {
-    static const struct command *const commands[] = {&import_command, &info_command, &query_command,
-                                                     &symbolize_command, &remove_command};
+    static const struct command *const commands[] = {&import_command,  &info_command,      &query_command,
+                                                     &columns_command, &symbolize_command, &remove_command};
     return index < LENGTH(commands) ? commands[index] : NULL;
 }
 
@@ -121,13 +121,26 @@ static int conclude(struct invocation *invocation, const struct error *error)
     return EXIT_USAGE;
 }
 
+/* Running out of memory unwinds the thread, and this is the last clean-up on the way. */
+static void exit_if_out_of_memory(const bool *has_concluded)
+{
+    if (*has_concluded)
+        return;
+    fputs("perfdb: out of memory. Nothing stored was lost; free some memory or raise the limit, and try "
+          "again.\n",
+          stderr);
+    exit(EXIT_FAILURE);
+}
+
 int main(int count, char **words)
 {
     setlocale(LC_CTYPE, ""); /* for the width of characters; numbers are written the same everywhere */
     /* These become errors of write(), which are handled. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    store_configure();
+    prepare_for_out_of_memory();
+    CLEANUP(exit_if_out_of_memory) bool has_concluded = false;
     struct invocation invocation = {0};
     struct error *error = parse_arguments(count, words, &invocation.arguments);
     console_init(&invocation.console, invocation.arguments.quiet);
@@ -136,5 +149,6 @@ int main(int count, char **words)
     int status = conclude(&invocation, error);
     error_free(error);
     arguments_free(&invocation.arguments);
+    has_concluded = true; // NOLINT(clang-analyzer-deadcode.DeadStores): its clean-up reads it
     return status;
 }

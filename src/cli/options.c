@@ -65,6 +65,8 @@ static const struct option_info table[] = {
          "only accesses served by these levels, such as L3,RAM"),
     TEXT("op", 0, "OP", "filters", request.filters.op, "only these accesses: load, store, prefetch or exec"),
     FLAG("remote", 0, "filters", request.filters.remote, "only accesses served by another NUMA node"),
+    {"filter", "KEY=VALUES", "filters", OPTION_LIST, 0, offsetof(struct arguments, request.filters.on_keys),
+     "only samples whose key has one of these values, such as snoop=hitm or latency=200-999 (repeatable)"},
     TEXT("where", 0, "SQL", "filters", request.filters.where, "only samples that meet this condition"),
     TEXT("db", 'd', "PATH", "always", database, "the database (default: perf.db)"),
     FLAG("quiet", 'q', "always", quiet, "print only results, warnings and errors"),
@@ -170,7 +172,7 @@ struct error *parse_arguments(int count, char **words, struct arguments *argumen
         if (table[i].letter)
             text_format(&letters, "%c%s", table[i].letter, table[i].value ? ":" : "");
     }
-    *arguments = (struct arguments){.database = "perf.db"};
+    *arguments = (struct arguments){.database = DEFAULT_DATABASE};
     optind = 0;
     for (int code; (code = next_option(count, words, text_string(&letters), long_options)) != -1;)
         TRY(take_option(arguments, words, code));
@@ -190,5 +192,6 @@ struct error *check_options(const struct arguments *arguments, const char *comma
 void arguments_free(struct arguments *arguments)
 {
     vec_free(&arguments->words);
+    vec_free(&arguments->request.filters.on_keys);
     vec_free(&arguments->symbols.binary_folders);
 }

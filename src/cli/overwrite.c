@@ -52,14 +52,6 @@ static enum content content_of(const char *path)
     return content;
 }
 
-static bool same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 /* A data.N has no signature, so the header beside it tells. A new one would be read as records too. */
 static bool is_thread_file(const char *path)
 {

@@ -6,10 +6,12 @@
 #include "base/parse.h"
 #include "cli/commands.h"
 #include "cli/overwrite.h"
+#include "query/reports/columns.h"
 #include "query/reports/info.h"
 #include "store/user_sql.h"
 
-static struct error *open_request(struct invocation *invocation, size_t default_limit)
+static struct error *open_request(struct invocation *invocation, size_t default_limit,
+                                  struct session *session)
 {
     struct arguments *arguments = &invocation->arguments;
     struct request *request = &arguments->request;
@@ -17,27 +19,29 @@ static struct error *open_request(struct invocation *invocation, size_t default_
     if (arguments->limit && !parse_unsigned(span_of(arguments->limit), &limit))
         return usage_error("--limit takes a number of rows, or 0 for all, and not '%s'", arguments->limit);
     request->limit = limit;
+    request->limit_is_default = !arguments->limit;
+    request->session = session;
     request->monitor = &invocation->console.monitor;
     request->operands = invocation->operands;
     request->operand_count = invocation->operand_count;
-    return database_open(arguments->database, request->monitor, &request->database);
+    return session_open(session, arguments->database, request->monitor);
 }
 
 static struct error *show_rows(struct invocation *invocation, const struct report *report,
                                struct terminal terminal)
 {
     struct request *request = &invocation->arguments.request;
-    struct output output;
+    AUTO_SESSION session = {0};
+    AUTO_OUTPUT output = {0};
     struct row_writer *writer = NULL;
     struct error *error = output_open(&output, NULL);
     if (!error)
         error = row_writer_create(invocation->arguments.format, &output, terminal, &writer);
     if (!error)
-        error = open_request(invocation, writer->sink.for_people ? report->table_rows : 0);
+        error = open_request(invocation, writer->sink.for_people ? report->table_rows : 0, &session);
     if (!error)
-        error = report->run(request, &writer->sink);
+        error = report_run(report, request, &writer->sink);
     row_writer_destroy(writer, !error || error->kind == ERROR_THRESHOLD);
-    database_close(request->database);
     return output_finish(&output, error);
 }
 
@@ -49,7 +53,7 @@ struct error *run_report(struct invocation *invocation, const struct report *rep
 static struct error *export_file(const struct request *request, const struct export_format *format,
                                  const char *path)
 {
-    struct output output;
+    AUTO_OUTPUT output = {0};
     struct error *error = output_open(&output, path);
     if (!error && format->is_binary && output.is_terminal)
         error = usage_error("%s is a binary format. Name a file with -o", format->manual.name);
@@ -69,16 +73,14 @@ struct error *run_export(struct invocation *invocation, const struct export_form
     if (path && strcmp(path, "-") != 0 &&
         (stat(path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
         hold_stop_signals(); /* so that a half-written file is removed */
-    TRY(open_request(invocation, 0));
-    struct error *error =
-        format->write_folder ? format->write_folder(request, path) : export_file(request, format, path);
-    database_close(request->database);
-    return error;
+    AUTO_SESSION session = {0};
+    TRY(open_request(invocation, 0, &session));
+    return format->write_folder ? format->write_folder(request, path) : export_file(request, format, path);
 }
 
 static struct error *run_info(struct invocation *invocation)
 {
-    return run_report(invocation, &(struct report){.run = report_info});
+    return run_report(invocation, &(struct report){.finish = report_info});
 }
 
 const struct command info_command = {
@@ -117,9 +119,10 @@ static struct error *read_sql(const char *path, struct text *sql)
     return error;
 }
 
-static struct error *answer_query(const struct request *request, struct row_sink *sink)
+static struct error *answer_query(void *unused, const struct request *request, struct row_sink *sink)
 {
-    return run_user_sql(request->database, request->operands[0], request->limit, sink);
+    (void)unused;
+    return run_user_sql(request->session->database, request->operands[0], request->limit, sink);
 }
 
 static struct error *run_query(struct invocation *invocation)
@@ -138,7 +141,7 @@ static struct error *run_query(struct invocation *invocation)
     /* What a user selected reaches a pipe or a file whole, whatever COLUMNS says. */
     struct terminal terminal =
         isatty(STDOUT_FILENO) ? terminal_of(STDOUT_FILENO) : (struct terminal){.whole_text = true};
-    return show_rows(&with_sql, &(struct report){.run = answer_query}, terminal);
+    return show_rows(&with_sql, &(struct report){.finish = answer_query}, terminal);
 }
 
 const struct command query_command = {
@@ -155,3 +158,28 @@ const struct command query_command = {
     0,
     1,
     run_query};
+
+static struct error *run_columns(struct invocation *invocation)
+{
+    AUTO_OUTPUT output = {0};
+    struct row_writer *writer = NULL;
+    struct terminal terminal = terminal_of(STDOUT_FILENO);
+    TRY(output_open(&output, NULL));
+    TRY(row_writer_create(invocation->arguments.format, &output, terminal, &writer));
+    struct error *error =
+        list_columns(invocation->operand_count ? invocation->operands[0] : NULL, &writer->sink);
+    row_writer_destroy(writer, !error);
+    return output_finish(&output, error);
+}
+
+const struct command columns_command = {{"columns", "[VIEW|keys]",
+                                         "List the views' columns, or the keys of reports", "format",
+                                         "It gives each column's type, unit and meaning, and needs no "
+                                         "database. Every column of the views of samples "
+                                         "is a key for --by and --filter.\n\n"
+                                         "Examples:\n"
+                                         "  perfdb columns mem_samples\n"
+                                         "  perfdb columns keys\n"},
+                                        0,
+                                        1,
+                                        run_columns};

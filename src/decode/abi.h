@@ -10,11 +10,22 @@ enum record_type {
     RECORD_COMM = 3,
     RECORD_EXIT = 4,
     RECORD_THROTTLE = 5,
+    RECORD_UNTHROTTLE = 6,
     RECORD_FORK = 7,
+    RECORD_READ = 8,
     RECORD_SAMPLE = 9,
     RECORD_MMAP2 = 10,
+    RECORD_AUX = 11,
+    RECORD_ITRACE_START = 12,
     RECORD_LOST_SAMPLES = 13,
+    RECORD_SWITCH = 14,
+    RECORD_SWITCH_CPU_WIDE = 15,
+    RECORD_NAMESPACES = 16,
     RECORD_KSYMBOL = 17,
+    RECORD_BPF_EVENT = 18,
+    RECORD_CGROUP = 19,
+    RECORD_TEXT_POKE = 20,
+    RECORD_AUX_OUTPUT_HW_ID = 21,
     RECORD_CALLCHAIN_DEFERRED = 22,
     RECORD_LAST_OF_KERNEL = 22,
 
@@ -24,13 +35,18 @@ enum record_type {
     RECORD_TRACING_DATA = 66,
     RECORD_BUILD_ID = 67,
     RECORD_FINISHED_ROUND = 68,
+    RECORD_ID_INDEX = 69,
     RECORD_AUXTRACE = 71,
+    RECORD_THREAD_MAP = 73,
     RECORD_STAT_CONFIG = 75,
     RECORD_EVENT_UPDATE = 78,
     RECORD_FEATURE = 80,
     RECORD_COMPRESSED = 81,
     RECORD_COMPRESSED2 = 83,
-    RECORD_LAST_OF_PERF = 84,
+    RECORD_BPF_METADATA = 84,
+    RECORD_SCHEDSTAT_CPU = 85,
+    RECORD_SCHEDSTAT_DOMAIN = 86,
+    RECORD_LAST_OF_PERF = 86,
 };
 
 enum { RECORD_HEADER_SIZE = 8, RECORD_MAX_SIZE = 0xffff };
@@ -110,15 +126,21 @@ enum feature {
     FEATURE_EVENT_DESC = 12,
     FEATURE_NUMA_TOPOLOGY = 14,
     FEATURE_PMU_MAPPINGS = 16,
+    FEATURE_GROUP_DESC = 17,
     FEATURE_STAT = 19,
     FEATURE_CACHE = 20,
     FEATURE_DIR_FORMAT = 24,
     FEATURE_CPU_PMU_CAPS = 28,
     FEATURE_CLOCK_DATA = 29,
     FEATURE_PMU_CAPS = 31,
-    FEATURE_LAST_KNOWN = 31,
+    FEATURE_ELF_MACHINE = 33,
+    FEATURE_CACHE_LINE_SIZE = 34,
+    FEATURE_LAST_KNOWN = 35, /* 32 describes scheduler domains, and 35 ranges of physical memory */
     FEATURE_BITS = 256,
 };
+
+/* `perf record --off-cpu` sums up waits at its end, as samples with made-up times from here up. */
+#define FIRST_MADE_UP_TIME UINT64_C(0xffffffff00000000)
 
 /* Call-chain entries from CONTEXT_FIRST up are markers, not addresses. */
 #define CONTEXT_FIRST ((uint64_t)-4095)

@@ -22,7 +22,7 @@ struct branch_description describe_branch(uint32_t flags)
                                           "cond_ret", "eret", "irq",     "serror", "no_tx"};
     static const char *const extended_types[16] = {"fault_algn", "fault_data", "fault_inst", "arch_1",
                                                    "arch_2",     "arch_3",     "arch_4",     "arch_5"};
-    static const char *const speculations[4] = {NULL, "wrong_path", "non_spec_correct_path", "correct_path"};
+    static const char *const speculations[4] = {NULL, WRONG_PATH, "non_spec_correct_path", "correct_path"};
     uint64_t type = bits_at(flags, 4, 4);
     return (struct branch_description){
         .mispredicted = flags & MISPREDICTED ? MAYBE_YES

@@ -36,4 +36,12 @@ static inline struct branch decode_branch(struct words entries, size_t index)
     };
 }
 
+#define WRONG_PATH "wrong_path"
+
 struct branch_description describe_branch(uint32_t flags);
+
+/* AMD also records branches that were only speculated, and never ran. */
+static inline bool branch_never_ran(uint32_t flags)
+{
+    return bits_at(flags, 8, 2) == 1;
+}

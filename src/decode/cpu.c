@@ -60,3 +60,14 @@ bool amd_hit_state_usable(struct cpu_model cpu)
 {
     return !amd_has_zen3_errata(cpu) && !(cpu.family == 0x19 && cpu.model >= 0x20 && cpu.model <= 0x5f);
 }
+
+unsigned amd_zen_generation(struct cpu_model cpu)
+{
+    static const uint8_t zen6_models[][2] = {{0x50, 0x5f}, {0x80, 0xaf}, {0xc0, 0xcf}, {0xd8, 0xef}};
+    if (cpu.vendor != VENDOR_AMD || cpu.family < 0x1a)
+        return 0;
+    bool is_zen6 = cpu.family > 0x1a;
+    for (size_t i = 0; i < LENGTH(zen6_models); i++)
+        is_zen6 |= cpu.model >= zen6_models[i][0] && cpu.model <= zen6_models[i][1];
+    return is_zen6 ? 6 : 5;
+}

@@ -27,3 +27,5 @@ enum intel_core intel_core_of(struct cpu_model cpu);
 bool amd_has_zen3_errata(struct cpu_model cpu);
 /* Where it is not, IBS cannot tell a modified line from a shared one. */
 bool amd_hit_state_usable(struct cpu_model cpu);
+/* 5 or 6, with all later ones as 6; 0 for any CPU before Zen 5. */
+unsigned amd_zen_generation(struct cpu_model cpu);

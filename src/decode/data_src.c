@@ -25,7 +25,15 @@ static const char *first_name(uint64_t flags, const struct flag_name *names, siz
     return NULL;
 }
 
-static void decode_level(uint64_t data_src, struct memory_access *access)
+/* On AMD, Linux 6.1 to 6.5 give no hops, and a cache "one hop away" is another core complex of this node. */
+static bool is_in_same_node(uint64_t data_src, enum vendor vendor)
+{
+    uint64_t hops = bits_at(data_src, 43, 3);
+    return hops ? hops == HOPS_SAME_NODE
+                : vendor == VENDOR_AMD && data_src & SRC_LEVELS(LEVELS_REMOTE_CACHE_1);
+}
+
+static void decode_level(uint64_t data_src, enum vendor vendor, struct memory_access *access)
 {
     static const char *const by_number[16] = {
         [LEVEL_L0] = "L0",           [LEVEL_L1] = "L1",
@@ -55,7 +63,7 @@ static void decode_level(uint64_t data_src, struct memory_access *access)
     access->level = level;
     bool remote = data_src & SRC_REMOTE || flags & (REMOTE_RAM | REMOTE_CACHE);
     if (level)
-        access->remote = remote && bits_at(data_src, 43, 3) != HOPS_SAME_NODE ? MAYBE_YES : MAYBE_NO;
+        access->remote = remote && !is_in_same_node(data_src, vendor) ? MAYBE_YES : MAYBE_NO;
 }
 
 /* A field of flags whose lowest bit says "not available". */
@@ -64,7 +72,7 @@ static enum maybe flag_of(uint64_t field, unsigned flag)
     return field & flag ? MAYBE_YES : field & NOT_AVAILABLE ? MAYBE_UNKNOWN : MAYBE_NO;
 }
 
-struct memory_access decode_data_src(uint64_t data_src)
+struct memory_access decode_data_src(uint64_t data_src, enum vendor vendor)
 {
     static const struct flag_name ops[] = {
         {OP_LOAD, "load"}, {OP_STORE, "store"}, {OP_PREFETCH, "prefetch"}, {OP_EXEC, "exec"}};
@@ -82,7 +90,7 @@ struct memory_access decode_data_src(uint64_t data_src)
         .blocked_by_data = MAYBE_UNKNOWN,
         .blocked_by_address = MAYBE_UNKNOWN,
     };
-    decode_level(data_src, &access);
+    decode_level(data_src, vendor, &access);
     if (access.op)
         access.locked = flag_of(bits_at(data_src, 24, 2), LOCK_LOCKED);
     /* Kernels that predate this field leave it zero. */

@@ -64,7 +64,8 @@ struct memory_access {
     uint8_t region; /* 0: none */
 };
 
-struct memory_access decode_data_src(uint64_t data_src);
+/* Some bits mean different things on different vendors' CPUs. */
+struct memory_access decode_data_src(uint64_t data_src, enum vendor vendor);
 
 static inline bool data_src_has_op(uint64_t data_src)
 {

@@ -8,6 +8,7 @@ enum { HARDWARE_CYCLES, HARDWARE_INSTRUCTIONS, SOFTWARE_DUMMY = 9 };
 
 /* Raw events as umask << 8 | event. */
 enum {
+    INTEL_CYCLES = 0x003c,
     INTEL_INSTRUCTIONS = 0x00c0,
     INTEL_PREC_DIST = 0x01c0,
     INTEL_FIXED_PREC_DIST = 0x0100,
@@ -95,6 +96,13 @@ static enum mechanism mechanism_of(const struct attr *attr, const char *pmu, enu
     return vendor == VENDOR_AMD && served_by_ibs ? MECHANISM_IBS_OP : MECHANISM_OTHER;
 }
 
+/* The kernel looks at the event, the unit mask, the edge and invert bits, and the counter mask. */
+static bool counts_intel_cycles(const struct attr *attr)
+{
+    return is_generic(attr) ? is_hardware(attr, HARDWARE_CYCLES)
+                            : (attr->config & 0xff84ffff) == INTEL_CYCLES;
+}
+
 static enum maybe uses_precise_distribution(const struct attr *attr, const struct features *features)
 {
     uint16_t raw = is_generic(attr) ? 0 : (uint16_t)attr->config;
@@ -106,7 +114,7 @@ static enum maybe uses_precise_distribution(const struct attr *attr, const struc
     if (attr->precise_ip < 3 || core == CORE_SANDY_BRIDGE)
         return MAYBE_NO;
     if (core == CORE_IVY_BRIDGE)
-        return is_hardware(attr, HARDWARE_CYCLES) ? MAYBE_YES : MAYBE_NO;
+        return counts_intel_cycles(attr) ? MAYBE_YES : MAYBE_NO;
     if (core == CORE_ICE_LAKE)
         return is_hardware(attr, HARDWARE_INSTRUCTIONS) || raw == INTEL_INSTRUCTIONS ? MAYBE_YES : MAYBE_NO;
     return core == CORE_GOLDEN_COVE ? MAYBE_YES : MAYBE_UNKNOWN;
@@ -126,7 +134,7 @@ static void classify_raw_intel(const struct attr *attr, struct event_kind *kind)
         {0x02cd, false, "stores"},
         {0x82d0, false, "stores"},
         {0x06d0, false, "stores"},
-        {0x003c, false, "cycles"},
+        {INTEL_CYCLES, false, "cycles"},
         {INTEL_INSTRUCTIONS, false, "instructions"},
         {INTEL_PREC_DIST, false, "instructions"},
         {INTEL_FIXED_PREC_DIST, false, "instructions"},
@@ -138,23 +146,29 @@ static void classify_raw_intel(const struct attr *attr, struct event_kind *kind)
         if (events[i].code != (uint16_t)attr->config)
             continue;
         kind->period_unit = events[i].unit;
+        kind->only_stores = same_text(events[i].unit, "stores");
         kind->ldlat = events[i].has_threshold ? (uint16_t)attr->config1 : 0;
     }
 }
 
-static void classify_ibs(const struct attr *attr, struct event_kind *kind)
+static void classify_ibs(const struct attr *attr, struct cpu_model cpu, struct event_kind *kind)
 {
     bool by_name = starts_with(kind->pmu, "ibs_");
     uint64_t config = by_name ? attr->config : 0;
+    uint64_t config1 = by_name ? attr->config1 : 0;
     if (kind->mechanism == MECHANISM_IBS_FETCH) {
         kind->period_unit = "fetches";
         kind->l3_miss_only = (enum maybe)bits_at(config, 59, 1);
+        kind->fetchlat = (uint32_t)bits_at(config1, 0, 11);
         return;
     }
     bool counts_ops = by_name ? bits_at(config, 19, 1) : attr->config == AMD_RETIRED_OPS;
     kind->period_unit = counts_ops ? "ops" : "cycles";
-    kind->l3_miss_only = (enum maybe)bits_at(config, 16, 1);
-    kind->ldlat = by_name ? (uint32_t)bits_at(attr->config1, 0, 12) : 0;
+    kind->ldlat = (uint32_t)bits_at(config1, 0, 12);
+    kind->streaming_stores_only = (enum maybe)bits_at(config1, 12, 1);
+    /* On Zen 5 the kernel turns it on with ldlat, and leaves the attribute as it was. */
+    kind->l3_miss_only =
+        bits_at(config, 16, 1) || (kind->ldlat && amd_zen_generation(cpu) < 6) ? MAYBE_YES : MAYBE_NO;
 }
 
 struct event_kind classify_event(const struct attr *attr, const struct features *features)
@@ -163,6 +177,7 @@ struct event_kind classify_event(const struct attr *attr, const struct features 
     struct event_kind kind = {.pmu = pmu_of(attr, features),
                               .period_unit = generic ? generic->unit : "events",
                               .l3_miss_only = MAYBE_UNKNOWN,
+                              .streaming_stores_only = MAYBE_UNKNOWN,
                               .auxiliary = attr->type == TYPE_SOFTWARE && attr->config == SOFTWARE_DUMMY};
     bool core = is_core_pmu(attr, kind.pmu);
     kind.mechanism = mechanism_of(attr, kind.pmu, features->cpu.vendor);
@@ -170,7 +185,7 @@ struct event_kind classify_event(const struct attr *attr, const struct features 
     kind.precise = ibs || (core && attr->precise_ip);
     kind.lbr_depth = (uint32_t)features_capability(features, kind.pmu, "branches");
     if (ibs)
-        classify_ibs(attr, &kind);
+        classify_ibs(attr, features->cpu, &kind);
     else if (core && !is_generic(attr) && features->cpu.vendor == VENDOR_INTEL)
         classify_raw_intel(attr, &kind);
     if (kind.mechanism == MECHANISM_PEBS)

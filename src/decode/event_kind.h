@@ -20,11 +20,12 @@ struct event_kind {
     enum mechanism mechanism;
     const char *pmu; /* NULL: unknown */
     const char *period_unit;
-    enum maybe precise_distribution, l3_miss_only;
-    uint32_t ldlat;     /* 0: no threshold */
-    uint32_t lbr_depth; /* 0: unknown */
-    bool precise;       /* the sample's IP does not come from the interrupt */
-    bool auxiliary;     /* measures nothing itself */
+    enum maybe precise_distribution, l3_miss_only, streaming_stores_only;
+    uint32_t ldlat, fetchlat; /* thresholds of latency; 0: none */
+    uint32_t lbr_depth;       /* 0: unknown */
+    bool precise;             /* the sample's IP does not come from the interrupt */
+    bool only_stores;         /* whatever a sample's data_src says */
+    bool auxiliary;           /* measures nothing itself */
 };
 
 struct event_kind classify_event(const struct attr *attr, const struct features *features);

@@ -1,5 +1,7 @@
 #include "decode/features.h"
 
+#include <elf.h>
+
 #include "base/limits.h"
 #include "base/parse.h"
 #include "base/text.h"
@@ -52,6 +54,18 @@ static void decode_event_descriptions(struct features *features, struct cursor *
     }
 }
 
+static void decode_groups(struct features *features, struct cursor *section)
+{
+    for (uint32_t count = cursor_u32(section);
+         more(&count, section) && features->groups.count < LIMIT_EVENTS;) {
+        read_span(section); /* its name */
+        struct event_group group = {.leader = cursor_u32(section)};
+        group.size = cursor_u32(section);
+        if (!section->overrun)
+            vec_push(&features->groups, group);
+    }
+}
+
 static void decode_numa(struct features *features, struct cursor *section)
 {
     for (uint32_t count = cursor_u32(section); more(&count, section);) {
@@ -77,6 +91,28 @@ static void decode_pmus(struct features *features, struct cursor *section)
     }
 }
 
+static bool is_line_size(uint32_t size)
+{
+    return size >= 16 && size <= 1024 && !(size & (size - 1));
+}
+
+static void decode_line_size(struct features *features, struct cursor *section)
+{
+    uint32_t size = cursor_u32(section);
+    if (is_line_size(size))
+        features->cache_line_size = size;
+}
+
+/* The section that names the architecture comes earlier, and stands. */
+static void decode_elf_machine(struct features *features, struct cursor *section)
+{
+    features->elf_machine = cursor_u32(section);
+    if (!features->arch && features->elf_machine == EM_X86_64)
+        features->arch = "x86_64";
+    else if (!features->arch && features->elf_machine == EM_AARCH64)
+        features->arch = "aarch64";
+}
+
 static void decode_caches(struct features *features, struct cursor *section)
 {
     if (cursor_u32(section) != 1) /* the section's version */
@@ -88,8 +124,8 @@ static void decode_caches(struct features *features, struct cursor *section)
         struct span type = read_span(section);
         read_span(section); /* size */
         read_span(section); /* CPUs */
-        bool plausible = line_size >= 16 && line_size <= 1024 && !(line_size & (line_size - 1));
-        if (!features->cache_line_size && plausible && !section->overrun && !span_is(type, "Instruction"))
+        if (!features->cache_line_size && is_line_size(line_size) && !section->overrun &&
+            !span_is(type, "Instruction"))
             features->cache_line_size = line_size;
     }
 }
@@ -164,9 +200,12 @@ bool decode_feature(struct features *features, uint64_t feature, struct cursor s
         [FEATURE_EVENT_DESC] = decode_event_descriptions,
         [FEATURE_NUMA_TOPOLOGY] = decode_numa,
         [FEATURE_PMU_MAPPINGS] = decode_pmus,
+        [FEATURE_GROUP_DESC] = decode_groups,
         [FEATURE_CACHE] = decode_caches,
         [FEATURE_CLOCK_DATA] = decode_clock,
         [FEATURE_PMU_CAPS] = decode_pmu_capabilities,
+        [FEATURE_ELF_MACHINE] = decode_elf_machine,
+        [FEATURE_CACHE_LINE_SIZE] = decode_line_size,
     };
     features->from_perf_stat |= feature == FEATURE_STAT;
     features->directory |= feature == FEATURE_DIR_FORMAT;
@@ -192,6 +231,7 @@ void features_free(struct features *features)
     vec_free(&features->pmus);
     vec_free(&features->capabilities);
     vec_free(&features->events);
+    vec_free(&features->groups);
     vec_free(&features->numa);
     vec_free(&features->build_ids);
 }

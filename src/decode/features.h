@@ -21,6 +21,11 @@ struct event_description {
     uint64_t first_id; /* 0: none */
 };
 
+/* Events that were opened together: the leader and those after it, by their place in the file. */
+struct event_group {
+    uint32_t leader, size;
+};
+
 struct numa_range {
     uint32_t node, first_cpu, last_cpu;
 };
@@ -30,13 +35,14 @@ struct features {
     struct arena arena;
     const char *hostname, *os_release, *perf_version, *arch, *cpu_desc, *cpuid, *cmdline;
     struct cpu_model cpu;
-    uint32_t cpu_count, cache_line_size;
+    uint32_t cpu_count, cache_line_size, elf_machine;
     bool has_wall_clock;
     int64_t wall_clock_offset;
     bool from_perf_stat, directory;
     VEC(struct pmu) pmus;
     VEC(struct pmu_capability) capabilities;
     VEC(struct event_description) events;
+    VEC(struct event_group) groups;
     VEC(struct numa_range) numa;
     VEC(struct build_id_record) build_ids;
 };

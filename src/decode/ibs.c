@@ -8,10 +8,12 @@ enum {
     HAS_FETCH_EXTENSION = 1 << 9,
     HAS_ZEN4_EXTENSIONS = 1 << 11,
     HAS_LATENCY_FILTER = 1 << 12,
+    HAS_STREAMING_AND_SOCKET = 1 << 16,
     HAS_NEW_PAGE_SIZES = 1 << 19,
 };
 
 #define OP_ENABLED_AND_VALID (BIT(17) | BIT(18))
+#define OP_L3_MISS_ONLY BIT(16)
 #define OP_LATENCY_FILTER BIT(63)
 #define OP_BRANCH_RETIRED BIT(37)
 #define FETCH_ENABLED_AND_VALID (BIT(48) | BIT(49))
@@ -65,6 +67,7 @@ static const struct source sources_since_zen4[32] = {
 /* One op's registers, with what the CPU model says about them. */
 struct reading {
     uint64_t data2, data3;
+    uint32_t capabilities;
     bool erratum_1293; /* the L2 miss bit, the open requests and all of data2 are unusable */
     unsigned source_code;
     const struct source *source;
@@ -72,7 +75,7 @@ struct reading {
 
 static struct reading read_op(const struct ibs_op *op, uint32_t capabilities, struct cpu_model cpu)
 {
-    struct reading r = {.data3 = op->data3};
+    struct reading r = {.data3 = op->data3, .capabilities = capabilities};
     r.erratum_1293 = amd_has_zen3_errata(cpu) && op->data3 & (SOFTWARE_PREFETCH | NO_MAB_ALLOCATED);
     r.data2 = r.erratum_1293 ? 0 : op->data2;
     r.source_code = (unsigned)bits_at(r.data2, 0, 3);
@@ -99,13 +102,20 @@ static uint64_t level_of(const struct reading *r)
     return SRC_LEVELS(NOT_AVAILABLE) | SRC_NUMBER(LEVEL_NOT_AVAILABLE);
 }
 
-static unsigned tlb_of(uint64_t data3)
+/* A CPU that has the capability also needs the physical address to be valid; an older one, only the linear.
+ */
+static bool was_translated(const struct reading *r, uint32_t capability)
 {
-    if (!(data3 & LINEAR_VALID))
+    return r->data3 & LINEAR_VALID && (r->data3 & PHYSICAL_VALID || !(r->capabilities & capability));
+}
+
+static unsigned tlb_of(const struct reading *r)
+{
+    if (!was_translated(r, HAS_NEW_PAGE_SIZES))
         return NOT_AVAILABLE;
-    if (!(data3 & L1_TLB_MISS))
+    if (!(r->data3 & L1_TLB_MISS))
         return TLB_L1 | TLB_HIT;
-    return TLB_L2 | (data3 & L2_TLB_MISS ? TLB_MISS : TLB_HIT);
+    return TLB_L2 | (r->data3 & L2_TLB_MISS ? TLB_MISS : TLB_HIT);
 }
 
 static uint64_t data_src_of(const struct reading *r, struct cpu_model cpu)
@@ -114,15 +124,19 @@ static uint64_t data_src_of(const struct reading *r, struct cpu_model cpu)
     bool modified = r->data3 & LOAD && r->source->tells_if_modified && !(r->data2 & OWNED_STATE) &&
                     !(level & SRC_LEVELS(LEVELS_L1 | LEVELS_L2)) && amd_hit_state_usable(cpu);
     return SRC_OP(r->data3 & LOAD ? OP_LOAD : OP_STORE) | level |
-           SRC_SNOOP(modified ? SNOOP_HITM : NOT_AVAILABLE) | SRC_TLB(tlb_of(r->data3)) |
+           SRC_SNOOP(modified ? SNOOP_HITM : NOT_AVAILABLE) | SRC_TLB(tlb_of(r)) |
            SRC_LOCK(r->data3 & LOCKED ? LOCK_LOCKED : NOT_AVAILABLE);
 }
 
 static uint32_t memory_validity(const struct reading *r)
 {
     uint32_t valid = IBS_VALID_MEMORY;
-    if (r->data3 & LINEAR_VALID)
-        valid |= IBS_VALID_TLB | (r->data3 & L1_TLB_MISS ? IBS_VALID_REFILL : 0);
+    if (was_translated(r, HAS_NEW_PAGE_SIZES))
+        valid |= IBS_VALID_TLB;
+    if (was_translated(r, HAS_ZEN4_EXTENSIONS) && r->data3 & L1_TLB_MISS)
+        valid |= IBS_VALID_REFILL;
+    if (r->capabilities & HAS_STREAMING_AND_SOCKET && r->data3 & STORE)
+        valid |= IBS_VALID_STREAMING;
     if (r->data3 & UNCACHEABLE)
         return valid;
     valid |= IBS_VALID_CACHE | (r->erratum_1293 ? 0 : IBS_VALID_L2);
@@ -133,7 +147,7 @@ static uint32_t memory_validity(const struct reading *r)
     if (r->data3 & LOAD && !(r->data3 & SOFTWARE_PREFETCH))
         valid |= IBS_VALID_MISS_LATENCY;
     if (r->data3 & LOAD && r->data3 & L2_MISS && r->source_code)
-        valid |= IBS_VALID_SOURCE;
+        valid |= IBS_VALID_SOURCE | (r->capabilities & HAS_STREAMING_AND_SOCKET ? IBS_VALID_SOCKET : 0);
     return valid;
 }
 
@@ -153,7 +167,9 @@ static void decode_memory_op(struct ibs_op *op, struct words registers, uint32_t
     op->valid |= memory_validity(&reading) | (capabilities & HAS_ZEN4_EXTENSIONS ? IBS_VALID_WIDE_SOURCE : 0);
     op->data_src = data_src_of(&reading, cpu);
     op->addr = op->data3 & LINEAR_VALID ? word_at(registers, 5) : 0;
-    op->phys_addr = op->data3 & PHYSICAL_VALID ? word_at(registers, 6) : 0;
+    bool has_physical =
+        op->data3 & PHYSICAL_VALID && (op->data3 & LINEAR_VALID || !(capabilities & HAS_ZEN4_EXTENSIONS));
+    op->phys_addr = has_physical ? word_at(registers, 6) : 0;
     op->page_size = data_page_size(op->data3, capabilities);
     op->access_size = width ? 1U << (width - 1) : 0;
     op->latency = op->valid & IBS_VALID_MISS_LATENCY ? (uint32_t)bits_at(op->data3, 32, 16) : 0;
@@ -172,6 +188,7 @@ enum ibs_status decode_ibs_op(struct cursor raw, struct cpu_model cpu, struct ib
     if ((op->ctl & OP_ENABLED_AND_VALID) != OP_ENABLED_AND_VALID)
         return IBS_NOT_VALID;
     op->tag_to_retire = (uint32_t)bits_at(op->data, 16, 16);
+    op->l3_miss_only = capabilities & HAS_ZEN4_EXTENSIONS && op->ctl & OP_L3_MISS_ONLY;
     if (capabilities & HAS_LATENCY_FILTER && op->ctl & OP_LATENCY_FILTER)
         op->ldlat = ((uint32_t)bits_at(op->ctl, 59, 4) + 1) * 128;
     if (op->data & OP_BRANCH_RETIRED) {
@@ -200,23 +217,23 @@ enum ibs_status decode_ibs_fetch(struct cursor raw, struct cpu_model cpu, struct
     if ((ctl & FETCH_ENABLED_AND_VALID) != FETCH_ENABLED_AND_VALID)
         return IBS_NOT_VALID;
     bool errata = amd_has_zen3_errata(cpu);
+    bool translated = ctl & BIT(52);
+    bool measured = translated || amd_zen_generation(cpu) < 6;
+    bool extended = measured && capabilities & HAS_ZEN4_EXTENSIONS;
     *fetch = (struct ibs_fetch){
         .ctl = ctl,
         .addr = word_at(registers, 1),
-        .latency = (uint32_t)bits_at(ctl, 32, 16),
+        .latency = measured ? (uint32_t)bits_at(ctl, 32, 16) : 0,
         .completed = ctl & BIT(50),
-        .ic_miss = bit_if(!errata, ctl, 51),
-        .has_phys_addr = ctl & BIT(52),
-        .l1_tlb_miss = ctl & BIT(55),
-        .l2_tlb_miss = ctl & BIT(56),
-        .l2_miss = bit_if(ctl & BIT(50), ctl, 58),
-        .op_cache_miss = bit_if(capabilities & HAS_ZEN4_EXTENSIONS, ctl, 60),
-        .l3_miss = bit_if(capabilities & HAS_ZEN4_EXTENSIONS, ctl, 61),
-        .refill_latency = (uint32_t)bits_at(word_at(registers, 3), 0, 16),
+        .ic_miss = bit_if(measured && !errata, ctl, 51),
+        .l1_tlb_miss = bit_if(measured, ctl, 55),
+        .l2_tlb_miss = bit_if(measured, ctl, 56),
+        .l2_miss = bit_if(measured && ctl & BIT(50), ctl, 58),
+        .op_cache_miss = bit_if(extended, ctl, 60),
+        .l3_miss = bit_if(extended, ctl, 61),
+        .refill_latency = measured ? (uint32_t)bits_at(word_at(registers, 3), 0, 16) : 0,
+        .phys_addr = translated ? word_at(registers, 2) : 0,
+        .page_size = translated ? (errata ? page_sizes_of_erratum_1347 : page_sizes)[bits_at(ctl, 53, 2)] : 0,
     };
-    if (fetch->has_phys_addr) {
-        fetch->phys_addr = word_at(registers, 2);
-        fetch->page_size = (errata ? page_sizes_of_erratum_1347 : page_sizes)[bits_at(ctl, 53, 2)];
-    }
     return IBS_OK;
 }

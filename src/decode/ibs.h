@@ -18,6 +18,8 @@ enum ibs_validity {
     IBS_VALID_SOURCE = 1 << 7,      /* the data source and the node */
     IBS_VALID_WIDE_SOURCE = 1 << 8, /* the source has Zen 4's five bits and codes */
     IBS_VALID_OPEN_REQUESTS = 1 << 9,
+    IBS_VALID_STREAMING = 1 << 10, /* whether a store was a streaming one */
+    IBS_VALID_SOCKET = 1 << 11,    /* whether another socket served a load */
 };
 
 struct ibs_op {
@@ -25,14 +27,16 @@ struct ibs_op {
     uint32_t valid;
     /* Zero where not valid. */
     uint64_t branch_target, addr, phys_addr, page_size;
-    uint32_t access_size, latency, tag_to_retire, ldlat;
+    uint32_t access_size, latency, tag_to_retire;
+    uint32_t ldlat; /* rounded down to a multiple of 128 */
+    bool l3_miss_only;
     uint64_t data_src; /* as the kernel derives it */
 };
 
 struct ibs_fetch {
     uint64_t ctl, addr;
-    bool completed, l1_tlb_miss, l2_tlb_miss, has_phys_addr;
-    enum maybe ic_miss, l2_miss, l3_miss, op_cache_miss;
+    bool completed;
+    enum maybe ic_miss, l2_miss, l3_miss, op_cache_miss, l1_tlb_miss, l2_tlb_miss;
     /* Zero where not valid. */
     uint64_t phys_addr, page_size;
     uint32_t latency, refill_latency;

@@ -50,6 +50,10 @@ static inline void decode_fixed_fields(struct decoding *d)
         sample->tid = (int32_t)cursor_u32(&d->body);
     }
     sample->time = word_if(d, SAMPLE_TIME);
+    if (sample->time >= FIRST_MADE_UP_TIME) {
+        sample->time = 0;
+        d->wanted &= ~(uint64_t)SAMPLE_TIME;
+    }
     sample->addr = word_if(d, SAMPLE_ADDR);
     if (d->wanted & SAMPLE_ID)
         sample->id = cursor_u64(&d->body);
@@ -166,13 +170,14 @@ static inline void decode_last_fields(struct decoding *d)
     d->sample->data_src = word_field(d, SAMPLE_DATA_SRC);
     word_field(d, SAMPLE_TRANSACTION);
     if (d->wanted & SAMPLE_REGS_INTR)
-        decode_registers(d, SAMPLE_REGS_INTR, d->attr->interrupt_registers, &abi);
+        d->sample->interrupt_registers =
+            decode_registers(d, SAMPLE_REGS_INTR, d->attr->interrupt_registers, &abi);
     d->sample->phys_addr = word_field(d, SAMPLE_PHYS_ADDR);
     word_field(d, SAMPLE_CGROUP);
     d->sample->data_page_size = word_field(d, SAMPLE_DATA_PAGE_SIZE);
     word_field(d, SAMPLE_CODE_PAGE_SIZE);
     if (d->wanted & SAMPLE_AUX) {
-        cursor_take(&d->body, cursor_u64(&d->body));
+        d->sample->aux = cursor_part(&d->body, cursor_u64(&d->body));
         finish(d, SAMPLE_AUX);
     }
 }

@@ -27,6 +27,8 @@ struct sample {
     bool stack_filled;      /* the copy ends where the buffer did, so the stack may go on */
     uint64_t latency, instr_latency, retire_latency;
     uint64_t data_src, phys_addr, data_page_size;
+    struct words interrupt_registers;
+    struct cursor aux; /* a piece of hardware trace */
 };
 
 /* A running total of a `:S` sample. */

@@ -12,22 +12,13 @@ static struct error *cannot_write(const struct output *output, int cause)
                    output->stream == stdout ? "where it goes" : "the folder and its free space");
 }
 
-/* Running out of memory ends the program on the spot. By any other end, the draft is gone already. */
-static void remove_draft(int status, void *path)
-{
-    (void)status;
-    unlink(path);
-    free(path);
-}
-
 static FILE *open_draft(struct output *output, const char *path, const struct stat *existing)
 {
     char *real_path = existing ? realpath(path, NULL) : NULL; /* a symbolic link stays one */
     output->final_path = real_path ? real_path : xstrdup(path);
     output->draft_path = xformat("%s.part-%d", output->final_path, (int)getpid());
     unlink(output->draft_path);
-    if (on_exit(remove_draft, xstrdup(output->draft_path)) != 0)
-        out_of_memory();
+
     FILE *stream = fopen(output->draft_path, "wxe");
     if (stream && existing)
         fchmod(fileno(stream), existing->st_mode & 0777);
@@ -87,14 +78,26 @@ struct error *output_finish(struct output *output, struct error *error)
     if (output->stream && (output->stream == stdout ? fflush(stdout) : fclose(output->stream)) != 0 &&
         !output->failure)
         output->failure = errno;
+    output->stream = output->stream == stdout ? stdout : NULL;
     error = error_first(error, output_check(output));
     if (!error && output->draft_path && rename(output->draft_path, output->final_path) != 0)
         error = cannot_write(output, errno);
-    if (error && output->draft_path)
+    if (!error) {
+        free(output->draft_path);
+        output->draft_path = NULL;
+    }
+    output_discard(output);
+    return error;
+}
+
+void output_discard(struct output *output)
+{
+    if (output->stream && output->stream != stdout)
+        fclose(output->stream);
+    if (output->draft_path)
         unlink(output->draft_path);
     free(output->name);
     free(output->final_path);
     free(output->draft_path);
     *output = (struct output){0};
-    return error;
 }

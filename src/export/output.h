@@ -25,3 +25,6 @@ void output_flush(struct output *output);
 MUST_USE struct error *output_check(const struct output *output);
 /* Puts the file in place if `error` is NULL, and discards it otherwise. Returns the first error. */
 MUST_USE struct error *output_finish(struct output *output, struct error *error);
+/* Drops a draft that was never finished, as when memory runs out. All zeros is allowed. */
+void output_discard(struct output *output);
+#define AUTO_OUTPUT CLEANUP(output_discard) struct output

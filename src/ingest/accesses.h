@@ -8,11 +8,12 @@
 struct accesses {
     struct areas areas;
     struct interner kinds;
+    sum_t cost; /* so far */
     const struct features *features;
     struct diagnostics *diagnostics;
 };
 
-/* Puts the columns of a row of _samples from `access_id` on, and stores an IBS fetch. */
-void accesses_put(struct accesses *accesses, struct row *row, uint32_t sample_id, struct event *event,
+/* Fills in the row's access and IBS registers, and stores an IBS fetch. */
+void accesses_add(struct accesses *accesses, struct sample_row *row, uint32_t sample_id, struct event *event,
                   const struct sample *sample, const struct space *space);
 void accesses_free(struct accesses *accesses);

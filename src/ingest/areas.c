@@ -2,6 +2,7 @@
 
 struct area {
     uint64_t code_address, code_offset, shared_address;
+    uint64_t start, end, file_offset; /* of a process's mapping */
     uint32_t name, binary, shared_id, unused;
 };
 
@@ -16,15 +17,18 @@ static uint32_t add_area(struct areas *areas, const struct area *area)
         return 0;
     bool added;
     uint32_t id = intern(&areas->areas, struct area, area, &added);
-    if (added) {
-        struct row row = writer_row(areas->spaces->writer, TABLE_AREAS, id);
-        put_text(&row, string_pool_text(&areas->spaces->binaries->paths, area->name));
-        put_nonzero(&row, area->binary);
-        put_if(&row, area->binary, (int64_t)area->code_address);
-        put_if(&row, area->binary, (int64_t)area->code_offset);
-        put_nonzero(&row, area->shared_id);
-        put_if(&row, area->shared_id, (int64_t)area->shared_address);
-    }
+    if (added)
+        store_row(areas->spaces->writer, TABLE_AREAS, id,
+                  &(struct area_row){.mapping = string_pool_text(&areas->spaces->binaries->paths, area->name),
+                                     .binary = area->binary,
+                                     .shared_id = area->shared_id,
+                                     .code_addr = known_if(area->binary, area->code_address),
+                                     .code_offset = known_if(area->binary, area->code_offset),
+                                     .shared_addr = known_if(area->shared_id, area->shared_address),
+                                     .bias = UNKNOWN,
+                                     .start_addr = known_if(area->end, area->start),
+                                     .end_addr = known_if(area->end, area->end),
+                                     .file_offset = known_if(area->end, area->file_offset)});
     return id;
 }
 
@@ -72,7 +76,10 @@ static uint32_t area_of_mapping(struct areas *areas, const struct space *space, 
 {
     const struct binaries *binaries = areas->spaces->binaries;
     struct object object = *object_at(binaries, mapping->object);
-    struct area area = {.name = object.data_name};
+    struct area area = {.name = object.data_name,
+                        .start = mapping->start,
+                        .end = mapping->end,
+                        .file_offset = mapping->file_offset};
     if (object.key.shared) {
         area.shared_id = shared_id_of(
             areas, (struct shared_object){object.key.device, object.key.inode, object.data_name});

@@ -173,24 +173,25 @@ uint32_t binary_of_object(struct binaries *binaries, uint32_t object)
     return found->binary;
 }
 
-static void write_binary(const struct binary *binary, struct row row)
+static void write_binary(const struct binary *binary, struct writer *writer, uint32_t id)
 {
     const struct binary_identity *identity = &binary->identity;
     AUTO_TEXT build_id = {0};
     text_add_hex(&build_id, identity->build_id.bytes, identity->build_id.size);
-    put_text(&row, identity->path);
-    put_text(&row, base_name(identity->path));
-    put_bytes(&row, CELL_BLOB, identity->path, strlen(identity->path));
-    put_integer(&row, identity->kind);
-    put_text(&row, build_id.count ? text_string(&build_id) : NULL);
-    put_integer(&row, identity->build_id.maybe_padded);
-    put_if(&row, identity->has_inode, (int64_t)identity->inode);
-    put_nonzero(&row, identity->inode_generation);
-    put_nonzero(&row, identity->load_address);
-    put_nonzero(&row, identity->load_size);
-    put_text(&row, identity->reference_symbol);
-    put_word(&row, identity->code_offset);
-    put_word(&row, binary->samples);
+    store_row(writer, TABLE_BINARIES, id,
+              &(struct binary_row){.dso = identity->path,
+                                   .short_name = base_name(identity->path),
+                                   .path = identity->path,
+                                   .kind = identity->kind,
+                                   .build_id = build_id.count ? text_string(&build_id) : NULL,
+                                   .build_id_padded = identity->build_id.maybe_padded,
+                                   .inode = known_if(identity->has_inode, identity->inode),
+                                   .inode_generation = identity->inode_generation,
+                                   .load_addr = identity->load_address,
+                                   .load_size = identity->load_size,
+                                   .reference_symbol = identity->reference_symbol,
+                                   .code_offset = identity->code_offset,
+                                   .samples = binary->samples});
 }
 
 void binaries_write(struct binaries *binaries, struct writer *writer)
@@ -199,7 +200,7 @@ void binaries_write(struct binaries *binaries, struct writer *writer)
         struct binary *binary = binary_at(binaries, id);
         if (!binary->identity.build_id.size) /* a pipe may have told it since */
             binary->identity.build_id = listed_build_id(binaries, binary->key.path);
-        write_binary(binary, writer_row(writer, TABLE_BINARIES, id));
+        write_binary(binary, writer, id);
     }
 }
 

@@ -2,8 +2,6 @@
 
 #include "decode/branch.h"
 
-enum { MAX_DIGITS = 20 };
-
 struct edge_key {
     uint32_t event, from, to, flags;
 };
@@ -84,55 +82,28 @@ static void count_edges(struct branches *branches, struct event *event)
         edge->count++;
         edge->timed_count += entry->cycles != 0;
         edge->cycles += entry->cycles;
-        event->branches++;
+        event->branches += !branch_never_ran(entry->flags);
+        diagnose(branches->diagnostics, DIAGNOSTIC_WRONG_PATH, branch_never_ran(entry->flags));
     }
-}
-
-static char *start_list(struct text *list, size_t count)
-{
-    vec_reserve(list, count * (MAX_DIGITS + 2) + 2);
-    list->items[0] = '[';
-    return list->items + 1;
-}
-
-/* `end` follows the comma after the last number. */
-static void put_list(struct row *row, const struct text *list, char *end)
-{
-    end[-1] = ']';
-    put_bytes(row, CELL_TEXT, list->items, (size_t)(end - list->items));
-}
-
-static void put_counters(struct row *row, struct text *list, struct words counters)
-{
-    if (!counters.count) {
-        put_text(row, NULL);
-        return;
-    }
-    char *out = start_list(list, counters.count);
-    for (size_t i = 0; i < counters.count; i++) {
-        uint64_t value = word_at(counters, i);
-        if (value >> 63) /* SQLite's integers are signed */
-            *out++ = '-';
-        out = write_decimal(out, value >> 63 ? -value : value);
-        *out++ = ',';
-    }
-    put_list(row, list, out);
 }
 
 void branches_add(struct branches *branches, uint32_t sample_id, struct event *event,
                   const struct sample *sample, const struct space *space)
 {
     read_entries(branches, event->id, sample, space);
-    struct row row = writer_row(branches->locations->spaces->writer, TABLE_BRANCH_STACKS, sample_id);
-    put_known(&row, event->attr.branch_sample_type & BRANCH_HW_INDEX ? (int64_t)sample->hw_index : -1);
-    put_counters(&row, &branches->list, sample->branch_counters);
     find_edges(branches, event->id, space);
-    char *out = start_list(&branches->list, branches->entries.count);
-    vec_each (entry, &branches->entries) {
-        out = write_decimal(out, entry->edge ? (uint64_t)entry->edge << 16 | entry->cycles : 0);
-        *out++ = ',';
-    }
-    put_list(&row, &branches->list, out);
+    branches->words.count = 0;
+    vec_each (entry, &branches->entries)
+        vec_push(&branches->words,
+                 entry->edge ? (uint64_t)entry->edge << BRANCH_CYCLE_BITS | entry->cycles : 0);
+    for (size_t i = 0; i < sample->branch_counters.count; i++)
+        vec_push(&branches->words, word_at(sample->branch_counters, i));
+    bool has_index = event->attr.branch_sample_type & BRANCH_HW_INDEX && (int64_t)sample->hw_index >= 0;
+    store_branch_stack(branches->locations->spaces->writer, sample_id,
+                       &(struct branch_stack_row){known_if(has_index, sample->hw_index),
+                                                  branches->words.items,
+                                                  branches->words.items + branches->entries.count,
+                                                  branches->entries.count, sample->branch_counters.count});
     count_edges(branches, event);
 }
 
@@ -141,18 +112,18 @@ void branches_write_edges(const struct branches *branches)
     for (uint32_t id = 1; id <= branches->edges.count; id++) {
         const struct edge *edge = interned(&branches->edges, struct edge, id);
         struct branch_description description = describe_branch(edge->key.flags);
-        struct row row = writer_row(branches->locations->spaces->writer, TABLE_EDGES, id);
-        put_integer(&row, edge->key.event);
-        put_integer(&row, edge->key.from);
-        put_integer(&row, edge->key.to);
-        put_known(&row, description.mispredicted);
-        put_text(&row, description.type);
-        put_text(&row, description.speculation);
-        put_integer(&row, description.in_transaction);
-        put_integer(&row, description.aborted);
-        put_word(&row, edge->count);
-        put_word(&row, edge->timed_count);
-        put_nonzero(&row, edge->cycles);
+        store_row(branches->locations->spaces->writer, TABLE_EDGES, id,
+                  &(struct edge_row){.event = edge->key.event,
+                                     .from = edge->key.from,
+                                     .to = edge->key.to,
+                                     .mispredicted = known_unless_negative(description.mispredicted),
+                                     .type = description.type,
+                                     .speculation = description.speculation,
+                                     .in_transaction = description.in_transaction,
+                                     .aborted = description.aborted,
+                                     .count = edge->count,
+                                     .timed_count = edge->timed_count,
+                                     .cycles_sum = edge->cycles});
     }
 }
 
@@ -161,5 +132,5 @@ void branches_free(struct branches *branches)
     interner_free(&branches->edges);
     memo_free(&branches->known);
     vec_free(&branches->entries);
-    vec_free(&branches->list);
+    vec_free(&branches->words);
 }

@@ -6,14 +6,15 @@
 
 struct branch_entry;
 
-/* All zeros but `locations` is empty. */
+/* All zeros but the first two is empty. */
 struct branches {
     struct locations *locations;
+    struct diagnostics *diagnostics;
     struct interner edges;
     struct memo known;
     uint32_t kernel_stamp; /* for which `known` holds */
     VEC(struct branch_entry) entries;
-    struct text list;
+    VEC(uint64_t) words;
 };
 
 void branches_add(struct branches *branches, uint32_t sample_id, struct event *event,

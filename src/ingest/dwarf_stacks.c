@@ -1,7 +1,7 @@
 #include "ingest/dwarf_stacks.h"
 
 #include "base/limits.h"
-#include "perfdata/reader.h"
+#include "ingest/origin.h"
 
 bool dwarf_stacks_start(struct dwarf_stacks *stacks, const struct event *event, const struct sample *sample,
                         struct unwind_state *state)
@@ -15,7 +15,7 @@ static struct unwind_table *table_of(struct dwarf_stacks *stacks, uint32_t binar
                                      const struct binary_identity *identity)
 {
     if (!stacks->finder.options)
-        finder_init(&stacks->finder, stacks->options, reader_origin(stacks->reader));
+        finder_init(&stacks->finder, stacks->options, origin_of(stacks->reader));
     vec_extend(&stacks->tables, (size_t)binary + 1);
     struct opened_table *opened = &stacks->tables.items[binary];
     if (!opened->tried)
@@ -39,7 +39,7 @@ static enum unwind_step leave(struct dwarf_stacks *stacks, struct unwind_state *
     vec_extend(&stacks->rules, (size_t)frame.code + 1);
     struct known_rules *known = &stacks->rules.items[frame.code];
     if (!known->tried) {
-        const struct code *code = code_at(stacks->locations, frame.code);
+        const struct code_row *code = code_at(stacks->locations, frame.code);
         *known = (struct known_rules){unwind_table_rules(table, state->arch, code->offset - code->is_return),
                                       true};
     }
@@ -47,7 +47,7 @@ static enum unwind_step leave(struct dwarf_stacks *stacks, struct unwind_state *
 }
 
 bool dwarf_stacks_unwind(struct dwarf_stacks *stacks, struct unwind_state *state, const struct space *space,
-                         bool skip_first, struct callers *callers)
+                         bool skip_first, struct frames *callers)
 {
     enum unwind_step step = UNWIND_MOVED;
     for (size_t depth = 0; step == UNWIND_MOVED && depth < LIMIT_STACK_DEPTH / 2; depth++) {

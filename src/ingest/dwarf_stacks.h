@@ -34,5 +34,5 @@ bool dwarf_stacks_start(struct dwarf_stacks *stacks, const struct event *event, 
                         struct unwind_state *state);
 /* Adds the frames, bar the first if `skip_first`. Returns whether they reach the root. */
 bool dwarf_stacks_unwind(struct dwarf_stacks *stacks, struct unwind_state *state, const struct space *space,
-                         bool skip_first, struct callers *callers);
+                         bool skip_first, struct frames *callers);
 void dwarf_stacks_free(struct dwarf_stacks *stacks);

@@ -17,7 +17,7 @@ struct import_options {
 };
 
 struct import_result {
-    int64_t recording_id;
+    uint32_t recording_id;
     bool already_there; /* nothing was changed */
     bool replaced;
 };

@@ -1,14 +1,8 @@
 #include "ingest/locations.h"
 
-struct location_key {
-    uint64_t ip;
-    uint32_t code;
-    uint16_t origin, has_ip;
-};
-
-const struct code *code_at(const struct locations *locations, uint32_t code)
+const struct code_row *code_at(const struct locations *locations, uint32_t code)
 {
-    return interned(&locations->code, struct code, code);
+    return interned(&locations->code, struct code_row, code);
 }
 
 static inline const struct mapping *find_mapping(struct spaces *spaces, const struct space *space,
@@ -24,62 +18,54 @@ static inline const struct mapping *find_mapping(struct spaces *spaces, const st
     return mapping;
 }
 
-static struct code find_code(struct spaces *spaces, const struct space *space, uint64_t ip, bool is_return)
+static struct code_row find_code(struct spaces *spaces, const struct space *space, uint64_t ip,
+                                 bool is_return)
 {
     const struct mapping *mapping = find_mapping(spaces, space, ip, is_return);
     /* Without frame pointers, a chain is full of numbers that are no addresses. They all share one row. */
     if (!mapping)
-        return (struct code){is_return ? 0 : ip, 0, is_return};
+        return (struct code_row){is_return ? 0 : ip, 0, is_return};
     bool is_jit = object_at(spaces->binaries, mapping->object)->key.kind == BINARY_JIT;
-    return (struct code){is_jit ? ip : ip - mapping->start + mapping->file_offset,
-                         binary_of_object(spaces->binaries, mapping->object), is_return};
+    return (struct code_row){is_jit ? ip : ip - mapping->start + mapping->file_offset,
+                             binary_of_object(spaces->binaries, mapping->object), is_return};
 }
 
-static uint32_t add_code(struct locations *locations, struct code code)
+static uint32_t add_code(struct locations *locations, struct code_row code)
 {
     bool added;
-    uint32_t id = intern(&locations->code, struct code, &code, &added);
-    if (added) {
-        struct row row = writer_row(locations->spaces->writer, TABLE_CODE, id);
-        put_nonzero(&row, code.binary);
-        put_word(&row, code.offset);
-        put_integer(&row, code.is_return);
-    }
+    uint32_t id = intern(&locations->code, struct code_row, &code, &added);
+    if (added)
+        store_row(locations->spaces->writer, TABLE_CODE, id, &code);
     return id;
 }
 
-static inline uint32_t add_location(struct locations *locations, struct location_key key)
+static inline uint32_t add_location(struct locations *locations, struct location_row key)
 {
     bool added;
-    uint32_t id = intern(&locations->locations, struct location_key, &key, &added);
-    if (added) {
-        struct row row = writer_row(locations->spaces->writer, TABLE_LOCATIONS, id);
-        put_if(&row, key.has_ip, (int64_t)key.ip);
-        put_integer(&row, key.code);
-        put_integer(&row, key.origin);
-    }
+    uint32_t id = intern(&locations->locations, struct location_row, &key, &added);
+    if (added)
+        store_row(locations->spaces->writer, TABLE_LOCATIONS, id, &key);
     return id;
 }
 
 struct location locate_slowly(struct locations *locations, const struct space *space, uint64_t ip,
                               unsigned role)
 {
-    struct code code = find_code(locations->spaces, space, ip, role & RETURN_ADDRESS);
-    struct location_key key = {ip, add_code(locations, code), (uint16_t)(role & ~(unsigned)RETURN_ADDRESS),
-                               true};
+    struct code_row code = find_code(locations->spaces, space, ip, role & RETURN_ADDRESS);
+    struct location_row key = {ip, add_code(locations, code), role & ~(unsigned)RETURN_ADDRESS};
     return (struct location){add_location(locations, key), key.code, code.binary};
 }
 
 static uint32_t unknown_code(struct locations *locations)
 {
     if (!locations->unknown_code)
-        locations->unknown_code = add_code(locations, (struct code){.is_return = true});
+        locations->unknown_code = add_code(locations, (struct code_row){.is_return = true});
     return locations->unknown_code;
 }
 
 struct location locate_unknown(struct locations *locations)
 {
-    struct location_key key = {.code = unknown_code(locations), .origin = ORIGIN_SAMPLE};
+    struct location_row key = {UNKNOWN, unknown_code(locations), ORIGIN_SAMPLE};
     return (struct location){add_location(locations, key), key.code, 0};
 }
 

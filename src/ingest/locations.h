@@ -4,16 +4,8 @@
 #include "base/memo.h"
 #include "ingest/spaces.h"
 
-/* Stored in the database, so the numbers stay. */
-enum origin { ORIGIN_SAMPLE, ORIGIN_CALLCHAIN, ORIGIN_LBR, ORIGIN_LBR_STITCHED, ORIGIN_DWARF };
-
 /* Added to an origin: the address follows a call, so the code of interest is just before it. */
 enum { RETURN_ADDRESS = 8 };
-
-struct code {
-    uint64_t offset;
-    uint32_t binary, is_return;
-};
 
 struct location {
     uint32_t id, code, binary;
@@ -81,5 +73,5 @@ static inline struct location locate(struct locations *locations, const struct s
 struct location locate_unknown(struct locations *locations);
 /* The frame for a call chain's return address. */
 uint64_t frame_of_return(struct locations *locations, const struct space *space, uint64_t ip);
-const struct code *code_at(const struct locations *locations, uint32_t code);
+const struct code_row *code_at(const struct locations *locations, uint32_t code);
 void locations_free(struct locations *locations);

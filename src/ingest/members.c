@@ -48,10 +48,11 @@ void list_members(struct member_list *members, struct interner *totals, const st
             diagnose(diagnostics, DIAGNOSTIC_UNKNOWN_EVENT, 1);
             continue;
         }
-        /* An inherited event counts each thread apart under one id. */
-        struct total now = {
-            {counter.id ? counter.id : sample->id, event->id, attr->inherit ? sample->tid : 0},
-            counter.value};
+        /* An event that threads inherit counts each of them apart under one id; one on a CPU has one total.
+         */
+        struct total now = {{counter.id ? counter.id : sample->id, event->id,
+                             attr->inherit && !sampler->is_cpu_wide ? sample->tid : 0},
+                            counter.value};
         uint64_t delta = take_delta(totals, &now, diagnostics);
         if (delta)
             vec_push(members, (struct member){event, delta, true});

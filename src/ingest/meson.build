@@ -15,6 +15,7 @@ sources += files(
   'stack_tree.c',
   'stacks.c',
   'stitch.c',
+  'summaries.c',
   'symbol_rows.c',
   'symbolize.c',
   'tasks.c',

@@ -1,9 +1,9 @@
 #include "ingest/pipeline.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 
 #include "ingest/samples.h"
+#include "ingest/summaries.h"
 
 enum { RECORDS_BETWEEN_CHECKS = 4096, RECORDS_BETWEEN_WRITEBACKS = 16 * RECORDS_BETWEEN_CHECKS };
 
@@ -35,14 +35,15 @@ static struct pipeline *pipeline_create(const struct pipeline_setup *setup)
                    .tree.writer = setup->writer,
                    .dwarf = {.locations = &p->locations, .reader = setup->reader, .options = setup->symbols},
                    .stitch_lbr = setup->stitch_lbr},
-        .branches.locations = &p->locations,
+        .branches = {.locations = &p->locations, .diagnostics = diagnostics},
         .accesses = {.areas.spaces = &p->spaces, .features = &header->features, .diagnostics = diagnostics},
     };
     return p;
 }
 
-static void pipeline_destroy(struct pipeline *p)
+static void pipeline_destroy(struct pipeline **pipeline)
 {
+    struct pipeline *p = *pipeline;
     samples_free(&p->samples);
     locations_free(&p->locations);
     tasks_free(&p->tasks);
@@ -59,7 +60,9 @@ static bool apply_mmap(struct pipeline *p, const struct timed_record *record)
     enum cpu_mode mode = record->record.misc & MISC_MODE_MASK;
     if (mode == MODE_KERNEL)
         spaces_map_kernel(&p->spaces, &mmap, record->time);
-    else if (mode != MODE_GUEST_KERNEL && mode != MODE_GUEST_USER)
+    else if (mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
+        diagnose(p->samples.diagnostics, DIAGNOSTIC_SKIPPED_GUEST_MAPPINGS, 1);
+    else
         spaces_map_user(&p->spaces, &tasks_process(&p->tasks, mmap.pid)->space, &mmap, record->time);
     return true;
 }
@@ -112,6 +115,25 @@ static bool apply_loss(struct pipeline *p, const struct timed_record *record)
     return !body.overrun;
 }
 
+/* For the records that no view shows. */
+static enum diagnostic counted_as(uint32_t type)
+{
+    static const enum diagnostic kinds[RECORD_LAST_OF_KERNEL + 1] = {
+        [RECORD_THROTTLE] = DIAGNOSTIC_THROTTLED,
+        [RECORD_READ] = DIAGNOSTIC_SKIPPED_COUNTS,
+        [RECORD_AUX] = DIAGNOSTIC_SKIPPED_AUX,
+        [RECORD_ITRACE_START] = DIAGNOSTIC_SKIPPED_AUX,
+        [RECORD_AUX_OUTPUT_HW_ID] = DIAGNOSTIC_SKIPPED_AUX,
+        [RECORD_SWITCH] = DIAGNOSTIC_SKIPPED_SWITCHES,
+        [RECORD_SWITCH_CPU_WIDE] = DIAGNOSTIC_SKIPPED_SWITCHES,
+        [RECORD_NAMESPACES] = DIAGNOSTIC_SKIPPED_NAMESPACES,
+        [RECORD_BPF_EVENT] = DIAGNOSTIC_SKIPPED_BPF,
+        [RECORD_CGROUP] = DIAGNOSTIC_SKIPPED_CGROUPS,
+        [RECORD_TEXT_POKE] = DIAGNOSTIC_SKIPPED_TEXT_POKES,
+    };
+    return type < LENGTH(kinds) && kinds[type] ? kinds[type] : DIAGNOSTIC_UNKNOWN_RECORD;
+}
+
 /* Fails if the record is malformed. */
 static bool apply(struct pipeline *p, const struct timed_record *record)
 {
@@ -136,10 +158,10 @@ static bool apply(struct pipeline *p, const struct timed_record *record)
         return apply_loss(p, record);
     case RECORD_CALLCHAIN_DEFERRED:
         return samples_add_deferred_chain(&p->samples, record);
-    case RECORD_THROTTLE:
-        diagnose(p->samples.diagnostics, DIAGNOSTIC_THROTTLED, 1);
+    case RECORD_UNTHROTTLE: /* the end of what RECORD_THROTTLE began */
         return true;
-    default: /* context switches and the like, which no view shows */
+    default:
+        diagnose(p->samples.diagnostics, counted_as(record->record.type), 1);
         return true;
     }
 }
@@ -183,28 +205,23 @@ static struct error *apply_all(struct pipeline *p, const struct pipeline_setup *
         }
         if (count % RECORDS_BETWEEN_CHECKS == 0)
             TRY(checkpoint(p, setup));
-        if (count % RECORDS_BETWEEN_WRITEBACKS == 0) /* so that the commit has less to wait for */
-            sync_file_range(setup->database_file, 0, 0, SYNC_FILE_RANGE_WRITE);
+        if (count % RECORDS_BETWEEN_WRITEBACKS == 0)
+            transaction_start_writeback(setup->transaction);
     }
 }
 
 struct error *pipeline_run(const struct pipeline_setup *setup, struct sample_totals *totals)
 {
-    struct pipeline *p = pipeline_create(setup);
-    struct error *error = apply_all(p, setup);
+    CLEANUP(pipeline_destroy) struct pipeline *p = pipeline_create(setup);
     struct samples *samples = &p->samples;
-    if (!error) {
-        samples_finish(samples);
-        error = check_size(p, setup->limits);
-    }
-    if (!error) {
-        tasks_write(&p->tasks, setup->writer);
-        binaries_write(&p->binaries, setup->writer);
-        events_write(&samples->header->events, &samples->header->features, setup->writer);
-        *totals =
-            (struct sample_totals){samples->count, samples->has_times, samples->accesses.kinds.count > 0,
-                                   samples->first_time, samples->last_time};
-    }
-    pipeline_destroy(p);
-    return error;
+    TRY(apply_all(p, setup));
+    samples_finish(samples);
+    TRY(check_size(p, setup->limits));
+    tasks_write(&p->tasks, setup->writer);
+    binaries_write(&p->binaries, setup->writer);
+    events_finish(&samples->header->events, &samples->header->features);
+    write_events(&samples->header->events, setup->writer);
+    *totals = (struct sample_totals){samples->count, samples->has_times, samples->accesses.kinds.count > 0,
+                                     samples->first_time, samples->last_time};
+    return NULL;
 }

@@ -1,8 +1,10 @@
-/* Reads a recording's records and writes all its rows but the one in _recordings. */
+/* Reads a recording's records and writes all its rows but its own. */
 #pragma once
 
 #include "base/limits.h"
 #include "perfdata/reader.h"
+#include "store/transaction.h"
+#include "store/writer.h"
 #include "symbols/preloader.h"
 
 struct pipeline_setup {
@@ -11,7 +13,7 @@ struct pipeline_setup {
     const struct monitor *monitor;
     const struct symbol_options *symbols;
     struct preloader *preloader; /* may be NULL */
-    int database_file;           /* only to start writing it to disk early; may be -1 */
+    const struct transaction *transaction;
     bool stitch_lbr;
     struct size_limits limits;
 };

@@ -4,6 +4,12 @@
 
 #define NO_CPU UINT32_MAX
 
+/* Those that may hold something that no view has. */
+enum {
+    UNSTORED_FIELDS = SAMPLE_RAW | SAMPLE_REGS_USER | SAMPLE_STACK_USER | SAMPLE_REGS_INTR | SAMPLE_AUX |
+                      SAMPLE_CGROUP | SAMPLE_TRANSACTION | SAMPLE_CODE_PAGE_SIZE
+};
+
 struct context {
     uint32_t task, event, cpu;
     uint8_t mode, exact_ip, has_tid, unused;
@@ -21,16 +27,17 @@ static void write_context(struct samples *samples, uint32_t id, const struct con
                           const struct task *task)
 {
     bool has_cpu = context->cpu != NO_CPU;
-    struct row row = writer_row(samples->writer, TABLE_CONTEXTS, id);
-    put_integer(&row, context->event);
-    put_if(&row, context->has_tid, task->process->space.process_id);
-    put_if(&row, context->has_tid, task->process->pid);
-    put_if(&row, context->has_tid, task->tid);
-    put_text(&row, string_pool_text(&samples->tasks->names, task->comm));
-    put_if(&row, has_cpu, context->cpu);
-    put_known(&row, has_cpu ? features_node_of_cpu(&samples->header->features, context->cpu) : -1);
-    put_text(&row, cpu_mode_name(context->mode));
-    put_integer(&row, context->exact_ip);
+    int64_t node = has_cpu ? features_node_of_cpu(&samples->header->features, context->cpu) : -1;
+    store_row(samples->writer, TABLE_CONTEXTS, id,
+              &(struct context_row){.event = context->event,
+                                    .process = context->has_tid ? task->process->space.process_id : 0,
+                                    .pid = known_if(context->has_tid, (uint64_t)task->process->pid),
+                                    .tid = known_if(context->has_tid, (uint64_t)task->tid),
+                                    .cpu = known_if(has_cpu, context->cpu),
+                                    .cpu_node = known_unless_negative(node),
+                                    .comm = string_pool_text(&samples->tasks->names, task->comm),
+                                    .mode = cpu_mode_name(context->mode),
+                                    .exact_ip = context->exact_ip});
 }
 
 static inline uint32_t context_of(struct samples *samples, const struct ready *ready,
@@ -55,7 +62,9 @@ static inline void count_row(struct samples *samples, const struct ready *ready,
 {
     const struct sample *sample = ready->sample;
     member->event->samples++;
-    member->event->period_sum += member->has_period ? member->period : 0;
+    if (member->has_period &&
+        __builtin_add_overflow(member->event->period_sum, member->period, &member->event->period_sum))
+        member->event->period_sum = UINT64_MAX;
     if (ready->stack.leaf.binary)
         binary_at(samples->tasks->spaces->binaries, ready->stack.leaf.binary)->samples++;
     else
@@ -74,20 +83,25 @@ static inline void write_row(struct samples *samples, const struct ready *ready,
     const struct sample *sample = ready->sample;
     const struct space *space = &ready->task->process->space;
     uint32_t id = ++samples->count;
-    struct row row = writer_row(samples->writer, TABLE_SAMPLES, id);
-    put_integer(&row, context_of(samples, ready, member->event));
-    put_if(&row, sample->fields & SAMPLE_TIME, (int64_t)sample->time);
-    put_if(&row, member->has_period, (int64_t)member->period);
-    put_integer(&row, ready->stack.leaf.code);
-    put_integer(&row, ready->stack.stack_id);
-    put_nonzero(&row, ready->stack.interrupt);
+    struct sample_row row = {.context = context_of(samples, ready, member->event),
+                             .code = ready->stack.leaf.code,
+                             .stack = ready->stack.stack_id,
+                             .time = known_if(sample->fields & SAMPLE_TIME, sample->time),
+                             .period = known_if(member->has_period, member->period),
+                             .interrupt = ready->stack.interrupt,
+                             .ibs_valid = UNKNOWN,
+                             .ibs_ctl = UNKNOWN,
+                             .ibs_data = UNKNOWN,
+                             .ibs_data2 = UNKNOWN,
+                             .ibs_data3 = UNKNOWN};
     count_row(samples, ready, member);
     /* The other members of a group only counted; the access and the branches happened once. */
-    if (member->event != ready->sampler)
-        return;
-    accesses_put(&samples->accesses, &row, id, ready->sampler, sample, space);
-    if (branch_count(sample) && !event_has_lbr_stack(ready->sampler))
-        branches_add(&samples->branches, id, ready->sampler, sample, space);
+    if (member->event == ready->sampler) {
+        accesses_add(&samples->accesses, &row, id, ready->sampler, sample, space);
+        if (branch_count(sample) && !event_has_lbr_stack(ready->sampler))
+            branches_add(&samples->branches, id, ready->sampler, sample, space);
+    }
+    store_row(samples->writer, TABLE_SAMPLES, id, &row);
 }
 
 static inline void store(struct samples *samples, const struct ready *ready,
@@ -121,6 +135,7 @@ static void release(struct samples *samples, struct held_sample *held, const str
     samples_flush(samples);
     stacks_add(&samples->stacks, &request, 1);
     store(samples, &(struct ready){&sample, held->event, held->task, request.stack}, &held->members);
+    vec_free(&request.frames);
     free(held);
 }
 
@@ -128,6 +143,24 @@ static void give_up_waiting(struct samples *samples, bool draining)
 {
     for (struct held_sample *held; (held = deferred_give_up(&samples->deferred, draining));)
         release(samples, held, NULL);
+}
+
+static void count_unstored_fields(struct diagnostics *diagnostics, const struct event *event,
+                                  const struct sample *sample)
+{
+    enum mechanism mechanism = event->kind.mechanism;
+    bool is_ibs = mechanism == MECHANISM_IBS_OP || mechanism == MECHANISM_IBS_FETCH;
+    bool is_unwound = event_has_dwarf_stack(event) && !event_has_lbr_stack(event);
+    /* An event without a payload of its own has four bytes of padding. */
+    diagnose(diagnostics, DIAGNOSTIC_SKIPPED_PAYLOADS,
+             !is_ibs && cursor_left(&sample->raw) > sizeof(uint32_t));
+    diagnose(diagnostics, DIAGNOSTIC_SKIPPED_REGISTERS,
+             (uint64_t)(sample->registers.count && !is_unwound) + (sample->interrupt_registers.count != 0));
+    diagnose(diagnostics, DIAGNOSTIC_SKIPPED_STACK_COPIES, cursor_left(&sample->stack) && !is_unwound);
+    diagnose(diagnostics, DIAGNOSTIC_SKIPPED_AUX, cursor_left(&sample->aux) != 0);
+    diagnose(diagnostics, DIAGNOSTIC_SKIPPED_CGROUPS, (sample->fields & SAMPLE_CGROUP) != 0);
+    diagnose(diagnostics, DIAGNOSTIC_SKIPPED_TRANSACTIONS, (sample->fields & SAMPLE_TRANSACTION) != 0);
+    diagnose(diagnostics, DIAGNOSTIC_SKIPPED_CODE_PAGE_SIZES, (sample->fields & SAMPLE_CODE_PAGE_SIZE) != 0);
 }
 
 /* Fails if the record makes no row. */
@@ -143,11 +176,14 @@ static inline bool decode(struct samples *samples, struct event *event, const st
     diagnose(samples->diagnostics, DIAGNOSTIC_UNKNOWN_SAMPLE_FIELD, event->has_unknown_fields);
     if (!event->classified)
         event_classify(event, &samples->header->features);
+    if (sample->fields & UNSTORED_FIELDS)
+        count_unstored_fields(samples->diagnostics, event, sample);
     if (!(sample->fields & SAMPLE_TID))
         sample->pid = sample->tid = -1;
     next->event = event;
     list_members(&next->members, &samples->counter_totals, &samples->header->events, event, sample,
                  samples->diagnostics);
+    diagnose(samples->diagnostics, DIAGNOSTIC_SKIPPED_IDLE_SAMPLES, !next->members.count);
     return next->members.count;
 }
 
@@ -201,6 +237,8 @@ void samples_free(struct samples *samples)
     deferred_free(&samples->deferred);
     interner_free(&samples->contexts);
     interner_free(&samples->counter_totals);
-    for (size_t i = 0; i < QUEUE_SAMPLES; i++)
+    for (size_t i = 0; i < QUEUE_SAMPLES; i++) {
         vec_free(&samples->queue.samples[i].members);
+        vec_free(&samples->queue.stacks[i].frames);
+    }
 }

@@ -8,13 +8,13 @@ static uint64_t end_of(uint64_t start, uint64_t length)
 static void write_mapping(struct spaces *spaces, uint32_t process_id, struct mapping *mapping, uint64_t time)
 {
     mapping->id = ++spaces->mapping_count;
-    struct row row = writer_row(spaces->writer, TABLE_MAPPINGS, mapping->id);
-    put_nonzero(&row, process_id);
-    put_word(&row, mapping->start);
-    put_word(&row, mapping->end);
-    put_word(&row, mapping->file_offset);
-    put_text(&row, object_path(spaces->binaries, mapping->object));
-    put_nonzero(&row, time);
+    store_row(spaces->writer, TABLE_MAPPINGS, mapping->id,
+              &(struct mapping_row){.process = process_id,
+                                    .start_addr = mapping->start,
+                                    .end_addr = mapping->end,
+                                    .file_offset = mapping->file_offset,
+                                    .dso = object_path(spaces->binaries, mapping->object),
+                                    .start_time = time});
 }
 
 /* Gives the parts of `old` that lie outside the range, and returns how many there are. */
@@ -44,10 +44,9 @@ static void unmap(struct spaces *spaces, struct space *space, uint64_t start, ui
     struct mapping parts[2];
     space->stamp = ++spaces->stamp_count;
     while (map_tree_take_overlap(&space->mappings, start, end, &old)) {
-        struct row row = writer_row(spaces->writer, TABLE_UNMAPPINGS, old.id);
-        put_integer(&row, space->process_id);
-        put_integer(&row, spaces->mapping_count);
-        put_word(&row, time);
+        store_row(spaces->writer, TABLE_UNMAPPINGS, old.id,
+                  &(struct unmapping_row){
+                      .process = space->process_id, .last_mapping = spaces->mapping_count, .time = time});
         for (size_t i = 0, count = remainders(&old, start, end, parts); i < count; i++)
             add(spaces, space, parts[i], time);
     }

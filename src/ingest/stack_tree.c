@@ -1,32 +1,35 @@
 #include "ingest/stack_tree.h"
 
-static inline uint32_t add_group(struct stack_tree *tree, enum table table, const struct frame_group *group)
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* As many as fit a table of 2^20 slots. */
+enum { REMEMBERED_CALLERS = 650000 };
+
+static uint32_t add_caller_row(struct stack_tree *tree, const struct frames_row *row)
 {
+    if (tree->callers.count == REMEMBERED_CALLERS) {
+        tree->forgotten_callers += tree->callers.count;
+        interner_clear(&tree->callers);
+    }
     bool added;
-    uint32_t id =
-        intern(table == TABLE_STACKS ? &tree->stacks : &tree->callers, struct frame_group, group, &added);
-    if (!added)
-        return id;
-    struct row row = writer_row(tree->writer, table, id);
-    for (size_t i = 0; i < FRAMES_PER_ROW; i++)
-        put_nonzero(&row, group->frames[i]);
-    put_nonzero(&row, group->caller);
-    if (table == TABLE_STACKS)
-        put_integer(&row, group->truncated);
+    uint32_t id = tree->forgotten_callers + intern(&tree->callers, struct frames_row, row, &added);
+    if (added)
+        store_row(tree->writer, TABLE_CALLERS, id, row);
     return id;
 }
 
-/* Groups are counted from the root, so that stacks which start alike share them. */
-static uint32_t add_callers(struct stack_tree *tree, const struct callers *callers, uint32_t thread)
+/* Returns the innermost of the rows that hold all but the stack's own one to three frames. */
+static uint32_t add_callers(struct stack_tree *tree, const struct frames *stack, uint32_t thread)
 {
     __typeof__(&tree->paths[0]) path = &tree->paths[thread % REMEMBERED_PATHS];
     uint32_t id = 0;
-    for (size_t depth = 0; depth < callers->count / FRAMES_PER_ROW; depth++) {
-        const uint64_t *frames = callers->items + callers->count - (depth + 1) * FRAMES_PER_ROW;
-        struct frame_group group = {.caller = id};
-        if (depth >= path->count || memcmp(path->items[depth].frames, frames, sizeof group.frames) != 0) {
-            memcpy(group.frames, frames, sizeof group.frames);
-            struct path_step step = {.id = add_group(tree, TABLE_CALLERS, &group)};
+    for (size_t depth = 0; depth < (stack->count - 1) / FRAMES_PER_ROW; depth++) {
+        const uint64_t *frames = stack->items + stack->count - (depth + 1) * FRAMES_PER_ROW;
+        struct frames_row row = {.caller = id};
+        if (depth >= path->count || memcmp(path->items[depth].frames, frames, sizeof row.frames) != 0) {
+            memcpy(row.frames, frames, sizeof row.frames);
+            struct path_step step = {.id = add_caller_row(tree, &row)};
             memcpy(step.frames, frames, sizeof step.frames);
             path->count = depth;
             vec_push(path, step);
@@ -36,19 +39,27 @@ static uint32_t add_callers(struct stack_tree *tree, const struct callers *calle
     return id;
 }
 
-struct frame_group stack_tree_prepare(struct stack_tree *tree, uint32_t leaf, const struct callers *callers,
-                                      bool truncated, uint32_t thread)
+struct fingerprint stack_tree_prepare(const struct stack_tree *tree, const struct frames *frames,
+                                      bool truncated)
 {
-    struct frame_group top = {{leaf}, add_callers(tree, callers, thread), truncated};
-    for (size_t i = 0; i < callers->count % FRAMES_PER_ROW; i++)
-        top.frames[i + 1] = callers->items[i];
-    intern_prefetch(&tree->stacks, &top);
-    return top;
+    XXH128_hash_t hash = XXH3_128bits(frames->items, frames->count * sizeof *frames->items);
+    struct fingerprint fingerprint = {hash.low64, hash.high64 + truncated};
+    intern_prefetch(&tree->stacks, &fingerprint);
+    return fingerprint;
 }
 
-uint32_t stack_tree_add(struct stack_tree *tree, const struct frame_group *top)
+uint32_t stack_tree_add(struct stack_tree *tree, struct fingerprint fingerprint, const struct frames *frames,
+                        bool truncated, uint32_t thread)
 {
-    return add_group(tree, TABLE_STACKS, top);
+    bool added;
+    uint32_t id = intern(&tree->stacks, struct fingerprint, &fingerprint, &added);
+    if (added) {
+        struct frames_row row = {.caller = add_callers(tree, frames, thread), .truncated = truncated};
+        for (size_t i = 0; i <= (frames->count - 1) % FRAMES_PER_ROW; i++)
+            row.frames[i] = frames->items[i];
+        store_row(tree->writer, TABLE_STACKS, id, &row);
+    }
+    return id;
 }
 
 void stack_tree_free(struct stack_tree *tree)

@@ -1,19 +1,24 @@
-/* Stores each distinct stack once, as its innermost frames on a tree of callers. See schemas/tables.sql. */
+/*
+ * Stores each distinct stack once, as its innermost frames on a tree of callers; see struct frames_row.
+ *
+ * A stack is known by a hash of all its frames, so the table of callers is needed only to let a new stack
+ * share rows with earlier ones. That table is emptied when it is full, which costs some repeated rows and no
+ * more.
+ */
 #pragma once
 
 #include "base/intern.h"
 #include "store/writer.h"
 
-/* Frames, innermost first. Each is a location or a stray address: see is_stray_frame(). */
-struct callers {
+/* Innermost first. Each is a location or a stray address: see is_stray_frame(). */
+struct frames {
     uint64_t *items;
     size_t count, capacity;
 };
 
-/* A row of _stacks or of _callers. */
-struct frame_group {
-    uint64_t frames[FRAMES_PER_ROW]; /* innermost first; a stack's may end with zeros */
-    uint32_t caller, truncated;
+/* At 128 bits a hash stands for what was hashed. */
+struct fingerprint {
+    uint64_t low, high;
 };
 
 struct path_step {
@@ -27,16 +32,15 @@ enum { REMEMBERED_PATHS = 16 };
 struct stack_tree {
     struct writer *writer;
     struct interner callers, stacks;
+    uint32_t forgotten_callers;
     /* A thread's next stack mostly starts like its last, which saves those look-ups. */
     VEC(struct path_step) paths[REMEMBERED_PATHS];
 };
 
-/*
- * Stores the outer callers, and returns the rest for stack_tree_add(). Other work between the two calls
- * hides a cache miss. `thread` only picks the remembered path.
- */
-struct frame_group stack_tree_prepare(struct stack_tree *tree, uint32_t leaf, const struct callers *callers,
-                                      bool truncated, uint32_t thread);
-/* Returns the stack's id. */
-uint32_t stack_tree_add(struct stack_tree *tree, const struct frame_group *top);
+/* Starts to look a stack up. Other work before stack_tree_add() hides the cache miss. */
+struct fingerprint stack_tree_prepare(const struct stack_tree *tree, const struct frames *frames,
+                                      bool truncated);
+/* Returns the stack's id. It has at least one frame. `thread` only picks the remembered path. */
+uint32_t stack_tree_add(struct stack_tree *tree, struct fingerprint fingerprint, const struct frames *frames,
+                        bool truncated, uint32_t thread);
 void stack_tree_free(struct stack_tree *tree);

@@ -7,6 +7,8 @@
 
 /* The kernel's default for kernel.perf_event_max_stack. */
 enum { DEFAULT_MAX_STACK = 127 };
+/* A deferred chain fills a page instead, whatever that limit is. */
+enum { MAX_DEFERRED_STACK = 510 };
 
 /* A chain starts with a marker and the sampled address. The callers next to those vary the most. */
 enum { FIRST_CALLER = 2, PREFETCHED_CALLERS = 2 };
@@ -26,6 +28,7 @@ struct building {
     const struct stack_source *source;
     struct sample_stack result;
     bool leaf_replaces_next;
+    struct frames *frames;
 };
 
 static enum cpu_mode mode_of_marker(uint64_t marker)
@@ -83,13 +86,13 @@ static inline struct location locate_in(const struct building *b, enum cpu_mode 
 static inline void add_caller(struct building *b, enum cpu_mode mode, uint64_t ip, unsigned role)
 {
     uint32_t location = locate_in(b, mode, ip, role).id;
-    vec_push(&b->stacks->callers, location);
+    vec_push(b->frames, location);
 }
 
 static inline void add_return(struct building *b, enum cpu_mode mode, uint64_t ip)
 {
     uint64_t frame = frame_of_return(b->stacks->locations, space_in(b->stacks, b->source, mode), ip);
-    vec_push(&b->stacks->callers, frame);
+    vec_push(b->frames, frame);
 }
 
 /*
@@ -122,7 +125,10 @@ static inline bool add_chain(struct building *b, struct chain_walk *walk, bool o
             return true;
     }
     uint16_t limit = b->source->event->attr.max_stack;
-    b->result.truncated |= walk->addresses == (limit ? limit : DEFAULT_MAX_STACK);
+    size_t deferred = b->source->deferred.count;
+    b->result.truncated |=
+        deferred >= MAX_DEFERRED_STACK ||
+        walk->addresses - MIN(deferred, walk->addresses) == (limit ? limit : DEFAULT_MAX_STACK);
     return false;
 }
 
@@ -173,7 +179,7 @@ static bool add_dwarf_stack(struct building *b, struct chain_walk *walk)
         return false;
     bool has_user_ip = add_chain(b, walk, true) || source->sample->mode == MODE_USER;
     b->result.truncated |=
-        !dwarf_stacks_unwind(&b->stacks->dwarf, &state, source->space, has_user_ip, &b->stacks->callers);
+        !dwarf_stacks_unwind(&b->stacks->dwarf, &state, source->space, has_user_ip, b->frames);
     return true;
 }
 
@@ -182,18 +188,20 @@ static void build(struct stacks *stacks, struct stack_request *request)
     const struct stack_source *source = &request->source;
     const struct sample *sample = source->sample;
     bool has_ip = sample->fields & SAMPLE_IP;
-    struct building b = {stacks, source, {.truncated = source->deferred_is_missing}, has_ip};
+    struct building b = {
+        stacks, source, {.truncated = source->deferred_is_missing}, has_ip, &request->frames};
     struct chain_walk walk = {.words = sample->chain, .deferred = source->deferred, .mode = sample->mode};
-    stacks->callers.count = 0;
+
     b.result.leaf =
         has_ip ? locate_in(&b, sample->mode, sample->ip, ORIGIN_SAMPLE) : locate_unknown(stacks->locations);
+    request->frames.count = 0;
+    vec_push(&request->frames, b.result.leaf.id);
     if (has_lbr_calls(source))
         add_lbr_stack(&b, &walk);
     else if (!add_dwarf_stack(&b, &walk))
         add_chain(&b, &walk, false);
     request->stack = b.result;
-    request->top = stack_tree_prepare(&stacks->tree, b.result.leaf.id, &stacks->callers, b.result.truncated,
-                                      (uint32_t)sample->tid);
+    request->fingerprint = stack_tree_prepare(&stacks->tree, &request->frames, b.result.truncated);
 }
 
 /* At 128 bits the hash stands for the chain and for all else that its stack depends on. */
@@ -265,7 +273,9 @@ void stacks_add(struct stacks *stacks, struct stack_request *requests, size_t co
     for (struct stack_request *request = requests; request < requests + count; request++) {
         if (request->stack.stack_id)
             continue;
-        request->stack.stack_id = stack_tree_add(&stacks->tree, &request->top);
+        request->stack.stack_id =
+            stack_tree_add(&stacks->tree, request->fingerprint, &request->frames, request->stack.truncated,
+                           (uint32_t)request->source.sample->tid);
         if (request->known)
             *request->known = request->stack;
     }
@@ -276,6 +286,6 @@ void stacks_free(struct stacks *stacks)
     stack_tree_free(&stacks->tree);
     dwarf_stacks_free(&stacks->dwarf);
     stitch_free(&stacks->stitch_histories);
-    vec_free(&stacks->callers);
+
     memo_free(&stacks->known);
 }

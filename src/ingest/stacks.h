@@ -10,7 +10,7 @@ struct stacks {
     struct dwarf_stacks dwarf;
     bool stitch_lbr;
     struct interner stitch_histories;
-    struct callers callers;
+
     struct memo known;
 };
 
@@ -29,17 +29,13 @@ struct sample_stack {
     bool truncated;
 };
 
-struct fingerprint {
-    uint64_t low, high;
-};
-
 struct stack_request {
     struct stack_source source;
     struct sample_stack stack; /* the answer */
     /* For stacks_add() alone. */
     struct fingerprint fingerprint;
     struct sample_stack *known;
-    struct frame_group top;
+    struct frames frames; /* whoever owns the request frees these */
 };
 
 /* The requests are in time order, and no mapping changes between them. */

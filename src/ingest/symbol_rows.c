@@ -1,12 +1,14 @@
 #include "ingest/symbol_rows.h"
 
-#include "perfdata/diagnostics.h"
+#include "ingest/summaries.h"
+#include "store/reader.h"
+#include "store/symbols.h"
 
 struct storing {
     struct database *database;
-    long long base;
+    uint32_t recording_id;
     struct writer *writer;
-    struct string_pool names; /* its ids are those of _names */
+    struct string_pool names; /* its ids are those of TABLE_NAMES */
     uint32_t type_count;
     struct diagnostics diagnostics;
 };
@@ -20,63 +22,40 @@ struct naming {
 
 static bool replaces(const struct stored_binary *binary)
 {
-    return binary->resolution.rank != RANK_NONE && binary->resolution.rank >= binary->stored_rank;
+    return binary->resolution.rank != RANK_NONE && binary->resolution.rank >= binary->stored.symbols_rank;
 }
 
-static struct error *load_names(struct storing *s)
+/* The pool gives each name its id as it is loaded, since they are distinct and come in order. */
+static void pass_over(void *context, uint32_t id, const void *row)
 {
-    struct select rows =
-        select_rows(s->database, "SELECT ifnull(name, '') FROM _names WHERE id " IN_RECORDING " ORDER BY id",
-                    ID_RANGE(s->base));
-    while (select_next(&rows))
-        string_pool_id(&s->names, select_text(&rows, 0));
-    TRY(select_end(&rows));
-    int64_t types;
-    TRY(database_integer(
-        s->database, &types,
-        "SELECT max((SELECT ifnull(max(type_id) & 0xffffffff, 0) FROM _fields WHERE type_id " IN_RECORDING
-        "), "
-        "(SELECT ifnull(max(type_id), 0) FROM _variables WHERE binary_id " IN_RECORDING "))",
-        ID_RANGE(s->base), ID_RANGE(s->base)));
-    s->type_count = (uint32_t)types;
-    return NULL;
+    (void)context, (void)id, (void)row;
 }
 
-static struct error *forget_binary(struct storing *s, uint32_t id)
+static void count_problems(struct storing *s, const struct binary_row *binary)
 {
-    char *code = allocated(sqlite3_mprintf(
-        "SELECT id FROM _code WHERE id " IN_RECORDING " AND binary_id = %u", ID_RANGE(s->base), id));
-    struct error *error =
-        database_runf(s->database,
-                      "DELETE FROM _sources WHERE id IN (%s); DELETE FROM _inlines WHERE code_id IN (%s);"
-                      "DELETE FROM _fields WHERE type_id IN (WITH RECURSIVE used (id) AS (SELECT type_id "
-                      "FROM _variables WHERE binary_id = %lld "
-                      "UNION SELECT inner_type_id FROM used JOIN _fields ON type_id = %lld + used.id) SELECT "
-                      "%lld + id FROM used);"
-                      "DELETE FROM _variables WHERE binary_id = %lld",
-                      code, code, s->base + id, s->base, s->base, s->base + id);
-    sqlite3_free(code);
-    return error;
+    diagnose(&s->diagnostics, DIAGNOSTIC_BINARY_MISSING, binary->problem != NULL);
+    diagnose(&s->diagnostics, DIAGNOSTIC_BINARY_UNVERIFIED, binary->unverified);
+    diagnose(&s->diagnostics, DIAGNOSTIC_INLINES_TOO_DEEP, binary->too_deep);
 }
 
-static struct error *update_binary(struct storing *s, uint32_t id, const struct stored_binary *binary)
+static struct error *store_findings(struct storing *s, const struct stored_binary *binary)
 {
     const struct resolution *r = &binary->resolution;
-    if (!replaces(binary) && binary->stored_rank != RANK_NONE)
+    bool has_names = binary->stored.symbols_rank != RANK_NONE;
+    struct binary_row found = {.symbols_from = r->symbols_from,
+                               .symbols_rank = r->rank,
+                               .unverified = r->unverified,
+                               .too_deep = r->source.too_deep,
+                               .problem = r->rank ? NULL : r->problem};
+    count_problems(s, has_names && !replaces(binary) ? &binary->stored : &found);
+    if (has_names && !replaces(binary))
         return NULL;
-    if (binary->stored_rank != RANK_NONE)
-        TRY(forget_binary(s, id));
-    AUTO_TEXT source = {0};
-    text_add_repaired(&source, span_of(r->symbols_from ? r->symbols_from : ""));
-    TRY(database_runf(s->database,
-                      "UPDATE _binaries SET symbols_from = %Q, symbols_rank = %d, unverified = %d, "
-                      "too_deep = %d, problem = %Q WHERE id = %lld",
-                      r->symbols_from ? text_string(&source) : NULL, r->rank, r->unverified,
-                      r->source.too_deep, r->rank ? NULL : r->problem, s->base + id));
+    if (has_names)
+        TRY(forget_symbols(s->database, s->recording_id, r->id));
+    TRY(update_binary(s->database, s->recording_id, r->id, &found));
     vec_each (area, &r->areas)
         if (area->is_placed)
-            TRY(database_runf(s->database, "UPDATE _areas SET bias = %lld WHERE id = %lld",
-                              (long long)area->bias, s->base + area->id));
+            TRY(update_area_bias(s->database, s->recording_id, area->id, area->bias));
     return NULL;
 }
 
@@ -88,18 +67,11 @@ static uint32_t stored_name(const struct naming *naming, uint32_t name)
         text_add_repaired(&repaired, span_of(string_pool_text(&naming->resolution->names, name)));
         uint32_t known = s->names.table.count;
         naming->stored_ids[name] = string_pool_id(&s->names, text_string(&repaired));
-        if (naming->stored_ids[name] > known) {
-            struct row row = writer_row(s->writer, TABLE_NAMES, naming->stored_ids[name]);
-            put_text(&row, text_string(&repaired));
-        }
+        if (naming->stored_ids[name] > known)
+            store_row(s->writer, TABLE_NAMES, naming->stored_ids[name],
+                      &(struct name_row){text_string(&repaired)});
     }
     return naming->stored_ids[name];
-}
-
-static void put_position(struct row *row, const struct naming *naming, struct source_position position)
-{
-    put_nonzero(row, stored_name(naming, position.file));
-    put_nonzero(row, position.line);
 }
 
 /* Each function's position is where it called the one inlined in it. Returns that of the outermost. */
@@ -108,12 +80,12 @@ static struct source_position write_inlines(const struct naming *naming, uint32_
 {
     struct source_position position = query->position;
     uint32_t site = query->site;
-    for (int level = 1; site; level++) {
+    for (uint32_t level = 1; site; level++) {
         const struct inline_site *inlined = &naming->resolution->source.sites.items[site - 1];
-        struct row row = writer_row(naming->storing->writer, TABLE_INLINES, code_id);
-        put_integer(&row, level);
-        put_nonzero(&row, stored_name(naming, inlined->name));
-        put_position(&row, naming, position);
+        struct inline_row row = {
+            .level = level, .symbol = stored_name(naming, inlined->name), .line = position.line};
+        row.file = stored_name(naming, position.file);
+        store_row(naming->storing->writer, TABLE_INLINES, code_id, &row);
         position = inlined->call;
         site = inlined->outer;
     }
@@ -124,12 +96,29 @@ static void write_source(const struct naming *naming, const struct source_query 
 {
     const struct code_request *code = &naming->resolution->code.items[query->tag];
     struct source_position outer = write_inlines(naming, code->id, query);
-    struct row row = writer_row(naming->storing->writer, TABLE_SOURCES, code->id);
-    put_nonzero(&row, stored_name(naming, query->function));
-    put_if(&row, naming->resolution->has_elf_addresses, (int64_t)code->address);
-    put_position(&row, naming, query->position);
-    put_position(&row, naming, outer);
-    put_if(&row, code->name, (int64_t)code->symbol_offset);
+    struct source_row row = {.symbol = stored_name(naming, query->function),
+                             .line = query->position.line,
+                             .outer_line = outer.line,
+                             .dso_addr = known_if(naming->resolution->has_elf_addresses, code->address),
+                             .symbol_offset = known_if(code->name, code->symbol_offset)};
+    row.file = stored_name(naming, query->position.file);
+    row.outer_file = stored_name(naming, outer.file);
+    store_row(naming->storing->writer, TABLE_SOURCES, code->id, &row);
+}
+
+static void write_aliases(const struct naming *naming)
+{
+    const struct resolution *r = naming->resolution;
+    CLEANUP(string_pool_free) struct string_pool written = {0}; /* static functions may share a name */
+    vec_each (alias, &r->aliases) {
+        AUTO_TEXT repaired = {0};
+        text_add_repaired(&repaired, span_of(string_pool_text(&r->names, alias->alias)));
+        uint32_t known = written.table.count;
+        if (string_pool_id(&written, text_string(&repaired)) > known)
+            store_row(naming->storing->writer, TABLE_ALIASES, r->id,
+                      &(struct alias_row){.symbol = stored_name(naming, alias->name),
+                                          .alias = text_string(&repaired)});
+    }
 }
 
 struct pending_source {
@@ -155,8 +144,11 @@ static void write_sources(struct storing *s, const struct stored_binaries *binar
     vec_each (pending, &by_code)
         if (pending->query)
             write_source(pending->naming, pending->query);
-    for (size_t i = 0; i < binaries->count; i++)
+    for (size_t i = 0; i < binaries->count; i++) {
+        if (namings[i].resolution)
+            write_aliases(&namings[i]);
         free(namings[i].stored_ids);
+    }
 }
 
 static void write_data(struct storing *s, uint32_t binary_id, const struct resolution *r)
@@ -166,57 +158,45 @@ static void write_data(struct storing *s, uint32_t binary_id, const struct resol
         if (!variable || variable->start != typed->address)
             continue;
         AUTO_FREE char *name = demangle(variable->name);
-        struct row row = writer_row(s->writer, TABLE_VARIABLES, binary_id);
-        put_word(&row, variable->start);
-        put_word(&row, variable->end - variable->start);
-        put_text(&row, name);
-        put_nonzero(&row, typed->type ? s->type_count + typed->type : 0);
+        store_row(s->writer, TABLE_VARIABLES, binary_id,
+                  &(struct extent_row){.start = variable->start,
+                                       .size = variable->end - variable->start,
+                                       .name = name,
+                                       .type = typed->type ? s->type_count + typed->type : 0});
     }
-    vec_each (field, &r->layout.fields) {
-        struct row row = writer_row(s->writer, TABLE_FIELDS, s->type_count + field->type);
-        put_word(&row, field->start);
-        put_word(&row, field->size);
-        put_nonzero(&row, field->stride);
-        put_text(&row, field->name);
-        put_nonzero(&row, field->inner ? s->type_count + field->inner : 0);
-    }
+    vec_each (field, &r->layout.fields)
+        store_row(s->writer, TABLE_FIELDS, s->type_count + field->type,
+                  &(struct extent_row){.start = field->start,
+                                       .size = field->size,
+                                       .stride = field->stride,
+                                       .name = field->name,
+                                       .type = field->inner ? s->type_count + field->inner : 0});
     s->type_count += r->layout.type_count;
-}
-
-static struct error *count_problems(struct storing *s)
-{
-    TRY(diagnostics_forget_symbols(s->database, s->base));
-    struct select row = select_rows(
-        s->database,
-        "SELECT count(problem), sum(unverified), sum(too_deep) FROM _binaries WHERE id " IN_RECORDING,
-        ID_RANGE(s->base));
-    if (select_next(&row)) {
-        diagnose(&s->diagnostics, DIAGNOSTIC_BINARY_MISSING, (uint64_t)select_integer(&row, 0));
-        diagnose(&s->diagnostics, DIAGNOSTIC_BINARY_UNVERIFIED, (uint64_t)select_integer(&row, 1));
-        diagnose(&s->diagnostics, DIAGNOSTIC_INLINES_TOO_DEEP, (uint64_t)select_integer(&row, 2));
-    }
-    return select_end(&row);
 }
 
 static void storing_free(struct storing *s)
 {
-    writer_destroy(s->writer);
+    writer_destroy(&s->writer);
     string_pool_free(&s->names);
     diagnostics_free(&s->diagnostics);
 }
 
-struct error *store_symbols(struct database *database, long long base, const struct stored_binaries *binaries)
+struct error *store_symbols(struct database *database, uint32_t recording_id,
+                            const struct stored_binaries *binaries)
 {
-    CLEANUP(storing_free) struct storing s = {.database = database, .base = base};
-    for (uint32_t id = 1; id <= binaries->count; id++)
-        TRY(update_binary(&s, id, &binaries->items[id - 1]));
-    TRY(load_names(&s));
-    TRY(count_problems(&s));
-    TRY(writer_create(database, base, &s.writer));
+    CLEANUP(storing_free) struct storing s = {.database = database, .recording_id = recording_id};
+    vec_each (binary, binaries)
+        TRY(store_findings(&s, binary));
+    for (enum diagnostic code = 0; code < DIAGNOSTIC_COUNT; code++)
+        if (diagnostic_traits(diagnostic_code(code)) & TRAIT_OF_SYMBOLS)
+            TRY(forget_diagnostic(database, recording_id, code + 1));
+    TRY(store_visit((struct table_source){database, recording_id, &s.names}, TABLE_NAMES, pass_over, NULL));
+    TRY(last_type_id(database, recording_id, &s.type_count));
+    TRY(writer_create(database, recording_id, &s.writer));
     write_sources(&s, binaries);
-    for (uint32_t id = 1; id <= binaries->count; id++)
-        if (replaces(&binaries->items[id - 1]))
-            write_data(&s, id, &binaries->items[id - 1].resolution);
-    diagnostics_write(&s.diagnostics, s.writer);
+    vec_each (binary, binaries)
+        if (replaces(binary))
+            write_data(&s, binary->resolution.id, &binary->resolution);
+    write_diagnostics(&s.diagnostics, s.writer);
     return writer_flush(s.writer);
 }

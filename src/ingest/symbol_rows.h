@@ -1,12 +1,13 @@
 /* Stores what was found out about a recording's binaries. */
 #pragma once
 
+#include "model/recording.h"
 #include "store/database.h"
 #include "symbols/resolver.h"
 
 struct stored_binary {
     struct resolution resolution;
-    enum symbols_rank stored_rank; /* of the names that the database has */
+    struct binary_row stored; /* as the database has it */
 };
 
 /* By id, less one. */
@@ -15,5 +16,5 @@ struct stored_binaries {
     size_t count, capacity;
 };
 
-MUST_USE struct error *store_symbols(struct database *database, long long base,
+MUST_USE struct error *store_symbols(struct database *database, uint32_t recording_id,
                                      const struct stored_binaries *binaries);

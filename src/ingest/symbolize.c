@@ -3,6 +3,11 @@
 #include "base/parallel.h"
 #include "base/parse.h"
 #include "ingest/symbol_rows.h"
+#include "store/reader.h"
+#include "store/sample_reader.h"
+
+/* Each may hold a large debug file in memory. */
+enum { MOST_WORKERS = 4 };
 
 struct placed_area {
     struct resolution *resolution; /* NULL: it has no variables */
@@ -10,20 +15,15 @@ struct placed_area {
 };
 
 struct symbolizing {
-    struct database *database;
-    long long base;
-    struct arena texts;
+    struct table_source source;
+    struct string_pool texts;
+    struct recording_row recording;
     struct finder finder;
     struct preloader *preloader;
     struct stored_binaries binaries;
     VEC(struct resolution *) by_work;
+    VEC(struct placed_area) areas;
 };
-
-static const char *keep_text(struct symbolizing *s, const struct select *rows, int column)
-{
-    const char *text = select_text(rows, column);
-    return text ? arena_text(&s->texts, span_of(text)) : NULL;
-}
 
 static struct build_id build_id_of(const char *hex, bool maybe_padded)
 {
@@ -35,82 +35,65 @@ static struct build_id build_id_of(const char *hex, bool maybe_padded)
     return id;
 }
 
-static struct error *load_binaries(struct symbolizing *s)
+static void add_binary(void *context, uint32_t id, const void *stored)
 {
-    struct select rows = select_rows(
-        s->database,
-        "SELECT kind, ifnull(path, ''), build_id, build_id_padded, inode, inode_generation, load_addr, "
-        "load_size, "
-        "reference_symbol, code_offset, symbols_rank FROM _binaries WHERE id " IN_RECORDING " ORDER BY id",
-        ID_RANGE(s->base));
-    while (select_next(&rows)) {
-        struct binary_identity identity = {
-            .kind = (enum binary_kind)select_integer(&rows, 0),
-            .path = keep_text(s, &rows, 1),
-            .build_id = build_id_of(select_text(&rows, 2), select_integer(&rows, 3)),
-            .has_inode = !select_is_null(&rows, 4),
-            .inode = (uint64_t)select_integer(&rows, 4),
-            .inode_generation = (uint64_t)select_integer(&rows, 5),
-            .load_address = (uint64_t)select_integer(&rows, 6),
-            .load_size = (uint64_t)select_integer(&rows, 7),
-            .reference_symbol = keep_text(s, &rows, 8),
-            .code_offset = (uint64_t)select_integer(&rows, 9),
-        };
-        vec_push(&s->binaries,
-                 (struct stored_binary){
-                     .resolution = {.id = (uint32_t)s->binaries.count + 1, .identity = identity},
-                     .stored_rank = (enum symbols_rank)select_integer(&rows, 10)});
-    }
-    return select_end(&rows);
+    struct symbolizing *s = context;
+    const struct binary_row *row = stored;
+    struct binary_identity identity = {
+        .kind = (enum binary_kind)row->kind,
+        .path = row->path ? row->path : "",
+        .build_id = build_id_of(row->build_id, row->build_id_padded),
+        .has_inode = row->inode != UNKNOWN,
+        .inode = known_or(row->inode, 0),
+        .inode_generation = row->inode_generation,
+        .load_address = row->load_addr,
+        .load_size = row->load_size,
+        .reference_symbol = row->reference_symbol,
+        .code_offset = row->code_offset,
+    };
+    vec_push(&s->binaries,
+             (struct stored_binary){.resolution = {.id = id, .identity = identity}, .stored = *row});
 }
 
-static struct error *load_origin(struct symbolizing *s, int64_t recording_id,
-                                 const struct symbol_options *options)
+static void find_recording(void *context, uint32_t id, const void *row)
 {
-    struct recording_origin origin = {0};
-    struct select row =
-        select_rows(s->database, "SELECT hostname, os_release, recorded_at FROM _recordings WHERE id = %lld",
-                    (long long)recording_id);
-    if (select_next(&row))
-        origin = (struct recording_origin){.hostname = keep_text(s, &row, 0),
-                                           .os_release = keep_text(s, &row, 1),
-                                           .recorded_at = select_integer(&row, 2)};
+    struct symbolizing *s = context;
+    if (id == s->source.recording_id)
+        s->recording = *(const struct recording_row *)row;
+}
+
+static void start_finder(struct symbolizing *s, const struct symbol_options *options)
+{
+    struct recording_origin origin = {.hostname = s->recording.hostname,
+                                      .os_release = s->recording.os_release,
+                                      .recorded_at = (int64_t)s->recording.recorded_at};
     vec_each (binary, &s->binaries)
         if (binary->resolution.identity.kind == BINARY_KERNEL)
             origin.kernel_build_id = binary->resolution.identity.build_id;
     finder_init(&s->finder, options, origin);
-    return select_end(&row);
 }
 
-static struct resolution *resolution_of(struct symbolizing *s, int64_t binary_id)
+static struct resolution *resolution_of(struct symbolizing *s, uint32_t binary)
 {
-    return binary_id > 0 && (size_t)binary_id <= s->binaries.count
-               ? &s->binaries.items[binary_id - 1].resolution
-               : NULL;
+    return binary && binary <= s->binaries.count ? &s->binaries.items[binary - 1].resolution : NULL;
 }
 
-static struct error *load_requests(struct symbolizing *s)
+static void add_code(void *context, uint32_t id, const void *stored)
 {
-    struct select rows = select_rows(
-        s->database,
-        "SELECT binary_id, id, is_return, offset FROM _code WHERE id " IN_RECORDING " AND binary_id",
-        ID_RANGE(s->base));
-    for (struct resolution *r; select_next(&rows);)
-        if ((r = resolution_of(s, select_integer(&rows, 0))))
-            vec_push(&r->code, (struct code_request){.id = select_id(&rows, 1),
-                                                     .is_return = select_integer(&rows, 2),
-                                                     .offset = (uint64_t)select_integer(&rows, 3)});
-    TRY(select_end(&rows));
-    rows = select_rows(s->database,
-                       "SELECT binary_id, id, code_addr, code_offset FROM _areas WHERE id " IN_RECORDING
-                       " AND binary_id",
-                       ID_RANGE(s->base));
-    for (struct resolution *r; select_next(&rows);)
-        if ((r = resolution_of(s, select_integer(&rows, 0))))
-            vec_push(&r->areas, (struct area_request){.id = select_id(&rows, 1),
-                                                      .code_address = (uint64_t)select_integer(&rows, 2),
-                                                      .code_offset = (uint64_t)select_integer(&rows, 3)});
-    return select_end(&rows);
+    const struct code_row *row = stored;
+    struct resolution *r = resolution_of(context, row->binary);
+    if (r)
+        vec_push(&r->code,
+                 (struct code_request){.id = id, .is_return = row->is_return, .offset = row->offset});
+}
+
+static void add_area(void *context, uint32_t id, const void *stored)
+{
+    const struct area_row *row = stored;
+    struct resolution *r = resolution_of(context, row->binary);
+    if (r)
+        vec_push(&r->areas, (struct area_request){
+                                .id = id, .code_address = row->code_addr, .code_offset = row->code_offset});
 }
 
 static int most_work_first(const void *a, const void *b)
@@ -119,47 +102,52 @@ static int most_work_first(const void *a, const void *b)
                    (*(struct resolution *const *)a)->code.count);
 }
 
-static void code_job(void *context, size_t index)
+static struct error *code_job(void *context, size_t index, size_t worker)
 {
+    (void)worker;
     struct symbolizing *s = context;
     resolve_code(s->by_work.items[index], &s->finder, s->preloader);
+    return NULL;
 }
 
-static void data_job(void *context, size_t index)
+static struct error *data_job(void *context, size_t index, size_t worker)
 {
+    (void)worker;
     resolve_data(((struct symbolizing *)context)->by_work.items[index]);
+    return NULL;
 }
 
-/* Only the variables that samples touched are stored, and it takes a pass over the samples to know which. */
-static struct error *touch_variables(struct symbolizing *s)
+static void place_areas(struct symbolizing *s)
 {
-    AUTO_VEC VEC(struct placed_area) areas = {0};
-    int64_t lowest = INT64_MAX;
-    int64_t highest = INT64_MIN;
     vec_each (binary, &s->binaries) {
         struct resolution *resolution = &binary->resolution;
         vec_each (area, &resolution->areas) {
             if (!area->is_placed || !resolution->variables.symbols.count)
                 continue;
-            vec_extend(&areas, (size_t)area->id + 1);
-            areas.items[area->id] = (struct placed_area){resolution, area->bias};
-            lowest = MIN(lowest, (int64_t)(resolution->variables.symbols.items[0].start + area->bias));
-            highest = MAX(highest, (int64_t)(vec_last(&resolution->variables.symbols)->end + area->bias));
+            vec_extend(&s->areas, (size_t)area->id + 1);
+            s->areas.items[area->id] = (struct placed_area){resolution, area->bias};
         }
     }
-    if (!areas.count)
-        return NULL;
-    struct select rows = select_rows(s->database,
-                                     "SELECT area_id, addr FROM _samples WHERE id " IN_RECORDING
-                                     " AND addr BETWEEN %lld AND %lld",
-                                     ID_RANGE(s->base), (long long)lowest, (long long)highest);
-    while (select_next(&rows)) {
-        struct placed_area area =
-            select_id(&rows, 0) < areas.count ? areas.items[select_id(&rows, 0)] : (struct placed_area){0};
-        if (area.resolution)
-            touch_data(area.resolution, (uint64_t)select_integer(&rows, 1) - area.bias);
+}
+
+/* Only the variables that samples touched are stored, and it takes a pass over the samples to know which. */
+static struct error *touch_variables(struct symbolizing *s)
+{
+    place_areas(s);
+    CLEANUP(sample_reader_destroy)
+    struct sample_reader *reader =
+        sample_reader_create(s->source.database, &s->recording, NEEDS(area) | NEEDS(addr));
+    for (size_t number = 0; s->areas.count && number < batch_count(&s->recording); number++) {
+        struct batch batch;
+        TRY(sample_reader_fetch(reader, number));
+        TRY(sample_reader_unpack(reader, &batch));
+        for (size_t row = 0; row < batch.count; row++) {
+            const struct placed_area *area = vec_at(&s->areas, batch.fields[FIELD(area)][row]);
+            if (area->resolution)
+                touch_data(area->resolution, batch.fields[FIELD(addr)][row] - area->bias);
+        }
     }
-    return select_end(&rows);
+    return NULL;
 }
 
 static void symbolizing_free(struct symbolizing *s)
@@ -168,25 +156,30 @@ static void symbolizing_free(struct symbolizing *s)
         resolution_free(&binary->resolution);
     vec_free(&s->binaries);
     vec_free(&s->by_work);
+    vec_free(&s->areas);
     finder_deinit(&s->finder);
-    arena_free(&s->texts);
+    string_pool_free(&s->texts);
 }
 
-struct error *symbolize_recording(struct database *database, int64_t recording_id,
+struct error *symbolize_recording(struct database *database, uint32_t recording_id,
                                   const struct symbol_options *options, struct preloader *preloader)
 {
     CLEANUP(symbolizing_free)
-    struct symbolizing s = {
-        .database = database, .base = recording_base(recording_id), .preloader = preloader};
-    TRY(load_binaries(&s));
-    TRY(load_origin(&s, recording_id, options));
-    TRY(load_requests(&s));
+    struct symbolizing s = {.source = {database, recording_id, &s.texts}, .preloader = preloader};
+    TRY(store_visit(s.source, TABLE_RECORDINGS, find_recording, &s));
+    TRY(store_visit(s.source, TABLE_BINARIES, add_binary, &s));
+    TRY(store_visit(s.source, TABLE_CODE, add_code, &s));
+    TRY(store_visit(s.source, TABLE_AREAS, add_area, &s));
+    start_finder(&s, options);
     vec_each (binary, &s.binaries)
         vec_push(&s.by_work, &binary->resolution);
     vec_sort(&s.by_work, most_work_first);
     preloader_stop(preloader);
-    TRY(run_in_parallel(s.by_work.count, code_job, &s, database->monitor, "naming code"));
+    const struct monitor *monitor = database_monitor(database);
+    TRY(run_in_parallel(
+        &(struct parallel_work){s.by_work.count, MOST_WORKERS, code_job, &s, monitor, "naming code"}));
     TRY(touch_variables(&s));
-    TRY(run_in_parallel(s.by_work.count, data_job, &s, database->monitor, "naming data"));
-    return store_symbols(database, s.base, &s.binaries);
+    TRY(run_in_parallel(
+        &(struct parallel_work){s.by_work.count, MOST_WORKERS, data_job, &s, monitor, "naming data"}));
+    return store_symbols(database, recording_id, &s.binaries);
 }

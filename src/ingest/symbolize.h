@@ -7,5 +7,5 @@
 
 /* Works inside the caller's transaction. A binary keeps its stored names unless equally good ones are found.
  * `preloader` may be NULL. */
-MUST_USE struct error *symbolize_recording(struct database *database, int64_t recording_id,
+MUST_USE struct error *symbolize_recording(struct database *database, uint32_t recording_id,
                                            const struct symbol_options *options, struct preloader *preloader);

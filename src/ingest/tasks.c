@@ -155,13 +155,13 @@ void tasks_write(const struct tasks *tasks, struct writer *writer)
 {
     vec_each (item, &tasks->processes) {
         const struct process *process = *item;
-        struct row row = writer_row(writer, TABLE_PROCESSES, process->space.process_id);
-        put_integer(&row, process->pid);
-        put_text(&row, string_pool_text(&tasks->names, process->comm));
-        put_nonzero(&row, process->start_time);
-        put_nonzero(&row, process->end_time);
-        put_nonzero(&row, process->parent_id);
-        put_nonzero(&row, process->last_mapping_id);
+        store_row(writer, TABLE_PROCESSES, process->space.process_id,
+                  &(struct process_row){.pid = (uint64_t)process->pid,
+                                        .comm = string_pool_text(&tasks->names, process->comm),
+                                        .start_time = process->start_time,
+                                        .end_time = process->end_time,
+                                        .parent = process->parent_id,
+                                        .last_mapping = process->last_mapping_id});
     }
 }
 

@@ -1,3 +1,8 @@
 sources += files(
+  'columns.c',
   'rows.c',
+  'sample_columns.c',
+  'tables.c',
+  'texts.c',
+  'views.c',
 )

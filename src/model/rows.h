@@ -5,12 +5,13 @@
 
 #include "base/text.h"
 
-enum value_type { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_BLOB };
+enum value_type { VALUE_NULL, VALUE_INTEGER, VALUE_WIDE, VALUE_REAL, VALUE_TEXT, VALUE_BLOB };
 
 struct value {
     enum value_type type;
     union {
         int64_t integer;
+        sum_t wide; /* a number that no int64_t holds, with its sign */
         double real;
         struct span text; /* also a blob's bytes */
     };
@@ -35,6 +36,7 @@ enum column_style {
     STYLE_DELTA,      /* an amount with its sign */
     STYLE_TIME_DELTA, /* a duration with its sign */
     STYLE_FLAG,       /* yes or no */
+    STYLE_JSON,       /* text that is JSON already */
 };
 
 /* A table leaves out a dispensable column that is all NULL; one with this rank, only then. */
@@ -67,12 +69,14 @@ static inline struct value integer_value(int64_t integer)
     return (struct value){.type = VALUE_INTEGER, .integer = integer};
 }
 
-static inline struct value count_value(uint64_t count)
+/* A difference of two sums is fine too. */
+static inline struct value count_value(sum_t count)
 {
-    return integer_value((int64_t)count);
+    return (__int128)count == (int64_t)count ? integer_value((int64_t)count)
+                                             : (struct value){.type = VALUE_WIDE, .wide = count};
 }
 
-static inline struct value count_if(bool known, uint64_t count)
+static inline struct value count_if(bool known, sum_t count)
 {
     return known ? count_value(count) : null_value();
 }
@@ -83,7 +87,7 @@ static inline struct value real_value(double real)
 }
 
 /* NULL when there is nothing to divide by. */
-static inline struct value ratio_value(uint64_t part, uint64_t whole)
+static inline struct value ratio_value(sum_t part, sum_t whole)
 {
     return whole ? real_value((double)part / (double)whole) : null_value();
 }
@@ -93,7 +97,13 @@ static inline struct value text_value(const char *text)
     return text ? (struct value){.type = VALUE_TEXT, .text = span_of(text)} : null_value();
 }
 
-/* NULL sorts last, and numbers before text. */
-int compare_values(struct value a, struct value b);
+/* Any number, rounded if need be. */
+static inline double real_of(struct value number)
+{
+    return number.type == VALUE_REAL   ? number.real
+           : number.type == VALUE_WIDE ? (double)(__int128)number.wide
+                                       : (double)number.integer;
+}
+
 /* Whether a column of this name holds an address or a raw register, by the public rule. */
 bool is_address_column(const char *name);

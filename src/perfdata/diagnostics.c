@@ -1,10 +1,6 @@
 #include "perfdata/diagnostics.h"
 
-enum trait {
-    DAMAGE = 1,     /* the recording is incomplete */
-    SENTENCE = 2,   /* the message does not follow the count */
-    OF_SYMBOLS = 4, /* `symbolize` counts it afresh */
-};
+#define SKIPPED(name, code, what) [DIAGNOSTIC_SKIPPED_##name] = {"skipped_" code, what " not stored", 0}
 
 /* The messages go through inflected(). */
 static const struct {
@@ -14,16 +10,17 @@ static const struct {
     [DIAGNOSTIC_UNFINISHED] = {"unfinished_file",
                                "perf record was killed or still runs; every whole record was read, but the "
                                "host, the CPU and the build ids are missing",
-                               DAMAGE | SENTENCE},
+                               TRAIT_DAMAGE | TRAIT_LOSS | TRAIT_SENTENCE},
     [DIAGNOSTIC_DAMAGED_DATA] = {"damaged_data",
                                  "the file is cut short or damaged; all before the damage was kept",
-                                 DAMAGE | SENTENCE},
-    [DIAGNOSTIC_DAMAGED_HEADER] = {"damaged_header",
-                                   "header {section is|sections are} damaged or cut off; no sample was lost",
-                                   DAMAGE},
+                                 TRAIT_DAMAGE | TRAIT_LOSS | TRAIT_SENTENCE},
+    [DIAGNOSTIC_DAMAGED_HEADER] =
+        {"damaged_header", "header {section is|sections are} unreadable or cut off; no sample was lost",
+         TRAIT_DAMAGE},
     [DIAGNOSTIC_MALFORMED_RECORD] =
         {"malformed_record",
-         "{record was|records were} too short for {its|their} type, and {was|were} skipped", DAMAGE},
+         "{record was|records were} too short for {its|their} type, and {was|were} skipped",
+         TRAIT_DAMAGE | TRAIT_LOSS},
     [DIAGNOSTIC_LOST_RECORDS] =
         {"lost_records",
          "{record was|records were} lost while recording; give perf record a larger -m or a lower rate", 0},
@@ -74,7 +71,8 @@ static const struct {
     [DIAGNOSTIC_EMPTY_LOAD] = {"empty_load", "{load has|loads have} neither an address nor a latency", 0},
     [DIAGNOSTIC_LINE_SIZE_GUESSED] =
         {"cache_line_size_guessed",
-         "the file does not tell the cache-line size, so the architecture's usual one is used", SENTENCE},
+         "the file does not tell the cache-line size, so the architecture's usual one is used",
+         TRAIT_SENTENCE},
     [DIAGNOSTIC_IBS_SHORT] =
         {"ibs_payload_short",
          "IBS {payload is|payloads are} too short; the {sample was|samples were} kept without registers", 0},
@@ -99,25 +97,61 @@ static const struct {
          "{sample was|samples were} not unwound, since only 64-bit x86 and Arm code can be", 0},
     [DIAGNOSTIC_BINARY_MISSING] = {"binary_missing",
                                    "{binary was|binaries were} not found, so {its|their} code has no names",
-                                   OF_SYMBOLS},
+                                   TRAIT_OF_SYMBOLS},
     [DIAGNOSTIC_BINARY_UNVERIFIED] = {"binary_unverified",
                                       "{binary has|binaries have} no recorded build id and {was|were} "
                                       "matched by path; `perf record --buildid-mmap` records it",
-                                      OF_SYMBOLS},
+                                      TRAIT_OF_SYMBOLS},
     [DIAGNOSTIC_INLINES_TOO_DEEP] = {"inlines_too_deep",
                                      "{binary nests|binaries nest} inlined calls past perfdb's limit, so the "
                                      "innermost are missing from stacks",
-                                     OF_SYMBOLS},
+                                     TRAIT_OF_SYMBOLS},
+    [DIAGNOSTIC_LATENCY_TOO_LARGE] =
+        {"latency_too_large",
+         "{latency is|latencies are} too large to be true or to be summed, and {is|are} NULL", 0},
+    [DIAGNOSTIC_WRONG_PATH] =
+        {"wrong_path_branches",
+         "{branch was|branches were} only speculated and never ran; only the view branches has {it|them}", 0},
+    SKIPPED(SWITCHES, "switches", "context switch{ is|es are}"),
+    SKIPPED(PAYLOADS, "payloads", "raw payload{ is|s are}"),
+    SKIPPED(REGISTERS, "registers", "set{ of registers is|s of registers are}"),
+    SKIPPED(STACK_COPIES, "stack_copies", "{copy of a stack is|copies of stacks are}"),
+    SKIPPED(AUX, "aux", "{piece of AUX data is|pieces of AUX data are}"),
+    SKIPPED(CGROUPS, "cgroups", "cgroup id{ is|s are}"),
+    SKIPPED(NAMESPACES, "namespaces", "namespace record{ is|s are}"),
+    SKIPPED(TRANSACTIONS, "transactions", "transaction state{ is|s are}"),
+    SKIPPED(CODE_PAGE_SIZES, "code_page_sizes", "code page size{ is|s are}"),
+    SKIPPED(BPF, "bpf", "BPF program event{ is|s are}"),
+    SKIPPED(TEXT_POKES, "text_pokes", "change{ to kernel code is|s to kernel code are}"),
+    SKIPPED(COUNTS, "counts", "record{ of counts is|s of counts are}"),
+    SKIPPED(GUEST_MAPPINGS, "guest_mappings", "guest mapping{ is|s are}"),
+    SKIPPED(IDLE_SAMPLES, "idle_samples",
+            "sample{ in which no counter rose is|s in which no counter rose are}"),
 };
 
-static int64_t stored_count(const struct diagnostics *diagnostics, enum diagnostic code)
+const char *diagnostic_code(enum diagnostic code)
 {
-    return (int64_t)MIN(diagnostics->counts[code], INT64_MAX);
+    return descriptions[code].code;
 }
 
-static bool shows_damage(const struct diagnostics *diagnostics, enum diagnostic code)
+unsigned diagnostic_traits(const char *code)
 {
-    return diagnostics->counts[code] && descriptions[code].traits & DAMAGE;
+    for (size_t i = 0; i < DIAGNOSTIC_COUNT; i++)
+        if (same_text(code, descriptions[i].code))
+            return descriptions[i].traits;
+    return 0;
+}
+
+uint64_t diagnostic_count(const struct diagnostics *diagnostics, enum diagnostic code)
+{
+    return MIN(diagnostics->counts[code], INT64_MAX);
+}
+
+char *diagnostic_message(const struct diagnostics *diagnostics, enum diagnostic code)
+{
+    struct phrase words = inflected((int64_t)diagnostic_count(diagnostics, code), descriptions[code].message);
+    return diagnostics->details[code] ? xformat("%s (%s)", words.text, diagnostics->details[code])
+                                      : xstrdup(words.text);
 }
 
 void diagnose_with(struct diagnostics *diagnostics, enum diagnostic code, const char *format, ...)
@@ -131,10 +165,10 @@ void diagnose_with(struct diagnostics *diagnostics, enum diagnostic code, const 
     va_end(arguments);
 }
 
-bool diagnostics_show_damage(const struct diagnostics *diagnostics)
+bool diagnostics_show_loss(const struct diagnostics *diagnostics)
 {
     for (enum diagnostic code = 0; code < DIAGNOSTIC_COUNT; code++)
-        if (shows_damage(diagnostics, code))
+        if (diagnostics->counts[code] && descriptions[code].traits & TRAIT_LOSS)
             return true;
     return false;
 }
@@ -142,51 +176,17 @@ bool diagnostics_show_damage(const struct diagnostics *diagnostics)
 void diagnostics_describe_damage(const struct diagnostics *diagnostics, struct text *text)
 {
     for (enum diagnostic code = 0; code < DIAGNOSTIC_COUNT; code++) {
-        if (!shows_damage(diagnostics, code))
+        if (!diagnostics->counts[code] || !(descriptions[code].traits & TRAIT_DAMAGE))
             continue;
-        int64_t count = stored_count(diagnostics, code);
+        int64_t count = (int64_t)diagnostic_count(diagnostics, code);
         struct phrase message = inflected(count, descriptions[code].message);
         text_add(text, text->count ? "; " : "");
-        if (!(descriptions[code].traits & SENTENCE))
+        if (!(descriptions[code].traits & TRAIT_SENTENCE))
             text_format(text, "%s ", with_commas(count).text);
         text_format(text, "%.*s", (int)strcspn(message.text, ";"), message.text);
         if (diagnostics->details[code])
             text_format(text, " (%s)", diagnostics->details[code]);
     }
-}
-
-void diagnostics_write(const struct diagnostics *diagnostics, struct writer *writer)
-{
-    for (enum diagnostic code = 0; code < DIAGNOSTIC_COUNT; code++) {
-        if (!diagnostics->counts[code])
-            continue;
-        AUTO_TEXT message = {0};
-        text_add(&message, inflected(stored_count(diagnostics, code), descriptions[code].message).text);
-        if (diagnostics->details[code])
-            text_format(&message, " (%s)", diagnostics->details[code]);
-        struct row row = writer_row(writer, TABLE_DIAGNOSTICS, code + 1);
-        put_text(&row, descriptions[code].code);
-        put_integer(&row, stored_count(diagnostics, code));
-        put_text(&row, text_string(&message));
-    }
-}
-
-struct error *diagnostics_forget_symbols(struct database *database, long long base)
-{
-    for (enum diagnostic code = 0; code < DIAGNOSTIC_COUNT; code++)
-        if (descriptions[code].traits & OF_SYMBOLS)
-            TRY(database_runf(database, "DELETE FROM _diagnostics WHERE id = %lld", base + code + 1));
-    return NULL;
-}
-
-void diagnostic_add_lead(struct text *line, const char *code, int64_t count)
-{
-    unsigned traits = 0;
-    for (size_t i = 0; i < DIAGNOSTIC_COUNT; i++)
-        traits |= same_text(code, descriptions[i].code) ? descriptions[i].traits : 0;
-    text_add(line, traits & DAMAGE ? WARNING_PREFIX : "");
-    if (!(traits & SENTENCE))
-        text_format(line, "%s ", with_commas(count).text);
 }
 
 void diagnostics_free(struct diagnostics *diagnostics)

@@ -1,7 +1,7 @@
 /* All that an import lost, skipped or guessed. The codes are public, in the diagnostics view. */
 #pragma once
 
-#include "store/writer.h"
+#include "base/text.h"
 
 /* Rows are stored by these numbers, so a new one goes at the end. */
 enum diagnostic {
@@ -36,6 +36,22 @@ enum diagnostic {
     DIAGNOSTIC_BINARY_MISSING,
     DIAGNOSTIC_BINARY_UNVERIFIED,
     DIAGNOSTIC_INLINES_TOO_DEEP,
+    DIAGNOSTIC_WRONG_PATH,
+    DIAGNOSTIC_LATENCY_TOO_LARGE,
+    DIAGNOSTIC_SKIPPED_SWITCHES,
+    DIAGNOSTIC_SKIPPED_PAYLOADS,
+    DIAGNOSTIC_SKIPPED_REGISTERS,
+    DIAGNOSTIC_SKIPPED_STACK_COPIES,
+    DIAGNOSTIC_SKIPPED_AUX,
+    DIAGNOSTIC_SKIPPED_CGROUPS,
+    DIAGNOSTIC_SKIPPED_NAMESPACES,
+    DIAGNOSTIC_SKIPPED_TRANSACTIONS,
+    DIAGNOSTIC_SKIPPED_CODE_PAGE_SIZES,
+    DIAGNOSTIC_SKIPPED_BPF,
+    DIAGNOSTIC_SKIPPED_TEXT_POKES,
+    DIAGNOSTIC_SKIPPED_COUNTS,
+    DIAGNOSTIC_SKIPPED_GUEST_MAPPINGS,
+    DIAGNOSTIC_SKIPPED_IDLE_SAMPLES,
     DIAGNOSTIC_COUNT,
 };
 
@@ -54,13 +70,23 @@ static inline void diagnose(struct diagnostics *diagnostics, enum diagnostic cod
 /* Counts one, and keeps the first such detail for the message. */
 PRINTF_LIKE(3)
 void diagnose_with(struct diagnostics *diagnostics, enum diagnostic code, const char *format, ...);
-bool diagnostics_show_damage(const struct diagnostics *diagnostics);
+/* Whether damage may have cost samples. */
+bool diagnostics_show_loss(const struct diagnostics *diagnostics);
 /* Adds where and how the file is damaged. */
 void diagnostics_describe_damage(const struct diagnostics *diagnostics, struct text *text);
-/* A diagnostic's row has the id `code + 1`. */
-void diagnostics_write(const struct diagnostics *diagnostics, struct writer *writer);
-/* Deletes the rows that `symbolize` writes again. */
-MUST_USE struct error *diagnostics_forget_symbols(struct database *database, long long base);
-/* Adds what a person reads before a stored message: mostly its count. */
-void diagnostic_add_lead(struct text *line, const char *code, int64_t count);
 void diagnostics_free(struct diagnostics *diagnostics);
+
+enum diagnostic_trait {
+    TRAIT_DAMAGE = 1,     /* worth a warning */
+    TRAIT_LOSS = 2,       /* the recording is incomplete */
+    TRAIT_SENTENCE = 4,   /* the message does not follow the count */
+    TRAIT_OF_SYMBOLS = 8, /* `symbolize` counts it afresh */
+
+};
+
+const char *diagnostic_code(enum diagnostic code);
+/* 0 for a code that is unknown. */
+unsigned diagnostic_traits(const char *code);
+/* The count as it is stored, and its message, which the caller frees. */
+uint64_t diagnostic_count(const struct diagnostics *diagnostics, enum diagnostic code);
+char *diagnostic_message(const struct diagnostics *diagnostics, enum diagnostic code);

@@ -74,53 +74,21 @@ static void take_names_from_header(struct events *events, const struct features 
     }
 }
 
-static const char *call_graph_of(const struct event *event)
+void events_share_branch_counters(struct events *events, const struct features *features)
 {
-    if (event_has_lbr_stack(event))
-        return "lbr";
-    if (event_has_dwarf_stack(event))
-        return "dwarf";
-    return event->attr.sample_type & SAMPLE_CALLCHAIN ? "fp" : NULL;
+    size_t end = 0;
+    vec_each (group, &features->groups) {
+        size_t first = MAX(group->leader, end); /* true groups do not overlap */
+        end = MAX(end, MIN((size_t)group->leader + group->size, events->list.count));
+        uint64_t counters = 0;
+        for (size_t i = first; i < end; i++)
+            counters |= events->list.items[i]->attr.branch_sample_type & BRANCH_COUNTERS;
+        for (size_t i = first; i < end; i++)
+            events->list.items[i]->attr.branch_sample_type |= counters;
+    }
 }
 
-/* Where perf reads the lost count at the end, that count includes what the LOST records told. */
-static uint64_t lost_of(const struct event *event)
-{
-    uint64_t records = MIN(event->lost_records, INT64_MAX / 2);
-    uint64_t samples = MIN(event->lost_samples, INT64_MAX / 2);
-    return event->attr.read_format & READ_LOST ? MAX(records, samples) : records + samples;
-}
-
-static void write_event(const struct event *event, struct writer *writer)
-{
-    bool has_branch_stack = event->attr.sample_type & SAMPLE_BRANCH_STACK;
-    bool has_period = !event->attr.frequency || event->attr.sample_type & (SAMPLE_PERIOD | SAMPLE_READ);
-    struct row row = writer_row(writer, TABLE_EVENTS, event->id);
-    put_text(&row, event->name);
-    put_text(&row, event->kind.pmu);
-    put_text(&row, mechanism_name(event->kind.mechanism));
-    put_text(&row, event->kind.period_unit);
-    put_integer(&row, event->attr.precise_ip);
-    put_known(&row, event->kind.precise_distribution);
-    put_nonzero(&row, event->kind.ldlat);
-    put_known(&row, event->kind.l3_miss_only);
-    put_text(&row, event_has_lbr_stack(event) ? "call_stack" : has_branch_stack ? "branches" : NULL);
-    put_word(&row, event->samples);
-    put_if(&row, (has_period || !event->samples) && event->period_sum <= INT64_MAX,
-           (int64_t)event->period_sum);
-    put_word(&row, lost_of(event));
-    put_text(&row, call_graph_of(event));
-    put_integer(&row, event->kind.auxiliary);
-    put_word(&row, event->mem_samples);
-    put_word(&row, event->latency_samples);
-    put_word(&row, event->ibs_samples);
-    put_word(&row, event->branches);
-    put_integer(&row, event->attr.branch_sample_type & BRANCH_ANY ||
-                          !(event->attr.branch_sample_type & BRANCH_FILTERS));
-    put_word(&row, event->address_samples);
-}
-
-void events_write(struct events *events, const struct features *features, struct writer *writer)
+void events_finish(struct events *events, const struct features *features)
 {
     take_names_from_header(events, features);
     vec_each (item, &events->list) {
@@ -128,7 +96,8 @@ void events_write(struct events *events, const struct features *features, struct
         event_classify(event, features);
         if (!event->name)
             event->name = default_event_name(&event->attr, features);
-        write_event(event, writer);
+        if (event->kind.mechanism == MECHANISM_SOFTWARE && starts_with(event->name, "offcpu-time"))
+            event->kind.period_unit = "nanoseconds";
     }
 }
 

@@ -14,6 +14,7 @@ struct event {
     char *name;            /* NULL until known */
     struct event_kind kind;
     bool classified, has_unknown_fields;
+    bool is_cpu_wide; /* opened on CPUs, and not on threads */
     uint64_t samples, period_sum, mem_samples, address_samples, latency_samples, ibs_samples, branches;
     uint64_t lost_records, lost_samples;
 };
@@ -32,7 +33,10 @@ struct event *events_of_record(const struct events *events, const struct record 
 void event_rename(struct event *event, struct span name);
 /* Fills in `kind`. In pipe mode the header arrives after the events, so this waits for the first sample. */
 void event_classify(struct event *event, const struct features *features);
-void events_write(struct events *events, const struct features *features, struct writer *writer);
+/* Branch counters belong to a group: if one member asks for them, the samples of all have them. */
+void events_share_branch_counters(struct events *events, const struct features *features);
+/* Gives every event its name and its kind, once the whole recording is read. */
+void events_finish(struct events *events, const struct features *features);
 void events_free(struct events *events);
 
 static inline bool event_has_lbr_stack(const struct event *event)

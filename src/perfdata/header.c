@@ -60,7 +60,7 @@ static struct error *read_event(const struct reading *r, struct cursor entry, ui
     struct section list = read_section(&entry);
     AUTO_FREE void *buffer = list.size <= *room ? load(r, list, &ids) : NULL;
     if (!buffer) {
-        diagnose_with(r->diagnostics, DIAGNOSTIC_DAMAGED_HEADER, "an event's ids");
+        diagnose_with(r->diagnostics, DIAGNOSTIC_DAMAGED_DATA, "an event's list of ids is lost");
         ids = (struct cursor){0};
     }
     *room -= cursor_left(&ids);
@@ -93,6 +93,8 @@ static void add_feature(struct header *header, uint64_t feature, struct cursor b
 {
     if (!decode_feature(&header->features, feature, bytes))
         diagnose_with(diagnostics, DIAGNOSTIC_DAMAGED_HEADER, "first: section %" PRIu64, feature);
+    if (feature == FEATURE_GROUP_DESC)
+        events_share_branch_counters(&header->events, &header->features);
 }
 
 static void read_feature(const struct reading *r, unsigned feature, uint64_t entry_offset)
@@ -104,6 +106,7 @@ static void read_feature(const struct reading *r, unsigned feature, uint64_t ent
         return;
     }
     AUTO_FREE void *content = entry ? load(r, read_section(&bytes), &bytes) : NULL;
+    r->header->is_cut |= !content;
     if (content)
         add_feature(r->header, feature, bytes, r->diagnostics);
     else
@@ -166,7 +169,8 @@ struct error *header_read(struct header *header, struct input *input, struct dia
     header->data_end = UINT64_MAX;
     uint64_t size = cursor_u64(&bytes);
     if (bytes.overrun)
-        return unreadable("its header");
+        return failure("it is a perf.data recording that is cut off inside its header, before any event is "
+                       "described. Check what `perf record` said, and record again");
     header->pipe_mode = size == PIPE_HEADER_SIZE;
     return header->pipe_mode ? input_skip(input, size)
                              : read_file_header(&(struct reading){header, input, diagnostics}, size);
@@ -201,6 +205,26 @@ static void add_event_type(struct header *header, struct cursor body)
     }
 }
 
+/* Each entry is an id, its index, its CPU and its thread. */
+static void add_id_index(struct header *header, struct cursor body)
+{
+    for (uint64_t count = cursor_u64(&body); count && !body.overrun; count--) {
+        struct words entry = cursor_words(&body, 4);
+        struct event *event = events_by_stream(&header->events, word_at(entry, 0));
+        if (event && !body.overrun)
+            event->is_cpu_wide = (int32_t)word_at(entry, 3) == -1;
+    }
+}
+
+/* Where a file has no index of ids, a list of the one thread -1 tells the same. */
+static void add_thread_map(struct header *header, struct cursor body)
+{
+    uint64_t count = cursor_u64(&body);
+    if (count == 1 && (int32_t)cursor_u64(&body) == -1)
+        vec_each (event, &header->events.list)
+            (*event)->is_cpu_wide = true;
+}
+
 static void add_feature_record(struct header *header, struct cursor body, struct diagnostics *diagnostics)
 {
     uint64_t feature = cursor_u64(&body);
@@ -229,6 +253,19 @@ struct error *header_add_record(struct header *header, struct record record, str
         break;
     case RECORD_AUXTRACE:
         diagnose(diagnostics, DIAGNOSTIC_TRACE_SKIPPED, 1);
+        break;
+    case RECORD_ID_INDEX:
+        add_id_index(header, record.body);
+        break;
+    case RECORD_THREAD_MAP:
+        add_thread_map(header, record.body);
+        break;
+    case RECORD_BPF_METADATA:
+        diagnose(diagnostics, DIAGNOSTIC_SKIPPED_BPF, 1);
+        break;
+    case RECORD_SCHEDSTAT_CPU:
+    case RECORD_SCHEDSTAT_DOMAIN:
+        diagnose(diagnostics, DIAGNOSTIC_SKIPPED_COUNTS, 1);
         break;
     case RECORD_STAT_CONFIG:
         return made_by_perf_stat();

@@ -7,6 +7,7 @@
 /* All zeros knows nothing. */
 struct header {
     bool big_endian, pipe_mode;
+    bool is_cut;       /* the file lacks the bytes of a section that it lists */
     uint64_t data_end; /* UINT64_MAX: the records go on to the end of the file */
     struct features features;
     struct events events;

@@ -48,6 +48,8 @@ static const char *describe(struct cursor start)
     for (size_t i = 0; i < LENGTH(kinds); i++)
         if (holds(start, kinds[i].offset, kinds[i].magic, kinds[i].size))
             return kinds[i].description;
+    if (cursor_left(&start) < sizeof "PERFILE2" && memcmp(start.at, "PERFILE2", cursor_left(&start)) == 0)
+        return "only the first bytes of one. Check what `perf record` said, and record again";
     if (looks_like_text(start))
         return "text, such as `perf script` prints. Give the binary file that `perf record` wrote";
     return "of an unknown kind. Give the file that `perf record` wrote";
@@ -62,4 +64,10 @@ struct error *made_by_perf_stat(void)
 {
     return failure("it was written by `perf stat record`, and holds counts but no samples. "
                    "Read it with `perf stat report`, or sample with `perf record`");
+}
+
+struct error *cut_before_events(void)
+{
+    return failure("it is a piped perf.data recording (`perf record -o -`) that ends before any event is "
+                   "described. Check what `perf record` said, and record again");
 }

@@ -7,3 +7,4 @@
 /* What a file that starts with these bytes is, and what to do. */
 MUST_USE struct error *not_a_recording(struct cursor start);
 MUST_USE struct error *made_by_perf_stat(void);
+MUST_USE struct error *cut_before_events(void);

@@ -175,6 +175,12 @@ void input_close(struct input *input)
     free(input);
 }
 
+static const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 /* Steps over bytes, and copies them to `copy` unless that is -1. */
 static struct error *pass_over(struct input *input, uint64_t size, int copy)
 {
@@ -185,8 +191,8 @@ static struct error *pass_over(struct input *input, uint64_t size, int copy)
         if (!step)
             break;
         if (copy >= 0 && !write_fully(copy, bytes.at, step))
-            return failure("cannot write a temporary copy: %s. Set TMPDIR to a folder with room",
-                           strerror(errno));
+            return failure("cannot write a temporary copy in %s: %s. Set TMPDIR to a folder with room",
+                           temporary_folder(), strerror(errno));
         input_advance(input, step);
         size -= step;
     }
@@ -211,8 +217,7 @@ struct error *input_make_seekable(struct input *input)
 {
     if (input->is_regular && !input->unpacker)
         return NULL;
-    const char *folder = getenv("TMPDIR");
-    AUTO_FREE char *path = xformat("%s/perfdb-XXXXXX", folder && *folder ? folder : "/tmp");
+    AUTO_FREE char *path = xformat("%s/perfdb-XXXXXX", temporary_folder());
     AUTO_CLOSE int copy = mkostemp(path, O_CLOEXEC);
     if (copy < 0)
         return failure("cannot create %s: %s. Set TMPDIR to a writable folder", path, strerror(errno));

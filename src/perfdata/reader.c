@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "perfdata/identify.h"
 
 /* How many records are read from one file of a directory before the one that lags most gets its turn. */
 enum { BURST_RECORDS = 64 };
@@ -95,7 +96,7 @@ static inline uint64_t time_of(const struct reader *reader, const struct timed_r
         timed->record.type == RECORD_SAMPLE ? event->sample_layout.time : event->trailer_layout.time;
     struct cursor word = record_word(&timed->record, position);
     uint64_t time = cursor_u64(&word);
-    return word.overrun || time == UINT64_MAX ? reader->order.latest : time;
+    return word.overrun || time >= FIRST_MADE_UP_TIME ? reader->order.latest : time;
 }
 
 static inline void queue_kernel_record(struct reader *reader, struct record record)
@@ -152,9 +153,7 @@ struct error *reader_next(struct reader *reader, struct timed_record *record)
     while (!time_order_pop(&reader->order, reader->ended, record)) {
         if (reader->ended) {
             record->record.type = 0;
-            return reader->header.events.list.count ? NULL
-                                                    : failure("it ends before any event is described. Check "
-                                                              "what `perf record` said, and record again");
+            return reader->header.events.list.count ? NULL : cut_before_events();
         }
         if (!reader->burst-- || reader->current->ended) {
             choose_source(reader);
@@ -194,18 +193,17 @@ struct input_facts reader_facts(const struct reader *reader)
     return sum;
 }
 
-struct recording_origin reader_origin(const struct reader *reader)
+int64_t reader_recorded_at(const struct reader *reader)
 {
     const struct features *features = &reader->header.features;
     struct input_facts facts = reader_facts(reader);
-    int64_t recorded_at = facts.size ? facts.modified_at : time(NULL);
+    int64_t by_file = facts.size ? facts.modified_at : time(NULL);
+    if (!features->has_wall_clock || !reader->ended)
+        return by_file;
     /* A copy has a later date than the recording, so the recording's own clock is the better witness. */
-    if (features->has_wall_clock && reader->ended)
-        recorded_at =
-            MIN(recorded_at,
-                (int64_t)(reader->order.latest + (uint64_t)features->wall_clock_offset) / 1000000000 + 1);
-    return (struct recording_origin){
-        .hostname = features->hostname, .os_release = features->os_release, .recorded_at = recorded_at};
+    int64_t by_clock =
+        (int64_t)(reader->order.latest + (uint64_t)features->wall_clock_offset) / 1000000000 + 1;
+    return MIN(by_file, by_clock);
 }
 
 void reader_close(struct reader *reader)

@@ -4,7 +4,6 @@
 #include "perfdata/header.h"
 #include "perfdata/record_stream.h"
 #include "perfdata/time_order.h"
-#include "symbols/identity.h"
 
 struct source {
     char *path;
@@ -34,5 +33,6 @@ MUST_USE struct error *reader_next(struct reader *reader, struct timed_record *r
 MUST_USE struct error *reader_digest(struct reader *reader, struct text *digest);
 /* Summed over the files. */
 struct input_facts reader_facts(const struct reader *reader);
-struct recording_origin reader_origin(const struct reader *reader);
+/* When the recording ended, in Unix seconds, as far as can be told so far. */
+int64_t reader_recorded_at(const struct reader *reader);
 void reader_close(struct reader *reader);

@@ -54,12 +54,14 @@ static struct error *at_end(const struct record_stream *stream)
                                                          : NULL;
 }
 
-/* Two kinds of record are followed by data that their size does not count. */
+/* Two kinds of record are followed by data that their size does not count, except in older simpleperf. */
 static uint64_t payload_size(struct record record)
 {
     if (record.type == RECORD_AUXTRACE)
         return cursor_u64(&record.body);
-    return record.type == RECORD_TRACING_DATA ? ((uint64_t)cursor_u32(&record.body) + 7) / 8 * 8 : 0;
+    uint64_t size = record.type == RECORD_TRACING_DATA ? cursor_u32(&record.body) : 0;
+    bool is_inside = size <= cursor_left(&record.body) && cursor_left(&record.body) > sizeof(uint32_t);
+    return is_inside ? 0 : (size + 7) / 8 * 8;
 }
 
 /* A compressed record that is cut still holds whole blocks. */

@@ -1,168 +1,215 @@
 #include "query/branch_sums.h"
 
-#include "query/filters.h"
-
-struct position_key {
-    uint32_t sample, word;
-};
+#include "decode/branch.h"
+#include "store/user_sql.h"
 
 /* Which of 64 entries of one sample meet --where. */
 struct position_mask {
-    struct position_key key;
+    struct position_key {
+        uint32_t sample, word;
+    } key;
     uint64_t bits;
 };
 
-struct summing {
-    struct branch_sums *sums;
-    const struct selected_recording *recording;
-    struct id_map code_of_location;
-    bool with_ranges, has_where, from_totals;
-    struct interner positions;
+/* Edges or ranges on their way to a tally. */
+struct pending {
+    struct tally *tally;
+    uint64_t *keys, *cycles;
+    size_t count;
 };
 
-static void add_code(void *context, uint32_t id, sqlite3_value **values)
+static bool matches(const struct branch_sums *sums, uint32_t code)
+{
+    return !sums->matching.count || id_set_has(&sums->matching, code);
+}
+
+static void load_edge(void *context, uint32_t id, const void *stored)
 {
     struct branch_sums *sums = context;
-    vec_extend(&sums->code, (size_t)id + 1);
-    sums->code.items[id] =
-        (struct code_position){(uint32_t)sqlite3_value_int64(values[0]), sqlite3_value_int(values[2]),
-                               (uint64_t)sqlite3_value_int64(values[1])};
-}
-
-static uint32_t code_of(const struct summing *s, sqlite3_value *location)
-{
-    uint32_t code = id_map_get(&s->code_of_location, (uint64_t)sqlite3_value_int64(location));
-    return code < s->sums->code.count ? code : 0;
-}
-
-static void add_edge(void *context, uint32_t id, sqlite3_value **values)
-{
-    struct summing *s = context;
-    struct branch_sums *sums = s->sums;
-    struct summed_edge edge = {
-        .event = (uint32_t)sqlite3_value_int(values[0]),
-        .from = code_of(s, values[1]),
-        .to = code_of(s, values[2]),
-        .mispredicted = sqlite3_value_int(values[3]),
-        .type = string_pool_text(&sums->types,
-                                 string_pool_id(&sums->types, (const char *)sqlite3_value_text(values[4]))),
-        .aborted = sqlite3_value_int(values[5]),
-    };
-    if (!edge.event || edge.event > s->recording->events.count)
+    const struct edge_row *row = stored;
+    if (!row->event || row->event > sums->recording->events.count)
         return;
-    edge.wanted = s->recording->events.items[edge.event - 1].chosen &&
-                  (sums->code.items[edge.from].matches || sums->code.items[edge.to].matches);
-    if (s->from_totals && edge.wanted)
-        edge.counts = (struct branch_counts){(uint64_t)sqlite3_value_int64(values[6]),
-                                             (uint64_t)sqlite3_value_int64(values[7]),
-                                             (uint64_t)sqlite3_value_int64(values[8])};
-    vec_extend(&sums->edges, (size_t)id + 1);
-    sums->edges.items[id] = edge;
-}
-
-static struct error *load_positions(struct summing *s, const struct selection *selection)
-{
-    AUTO_TEXT sql = {0};
-    TRY(add_where_query(&sql, selection, s->recording->id, "sample_id, position", "branches"));
-    struct select rows = select_rows(selection->database, "%s", text_string(&sql));
-    while (select_next(&rows)) {
-        struct position_key key = {select_id(&rows, 0), select_id(&rows, 1) / 64};
-        intern_item(&s->positions, struct position_mask, &key, NULL)->bits |= UINT64_C(1)
-                                                                              << select_id(&rows, 1) % 64;
+    struct edge edge = {row->event,
+                        id_map_get(&sums->code_of_location, row->from),
+                        id_map_get(&sums->code_of_location, row->to),
+                        .is_predicted = row->mispredicted == 0,
+                        .is_mispredicted = row->mispredicted == 1,
+                        .has_type = row->type,
+                        .is_indirect = row->type && starts_with(row->type, "ind"),
+                        .aborted = row->aborted == 1,
+                        .never_ran = same_text(row->speculation, WRONG_PATH)};
+    edge.is_wanted = !edge.never_ran && sums->recording->events.items[edge.event - 1].chosen &&
+                     (matches(sums, edge.from) || matches(sums, edge.to));
+    if (!sums->from_totals) {
+        vec_extend(&sums->edges, (size_t)id + 1);
+        sums->edges.items[id] = edge;
+    } else if (edge.is_wanted && row->count) {
+        sums->add_edge(sums->context, &edge,
+                       (struct branch_counts){row->count, row->timed_count, row->cycles_sum});
     }
-    return select_end(&rows);
 }
 
-static bool meets_where(const struct summing *s, uint64_t sample, uint32_t position)
+static void add_position(void *context, uint32_t sample, uint32_t position)
 {
-    struct position_key key = {(uint32_t)sample, position / 64};
-    uint32_t found = intern_find(&s->positions, struct position_mask, &key);
-    return found && interned(&s->positions, struct position_mask, found)->bits >> position % 64 & 1;
+    struct position_key key = {sample, position / 64};
+    intern_item((struct interner *)context, struct position_mask, &key, NULL)->bits |= UINT64_C(1)
+                                                                                       << position % 64;
 }
 
-static inline void count(struct branch_counts *counts, uint64_t cycles)
+static bool meets_where(const struct branch_sums *sums, uint64_t sample, size_t position)
 {
-    counts->count++;
-    counts->timed_count += cycles != 0;
-    counts->cycles += cycles;
+    struct position_key key = {(uint32_t)sample, (uint32_t)(position / 64)};
+    uint32_t found = intern_find(&sums->meeting, struct position_mask, &key);
+    return found && interned(&sums->meeting, struct position_mask, found)->bits >> position % 64 & 1;
 }
 
-/* The newer entry's cycles are the range's duration. */
-static inline void add_range(struct summing *s, const struct summed_edge *older,
-                             const struct summed_edge *newer, uint64_t cycles)
+static struct error *begin_recording(void *context, const struct selected_recording *recording)
 {
-    struct summed_range range = {.key = {older->to, newer->from, older->from}};
-    const struct code_position *start = &s->sums->code.items[range.key.start];
-    const struct code_position *end = &s->sums->code.items[range.key.end];
-    if (!start->matches || !s->recording->events.items[newer->event - 1].all_branches)
-        return;
+    struct branch_sums *sums = context;
+    const struct conditions *conditions = &sums->selection->conditions;
+    struct table_source source = dataset_source(recording->dataset);
+    sums->recording = recording;
+    TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_CODE)));
+    TRY(sums->begin(sums->context, recording));
+    TRY(find_passing_ids(conditions, recording->dataset, FIELD(code), &sums->matching));
+    TRY(load_code_of_locations(recording->dataset, &sums->code_of_location));
+    vec_extend(&sums->edges, 1);
+    TRY(store_visit(source, TABLE_EDGES, load_edge, sums));
+    vec_free(&sums->code_of_location);
+    tally_expect(&sums->by_edge, sums->edges.count, 1);
+    return conditions->where
+               ? visit_where(source, VIEW_BRANCHES, conditions->where, add_position, &sums->meeting)
+               : NULL;
+}
+
+static void count_branches(void *context, void *const *states, const struct batch *batch)
+{
+    (void)context;
+    batch_each (row, batch) {
+        struct branch_counts *counts = *states++;
+        uint64_t cycles = batch->fields[FIELD_CYCLES][row];
+        counts->count++;
+        counts->timed_count += cycles != 0;
+        counts->cycles += cycles;
+    }
+}
+
+static void merge_branches(const void *context, void *into, const void *from)
+{
+    (void)context;
+    merge_counts(into, from, sizeof(struct branch_counts) / sizeof(uint64_t));
+}
+
+static void flush(struct pending *pending, struct workspace *workspace)
+{
+    struct batch batch = {
+        .fields[FIELD_CYCLES] = pending->cycles, .rows = workspace->rows, .count = pending->count};
+    tally_add(pending->tally, workspace->worker, pending->keys, &batch, count_branches, NULL);
+    pending->count = 0;
+}
+
+/* The newer entry's cycles are the range's duration. Returns 1 if the range cannot have run. */
+static inline uint64_t add_range(const struct branch_sums *sums, const struct edge *older,
+                                 const struct edge *newer, uint64_t cycles, struct pending *ranges)
+{
+    const struct tables *tables = &sums->recording->dataset->tables;
+    const struct code_row *start = vec_at(&tables->code, older->to);
+    const struct code_row *end = vec_at(&tables->code, newer->from);
+    if (!matches(sums, older->to) || !sums->recording->events.items[newer->event - 1].row->all_branches)
+        return 0;
     if (start->binary != end->binary || start->offset > end->offset ||
         end->offset - start->offset > INT32_MAX || newer->aborted)
-        s->sums->dropped_ranges++;
-    else
-        count(&intern_item(&s->sums->ranges, struct summed_range, &range.key, NULL)->counts, cycles);
+        return 1;
+    ranges->keys[2 * ranges->count] = (uint64_t)older->to << 32 | newer->from;
+    ranges->keys[2 * ranges->count + 1] = older->from;
+    ranges->cycles[ranges->count++] = cycles;
+    return 0;
 }
 
-static void add_stack(void *context, const struct scanned *sample)
+enum { EDGES, RANGES, PENDING_KINDS };
+
+static void add_stack(struct branch_sums *sums, const struct batch *batch, size_t row,
+                      struct pending *pending, struct workspace *workspace)
 {
-    struct summing *s = context;
-    const uint8_t *at = sqlite3_value_text(sample->text);
-    const struct summed_edge *newer = NULL;
+    const struct branch_stack_row *stack = &batch->branch_stacks[row];
+    const struct edge *newer = NULL;
     uint64_t newer_cycles = 0;
-    for (uint32_t position = 0; at && *at && *at++ != ']'; position++) {
-        uint64_t entry = 0;
-        for (; *at >= '0' && *at <= '9'; at++)
-            entry = entry * 10 + (uint64_t)(*at - '0');
-        struct summed_edge *edge =
-            entry >> 16 < s->sums->edges.count && s->sums->edges.items[entry >> 16].event
-                ? &s->sums->edges.items[entry >> 16]
-                : NULL;
-        if (edge && newer && s->with_ranges)
-            add_range(s, edge, newer, newer_cycles);
-        newer = edge && (!s->has_where || meets_where(s, sample->id, position)) ? edge : NULL;
-        newer_cycles = entry & 0xffff;
-        if (newer && edge->wanted)
-            count(&edge->counts, newer_cycles);
+    uint64_t dropped = 0;
+    for (size_t position = 0; position < stack->entry_count; position++) {
+        const struct edge *edge = vec_at(&sums->edges, stack->entries[position] >> BRANCH_CYCLE_BITS);
+        if (edge->never_ran) /* the code ran straight past it */
+            continue;
+        if (edge->event && newer && sums->add_range)
+            dropped += add_range(sums, edge, newer, newer_cycles, &pending[RANGES]);
+        newer = edge->event && (!sums->selection->conditions.where ||
+                                meets_where(sums, batch->fields[FIELD_ID][row], position))
+                    ? edge
+                    : NULL;
+        newer_cycles = bits_at(stack->entries[position], 0, BRANCH_CYCLE_BITS);
+        if (newer && edge->is_wanted && sums->add_edge) {
+            pending[EDGES].keys[pending[EDGES].count] = (uint64_t)(edge - sums->edges.items);
+            pending[EDGES].cycles[pending[EDGES].count++] = newer_cycles;
+        }
+        for (size_t kind = 0; kind < PENDING_KINDS; kind++)
+            if (pending[kind].count == BATCH_ROWS)
+                flush(&pending[kind], workspace);
     }
+    if (dropped)
+        sums->dropped_ranges += dropped;
 }
 
-static void summing_free(struct summing *s)
+static void add_batch(void *context, const struct batch *batch, struct workspace *workspace)
 {
-    vec_free(&s->code_of_location);
-    interner_free(&s->positions);
+    struct branch_sums *sums = context;
+    uint64_t(*vectors)[BATCH_ROWS] = (void *)workspace_vectors(workspace, 5);
+    struct pending pending[PENDING_KINDS] = {{&sums->by_edge, vectors[0], vectors[1], 0},
+                                             {&sums->by_range, (uint64_t *)(vectors + 3), vectors[2], 0}};
+    for (uint32_t row = 0; row < BATCH_ROWS; row++)
+        workspace->rows[row] = row;
+    batch_each (row, batch)
+        add_stack(sums, batch, row, pending, workspace);
+    for (size_t kind = 0; kind < PENDING_KINDS; kind++)
+        flush(&pending[kind], workspace);
 }
 
-struct error *branch_sums_load(struct branch_sums *sums, const struct selection *selection,
-                               const struct selected_recording *recording, bool with_ranges)
+static struct error *end_recording(void *context, const struct selected_recording *recording)
 {
-    struct database *database = selection->database;
-    CLEANUP(summing_free)
-    struct summing s = {sums, recording, .with_ranges = with_ranges,
-                        .has_where = selection->request->filters.where};
-    s.from_totals = !with_ranges && !s.has_where && !recording->is_filtered;
-    AUTO_TEXT columns = {0};
-    text_add(&columns, "binary_id, offset, 1");
-    add_code_filters(&columns, &selection->request->filters, recording->base);
+    (void)recording;
+    struct branch_sums *sums = context;
+    tally_finish(&sums->by_edge);
+    tally_finish(&sums->by_range);
+    tally_each (group, &sums->by_edge)
+        sums->add_edge(sums->context, &sums->edges.items[*tally_key(&sums->by_edge, group)],
+                       *(const struct branch_counts *)tally_state(&sums->by_edge, group));
+    vec_free(&sums->edges);
+    tally_each (group, &sums->by_range) {
+        const uint64_t *key = tally_key(&sums->by_range, group);
+        sums->add_range(sums->context,
+                        (struct range){(uint32_t)(key[0] >> 32), (uint32_t)key[0], (uint32_t)key[1]},
+                        *(const struct branch_counts *)tally_state(&sums->by_range, group));
+    }
     branch_sums_free(sums);
-    vec_extend(&sums->code, 1);
-    TRY(scan_table(database, recording->base, "_code", text_string(&columns), add_code, sums));
-    TRY(load_id_map(database, recording->base, "_locations", "code_id", &s.code_of_location));
-    TRY(scan_table(
-        database, recording->base, "_edges",
-        "event_id, from_id, to_id, ifnull(mispredicted, -1), type, aborted, count, timed_count, cycles_sum",
-        add_edge, &s));
-    if (s.has_where)
-        TRY(load_positions(&s, selection));
-    struct scan scan = {SCAN_ID, add_stack, &s, .join = "CROSS JOIN _branch_stacks b ON b.id = s.id",
-                        .text = "b.entries"};
-    return s.from_totals ? NULL : scan_samples(selection, recording, &scan);
+    return NULL;
+}
+
+void branch_sums_plan(struct branch_sums *sums, const struct selection *selection, struct scan *scan)
+{
+    sums->selection = selection;
+    sums->from_totals = !sums->add_range && !selection->conditions.where &&
+                        !conditions_filter_samples(&selection->conditions);
+    sums->by_edge = (struct tally){1, sizeof(struct branch_counts), .merge = merge_branches};
+    sums->by_range = (struct tally){2, sizeof(struct branch_counts), .merge = merge_branches};
+    scan_add(scan, (struct consumer){selection, FIELD_BIT(FIELD_ID) | FIELD_BIT(FIELD_BRANCH_STACK), 0,
+                                     begin_recording, sums->from_totals ? NULL : add_batch, end_recording,
+                                     .context = sums});
 }
 
 void branch_sums_free(struct branch_sums *sums)
 {
+    vec_free(&sums->matching);
+    vec_free(&sums->code_of_location);
     vec_free(&sums->edges);
-    interner_free(&sums->ranges);
-    vec_free(&sums->code);
-    string_pool_free(&sums->types);
-    sums->dropped_ranges = 0;
+    interner_free(&sums->meeting);
+    tally_free(&sums->by_edge);
+    tally_free(&sums->by_range);
 }

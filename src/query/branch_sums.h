@@ -1,48 +1,45 @@
-/* A recording's selected branches, summed by edge and by the straight-line range between two branches. */
+/* Selected branches, summed by edge and by the straight-line range between two branches. */
 #pragma once
 
-#include "base/string_pool.h"
-#include "query/scan.h"
+#include "query/tally.h"
 
 struct branch_counts {
     uint64_t count, timed_count, cycles;
 };
 
-struct summed_edge {
-    uint32_t event, from, to; /* `from` and `to` are code ids */
-    int mispredicted;         /* -1: unknown */
-    const char *type;
-    bool aborted, wanted;
-    struct branch_counts counts; /* zeros if not selected */
+struct edge {
+    uint32_t event;    /* 0: there is no such edge */
+    uint32_t from, to; /* code */
+    bool is_predicted : 1, is_mispredicted : 1, has_type : 1, is_indirect : 1, aborted : 1;
+    bool is_wanted : 1, never_ran : 1;
 };
 
-/* From one branch's target to the next branch's source, in one binary and not backwards. */
-struct summed_range {
-    struct {
-        uint32_t start, end; /* code ids */
-        uint32_t origin;     /* the source of the branch that led to `start` */
-    } key;
-    struct branch_counts counts;
+/* From one branch's target to the next branch's source, in one binary and not backwards. All three are code.
+ */
+struct range {
+    uint32_t start, end;
+    uint32_t origin; /* the source of the branch that led to `start` */
 };
 
-struct code_position {
-    uint32_t binary; /* 0: none, and `offset` is the address */
-    bool matches;    /* --dso and --symbol */
-    uint64_t offset;
-};
-
-/* All zeros is empty. */
+/* The caller sets the first part, and the rest starts as zeros. It must not move once it is planned. */
 struct branch_sums {
-    VEC(struct summed_edge) edges;  /* by id */
-    struct interner ranges;         /* of struct summed_range */
-    VEC(struct code_position) code; /* by id; every id above is within it */
-    uint64_t dropped_ranges;
-    struct string_pool types;
+    /* For each recording in turn, on the caller's thread. What has no function is not summed. */
+    struct error *(*begin)(void *context, const struct selected_recording *recording);
+    void (*add_edge)(void *context, const struct edge *edge, struct branch_counts counts);
+    void (*add_range)(void *context, struct range range, struct branch_counts counts);
+    void *context;
+
+    _Atomic uint64_t dropped_ranges;
+    const struct selection *selection;
+    const struct selected_recording *recording;
+    bool from_totals; /* every branch counts, so no sample need be read */
+    struct id_set matching;
+    struct id_map code_of_location;
+    VEC(struct edge) edges;
+    struct interner meeting;
+    struct tally by_edge, by_range;
 };
 
-#define AUTO_BRANCH_SUMS CLEANUP(branch_sums_free) struct branch_sums
-
-/* For a selection of SUBJECT_BRANCHES. With --dso or --symbol, a branch counts if either end matches. */
-MUST_USE struct error *branch_sums_load(struct branch_sums *sums, const struct selection *selection,
-                                        const struct selected_recording *recording, bool with_ranges);
+/* For a selection of SUBJECT_BRANCHES. With a filter on code, a branch counts if either end matches. */
+void branch_sums_plan(struct branch_sums *sums, const struct selection *selection, struct scan *scan);
 void branch_sums_free(struct branch_sums *sums);

@@ -1,226 +1,162 @@
+/* Gathers the stacks of a call tree. call_tree_walk.c walks them. */
 #include "query/call_tree.h"
 
-#include "query/filters.h"
-#include "query/result.h"
-#include "query/stack_table.h"
+#include <math.h>
+
+/* With more, stacks that recordings share are kept once. */
+enum { MOST_UNMERGED_RECORDINGS = 2 };
 
 struct stack_sum {
-    uint64_t weight, samples;
+    sum_t weight;
+    uint64_t samples;
 };
 
-struct adding {
-    struct call_tree *tree;
-    enum weight weight;
-    struct stack_table table;
-    struct stack_sum *by_stack;
-    struct id_map name_of_code;
-    struct id_map first_inline; /* by code: where its list starts in `inlines` */
-    struct id_map inlines;      /* lists of names, outermost first, each ending with 0 */
-    struct id_map node_of_caller;
-};
-
-uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t name)
+static void add_rows(void *context, void *const *states, const struct batch *batch)
 {
-    struct tree_node key = {parent, name};
-    return intern(&tree->nodes, struct tree_node, &key, NULL);
-}
-
-void call_tree_start(struct call_tree *tree, const char *root_name)
-{
-    if (!tree->nodes.count)
-        call_tree_child(tree, 0, string_pool_id(&tree->names, root_name));
-}
-
-static const struct tree_node *node_at(const struct call_tree *tree, uint32_t node)
-{
-    return interned(&tree->nodes, struct tree_node, node);
-}
-
-const char *call_tree_name(const struct call_tree *tree, uint32_t node)
-{
-    const char *name = string_pool_text(&tree->names, node_at(tree, node)->name);
-    return name ? name : "[unknown]";
-}
-
-struct tree_sums call_tree_sums(const struct call_tree *tree, uint32_t node, size_t side)
-{
-    return node < tree->sums[side].count ? tree->sums[side].items[node] : (struct tree_sums){0};
-}
-
-void call_tree_add_up(struct call_tree *tree, size_t side, struct tree_sums *added)
-{
-    vec_extend(&tree->sums[side], (size_t)tree->nodes.count + 1);
-    for (uint32_t node = tree->nodes.count; node; node--) {
-        struct tree_sums *sums = &tree->sums[side].items[node];
-        struct tree_sums *parent = &added[node_at(tree, node)->parent];
-        *sums = (struct tree_sums){sums->self + added[node].self, sums->total + added[node].total,
-                                   sums->samples + added[node].samples};
-        parent->total += added[node].total;
-        parent->samples += added[node].samples;
+    enum weight weight = ((const struct call_tree *)context)->selection->weight;
+    batch_each (row, batch) {
+        struct stack_sum *sum = *states++;
+        sum->weight += weight_of(weight, batch, row);
+        sum->samples++;
     }
 }
 
-static void add_code_name(void *context, uint32_t id, sqlite3_value **values)
+static void merge_sums(const void *context, void *into, const void *from)
 {
-    struct adding *adding = context;
-    struct value name = value_of(values[0]);
-    vec_extend(&adding->name_of_code, (size_t)id + 1);
-    adding->name_of_code.items[id] =
-        name.type == VALUE_TEXT ? string_pool_add(&adding->tree->names, name.text) : 0;
+    (void)context;
+    ((struct stack_sum *)into)->weight += ((const struct stack_sum *)from)->weight;
+    ((struct stack_sum *)into)->samples += ((const struct stack_sum *)from)->samples;
 }
 
-static struct error *load_inlines(struct adding *adding, struct database *database, long long base)
+static void add_batch(void *context, const struct batch *batch, struct workspace *workspace)
 {
-    struct select rows =
-        select_rows(database,
-                    "SELECT code_id, name FROM _inlines i JOIN _names n ON n.id = %lld + i.symbol_id "
-                    "WHERE code_id " IN_RECORDING " ORDER BY code_id DESC, level DESC",
-                    base, ID_RANGE(base));
-    vec_extend(&adding->first_inline, adding->name_of_code.count);
-    while (select_next(&rows)) {
-        uint32_t code = select_id(&rows, 0);
-        if (code < adding->first_inline.count && !adding->first_inline.items[code]) {
-            vec_push(&adding->inlines, 0);
-            adding->first_inline.items[code] = (uint32_t)adding->inlines.count;
-        }
-        vec_push(&adding->inlines, string_pool_id(&adding->tree->names, select_text(&rows, 1)));
+    struct call_tree *tree = context;
+    uint64_t *keys = workspace_vectors(workspace, 1);
+    const uint64_t *stacks = batch->fields[FIELD(stack)];
+    uint64_t count = tree->forest.row_of_stack.count;
+    batch_each (row, batch)
+        keys[row] = stacks[row] < count ? stacks[row] : 0;
+    tally_add(&tree->by_stack, workspace->worker, keys, batch, add_rows, tree);
+}
+
+static uint32_t name_id(struct call_tree *tree, const struct texts *texts, uint64_t word,
+                        struct text *scratch)
+{
+    bool is_new;
+    uint32_t id = intern(&tree->names, struct tree_name, &word, &is_new);
+    const char *name = is_new && tree->focus ? word_text(texts, word, scratch) : NULL;
+    if (name)
+        interned(&tree->names, struct tree_name, id)->is_focus = matches_pattern(span_of(tree->focus), name);
+    return id;
+}
+
+static uint32_t site_of(struct call_tree *tree, const struct tables *tables, uint32_t code,
+                        struct text *scratch)
+{
+    size_t first = 0;
+    size_t inlined = tree->selection->request->inlines ? inlines_of_code(tables, code, &first) : 0;
+    uint32_t function = name_id(tree, tables->texts, code_label(tables, code), scratch);
+    struct tree_name *name = interned(&tree->names, struct tree_name, function);
+    if (!inlined && name->site)
+        return name->site;
+    uint32_t site = (uint32_t)tree->sites.count;
+    name->site = inlined ? name->site : site;
+    vec_push(&tree->sites, function);
+    while (inlined--) {
+        const char *symbol = name_at(tables, tables->inlines.items[first + inlined].symbol);
+        uint32_t id = symbol ? name_id(tree, tables->texts, pooled_word(symbol), scratch) : 0;
+        if (id)
+            vec_push(&tree->sites, id);
     }
-    return select_end(&rows);
+    vec_push(&tree->sites, 0);
+    return site;
 }
 
-static void add_sample(void *context, const struct scanned *sample)
+static struct error *begin_recording(void *context, const struct selected_recording *recording)
 {
-    struct adding *adding = context;
-    uint64_t weight = sample_weight(adding->weight, sample);
-    if (sample->stack < adding->table.stacks.count && (weight || adding->weight < WEIGHT_LATENCY)) {
-        adding->by_stack[sample->stack].weight += weight;
-        adding->by_stack[sample->stack].samples++;
+    struct call_tree *tree = context;
+    const struct tables *tables = &recording->dataset->tables;
+    TRY(dataset_load(recording->dataset,
+                     CODE_TABLES | (tree->focus ? TABLE_BIT(TABLE_ALIASES) : 0) |
+                         (tree->selection->request->inlines ? TABLE_BIT(TABLE_INLINES) : 0)));
+    AUTO_VEC struct id_set aliased = {0};
+    AUTO_VEC struct id_map site_of_code = {0};
+    AUTO_TEXT scratch = {0};
+    if (tree->focus)
+        mark_aliased_code(tables, tree->focus, &aliased);
+    vec_extend(&tree->sites, 1);
+    vec_extend(&site_of_code, tables->code.count);
+    for (uint32_t code = 1; code < tables->code.count; code++) {
+        uint32_t site = site_of_code.items[code] = site_of(tree, tables, code, &scratch);
+        interned(&tree->names, struct tree_name, tree->sites.items[site])->is_focus |=
+            id_set_has(&aliased, code);
     }
-}
-
-static uint32_t descend(struct adding *adding, uint32_t node, uint32_t code)
-{
-    node = call_tree_child(adding->tree, node, id_map_get(&adding->name_of_code, code));
-    for (uint32_t at = id_map_get(&adding->first_inline, code); at && id_map_get(&adding->inlines, at); at++)
-        node = call_tree_child(adding->tree, node, adding->inlines.items[at]);
-    return node;
-}
-
-/* Only callers of selected stacks get a node. They are first marked, then placed from the root down. */
-static void place_callers(struct adding *adding)
-{
-    const struct stack_table *table = &adding->table;
-    vec_extend(&adding->node_of_caller, table->callers.count);
-    uint32_t *nodes = adding->node_of_caller.items;
-    for (size_t stack = 1; stack < table->stacks.count; stack++)
-        nodes[table->stacks.items[stack].caller] |= adding->by_stack[stack].samples > 0;
-    for (size_t caller = table->callers.count - 1; caller; caller--)
-        nodes[table->callers.items[caller].caller] |= nodes[caller];
-    nodes[0] = TREE_ROOT;
-    for (size_t caller = 1; caller < table->callers.count; caller++)
-        if (nodes[caller])
-            nodes[caller] = descend(adding, nodes[table->callers.items[caller].caller],
-                                    table->callers.items[caller].code);
-}
-
-static void place_stacks(struct adding *adding, size_t side)
-{
-    AUTO_VEC VEC(struct tree_sums) added = {0};
-    for (size_t stack = 1; stack < adding->table.stacks.count; stack++) {
-        struct stack_sum sum = adding->by_stack[stack];
-        struct stack_node leaf = adding->table.stacks.items[stack];
-        if (!sum.samples)
-            continue;
-        uint32_t node = descend(adding, adding->node_of_caller.items[leaf.caller], leaf.code);
-        vec_extend(&added, (size_t)node + 1);
-        added.items[node].self += sum.weight;
-        added.items[node].total += sum.weight;
-        added.items[node].samples += sum.samples;
-    }
-    vec_extend(&added, (size_t)adding->tree->nodes.count + 1);
-    call_tree_add_up(adding->tree, side, added.items);
-}
-
-static void adding_free(struct adding *adding)
-{
-    stack_table_free(&adding->table);
-    free(adding->by_stack);
-    vec_free(&adding->name_of_code);
-    vec_free(&adding->first_inline);
-    vec_free(&adding->inlines);
-    vec_free(&adding->node_of_caller);
-}
-
-struct error *call_tree_add(struct call_tree *tree, const struct selection *selection,
-                            const struct selected_recording *recording, size_t side)
-{
-    CLEANUP(adding_free) struct adding adding = {.tree = tree, .weight = selection->weight};
-    call_tree_start(tree, "[all]");
-    TRY(stack_table_load(&adding.table, selection->database, recording->base));
-    TRY(scan_table(selection->database, recording->base, "_code", CODE_LABEL, add_code_name, &adding));
-    if (selection->request->inlines)
-        TRY(load_inlines(&adding, selection->database, recording->base));
-    adding.by_stack = xcalloc(adding.table.stacks.count, sizeof *adding.by_stack);
-    TRY(scan_samples(selection, recording,
-                     &(struct scan){.columns = SCAN_STACK | weight_columns(selection->weight),
-                                    .visit = add_sample,
-                                    .context = &adding}));
-    place_callers(&adding);
-    place_stacks(&adding, side);
+    TRY(forest_add(&tree->forest, recording->dataset, &site_of_code));
+    tally_expect(&tree->by_stack, tree->forest.row_of_stack.count, 1);
     return NULL;
 }
 
-struct error *call_tree_build(struct call_tree *tree, const struct selection *selection)
+static struct tree_stack *stack_for(struct call_tree *tree, uint32_t row, uint32_t side)
 {
-    vec_each (recording, &selection->recordings)
-        TRY(call_tree_add(tree, selection, recording, 0));
+    uint32_t known = id_map_get(&tree->stack_of_row, row);
+    if (known)
+        return &tree->stacks.items[known - 1];
+    vec_push(&tree->stacks, (struct tree_stack){.row = row, .side = side});
+    if (tree->forest.merges) {
+        vec_extend(&tree->stack_of_row, (size_t)row + 1);
+        tree->stack_of_row.items[row] = (uint32_t)tree->stacks.count;
+    }
+    return vec_last(&tree->stacks);
+}
+
+static struct error *end_recording(void *context, const struct selected_recording *recording)
+{
+    struct call_tree *tree = context;
+    uint32_t side = tree->has_sides && recording != tree->selection->recordings.items;
+    tally_finish(&tree->by_stack);
+    tally_each (group, &tree->by_stack) {
+        const struct stack_sum *sum = tally_state(&tree->by_stack, group);
+        struct tree_stack *stack =
+            stack_for(tree, tree->forest.row_of_stack.items[*tally_key(&tree->by_stack, group)], side);
+        stack->weight += sum->weight;
+        stack->samples += sum->samples;
+        tree->wholes[side] += sum->weight;
+        tree->samples += sum->samples;
+    }
+    tally_free(&tree->by_stack);
+    vec_free(&tree->forest.row_of_stack);
     return NULL;
 }
 
-static uint64_t both_totals(const struct call_tree *tree, uint32_t node)
+struct error *call_tree_plan(struct call_tree *tree, const struct selection *selection, struct scan *scan)
 {
-    return call_tree_sums(tree, node, 0).total + call_tree_sums(tree, node, 1).total;
+    const struct request *request = selection->request;
+    if (request->inverted + (request->callers != NULL) + (request->callees != NULL) > 1)
+        return usage_error("--inverted, --callers and --callees do not go together");
+    tree->selection = selection;
+    tree->focus = request->callers ? request->callers : request->callees;
+    tree->upwards = request->inverted || request->callers;
+    tree->forest.merges = selection->recordings.count > MOST_UNMERGED_RECORDINGS;
+    tree->by_stack.key_words = 1;
+    tree->by_stack.state_size = sizeof(struct stack_sum);
+    tree->by_stack.merge = merge_sums;
+    scan_add(scan, (struct consumer){selection, NEEDS(stack) | weight_fields(selection->weight),
+                                     required_for_weight(selection->weight), begin_recording, add_batch,
+                                     end_recording, .context = tree});
+    return NULL;
 }
 
-static int heaviest_last(const void *context, uint32_t a, uint32_t b)
+sum_t share_of(sum_t whole, double percent)
 {
-    const struct call_tree *tree = context;
-    int order = COMPARE(both_totals(tree, a), both_totals(tree, b));
-    return order ? order : strcmp(call_tree_name(tree, b), call_tree_name(tree, a));
-}
-
-void call_tree_walk(const struct call_tree *tree, uint64_t min_total,
-                    bool (*visit)(void *context, uint32_t node, size_t depth), void *context)
-{
-    AUTO_FREE uint32_t *first_child = xcalloc((size_t)tree->nodes.count + 1, sizeof *first_child);
-    AUTO_FREE uint32_t *next_sibling = xcalloc((size_t)tree->nodes.count + 1, sizeof *next_sibling);
-    for (uint32_t node = 1; node <= tree->nodes.count; node++) {
-        if (node == TREE_ROOT || both_totals(tree, node) >= min_total) {
-            next_sibling[node] = first_child[node_at(tree, node)->parent];
-            first_child[node_at(tree, node)->parent] = node;
-        }
-    }
-    AUTO_VEC VEC(uint64_t) pending = {0}; /* depth << 32 | node */
-    AUTO_VEC struct ranking children = {0};
-    if (tree->nodes.count)
-        vec_push(&pending, TREE_ROOT);
-    while (pending.count) {
-        uint64_t entry = pending.items[--pending.count];
-        if (!visit(context, (uint32_t)entry, entry >> 32))
-            return;
-        children.count = 0;
-        for (uint32_t child = first_child[(uint32_t)entry]; child; child = next_sibling[child])
-            vec_push(&children, child);
-        rank(&children, 0, heaviest_last, tree);
-        vec_each (child, &children)
-            vec_push(&pending, ((entry >> 32) + 1) << 32 | *child);
-    }
+    return (sum_t)ceill((long double)whole * percent / 100);
 }
 
 void call_tree_free(struct call_tree *tree)
 {
-    interner_free(&tree->nodes);
-    string_pool_free(&tree->names);
-    for (size_t side = 0; side < TREE_SIDES; side++)
-        vec_free(&tree->sums[side]);
+    tally_free(&tree->by_stack);
+    forest_free(&tree->forest);
+    vec_free(&tree->sites);
+    interner_free(&tree->names);
+    vec_free(&tree->stacks);
+    vec_free(&tree->stack_of_row);
 }

@@ -1,51 +1,84 @@
-/* Stacks merged into one tree by function name. Frame pointers, LBR and DWARF all end up alike here. */
+/*
+ * Stacks merged into one tree by function name. Frame pointers, LBR and DWARF all end up alike here.
+ *
+ * The tree is never built. What is kept is each distinct stack with its weight, and a walk splits them as it
+ * goes down: the stacks at a node are sorted by their next function, and each run is a child. A child that is
+ * too light is not entered, so a pruned walk of a million stacks costs little more than their list. Stepping
+ * through a stack from its leaf instead of its root gives the inverted tree.
+ */
 #pragma once
 
-#include "base/string_pool.h"
-#include "query/selection.h"
+#include "query/forest.h"
+#include "query/tally.h"
 
-enum { TREE_ROOT = 1, TREE_SIDES = 2 };
+enum { TREE_SIDES = 2 };
 
-struct tree_node {
-    uint32_t parent; /* smaller than the node's own id; 0 for the root */
-    uint32_t name;
-};
+struct tree_stack;
 
-struct tree_sums {
-    uint64_t self, total, samples;
-};
-
-/* All zeros is an empty tree. It has two sets of sums, so that two recordings can be compared. */
+/* All zeros is empty. It must not move once it is planned. */
 struct call_tree {
-    struct interner nodes;
-    struct string_pool names;
-    VEC(struct tree_sums) sums[TREE_SIDES];
+    const struct selection *selection;
+    bool has_sides; /* the selection's two recordings are compared, and not added */
+    sum_t wholes[TREE_SIDES];
+    uint64_t samples;
+
+    struct tally by_stack;
+    struct forest forest;  /* its frames are indexes into `sites` */
+    struct id_map sites;   /* lists of names between zeros: a function, then those inlined in it */
+    struct interner names; /* of struct tree_name */
+    VEC(struct tree_stack) stacks;
+    struct id_map stack_of_row; /* where rows are merged: one more than an index into `stacks` */
+    const char *focus;          /* of --callers or --callees */
+    bool upwards;
 };
 
 #define AUTO_CALL_TREE CLEANUP(call_tree_free) struct call_tree
 
-/* Adds a recording's selected samples, by the selection's weight; with the request's --inline, inlined
- * functions too. */
-MUST_USE struct error *call_tree_add(struct call_tree *tree, const struct selection *selection,
-                                     const struct selected_recording *recording, size_t side);
-/* Adds all of the selection's recordings to side 0. */
-MUST_USE struct error *call_tree_build(struct call_tree *tree, const struct selection *selection);
-/* Rebuilds the tree as the request's --inverted, --callers or --callees ask, if any does. */
-MUST_USE struct error *call_tree_reshape(struct call_tree *tree, const struct request *request);
+/*
+ * Has a scan add the selected samples, by the selection's weight. The request's --inline adds inlined
+ * functions, and its --inverted, --callers or --callees give the tree its shape.
+ */
+MUST_USE struct error *call_tree_plan(struct call_tree *tree, const struct selection *selection,
+                                      struct scan *scan);
+/* After the scan: fails if no stack holds the function of --callers or --callees. */
+MUST_USE struct error *call_tree_check_focus(const struct call_tree *tree);
 void call_tree_free(struct call_tree *tree);
 
-const char *call_tree_name(const struct call_tree *tree, uint32_t node);
-struct tree_sums call_tree_sums(const struct call_tree *tree, uint32_t node, size_t side);
+struct tree_node {
+    size_t depth;     /* the root's is 0 */
+    const char *name; /* lasts until the next node */
+    uint64_t word;    /* of the name; 0 for the root */
+    sum_t total[TREE_SIDES], self[TREE_SIDES];
+    uint64_t samples;
+};
 
-/*
- * Visits the root, at depth 0, and every node whose totals add up to at least `min_total`: depth first,
- * and the heaviest child first. Stops when `visit` returns false.
- */
-void call_tree_walk(const struct call_tree *tree, uint64_t min_total,
-                    bool (*visit)(void *context, uint32_t node, size_t depth), void *context);
+struct tree_walk {
+    /* Returns false to stop. It may raise `min_total`. */
+    bool (*visit)(struct tree_walk *walk, const struct tree_node *node);
+    void *context;
+    sum_t min_total; /* of both sides together */
+    bool has_pruned; /* set if a node was left out */
+};
 
-/* For the code that builds trees. */
-uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t name);
-void call_tree_start(struct call_tree *tree, const char *root_name);
-/* Sums that were added to single nodes' `total` and `samples` flow up to their ancestors. */
-void call_tree_add_up(struct call_tree *tree, size_t side, struct tree_sums *added);
+/* Visits the root and every node that is heavy enough: depth first, and the heaviest child first. */
+void call_tree_walk(struct call_tree *tree, struct tree_walk *walk);
+/* The least total that is this many percent of a whole. */
+sum_t share_of(sum_t whole, double percent);
+
+/* For call_tree.c and call_tree_walk.c. */
+struct tree_name {
+    uint64_t word;
+    uint32_t site; /* of a list that has only this name; 0: none yet */
+    bool is_focus;
+};
+
+struct tree_stack {
+    sum_t weight;
+    uint64_t samples;
+    uint32_t row;
+    /* Where a walk is: the frame's row and slot, the index into `sites`, and the name there; 0 past the end.
+     */
+    uint32_t at_row, at_site, name;
+    int32_t slot;
+    uint32_t side;
+};

@@ -5,22 +5,36 @@
 
 struct method {
     double samples, periods;
-    int64_t ldlat;
-    bool l3_miss_only;
+    uint64_t ldlat, fetchlat;
+    bool l3_miss_only, streaming_stores_only;
 };
 
 static struct method method_of(const struct selected_recording *recording)
 {
     struct method method = {0};
     vec_each (event, &recording->events) {
+        const struct event_row *row = event->row;
         if (!event->chosen)
             continue;
-        method.samples += (double)event->samples;
-        method.periods += (double)event->samples * (double)event->mean_period;
-        method.ldlat = MAX(method.ldlat, event->ldlat);
-        method.l3_miss_only |= event->l3_miss_only;
+        method.samples += (double)row->samples;
+        method.periods += (double)known_or(row->period_sum, 0);
+        method.ldlat = MAX(method.ldlat, row->ldlat);
+        method.fetchlat = MAX(method.fetchlat, row->fetchlat);
+        method.l3_miss_only |= row->l3_miss_only == 1;
+        method.streaming_stores_only |= row->streaming_stores_only == 1;
     }
     return method;
+}
+
+static const char *differing_filter(struct method old, struct method new)
+{
+    if (old.ldlat != new.ldlat)
+        return "ldlat";
+    if (old.fetchlat != new.fetchlat)
+        return "fetchlat";
+    if (old.streaming_stores_only != new.streaming_stores_only)
+        return "strmst";
+    return old.l3_miss_only != new.l3_miss_only ? "l3missonly" : NULL;
 }
 
 static void compare_methods(const struct selection *pair)
@@ -28,9 +42,9 @@ static void compare_methods(const struct selection *pair)
     const struct monitor *monitor = pair->request->monitor;
     struct method old = method_of(&pair->recordings.items[0]);
     struct method new = method_of(&pair->recordings.items[1]);
-    if (old.ldlat != new.ldlat || old.l3_miss_only != new.l3_miss_only)
+    if (differing_filter(old, new))
         monitor_warning(monitor, "the recordings differ in %s, so they sampled different accesses.",
-                        old.ldlat != new.ldlat ? "ldlat" : "l3missonly");
+                        differing_filter(old, new));
     bool follows_rate = pair->weight == WEIGHT_SAMPLES || pair->weight == WEIGHT_LATENCY;
     if (!follows_rate || pair->request->relative || old.periods <= 0 || new.periods <= 0)
         return;
@@ -42,27 +56,35 @@ static void compare_methods(const struct selection *pair)
                         MAX(ratio, 1 / ratio), pair->weight == WEIGHT_SAMPLES ? "period" : "cost");
 }
 
-static struct error *compare_names(const struct selection *pair, const struct selected_recording *side,
-                                   const struct selected_recording *other)
+/* Warns of the most sampled binary that has no names in `side`, but has some in `other`. */
+static void compare_names(const struct selection *pair, const struct tables *side, const struct tables *other)
 {
-    struct select row = select_rows(
-        pair->database,
-        "SELECT dso FROM _binaries WHERE id " IN_RECORDING " AND samples AND symbols_from IS NULL "
-        "AND short_name IN (SELECT short_name FROM _binaries WHERE id " IN_RECORDING
-        " AND samples AND symbols_from IS NOT NULL) ORDER BY samples DESC",
-        ID_RANGE(side->base), ID_RANGE(other->base));
-    if (select_next(&row))
+    CLEANUP(interner_free) struct interner named = {0};
+    vec_each (binary, &other->binaries)
+        if (binary->samples && binary->symbols_from)
+            intern(&named, uint64_t, &(uint64_t){pooled_word(binary->short_name)}, NULL);
+    const struct binary_row *worst = NULL;
+    vec_each (binary, &side->binaries)
+        if (binary->dso && !binary->symbols_from && binary->samples > (worst ? worst->samples : 0) &&
+            intern_find(&named, uint64_t, &(uint64_t){pooled_word(binary->short_name)}))
+            worst = binary;
+    AUTO_TEXT database = {0};
+    add_database_option(&database, pair->request->session->database);
+    if (worst)
         monitor_warning(pair->request->monitor,
                         "%s has names in %s but not in %s, so its rows do not match by name. Supply it with "
-                        "`perfdb symbolize -r %lld --binaries DIR`.",
-                        select_text(&row, 0), other->name, side->name, (long long)side->id);
-    return select_end(&row);
+                        "`perfdb symbolize%s -r %u --binaries DIR`.",
+                        worst->dso, other->recording->name, side->recording->name, text_string(&database),
+                        side->recording->id);
 }
 
 struct error *warn_if_incomparable(const struct selection *pair)
 {
     const struct selected_recording *recordings = pair->recordings.items;
     compare_methods(pair);
-    TRY(compare_names(pair, &recordings[0], &recordings[1]));
-    return compare_names(pair, &recordings[1], &recordings[0]);
+    for (size_t side = 0; side < 2; side++)
+        TRY(dataset_load(recordings[side].dataset, TABLE_BIT(TABLE_BINARIES)));
+    for (size_t side = 0; side < 2; side++)
+        compare_names(pair, &recordings[side].dataset->tables, &recordings[!side].dataset->tables);
+    return NULL;
 }

@@ -1,7 +1,7 @@
 #include "query/event_choice.h"
 
 #include "base/parse.h"
-#include "query/filters.h"
+#include "query/scan.h"
 
 struct event_list {
     struct selected_event **items;
@@ -26,21 +26,21 @@ static bool same_span(struct span a, struct span b)
     return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
 }
 
-bool same_unit(const struct selected_event *a, const struct selected_event *b)
+/* Returns how many units there are. A memory report never puts loads and stores in one row, so it can take
+ * both. */
+static size_t number_units(const struct selection *selection, const struct event_list *events)
 {
-    /* "events" stands for any unit that has no name. */
-    return strcmp(a->unit, b->unit) == 0 &&
-           (strcmp(a->unit, "events") != 0 || same_span(plain_name(a->name), plain_name(b->name)));
-}
-
-/* A memory report never puts loads and stores in one row, so it can take both. */
-static bool go_together(const struct selection *selection, const struct selected_event *a,
-                        const struct selected_event *b)
-{
-    if (selection->subject == SUBJECT_ALL_EVENTS || same_unit(a, b))
-        return true;
-    return selection->subject == SUBJECT_MEMORY && has_word("loads stores", a->unit) &&
-           has_word("loads stores", b->unit);
+    CLEANUP(string_pool_free) struct string_pool units = {0};
+    vec_each (event, events) {
+        const char *unit = (*event)->row->period_unit;
+        /* "events" stands for any unit that has no name. */
+        struct span name = strcmp(unit, "events") == 0 ? plain_name((*event)->row->name) : span_of("");
+        if (selection->subject == SUBJECT_MEMORY && strcmp(unit, "stores") == 0)
+            unit = "loads";
+        AUTO_FREE char *key = xformat("%s %.*s", unit, (int)name.length, name.text);
+        (*event)->unit = string_pool_id(&units, selection->subject == SUBJECT_ALL_EVENTS ? "" : key);
+    }
+    return units.table.count;
 }
 
 static bool choose_named(const struct event_list *events, struct span name)
@@ -48,7 +48,8 @@ static bool choose_named(const struct event_list *events, struct span name)
     bool found = false;
     for (int loosely = 0; loosely < 2 && !found; loosely++) {
         vec_each (event, events) {
-            if (same_span(loosely ? plain_name((*event)->name) : span_of((*event)->name), span_trim(name)))
+            if (same_span(loosely ? plain_name((*event)->row->name) : span_of((*event)->row->name),
+                          span_trim(name)))
                 found = (*event)->chosen = true;
         }
     }
@@ -56,15 +57,16 @@ static bool choose_named(const struct event_list *events, struct span name)
 }
 
 /* Commas part names, except between the slashes of "cpu/mem-loads,ldlat=30/P". */
-static struct error *choose_by_names(const struct event_list *events, const char *names)
+static struct error *choose_by_names(const struct event_list *events, const struct request *request)
 {
-    for (const char *start = names;; start++) {
+    AUTO_FREE char *info = suggested_command(request, "info", 0);
+    for (const char *start = request->filters.event;; start++) {
         const char *end = start;
         for (bool inside = false; *end && (inside || *end != ','); end++)
             inside ^= *end == '/';
         if (!choose_named(events, (struct span){start, (size_t)(end - start)}))
-            return failure("there is no event '%.*s'. `perfdb info` lists the events", (int)(end - start),
-                           start);
+            return failure("there is no event '%.*s'. `%s` lists the events", (int)(end - start), start,
+                           info);
         if (!*end)
             return NULL;
         start = end;
@@ -74,26 +76,9 @@ static struct error *choose_by_names(const struct event_list *events, const char
 /* In the order in which they decide between units. Latencies count only where they are reported. */
 struct merit {
     bool passes_filters;
-    int64_t recordings, latencies, samples;
+    uint64_t recordings, latencies, samples;
+    const struct selected_recording *latest; /* that was counted */
 };
-
-static struct merit merit_of(const struct selection *selection, const struct selected_event *lead)
-{
-    struct merit merit = {0};
-    vec_each (recording, &selection->recordings) {
-        int64_t before = merit.samples;
-        vec_each (event, &recording->events) {
-            if (event->auxiliary || !go_together(selection, lead, event))
-                continue;
-            merit.passes_filters |= event->relevant && !event->filtered_out;
-            /* Of the two halves of `perf mem record`, the loads are what a program waits for. */
-            merit.samples += strcmp(event->unit, "stores") == 0 ? MIN(event->relevant, 1) : event->relevant;
-            merit.latencies += selection->subject == SUBJECT_MEMORY ? event->latency_samples : 0;
-        }
-        merit.recordings += merit.samples > before;
-    }
-    return merit;
-}
 
 static bool is_better(struct merit a, struct merit b)
 {
@@ -104,35 +89,46 @@ static bool is_better(struct merit a, struct merit b)
     return a.latencies != b.latencies ? a.latencies > b.latencies : a.samples > b.samples;
 }
 
-/* A whole unit is chosen, so that a hybrid CPU's two halves stay together. */
-static void choose_by_merit(const struct selection *selection, const struct event_list *events)
+static void add_merits(const struct selection *selection, struct merit *merits)
 {
-    const struct selected_event *best = NULL;
-    struct merit best_merit = {0};
-    vec_each (event, events) {
-        if (!(*event)->relevant || (best && go_together(selection, best, *event)))
-            continue;
-        struct merit merit = merit_of(selection, *event);
-        if (!best || is_better(merit, best_merit)) {
-            best = *event;
-            best_merit = merit;
+    vec_each (recording, &selection->recordings) {
+        vec_each (event, &recording->events) {
+            struct merit *merit = &merits[event->unit];
+            if (event->row->auxiliary || !event->relevant)
+                continue;
+            merit->passes_filters |= !event->filtered_out;
+            /* Of the two halves of `perf mem record`, the loads are what a program waits for. */
+            merit->samples += strcmp(event->row->period_unit, "stores") == 0 ? 1 : event->relevant;
+            merit->latencies += selection->subject == SUBJECT_MEMORY ? event->row->latency_samples : 0;
+            merit->recordings += merit->latest != recording;
+            merit->latest = recording;
         }
     }
-    bool with_auxiliary = !best_merit.samples || selection->subject == SUBJECT_ALL_EVENTS;
+}
+
+/* A whole unit is chosen, so that a hybrid CPU's two halves stay together. */
+static void choose_by_merit(const struct selection *selection, const struct event_list *events, size_t units)
+{
+    AUTO_FREE struct merit *merits = xcalloc(units + 1, sizeof *merits);
+    add_merits(selection, merits);
+    uint32_t best = 0;
     vec_each (event, events)
-        (*event)->chosen = best && (*event)->relevant && go_together(selection, best, *event) &&
-                           (with_auxiliary || !(*event)->auxiliary);
+        if ((*event)->relevant && (!best || is_better(merits[(*event)->unit], merits[best])))
+            best = (*event)->unit;
+    bool with_auxiliary = !merits[best].samples || selection->subject == SUBJECT_ALL_EVENTS;
+    vec_each (event, events)
+        (*event)->chosen =
+            (*event)->relevant && (*event)->unit == best && (with_auxiliary || !(*event)->row->auxiliary);
 }
 
 static struct error *does_not_apply(const struct selection *selection)
 {
-    static const char memory[] = "Record with `perf mem record -- COMMAND` on Intel, or "
-                                 "`perf record -e ibs_op// -a -d -W --raw-samples -- COMMAND` on AMD";
+
     static const struct {
         const char *missing, *advice;
     } reasons[] = {
         [SUBJECT_CODE] = {"samples", "Record with `perf record -g -- COMMAND`"},
-        [SUBJECT_MEMORY] = {"memory samples", memory},
+        [SUBJECT_MEMORY] = {"memory samples", HOW_TO_RECORD_MEMORY("perf mem record")},
         [SUBJECT_IBS_OP] = {"IBS op registers",
                             "Record on AMD with `perf record -e ibs_op// -a --raw-samples -- COMMAND`"},
         [SUBJECT_IBS_FETCH] = {"IBS fetch registers",
@@ -143,14 +139,13 @@ static struct error *does_not_apply(const struct selection *selection)
     const struct filters *filters = &selection->request->filters;
     bool for_code = selection->subject == SUBJECT_CODE;
     bool wants_latency = for_code && selection->weight >= WEIGHT_LATENCY;
-    enum subject lacking = wants_latency || (for_code && asks_about_memory(selection->request))
-                               ? SUBJECT_MEMORY
-                               : selection->subject;
+    enum subject lacking =
+        wants_latency || (for_code && asks_about_memory(selection)) ? SUBJECT_MEMORY : selection->subject;
     bool one = selection->recordings.count == 1;
-    return failure("this does not apply: %s%s has no %s%s%s.\n%s", one ? "recording " : "the database",
-                   one ? selection->recordings.items[0].name : "",
-                   wants_latency ? "latencies" : reasons[lacking].missing, filters->event ? " for " : "",
-                   filters->event ? filters->event : "", reasons[lacking].advice);
+    return inapplicable("%s%s has no %s%s%s.\n%s", one ? "recording " : "the database",
+                        one ? selection->recordings.items[0].row->name : "",
+                        wants_latency ? "latencies" : reasons[lacking].missing, filters->event ? " for " : "",
+                        filters->event ? filters->event : "", reasons[lacking].advice);
 }
 
 static struct error *check_choice(struct selection *selection, const struct event_list *events)
@@ -163,26 +158,65 @@ static struct error *check_choice(struct selection *selection, const struct even
         const struct selected_event *event = *item;
         if (!event->chosen || !event->relevant)
             continue;
-        if (first && adds_periods && !go_together(selection, first, event))
+        if (first && adds_periods && first->unit != event->unit)
             return usage_error("%s counts %s and %s counts %s, which cannot be added. Pick one --event",
-                               first->name, first->unit, event->name, event->unit);
-        first = first && first->latency_samples >= event->latency_samples ? first : event;
+                               first->row->name, first->row->period_unit, event->row->name,
+                               event->row->period_unit);
+        first = first && first->row->latency_samples >= event->row->latency_samples ? first : event;
     }
-    selection->unit = first ? first->unit : "events";
+    selection->unit = first ? first->row->period_unit : "events";
     return first || selection->subject == SUBJECT_ALL_EVENTS ? NULL : does_not_apply(selection);
 }
 
-static bool has_several_units(const struct selection *selection, const struct event_list *events)
+static bool has_several_units(const struct event_list *events)
 {
-    const struct selected_event *first = NULL;
+    uint32_t first = 0;
     vec_each (event, events) {
-        if (!(*event)->relevant || (*event)->auxiliary)
+        if (!(*event)->relevant || (*event)->row->auxiliary)
             continue;
-        if (first && !go_together(selection, first, *event))
+        if (first && first != (*event)->unit)
             return true;
-        first = first ? first : *event;
+        first = (*event)->unit;
     }
     return false;
+}
+
+struct marking {
+    const struct selected_recording *recording;
+    pthread_mutex_t lock;
+};
+
+static struct error *begin_marking(void *context, const struct selected_recording *recording)
+{
+    ((struct marking *)context)->recording = recording;
+    vec_each (event, &recording->events)
+        event->filtered_out = true;
+    return dataset_load(recording->dataset, TABLE_BIT(TABLE_CONTEXTS));
+}
+
+static void mark_passing(void *context, const struct batch *batch, struct workspace *workspace)
+{
+    (void)workspace;
+    struct marking *marking = context;
+    const struct selected_recording *recording = marking->recording;
+    HOLD_LOCK(&marking->lock);
+    batch_each (row, batch) {
+        size_t event =
+            (size_t)vec_at(&recording->dataset->tables.contexts, batch->fields[FIELD(context)][row])->event -
+            1;
+        if (event < recording->events.count)
+            recording->events.items[event].filtered_out = false;
+    }
+}
+
+static struct error *mark_filtered_out(struct selection *selection)
+{
+    struct marking marking = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    selection->is_choosing = true;
+    TRY(scan_for(
+        (struct consumer){selection, NEEDS(context), 0, begin_marking, mark_passing, .context = &marking}));
+    selection->is_choosing = false;
+    return NULL;
 }
 
 struct error *choose_events(struct selection *selection)
@@ -191,13 +225,13 @@ struct error *choose_events(struct selection *selection)
     vec_each (recording, &selection->recordings)
         vec_each (event, &recording->events)
             vec_push(&events, event);
+    size_t units = number_units(selection, &events);
     if (selection->request->filters.event) {
-        TRY(choose_by_names(&events, selection->request->filters.event));
+        TRY(choose_by_names(&events, selection->request));
         return check_choice(selection, &events);
     }
-    if (has_several_units(selection, &events))
-        vec_each (recording, &selection->recordings)
-            TRY(mark_filtered_out(selection, recording));
-    choose_by_merit(selection, &events);
+    if (has_several_units(&events) && conditions_filter_samples(&selection->conditions))
+        TRY(mark_filtered_out(selection));
+    choose_by_merit(selection, &events, units);
     return check_choice(selection, &events);
 }

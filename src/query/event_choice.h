@@ -5,5 +5,7 @@
 
 /* Sets each event's `chosen`, and the selection's unit. */
 MUST_USE struct error *choose_events(struct selection *selection);
-/* Whether the periods of two events count the same thing. */
-bool same_unit(const struct selected_event *a, const struct selected_event *b);
+/* The end of a message: how to make a recording that has memory samples. */
+#define HOW_TO_RECORD_MEMORY(on_intel)                                                                       \
+    "Record with `" on_intel                                                                                 \
+    " -- COMMAND` on Intel, or `perf record -e ibs_op// -a -d -W --raw-samples -- COMMAND` on AMD"

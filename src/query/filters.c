@@ -3,283 +3,204 @@
 #include <strings.h>
 
 #include "base/parse.h"
+#include "store/user_sql.h"
 
-static void add_quoted(struct text *sql, struct span text)
+/* A path also goes by its last parts, and a level or an op by any case of its letters. */
+static bool matches_item(const struct column_info *key, struct span pattern, const char *text)
 {
-    AUTO_TEXT repaired = {0};
-    text_add_repaired(&repaired, text);
-    char *quoted = allocated(sqlite3_mprintf("%Q", text_string(&repaired)));
-    text_add(sql, quoted);
-    sqlite3_free(quoted);
+    bool matches = matches_pattern(pattern, text);
+    for (const char *slash = text; !matches && key->style == STYLE_PATH && (slash = strchr(slash, '/'));)
+        matches = matches_pattern(pattern, ++slash);
+    return matches || (key->table == TABLE_ACCESSES && strlen(text) == pattern.length &&
+                       strncasecmp(text, pattern.text, pattern.length) == 0);
 }
-
-void add_with_base(struct text *sql, const char *expression, long long base)
-{
-    for (const char *mark; (mark = strstr(expression, "?1")); expression = mark + 2)
-        text_format(sql, "%.*s%lld", (int)(mark - expression), expression, base);
-    text_add(sql, expression);
-}
-
-static struct error *add_numbers(struct text *sql, const char *column, const char *list)
-{
-    if (!list)
-        return NULL;
-    text_add(sql, " AND (0");
-    struct span rest = span_of(list);
-    for (struct span item; span_split(&rest, ',', &item);) {
-        uint64_t first;
-        uint64_t last;
-        if (span_is(span_trim(item), "-1")) /* the kernel's word for a thread that is gone */
-            text_format(sql, " OR %s = -1", column);
-        else if (parse_range(item, &first, &last) && last <= UINT32_MAX)
-            text_format(sql, " OR %s BETWEEN %u AND %u", column, (unsigned)first, (unsigned)last);
-        else
-            return usage_error("--%s takes numbers such as 3 or 0,4-7, not '%s'", column, list);
-    }
-    text_add(sql, ")");
-    return NULL;
-}
-
-/* In a pattern only `*` is special, since brackets are common in names. */
-static void add_match(struct text *sql, struct span name, const char *prefix)
-{
-    AUTO_TEXT pattern = {0};
-    text_add(&pattern, prefix);
-    for (size_t i = 0; i < name.length; i++) {
-        if (name.text[i] == '[' || name.text[i] == '?')
-            text_format(&pattern, "[%c]", name.text[i]);
-        else
-            text_add_bytes(&pattern, &name.text[i], 1);
-    }
-    text_add(sql, " OR v GLOB ");
-    add_quoted(sql, span_of(text_string(&pattern)));
-}
-
-enum name_match { MATCH_WHOLE, MATCH_PATH, MATCH_ANY_CASE };
 
 /* A C++ name holds commas, so the whole list is tried as one name too. */
-static void add_names(struct text *sql, const char *expression, const char *list, enum name_match match,
-                      long long base)
+static bool matches_list(const struct condition *condition, const char *text)
 {
-    if (!list)
+    struct span rest = span_of(condition->values);
+    bool matches = matches_pattern(rest, text);
+    for (struct span item; !matches && span_split(&rest, ',', &item);)
+        matches = matches_item(condition->key, span_trim(item), text);
+    return matches;
+}
+
+/* Any address in a cache line stands for the line. */
+static inline bool is_listed(const struct condition *condition, uint64_t mask, uint64_t number)
+{
+    bool listed = false;
+    vec_each (range, &condition->numbers)
+        listed |= (number >= (range->first & ~mask)) & (number <= range->last);
+    return listed & (number != UNKNOWN);
+}
+
+/* Remembers its verdict on each plain text, since most ids share their name with others. */
+struct matcher {
+    const struct condition *condition;
+    const struct texts *texts;
+    struct interner verdicts;
+    struct text scratch;
+};
+
+struct verdict {
+    uint32_t word, matches;
+};
+
+static void matcher_free(struct matcher *matcher)
+{
+    interner_free(&matcher->verdicts);
+    vec_free(&matcher->scratch);
+}
+
+static bool meets(struct matcher *matcher, uint64_t word)
+{
+    if (matcher->condition->key->type == COLUMN_INTEGER || word == UNKNOWN)
+        return is_listed(matcher->condition, 0, word);
+    if (!is_plain_word(word))
+        return matches_list(matcher->condition, word_text(matcher->texts, word, &matcher->scratch));
+    bool is_new;
+    struct verdict *verdict =
+        intern_item(&matcher->verdicts, struct verdict, &(uint32_t){(uint32_t)word}, &is_new);
+    if (is_new)
+        verdict->matches = matches_list(matcher->condition, word_text(matcher->texts, word, NULL));
+    return verdict->matches;
+}
+
+void mark_aliased_code(const struct tables *tables, const char *names, struct id_set *code)
+{
+    vec_extend(code, tables->code.count);
+    vec_each (alias, &tables->aliases) {
+        struct span rest = span_of(names);
+        bool is_named = same_text(alias->alias, names);
+        for (struct span name; alias->alias && span_split(&rest, ',', &name);)
+            is_named |= span_is(span_trim(name), alias->alias);
+        for (size_t id = 1; is_named && id < tables->code.count; id++)
+            code->items[id] |= tables->code.items[id].binary == alias->binary &&
+                               vec_at(&tables->sources, id)->symbol == alias->symbol;
+    }
+}
+
+static struct error *narrow_ids(const struct condition *condition, struct dataset *dataset,
+                                struct id_set *passing)
+{
+    const struct column_info *key = condition->key;
+    const struct tables *tables = &dataset->tables;
+    bool is_function = key->look_up == code_label;
+    TRY(dataset_load(dataset, key->tables | (is_function ? TABLE_BIT(TABLE_ALIASES) : 0)));
+    AUTO_VEC struct id_set aliased = {0};
+    if (is_function)
+        mark_aliased_code(tables, condition->values, &aliased);
+    while (passing->count < table_array(tables, key->table)->count)
+        vec_push(passing, true);
+    CLEANUP(matcher_free) struct matcher matcher = {.condition = condition, .texts = tables->texts};
+    for (size_t id = 0; id < passing->count; id++)
+        passing->items[id] = passing->items[id] &&
+                             (id_set_has(&aliased, id) || meets(&matcher, look_up_column(key, tables, id)));
+    return NULL;
+}
+
+struct error *find_passing_ids(const struct conditions *conditions, struct dataset *dataset, size_t field,
+                               struct id_set *passing)
+{
+    vec_each (condition, &conditions->on_keys)
+        if (is_looked_up(condition->key) && field_of_column(condition->key) == field)
+            TRY(narrow_ids(condition, dataset, passing));
+    return NULL;
+}
+
+static void add_to_set(void *context, uint32_t sample, uint32_t position)
+{
+    (void)position;
+    struct sample_set *set = context;
+    if (sample / 64 < set->count)
+        set->items[sample / 64] |= UINT64_C(1) << sample % 64;
+}
+
+static struct error *find_meeting(const struct conditions *conditions, struct dataset *dataset,
+                                  struct sample_set *set)
+{
+    if (set->count)
+        return NULL;
+    vec_extend(set, MIN(dataset->tables.recording->samples, UINT32_MAX) / 64 + 1);
+    return visit_where(dataset_source(dataset), conditions->where_view, conditions->where, add_to_set, set);
+}
+
+struct error *row_filter_prepare(struct row_filter *filter, const struct conditions *conditions,
+                                 struct dataset *dataset)
+{
+    bool of_branches = conditions->where_view == VIEW_BRANCHES;
+    *filter =
+        (struct row_filter){&dataset->tables, conditions, .fields = conditions->has_time ? NEEDS(time) : 0};
+    for (size_t field = 0; field < SAMPLE_FIELDS; field++) {
+        if (!of_branches || field != FIELD(code))
+            TRY(find_passing_ids(conditions, dataset, field, &filter->passing[field]));
+        filter->fields |= filter->passing[field].count ? FIELD_BIT(field) : 0;
+    }
+    vec_each (condition, &conditions->on_keys) {
+        TRY(dataset_load(dataset, condition->key->tables));
+        filter->fields |= is_looked_up(condition->key) ? 0 : fields_for_column(condition->key);
+    }
+    if (!conditions->where || of_branches)
+        return NULL;
+    filter->fields |= FIELD_BIT(FIELD_ID);
+    filter->meeting = &dataset->meeting[conditions->where_view];
+    return find_meeting(conditions, dataset, &dataset->meeting[conditions->where_view]);
+}
+
+bool row_filter_takes_times(const struct row_filter *filter, const uint64_t bounds[2])
+{
+    const struct conditions *conditions = filter->conditions;
+    uint64_t first = filter->tables->recording->first_time;
+    return !conditions->has_time || (bounds[0] != UNKNOWN && bounds[1] - first >= conditions->start &&
+                                     MAX(bounds[0], first) - first <= conditions->end);
+}
+
+static void keep_ids(const struct id_set passing, const uint64_t *ids, struct batch *batch, uint32_t *rows)
+{
+    batch_keep(row, batch, rows, *vec_at(&passing, ids[row]));
+}
+
+static void keep_times(const struct row_filter *filter, struct batch *batch, uint32_t *rows)
+{
+    const uint64_t *times = batch->fields[FIELD(time)];
+    uint64_t start = filter->tables->recording->first_time + filter->conditions->start;
+    uint64_t length = filter->conditions->end - filter->conditions->start;
+    batch_keep(row, batch, rows, (times[row] - start <= length) & (times[row] != UNKNOWN));
+}
+
+static void keep_values(const struct row_filter *filter, const struct condition *condition,
+                        struct batch *batch, uint32_t *rows, uint64_t *values)
+{
+    derive_column(condition->key, filter->tables, batch, values);
+    if (condition->key->type == COLUMN_INTEGER) {
+        uint64_t mask =
+            strcmp(condition->key->name, "cache_line") == 0 ? filter->tables->recording->line_mask : 0;
+        batch_keep(row, batch, rows, is_listed(condition, mask, values[row]));
         return;
-    text_add(sql, " AND (SELECT 0");
-    add_match(sql, span_of(list), "");
-    struct span rest = span_of(list);
-    for (struct span item; span_split(&rest, ',', &item);) {
-        add_match(sql, span_trim(item), "");
-        if (match == MATCH_PATH)
-            add_match(sql, span_trim(item), "*/");
-        if (match == MATCH_ANY_CASE) {
-            text_add(sql, " OR v COLLATE NOCASE = ");
-            add_quoted(sql, span_trim(item));
-        }
     }
-    text_add(sql, " FROM (SELECT ");
-    add_with_base(sql, expression, base);
-    text_add(sql, " AS v))");
+    CLEANUP(matcher_free) struct matcher matcher = {.condition = condition, .texts = filter->tables->texts};
+    HOLD_LOCK(&filter->tables->texts->lock);
+    batch_keep(row, batch, rows, meets(&matcher, values[row]));
 }
 
-void add_code_filters(struct text *sql, const struct filters *filters, long long base)
+void row_filter_apply(const struct row_filter *filter, struct batch *batch, uint32_t *rows, uint64_t *values)
 {
-    add_names(sql, CODE_DSO, filters->dso, MATCH_PATH, base);
-    add_names(sql, CODE_LABEL, filters->symbol, MATCH_WHOLE, base);
+    const uint64_t *ids = batch->fields[FIELD_ID];
+    if (filter->meeting)
+        batch_keep(row, batch, rows, filter->meeting->items[ids[row] / 64] >> ids[row] % 64 & 1);
+    for (size_t field = SAMPLE_FIELDS;
+         field--;) /* the choice of events, which lets most rows pass, comes last */
+        if (filter->passing[field].count)
+            keep_ids(filter->passing[field], batch->fields[field], batch, rows);
+    if (filter->conditions->has_time)
+        keep_times(filter, batch, rows);
+    vec_each (condition, &filter->conditions->on_keys)
+        if (!is_looked_up(condition->key))
+            keep_values(filter, condition, batch, rows, values);
 }
 
-static struct error *add_context_filters(struct text *sql, const struct filters *filters)
+void row_filter_free(struct row_filter *filter)
 {
-    TRY(add_numbers(sql, "pid", filters->pid));
-    TRY(add_numbers(sql, "tid", filters->tid));
-    TRY(add_numbers(sql, "cpu", filters->cpu));
-    add_names(sql, "c.comm", filters->comm, MATCH_WHOLE, 0);
-    if (filters->exact)
-        text_add(sql, " AND exact_ip");
-    return NULL;
-}
-
-static struct error *add_time_filter(struct text *sql, const char *range, int64_t first_time)
-{
-    if (!range)
-        return NULL;
-    struct span to = span_of(range);
-    struct span from;
-    span_split(&to, ',', &from);
-    int64_t start = 0;
-    int64_t end = INT64_MAX;
-    if (!to.text || (span_trim(from).length && !parse_duration(from, &start)) ||
-        (span_trim(to).length && !parse_duration(to, &end)) || end < start)
-        return usage_error("--time takes FROM,TO in seconds from the first sample, such as '0.5,2', '3,' or "
-                           "',250ms'; not '%s'",
-                           range);
-    text_format(sql, " AND s.time - %lld BETWEEN %lld AND %lld", (long long)first_time, (long long)start,
-                (long long)end);
-    return NULL;
-}
-
-static bool is_one_of(struct span name, const char *choices)
-{
-    struct span rest = span_of(choices);
-    for (struct span choice; span_split(&rest, ' ', &choice);)
-        if (choice.length == name.length && strncasecmp(choice.text, name.text, name.length) == 0)
-            return true;
-    return false;
-}
-
-/* A misspelt value would match nothing, which reads like a finding. */
-static struct error *check_choices(const char *option, const char *list, const char *choices)
-{
-    struct span rest = list ? span_of(list) : (struct span){0};
-    for (struct span item; span_split(&rest, ',', &item);)
-        if (!memchr(item.text, '*', item.length) && !is_one_of(span_trim(item), choices))
-            return usage_error("--%s takes some of %s, and not '%.*s'", option, choices, (int)item.length,
-                               item.text);
-    return NULL;
-}
-
-struct error *check_filters(const struct filters *filters)
-{
-    AUTO_TEXT unused = {0};
-    TRY(check_choices("level", filters->level,
-                      "L0 L1 LFB L2 L2_MHB L3 L4 MSC CACHE RAM PMEM CXL IO UNCACHED"));
-    TRY(check_choices("op", filters->op, "load store prefetch exec"));
-    TRY(add_context_filters(&unused, filters));
-    return add_time_filter(&unused, filters->time, 0);
-}
-
-struct error *add_where_query(struct text *sql, const struct selection *selection, int64_t recording_id,
-                              const char *columns, const char *views)
-{
-    sqlite3 *sqlite = selection->database->sqlite;
-    struct error *first_error = NULL;
-    struct span rest = span_of(views);
-    sqlite3_db_config(sqlite, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-    for (struct span view; span_split(&rest, ' ', &view);) {
-        /* The newline ends any comment in the condition. */
-        AUTO_FREE char *query =
-            xformat("SELECT %s FROM %.*s WHERE recording_id = %lld AND (%s\n)", columns, (int)view.length,
-                    view.text, (long long)recording_id, selection->request->filters.where);
-        sqlite3_stmt *statement = NULL;
-        const char *tail;
-        int status = sqlite3_prepare_v2(sqlite, query, -1, &statement, &tail);
-        sqlite3_finalize(statement);
-        if (status == SQLITE_OK && !*tail) {
-            text_add(sql, query);
-            error_free(first_error);
-            return NULL;
-        }
-        first_error =
-            error_first(first_error, status != SQLITE_OK && status != SQLITE_ERROR
-                                         ? database_error(selection->database)
-                                         : usage_error("--where: %s. It takes one condition on the view %.*s",
-                                                       status ? sqlite3_errmsg(sqlite) : "syntax error",
-                                                       (int)view.length, view.text));
-    }
-    return first_error;
-}
-
-static struct error *add_where_filter(struct text *sql, const struct selection *selection,
-                                      int64_t recording_id)
-{
-    static const char *const views[] = {
-        [SUBJECT_CODE] = "samples mem_samples ibs_op_samples ibs_fetch_samples",
-        [SUBJECT_MEMORY] = "mem_samples ibs_op_samples",
-        [SUBJECT_IBS_OP] = "ibs_op_samples mem_samples",
-        [SUBJECT_IBS_FETCH] = "ibs_fetch_samples",
-        [SUBJECT_ALL_EVENTS] = "samples mem_samples ibs_op_samples ibs_fetch_samples",
-    };
-    if (!selection->request->filters.where || selection->subject == SUBJECT_BRANCHES)
-        return NULL;
-    text_add(sql, " AND s.id IN (");
-    TRY(add_where_query(sql, selection, recording_id, "sample_id", views[selection->subject]));
-    text_add(sql, ")");
-    return NULL;
-}
-
-/* Keeps the samples whose row in `table` meets `conditions`, and empties those. */
-static void add_lookup(struct text *sql, const char *column, const char *table, struct text *conditions,
-                       long long base)
-{
-    if (conditions->count)
-        text_format(sql, " AND s.%s IN (SELECT c.id - %lld FROM %s c WHERE c.id " IN_RECORDING "%s)", column,
-                    base, table, ID_RANGE(base), text_string(conditions));
-    conditions->count = 0;
-}
-
-static void add_event_choice(struct text *conditions, const struct selected_recording *recording)
-{
-    AUTO_TEXT ids = {0};
-    bool leaves_some_out = false;
-    vec_each (event, &recording->events) {
-        if (event->chosen)
-            text_format(&ids, ", %u", event->id);
-        leaves_some_out |= !event->chosen && event->samples;
-    }
-    if (leaves_some_out)
-        text_format(conditions, " AND event_id IN (0%s)", text_string(&ids));
-}
-
-static struct error *add_sample_filters(struct text *sql, const struct selection *selection,
-                                        const struct selected_recording *recording)
-{
-    const struct filters *filters = &selection->request->filters;
-    AUTO_TEXT conditions = {0};
-    TRY(add_context_filters(&conditions, filters));
-    add_lookup(sql, "context_id", "_contexts", &conditions, recording->base);
-    if (selection->subject != SUBJECT_BRANCHES)
-        add_code_filters(&conditions, filters, recording->base);
-    add_lookup(sql, "code_id", "_code", &conditions, recording->base);
-    add_names(&conditions, "c.level", filters->level, MATCH_ANY_CASE, 0);
-    add_names(&conditions, "c.op", filters->op, MATCH_ANY_CASE, 0);
-    if (filters->remote)
-        text_add(&conditions, " AND remote");
-    add_lookup(sql, "access_id", "_accesses", &conditions, recording->base);
-    TRY(add_time_filter(sql, filters->time, recording->first_time));
-    return add_where_filter(sql, selection, recording->id);
-}
-
-struct error *mark_filtered_out(const struct selection *selection, struct selected_recording *recording)
-{
-    AUTO_TEXT filters = {0};
-    TRY(add_sample_filters(&filters, selection, recording));
-    if (!filters.count)
-        return NULL;
-    vec_each (event, &recording->events)
-        event->filtered_out = true;
-    struct select rows =
-        select_rows(selection->database,
-                    "SELECT DISTINCT event_id FROM _contexts WHERE id IN "
-                    "(SELECT %lld + s.context_id FROM _samples s WHERE s.id " IN_RECORDING "%s)",
-                    recording->base, ID_RANGE(recording->base), text_string(&filters));
-    while (select_next(&rows))
-        if (select_id(&rows, 0) - 1 < recording->events.count)
-            recording->events.items[select_id(&rows, 0) - 1].filtered_out = false;
-    return select_end(&rows);
-}
-
-static struct error *note_missing_cpus(const struct selection *selection,
-                                       const struct selected_recording *recording)
-{
-    int64_t lacks_cpus = 0;
-    if (selection->request->filters.cpu)
-        TRY(database_integer(selection->database, &lacks_cpus,
-                             "SELECT count(*) AND NOT count(cpu) FROM _contexts WHERE id " IN_RECORDING,
-                             ID_RANGE(recording->base)));
-    if (lacks_cpus)
-        monitor_notice(selection->request->monitor,
-                       "The samples of %s do not tell their CPU. Record with `perf record --sample-cpu`.",
-                       recording->name);
-    return NULL;
-}
-
-struct error *compile_filters(struct selection *selection, struct selected_recording *recording)
-{
-    TRY(note_missing_cpus(selection, recording));
-    AUTO_TEXT sql = {0};
-    AUTO_TEXT conditions = {0};
-    TRY(add_sample_filters(&sql, selection, recording));
-    recording->is_filtered = sql.count > 0;
-    add_event_choice(&conditions, recording);
-    add_lookup(&sql, "context_id", "_contexts", &conditions, recording->base);
-    recording->conditions = arena_text(&selection->arena, span_of(text_string(&sql)));
-    return NULL;
+    for (size_t field = 0; field < SAMPLE_FIELDS; field++)
+        vec_free(&filter->passing[field]);
 }

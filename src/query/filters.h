@@ -1,29 +1,86 @@
-/* Turns the filters of a request into SQL over the private tables. */
+/*
+ * The filters of a request, from the words that a user typed to a test of a batch's rows.
+ *
+ * A filter on a looked-up column is tried once for each id, and becomes a table of the ids that pass. --where
+ * stays on SQLite, which yields the set of samples that meet it.
+ */
 #pragma once
 
-#include "query/selection.h"
+#include "query/request.h"
 
-/* Over `_code c`, with `?1` standing for the recording's base. */
-#define CODE_DSO "(SELECT dso FROM _binaries WHERE id = ?1 + c.binary_id)"
-#define CODE_SYMBOL "(SELECT symbol FROM _source_rows WHERE id = c.id)"
-/* The function's name or, where that is unknown, the binary and the offset. Callers in no binary are noise.
- */
-#define CODE_LABEL                                                                                           \
-    "coalesce(" CODE_SYMBOL                                                                                  \
-    ", (SELECT printf('%s+0x%x', short_name, c.offset) FROM _binaries WHERE id = ?1 + c.binary_id), "        \
-    "iif(c.is_return, '[unknown]', printf('0x%x', c.offset)))"
+struct number_range {
+    uint64_t first, last;
+};
 
-/* Refuses values that are malformed. */
-MUST_USE struct error *check_filters(const struct filters *filters);
-/* Sets each event's `filtered_out`. */
-MUST_USE struct error *mark_filtered_out(const struct selection *selection,
-                                         struct selected_recording *recording);
-/* Sets the recording's `conditions`. */
-MUST_USE struct error *compile_filters(struct selection *selection, struct selected_recording *recording);
-/* Adds " AND ..." over `_code c` for --dso and --symbol. */
-void add_code_filters(struct text *sql, const struct filters *filters, long long base);
-/* Adds an expression from above, with the base in place of `?1`. */
-void add_with_base(struct text *sql, const char *expression, long long base);
-/* Adds a query for the ids of the rows that meet --where, in the first of `views` that has its columns. */
-MUST_USE struct error *add_where_query(struct text *sql, const struct selection *selection,
-                                       int64_t recording_id, const char *columns, const char *views);
+/* A key's value must be one of a list. */
+struct condition {
+    const struct column_info *key;
+    const char *values;               /* for text: patterns, with commas between them */
+    VEC(struct number_range) numbers; /* for integers */
+};
+
+/* All zeros lets every sample pass. */
+struct conditions {
+    VEC(struct condition) on_keys;
+    bool has_time;
+    uint64_t start, end; /* nanoseconds from the first sample */
+    const char *where;
+    enum view where_view;
+};
+
+/* Refuses what is malformed. --where is a condition on the first of `views` that has its columns; they end
+ * with 0. */
+MUST_USE struct error *conditions_parse(struct conditions *conditions, const struct request *request,
+                                        const enum view *views);
+/* Adds one more on an integer key. */
+void conditions_add_number(struct conditions *conditions, const char *key, uint64_t number);
+/* Whether any is on whole samples; those of a report on branches may be on single ones. */
+bool conditions_filter_samples(const struct conditions *conditions);
+void conditions_free(struct conditions *conditions);
+
+/* A flag for each id; ids beyond it have none. */
+struct id_set {
+    bool *items;
+    size_t count, capacity;
+};
+
+static inline bool id_set_has(const struct id_set *set, uint64_t id)
+{
+    return id < set->count && set->items[id];
+}
+
+/* Fills `passing` with the ids of a field that meet all conditions on it. It stays empty if there is none. */
+MUST_USE struct error *find_passing_ids(const struct conditions *conditions, struct dataset *dataset,
+                                        size_t field, struct id_set *passing);
+/* Adds the code of the functions that have one of these names as an alias. It needs the aliases loaded. */
+void mark_aliased_code(const struct tables *tables, const char *names, struct id_set *code);
+
+/* Conditions made ready for one recording's batches. All zeros lets every row pass. */
+struct row_filter {
+    const struct tables *tables;
+    const struct conditions *conditions;
+    uint64_t fields;                      /* that it reads */
+    struct id_set passing[SAMPLE_FIELDS]; /* empty: any id */
+    const struct sample_set *meeting;
+};
+
+/* Conditions on code and --where are left out if they are on single branches. */
+MUST_USE struct error *row_filter_prepare(struct row_filter *filter, const struct conditions *conditions,
+                                          struct dataset *dataset);
+/* Whether a batch whose times lie within the bounds can have a row that passes. */
+bool row_filter_takes_times(const struct row_filter *filter, const uint64_t bounds[2]);
+/* Narrows the batch's selection, which then lies in `rows`. `values` is room for a vector. */
+void row_filter_apply(const struct row_filter *filter, struct batch *batch, uint32_t *rows, uint64_t *values);
+void row_filter_free(struct row_filter *filter);
+
+/* Narrows the selection to the rows for which `test` holds. `into` may be the batch's own rows. */
+#define batch_keep(row, batch, into, test)                                                                   \
+    do {                                                                                                     \
+        size_t kept_ = 0;                                                                                    \
+        batch_each (row, batch) {                                                                            \
+            (into)[kept_] = (uint32_t)(row);                                                                 \
+            kept_ += (test);                                                                                 \
+        }                                                                                                    \
+        (batch)->rows = (into);                                                                              \
+        (batch)->count = kept_;                                                                              \
+    } while (0)

@@ -1,63 +1,142 @@
-/* Sorts samples into groups by a list of keys. Groups have dense ids from 1, which hold across recordings. */
+/*
+ * Groups selected samples by a list of keys, and sums each group: the engine's GROUP BY.
+ *
+ * A report says what a group's state is, how rows add to it, and how two states merge. The grouping turns
+ * each row into a few integers, tallies those on all cores, and spells out the keys only of the rows that are
+ * printed:
+ *
+ *     TRY(keys_add(&grouping.keys, "symbol,level"));
+ *     TRY(grouping_plan(&grouping, selection, &aggregate, scan));
+ *     TRY(scan_run(scan));
+ *     TRY(grouping_rank(&grouping, &(struct ranker){limit, costliest_first}, &groups, &available));
+ *
+ * Memory follows the number of groups. If only the first rows are wanted and the groups would pass a budget,
+ * the samples are scanned again for one slice of the groups at a time, and only the best of each slice are
+ * kept.
+ */
 #pragma once
 
-#include "base/string_pool.h"
 #include "query/keys.h"
 #include "query/places.h"
-#include "query/result.h"
-#include "query/variables.h"
+#include "query/tally.h"
 
-enum { MAX_GROUPING_KEYS = 8, MAX_KEYS = 2 * MAX_GROUPING_KEYS };
+enum { MAX_INPUTS = 12 };
 
-struct used_key {
-    const struct key *key;
-    bool is_companion;
-    size_t slot;          /* among the grouping keys, or among the companions */
-    struct id_map values; /* for a looked-up key: by id; for a page: its size, by access */
+struct aggregate {
+    size_t state_size;                            /* a multiple of 8 */
+    uint64_t fields, required;                    /* as for a scan */
+    const struct column_info *inputs[MAX_INPUTS]; /* columns that `add` gets, as vectors */
+    /* It runs on any thread. states[i] belongs to the batch's i-th selected row. */
+    void (*add)(const void *context, void *const *states, const struct batch *batch,
+                const uint64_t *const *inputs);
+    void (*merge)(void *into, const void *from);
+    /* Each may be NULL; see struct consumer. */
+    struct error *(*begin)(void *context, const struct selected_recording *recording);
+    struct error *(*end)(void *context, const struct selected_recording *recording);
+    void *context;
+    bool keeps_few; /* the report needs only the groups that it ranks first */
 };
 
-/* All zeros has no keys, and so one group. */
+/* Half a word of a group's key: a class, or the space of its addresses. */
+struct key_half {
+    size_t field;
+    struct classes classes;
+    const struct id_map *map; /* from the field to the half */
+};
+
+/* A value that is carried along in a group's state. */
+struct carried {
+    size_t key;
+    enum { CARRY_AGREED, CARRY_FIRST, CARRY_LAST } rule;
+    size_t at; /* in words */
+};
+
+/* Set `keys` and the options; the rest starts as zeros. It must not move once it is planned. */
 struct grouping {
-    struct used_key keys[MAX_KEYS];
-    size_t key_count, grouping_count, companion_count;
-    struct interner groups, values, blocks;
-    VEC(uint32_t) companions;
-    struct string_pool texts;
-    struct text scratch;
-    struct variables variables;
-    struct places places;
-    const struct selected_recording *recording;
-    int64_t bucket; /* nanoseconds */
+    struct key_list keys;
     /* Recordings are compared, so equal addresses are the same, and time counts from the first sample. */
     bool across_runs;
-    /* Code that has no line is grouped by its function, not lumped together. */
-    bool line_falls_back;
-    size_t line_key, function_key;
+    /* If set, this map from a sample's stack takes the place of all keys of code; see grouping_of_frame(). */
+    const struct id_map *instead_of_code;
+
+    const struct selection *selection;
+    struct aggregate aggregate;
+    struct tally tally;
+    uint64_t fields, bucket, first_time;
+    struct key_half halves[SAMPLE_FIELDS];
+    size_t half_count, code_half;
+    bool has_space;
+    struct key_place {
+        enum { IN_CLASS, IN_WORD, IN_STATE } kind;
+        size_t index; /* of its half, or of what carries it */
+        size_t word;  /* in its class, or in the key */
+    } places_of_keys[MAX_KEYS];
+    struct column_cursor cursors[MAX_KEYS], inputs[MAX_INPUTS];
+    struct carried carried[MAX_KEYS];
+    size_t carried_count, input_count;
+    struct places places;
+    bool has_value[MAX_KEYS];
 };
 
 #define AUTO_GROUPING CLEANUP(grouping_free) struct grouping
 
-/* Adds the keys of a list such as "symbol,level". One that is there already is not added again. */
-MUST_USE struct error *grouping_add_keys(struct grouping *grouping, const char *list);
-/* Gets ready for a recording's samples. */
-MUST_USE struct error *grouping_load(struct grouping *grouping, const struct selection *selection,
-                                     const struct selected_recording *recording);
-/* The columns that grouping_group() needs. */
-unsigned grouping_scan_columns(const struct grouping *grouping);
-uint32_t grouping_group(struct grouping *grouping, const struct scanned *sample);
+/* Adds the grouping to a scan. The selection outlives it. */
+MUST_USE struct error *grouping_plan(struct grouping *grouping, const struct selection *selection,
+                                     const struct aggregate *aggregate, struct scan *scan);
 void grouping_free(struct grouping *grouping);
 
-/* The index of a key, or -1. */
-int grouping_find(const struct grouping *grouping, const char *name);
-/* Text stays as long as the grouping. */
-struct value grouping_value(const struct grouping *grouping, uint32_t group, size_t key);
+struct ranker {
+    size_t limit; /* 0: all */
+    rank_order order;
+    void *context;
+    /* Sees every group once, also those that are not kept, and before they are ordered. May be NULL. */
+    void (*visit)(void *context, uint32_t group);
+};
+
+/* After the scan: fills `groups` with the first, in order, and tells how many there are in all. */
+MUST_USE struct error *grouping_rank(struct grouping *grouping, const struct ranker *ranker,
+                                     struct ranking *groups, size_t *available);
+
+static inline void *grouping_state(const struct grouping *grouping, uint32_t group)
+{
+    return tally_state(&grouping->tally, group);
+}
+
+/* The value of one key. */
+uint64_t grouping_word(const struct grouping *grouping, uint32_t group, size_t key);
 /* By the keys' values, to settle ties the same way each time. */
 int grouping_compare(const struct grouping *grouping, uint32_t a, uint32_t b);
-void grouping_add_columns(const struct grouping *grouping, struct result *result);
 void grouping_add_values(const struct grouping *grouping, uint32_t group, struct result *result);
+/* After ranking: says which of the keys that the user asked for no sample has, and how to get them. */
+MUST_USE struct error *grouping_note_missing(const struct grouping *grouping);
 
-/* Says which of the keys that the user asked for no sample has, and how to get them. */
-void grouping_note_missing(const struct grouping *grouping, const struct request *request);
+/* The class of some code of the recording at hand, under the keys of code. */
+static inline uint32_t grouping_class_of_code(const struct grouping *grouping, uint64_t code)
+{
+    return *vec_at(grouping->halves[grouping->code_half].map, code);
+}
 
-/* The request's --bucket, or else a round length that cuts the recordings into at most `wanted` buckets. */
-MUST_USE struct error *choose_bucket(const struct selection *selection, int64_t wanted, int64_t *nanoseconds);
+/* What took the place of the keys of code in a group. */
+uint32_t grouping_instead_of_code(const struct grouping *grouping, uint32_t group);
+/*
+ * The group that the samples of `sampled`, a group of `by_stack`, would be in if they were at this code. It
+ * is added if it is new. The two groupings have the same keys, and `by_stack` has `instead_of_code`.
+ */
+uint32_t grouping_of_frame(struct grouping *grouping, const struct grouping *by_stack, uint32_t sampled,
+                           uint32_t code);
+
+/* Scans again. `add` gets the rows of these groups alone, and for each row the place of its group among them.
+ */
+struct revisit {
+    const uint32_t *groups;
+    size_t count;
+    uint64_t fields, required;
+    void (*add)(void *context, const struct batch *batch, uint64_t *places, size_t worker);
+    void *context;
+};
+
+MUST_USE struct error *grouping_revisit(struct grouping *grouping, const struct revisit *revisit);
+
+/* The request's --bucket, or else a round length that cuts a duration into at most `wanted` buckets. */
+MUST_USE struct error *choose_bucket(const struct request *request, uint64_t duration, uint64_t wanted,
+                                     uint64_t *nanoseconds);

@@ -1,24 +1,34 @@
 #include "query/notes.h"
 
-static void add_once(struct text *list, const char *name)
+#include "symbols/identity.h"
+
+void list_events(const struct selection *selection, bool chosen, struct text *list)
 {
-    AUTO_FREE char *padded_list = xformat(", %s, ", text_string(list));
-    AUTO_FREE char *padded_name = xformat(", %s, ", name);
-    if (!strstr(padded_list, padded_name))
-        text_add_item(list, ", ", name);
+    enum { MOST = 20 };
+    CLEANUP(interner_free) struct interner listed = {0};
+    vec_each (recording, &selection->recordings) {
+        vec_each (event, &recording->events) {
+            bool is_new = false;
+            if (chosen ? event->chosen : !event->chosen && event->relevant && !event->row->auxiliary)
+                intern(&listed, uint64_t, &(uint64_t){pooled_word(event->row->name)}, &is_new);
+            if (is_new && listed.count <= MOST)
+                text_add_item(list, ", ", event->row->name);
+        }
+    }
+    if (listed.count > MOST)
+        text_format(list, " and %s more", with_commas(listed.count - MOST).text);
 }
 
 void selection_describe(const struct selection *selection)
 {
     AUTO_TEXT chosen = {0};
     AUTO_TEXT others = {0};
-    vec_each (recording, &selection->recordings)
-        vec_each (event, &recording->events)
-            if (event->chosen || (event->relevant && !event->auxiliary && !selection->request->filters.event))
-                add_once(event->chosen ? &chosen : &others, event->name);
+    list_events(selection, true, &chosen);
+    if (!selection->request->filters.event)
+        list_events(selection, false, &others);
     const struct monitor *monitor = selection->request->monitor;
     if (selection->recordings.count == 1)
-        monitor_notice(monitor, "Recording %s; events: %s", selection->recordings.items[0].name,
+        monitor_notice(monitor, "Recording %s; events: %s", selection->recordings.items[0].row->name,
                        text_string(&chosen));
     else
         monitor_notice(monitor, "%zu recordings; events: %s", selection->recordings.count,
@@ -27,32 +37,41 @@ void selection_describe(const struct selection *selection)
         monitor_notice(monitor, "Left out, as they count other units (see --event): %s",
                        text_string(&others));
     vec_each (recording, &selection->recordings)
-        if (!recording->complete)
+        if (!recording->row->complete)
             monitor_warning(monitor, "recording %s is cut short or damaged, so totals may be too low.",
-                            recording->name);
+                            recording->row->name);
 }
 
 struct sampling {
-    int64_t lowest_ldlat, ldlat, latency_samples;
-    bool l3_miss_only, ibs;
+    uint64_t lowest_ldlat, ldlat, fetchlat, latency_samples;
+    bool l3_miss_only, streaming_stores_only, ibs, hardware;
 };
 
 static struct sampling sampling_of(const struct selection *selection)
 {
     struct sampling all = {0};
-    vec_each (recording, &selection->recordings) {
-        vec_each (event, &recording->events) {
-            if (!event->chosen)
-                continue;
-            if (event->latency_samples)
-                all.lowest_ldlat = all.latency_samples ? MIN(all.lowest_ldlat, event->ldlat) : event->ldlat;
-            all.ldlat = MAX(all.ldlat, event->ldlat);
-            all.latency_samples += event->latency_samples;
-            all.l3_miss_only |= event->l3_miss_only;
-            all.ibs |= strcmp(event->mechanism, "ibs_op") == 0;
-        }
+    chosen_each (event, selection) {
+        if (event->latency_samples)
+            all.lowest_ldlat = all.latency_samples ? MIN(all.lowest_ldlat, event->ldlat) : event->ldlat;
+        all.ldlat = MAX(all.ldlat, event->ldlat);
+        all.fetchlat = MAX(all.fetchlat, event->fetchlat);
+        all.latency_samples += event->latency_samples;
+        all.l3_miss_only |= event->l3_miss_only == 1;
+        all.streaming_stores_only |= event->streaming_stores_only == 1;
+        all.ibs |= strcmp(event->mechanism, "ibs_op") == 0;
+        all.hardware |= !has_word("software tracepoint", event->mechanism);
     }
     return all;
+}
+
+bool has_latencies(const struct selection *selection)
+{
+    return sampling_of(selection).latency_samples;
+}
+
+bool comes_from_hardware(const struct selection *selection)
+{
+    return sampling_of(selection).hardware;
 }
 
 void describe_filtering(const struct selection *selection)
@@ -65,8 +84,15 @@ void describe_filtering(const struct selection *selection)
                         "missing in some events.",
                         (long long)sampling.lowest_ldlat, (long long)sampling.ldlat);
     else if (sampling.ldlat)
-        monitor_notice(monitor, "Only slow loads count: those under ldlat=%lld cycles were never sampled.",
-                       (long long)sampling.ldlat);
+        monitor_notice(monitor, "Only slow loads count: those %s ldlat=%lld %s were never sampled.",
+                       sampling.ibs ? "up to" : "under", (long long)sampling.ldlat,
+                       sampling.ldlat == 1 ? "cycle" : "cycles");
+    if (sampling.fetchlat)
+        monitor_notice(monitor,
+                       "Only slow fetches count: those under fetchlat=%lld cycles were never sampled.",
+                       (long long)sampling.fetchlat);
+    if (sampling.streaming_stores_only)
+        monitor_notice(monitor, "With strmst only streaming stores were sampled, so totals are biased.");
     if (sampling.l3_miss_only)
         monitor_notice(monitor, "With l3missonly only L3 misses were sampled, so totals are biased.");
 }
@@ -85,9 +111,10 @@ void describe_memory_bias(const struct selection *selection)
     const struct monitor *monitor = selection->request->monitor;
     describe_filtering(selection);
     if (!sampling.latency_samples) {
-        monitor_notice(monitor, "No latencies were recorded, so rows are ranked by accesses. %s",
-                       sampling.ibs ? "Add -W or --raw-samples to `perf record`."
-                                    : "`perf mem record` records them for loads.");
+        monitor_notice(monitor, "No latencies were recorded, so rows are ranked by accesses.%s",
+                       sampling.ibs        ? " Add -W or --raw-samples to `perf record`."
+                       : sampling.hardware ? " `perf mem record` records them for loads."
+                                           : "");
         return;
     }
     if (sampling.ibs)
@@ -119,4 +146,36 @@ void note_dropped_ranges(const struct monitor *monitor, uint64_t count)
             monitor, "%s",
             inflected((int64_t)count, "# range{|s} ran backwards or crossed binaries, and {is|are} left out.")
                 .text);
+}
+
+/* No binary helps with code that a runtime generated. */
+static struct error *is_mostly_generated(const struct selection *selection, bool *is_generated)
+{
+    uint64_t samples[2] = {0};
+    vec_each (recording, &selection->recordings) {
+        TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_BINARIES)));
+        vec_each (binary, &recording->dataset->tables.binaries)
+            samples[binary->kind == BINARY_JIT] += known_or(binary->samples, 0);
+    }
+    *is_generated = samples[true] > samples[false];
+    return NULL;
+}
+
+struct error *note_missing_key(const struct selection *selection, const struct column_info *key)
+{
+    bool needs_binaries = key->advice && key->tables & (CODE_TABLES | DATA_TABLES);
+    bool is_generated = false;
+    TRY(needs_binaries ? is_mostly_generated(selection, &is_generated) : NULL);
+    AUTO_TEXT note = {0};
+    text_format(&note, "No sample has a value for %s.", key->name);
+    if (is_generated)
+        text_add(&note,
+                 " Most of the code was generated at run time, and its list of functions holds only names.");
+    else if (key->advice)
+        text_format(&note, " %s", key->advice);
+    AUTO_FREE char *info = suggested_command(selection->request, "info", 0);
+    if (needs_binaries && !is_generated)
+        text_format(&note, " `%s` tells which are missing.", info);
+    monitor_notice(selection->request->monitor, "%s", text_string(&note));
+    return NULL;
 }

@@ -1,24 +1,31 @@
 #include "query/places.h"
 
-static void add_area(void *context, uint32_t id, sqlite3_value **values)
-{
-    struct places *places = context;
-    vec_extend(&places->areas, (size_t)id + 1);
-    places->areas.items[id] = (struct shared_area){(uint32_t)sqlite3_value_int64(values[0]),
-                                                   (uint64_t)sqlite3_value_int64(values[1])};
-}
+struct space {
+    uint32_t recording, process, shared;
+};
 
-struct error *places_load(struct places *places, struct database *database,
-                          const struct selected_recording *recording)
+struct error *places_begin(struct places *places, struct dataset *dataset)
 {
-    places->recording = (uint64_t)recording->id;
-    places->areas.count = 0;
-    TRY(load_id_map(database, recording->base, "_contexts", "process_id", &places->process_of_context));
-    return scan_table(database, recording->base, "_areas", "shared_id, shared_addr", add_area, places);
+    const struct tables *tables = &dataset->tables;
+    TRY(dataset_load(dataset, TABLE_BIT(TABLE_CONTEXTS) | TABLE_BIT(TABLE_AREAS)));
+    places->space_of_context.count = places->areas.count = 0;
+    vec_each (context, &tables->contexts) {
+        struct space space = {tables->recording->id, context->process, 0};
+        vec_push(&places->space_of_context, intern(&places->spaces, struct space, &space, NULL));
+    }
+    vec_each (area, &tables->areas) {
+        struct space space = {tables->recording->id, 0, area->shared_id};
+        vec_push(
+            &places->areas,
+            (struct shared_area){area->shared_id ? intern(&places->spaces, struct space, &space, NULL) : 0,
+                                 known_or(area->shared_addr, 0)});
+    }
+    return NULL;
 }
 
 void places_free(struct places *places)
 {
-    vec_free(&places->process_of_context);
+    interner_free(&places->spaces);
+    vec_free(&places->space_of_context);
     vec_free(&places->areas);
 }

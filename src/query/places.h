@@ -1,38 +1,37 @@
 /*
- * Tells which addresses are the same memory. Two processes' private addresses never are; a shared
- * mapping's bytes are, wherever each process has them.
+ * Tells which addresses are the same memory. Two processes' private addresses never are; a shared mapping's
+ * bytes are, wherever each process has them. So a place is a space, and an offset in it.
  */
 #pragma once
 
-#include "query/scan.h"
+#include "query/session.h"
 
 struct place {
-    uint64_t space, offset;
+    uint64_t space, offset; /* the space fits 32 bits */
 };
 
 struct shared_area {
-    uint64_t id, address;
+    uint64_t space, address; /* space 0: it is private */
 };
 
-/* All zeros knows no recording. */
+/* All zeros knows no recording. Spaces hold across recordings. */
 struct places {
-    uint64_t recording;
-    struct id_map process_of_context;
+    struct interner spaces;
+    struct id_map space_of_context;
     VEC(struct shared_area) areas;
 };
 
-MUST_USE struct error *places_load(struct places *places, struct database *database,
-                                   const struct selected_recording *recording);
+#define PLACE_FIELDS (NEEDS(context) | NEEDS(area))
+
+MUST_USE struct error *places_begin(struct places *places, struct dataset *dataset);
 void places_free(struct places *places);
 
-#define PLACE_COLUMNS (SCAN_CONTEXT | SCAN_AREA | SCAN_ADDR)
-
-/* The place of the block that holds the sample's address; `mask` is the block's size less one. */
-static inline struct place place_of(const struct places *places, const struct scanned *sample, uint64_t mask)
+/* The place of an address in the process and the area of a row. */
+static inline struct place place_of(const struct places *places, const struct batch *batch, size_t row,
+                                    uint64_t address)
 {
-    struct shared_area area =
-        sample->area < places->areas.count ? places->areas.items[sample->area] : (struct shared_area){0};
+    struct shared_area area = *vec_at(&places->areas, batch->fields[FIELD(area)][row]);
     uint64_t space =
-        area.id ? area.id << 1 | 1 : (uint64_t)id_map_get(&places->process_of_context, sample->context) << 1;
-    return (struct place){places->recording << 33 | space, (sample->addr & ~mask) - area.address};
+        area.space ? area.space : *vec_at(&places->space_of_context, batch->fields[FIELD(context)][row]);
+    return (struct place){space, address - area.address};
 }

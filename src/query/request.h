@@ -1,25 +1,34 @@
 /* What a user asks of a report or an export. Text is as typed, and NULL where not given. */
 #pragma once
 
-#include "model/rows.h"
-#include "store/database.h"
+#include "query/session.h"
 
 struct filters {
     const char *recording; /* a name, an id or "all"; NULL is the newest */
     const char *event, *pid, *tid, *comm, *cpu, *dso, *symbol, *time, *where, *level, *op;
     bool exact, remote;
+    VEC(const char *) on_keys; /* each is KEY=VALUES */
 };
 
 struct request {
-    struct database *database;
+    struct session *session;
     const struct monitor *monitor; /* takes the notes that explain a result */
     struct filters filters;
     const char *by, *weight, *bucket;
-    size_t limit; /* 0: all rows */
+    size_t limit;          /* 0: all rows */
+    bool limit_is_default; /* so a report may show more or fewer */
+    bool for_people;       /* the rows go to a table, which may have several parts */
     const char *const *operands;
     size_t operand_count;
-
     /* Of single reports. */
     bool histogram, fetch, inverted, inlines, blame, relative;
     const char *line, *callers, *callees, *min_share, *fail_above;
 };
+
+/* Adds the filters as options. `for_shell` quotes their values. */
+void add_filter_options(struct text *text, const struct filters *filters, bool for_shell);
+
+enum { WITH_FILTERS = 1, WITH_WEIGHT = 2 };
+
+/* "perfdb COMMAND", with the options by which it looks at the same database, recording and samples. */
+NEVER_NULL char *suggested_command(const struct request *request, const char *command, unsigned with);

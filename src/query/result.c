@@ -27,6 +27,14 @@ void result_add(struct result *result, struct value value)
     vec_push(&result->values, value);
 }
 
+void result_add_word(struct result *result, enum column_type type, uint64_t word)
+{
+    struct value value = value_of_word(&result->request->session->texts, type, word, &result->scratch);
+    if (value.type == VALUE_TEXT && !is_plain_word(word))
+        value.text.text = arena_text(&result->texts, value.text);
+    result_add(result, value);
+}
+
 void result_add_values(struct result *result, const struct value *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -38,6 +46,8 @@ void result_send(struct result *result)
     if (!result->error)
         result->error = result->sink->row(result->sink, result->values.items);
     result->values.count = 0;
+    if (result->texts.blocks.count > 1)
+        arena_free(&result->texts);
     result->rows++;
 }
 
@@ -51,6 +61,8 @@ struct error *result_end(struct result *result, size_t available)
         monitor_notice(result->request->monitor, "%s", result->if_empty);
     vec_free(&result->columns);
     vec_free(&result->values);
+    arena_free(&result->texts);
+    vec_free(&result->scratch);
     return error;
 }
 

@@ -1,6 +1,7 @@
 /* Helps a report to rank its groups and to hand rows to a sink. */
 #pragma once
 
+#include "base/arena.h"
 #include "query/request.h"
 
 /* Add the columns, begin, add each row's values and send it, then end. The first failure is kept until the
@@ -11,6 +12,8 @@ struct result {
     VEC(struct column) columns;
     VEC(struct value) values;
     struct error *error;
+    struct arena texts; /* of the row at hand */
+    struct text scratch;
     size_t rows;
     bool begun;
     const char *if_empty; /* the note for a result without rows */
@@ -22,10 +25,18 @@ void result_add_column(struct result *result, const char *name, enum column_styl
 void result_add_columns(struct result *result, const struct column *columns, size_t count);
 void result_begin(struct result *result, const char *title);
 void result_add(struct result *result, struct value value);
+/* The value of a column's word. */
+void result_add_word(struct result *result, enum column_type type, uint64_t word);
 void result_add_values(struct result *result, const struct value *values, size_t count);
 void result_send(struct result *result);
 /* Tells the user if fewer than `available` rows were shown, or none. */
 MUST_USE struct error *result_end(struct result *result, size_t available);
+
+/* A timeline or a histogram that stops halfway misleads, so by default a table has more room for one. */
+static inline size_t limit_of_series(const struct request *request)
+{
+    return request->limit_is_default ? 4 * request->limit : request->limit;
+}
 
 struct ranking {
     uint32_t *items;

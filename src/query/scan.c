@@ -1,166 +1,196 @@
-/* Rows reach C through an aggregate function, which spares SQLite a return to the caller for each. */
 #include "query/scan.h"
 
-#include "query/filters.h"
-#include "query/parallel_scan.h"
+#include "store/sample_reader.h"
 
-/* Ids are dense, so a wider gap means damage; it must not become a huge allocation. */
-enum { MAX_ID_GAP = 1 << 24 };
+/* Each takes some megabytes. */
+enum { MOST_WORKERS = 8 };
+/* With more recordings, each one's tables are dropped once it has been read. */
+enum { MOST_KEPT_RECORDINGS = 2 };
 
-struct sample_visit {
-    struct visitor visitor;
-    const struct scan *scan;
-    struct scanned sample;
-    int64_t numbers[MAX_SCANNED_NUMBERS];
-    const struct scan_plan *plan;
+/* A consumer, at one of its recordings. */
+struct part {
+    const struct consumer *consumer;
+    size_t next; /* among its selection's recordings */
+    bool is_active;
+    struct row_filter filter;
 };
 
-struct table_visit {
-    struct visitor visitor;
-    void (*visit)(void *context, uint32_t id, sqlite3_value **values);
-    void *context;
-    uint32_t last_id;
+struct worker {
+    struct sample_reader *reader;
+    struct workspace workspace;
+    uint32_t rows[BATCH_ROWS];
 };
 
-static void finish_nothing(sqlite3_context *context)
+struct pass {
+    VEC(struct part) parts;
+    struct dataset *dataset;
+    uint64_t fields;
+    pthread_mutex_t connection; /* workers take turns at it */
+    struct worker *workers[MAX_WORKERS];
+};
+
+uint64_t *workspace_vectors(struct workspace *workspace, size_t count)
 {
-    (void)context;
+    vec_reserve(&workspace->words, MAX(count, 1) * BATCH_ROWS);
+    return allocated(workspace->words.items);
 }
 
-static void step(sqlite3_context *context, int count, sqlite3_value **values)
+static const struct selected_recording *recording_of(const struct part *part)
 {
-    struct visitor **visitor = allocated(sqlite3_aggregate_context(context, sizeof(void *)));
-    if (!*visitor && count)
-        *visitor = sqlite3_value_pointer(values[0], "visitor");
-    if (*visitor)
-        (*visitor)->step(context, *visitor, values + 1);
+    const struct selection *selection = part->consumer->selection;
+    return part->next < selection->recordings.count ? &selection->recordings.items[part->next] : NULL;
 }
 
-struct error *run_visit(struct database *database, struct visitor *visitor, const char *columns,
-                        const char *source)
+static bool reads_batches(const struct part *part)
 {
-    /* SQLite is busy if the function exists and a statement runs, and then the one it has will do. */
-    int status = sqlite3_create_function(database->sqlite, "_visit", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                                         NULL, NULL, step, finish_nothing);
-    if (status != SQLITE_OK && status != SQLITE_BUSY)
-        return database_error(database);
-    struct select visit =
-        select_rows(database, "SELECT _visit(?1%s%s) FROM %s", *columns ? ", " : "", columns, source);
-    if (!visit.error)
-        sqlite3_bind_pointer(visit.statement, 1, visitor, "visitor", NULL);
-    select_next(&visit);
-    return select_end(&visit);
+    return part->is_active && (part->consumer->add || part->consumer->add_in_order);
 }
 
-char *scan_source(const struct scan_plan *plan, long long first, long long last)
+static struct error *keep_chosen_events(struct row_filter *filter, const struct selected_recording *recording)
 {
-    return xformat("_samples s %s WHERE s.id BETWEEN %lld AND %lld%s", plan->join, first, last,
-                   plan->conditions);
-}
-
-static void visit_sample(sqlite3_context *context, struct visitor *visitor, sqlite3_value **values)
-{
-    (void)context;
-    struct sample_visit *state = (struct sample_visit *)visitor;
-    for (size_t i = 0; i < state->plan->column_count; i++) {
-        int64_t value = sqlite3_value_int64(values[i]);
-        memcpy((char *)&state->sample + state->plan->offsets[i], &value, sizeof value);
+    TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_CONTEXTS)));
+    struct id_set *passing = &filter->passing[FIELD(context)];
+    for (size_t id = 0; id < filter->tables->contexts.count; id++) {
+        size_t event = (size_t)filter->tables->contexts.items[id].event - 1;
+        if (id == passing->count)
+            vec_push(passing, true);
+        passing->items[id] &= event < recording->events.count && recording->events.items[event].chosen;
     }
-    values += state->plan->column_count;
-    for (size_t i = 0; i < state->scan->number_count; i++)
-        state->numbers[i] = sqlite3_value_int64(*values++);
-    state->sample.numbers = state->numbers;
-    state->sample.text = state->scan->text ? *values : NULL;
-    state->scan->visit(state->scan->context, &state->sample);
+    filter->fields |= NEEDS(context);
+    return NULL;
 }
 
-struct error *scan_samples(const struct selection *selection, const struct selected_recording *recording,
-                           const struct scan *scan)
+static struct error *begin_part(struct pass *pass, struct part *part)
 {
-    static const char *const fields[SCANNED_FIELDS] = {
-        "s.id & 0xffffffff", "s.context_id", "s.time",    "ifnull(s.period, 1)", "s.code_id", "s.stack_id",
-        "s.interrupt_id",    "s.access_id",  "s.latency", "s.area_id",           "s.addr"};
-    AUTO_FREE char *conditions = xformat("%s%s%s", recording->conditions, scan->condition ? " AND " : "",
-                                         scan->condition ? scan->condition : "");
-    struct scan_plan plan = {.join = scan->join ? scan->join : "", .conditions = conditions};
-    AUTO_TEXT columns = {0};
-    for (size_t i = 0; i < SCANNED_FIELDS; i++) {
-        if (scan->columns >> i & 1) {
-            text_add_item(&columns, ", ", fields[i]);
-            plan.offsets[plan.column_count++] = i * sizeof(uint64_t);
-        }
+    const struct consumer *consumer = part->consumer;
+    const struct selected_recording *recording = recording_of(part);
+    TRY(row_filter_prepare(&part->filter, &consumer->selection->conditions, recording->dataset));
+    if (!consumer->selection->is_choosing && leaves_events_out(recording))
+        TRY(keep_chosen_events(&part->filter, recording));
+    pass->fields |= reads_batches(part) ? consumer->fields | consumer->required | part->filter.fields : 0;
+    return consumer->begin ? consumer->begin(consumer->context, recording) : NULL;
+}
+
+/* A batch is passed over if its times rule it out for everyone. */
+static struct error *fetch(struct pass *pass, struct worker *worker, size_t number, bool *is_wanted)
+{
+    HOLD_LOCK(&pass->connection);
+    uint64_t bounds[2] = {0, UINT64_MAX};
+    if (pass->fields & NEEDS(time))
+        TRY(sample_reader_bounds(worker->reader, number, FIELD(time), bounds));
+    vec_each (part, &pass->parts)
+        *is_wanted |= reads_batches(part) && row_filter_takes_times(&part->filter, bounds);
+    return *is_wanted ? sample_reader_fetch(worker->reader, number) : NULL;
+}
+
+static struct error *serve(const struct part *part, struct batch batch, struct worker *worker)
+{
+    const struct consumer *consumer = part->consumer;
+    row_filter_apply(&part->filter, &batch, worker->rows, workspace_vectors(&worker->workspace, 1));
+    for (uint64_t left = consumer->required; left; left &= left - 1) {
+        const uint64_t *values = batch.fields[__builtin_ctzll(left)];
+        uint64_t none = left & -left & FIELDS_WITH_ZERO ? UNKNOWN : 0;
+        batch_keep(row, &batch, worker->rows, values[row] != none);
     }
-    if (scan->numbers)
-        text_add_item(&columns, ", ", scan->numbers);
-    if (scan->text)
-        text_add_item(&columns, ", ", scan->text);
-    plan.columns = text_string(&columns);
-    /* A filter's subqueries would run again for each part of a parallel scan. */
-    bool done = false;
-    if (plan.column_count && !scan->text && !recording->is_filtered)
-        TRY(scan_in_parallel(selection->database, recording->base, &plan, scan, &done));
-    struct sample_visit state = {.visitor = {visit_sample}, .scan = scan, .plan = &plan};
-    AUTO_FREE char *source = scan_source(&plan, ID_RANGE(recording->base));
-    return done ? NULL : run_visit(selection->database, &state.visitor, plan.columns, source);
+    if (batch.count && consumer->add)
+        consumer->add(consumer->context, &batch, &worker->workspace);
+    return batch.count && consumer->add_in_order ? consumer->add_in_order(consumer->context, &batch) : NULL;
 }
 
-unsigned weight_columns(enum weight weight)
+static struct error *read_batch(void *context, size_t number, size_t worker_number)
 {
-    return (weight == WEIGHT_PERIOD || weight == WEIGHT_COST ? SCAN_PERIOD : 0) |
-           (weight >= WEIGHT_LATENCY ? SCAN_LATENCY : 0);
+    struct pass *pass = context;
+    if (!pass->workers[worker_number])
+        pass->workers[worker_number] = xcalloc(1, sizeof(struct worker));
+    struct worker *worker = pass->workers[worker_number];
+    worker->workspace.worker = worker_number;
+    if (!worker->reader)
+        worker->reader = sample_reader_create(pass->dataset->session->database,
+                                              pass->dataset->tables.recording, pass->fields);
+    bool is_wanted = false;
+    TRY(fetch(pass, worker, number, &is_wanted));
+    if (!is_wanted)
+        return NULL;
+    struct batch batch;
+    TRY(sample_reader_unpack(worker->reader, &batch));
+    vec_each (part, &pass->parts)
+        TRY(reads_batches(part) ? serve(part, batch, worker) : NULL);
+    return NULL;
 }
 
-static void visit_row(sqlite3_context *context, struct visitor *visitor, sqlite3_value **values)
+static void free_workers(struct pass *pass)
 {
-    struct table_visit *state = (struct table_visit *)visitor;
-    uint32_t id = (uint32_t)sqlite3_value_int64(values[0]);
-    if (id < state->last_id || id - state->last_id > MAX_ID_GAP) {
-        sqlite3_result_error_code(context, SQLITE_CORRUPT);
-        return;
+    for (size_t i = 0; i < MAX_WORKERS; i++) {
+        if (!pass->workers[i])
+            continue;
+        sample_reader_destroy(&pass->workers[i]->reader);
+        vec_free(&pass->workers[i]->workspace.words);
+        free(pass->workers[i]);
+        pass->workers[i] = NULL;
     }
-    state->last_id = id;
-    state->visit(state->context, id, values + 1);
 }
 
-struct error *scan_table(struct database *database, long long base, const char *table, const char *columns,
-                         void (*visit)(void *context, uint32_t id, sqlite3_value **values), void *context)
+static struct error *read_recording(struct pass *pass)
 {
-    struct table_visit state = {{visit_row}, visit, context, 0};
-    AUTO_TEXT all_columns = {0};
-    text_add(&all_columns, "c.id, ");
-    add_with_base(&all_columns, columns, base);
-    AUTO_FREE char *source = xformat("%s c WHERE c.id " IN_RECORDING, table, ID_RANGE(base));
-    return run_visit(database, &state.visitor, text_string(&all_columns), source);
-}
-
-static void add_to_map(void *context, uint32_t id, sqlite3_value **values)
-{
-    struct id_map *map = context;
-    vec_extend(map, (size_t)id + 1);
-    map->items[id] = (uint32_t)sqlite3_value_int64(values[0]);
-}
-
-struct error *load_id_map(struct database *database, long long base, const char *table,
-                          const char *expression, struct id_map *map)
-{
-    map->count = 0;
-    return scan_table(database, base, table, expression, add_to_map, map);
-}
-
-struct value value_of(sqlite3_value *value)
-{
-    switch (sqlite3_value_type(value)) {
-    case SQLITE_NULL:
-        return null_value();
-    case SQLITE_INTEGER:
-        return integer_value(sqlite3_value_int64(value));
-    case SQLITE_FLOAT:
-        return real_value(sqlite3_value_double(value));
-    default: {
-        const char *text = (const char *)sqlite3_value_text(value);
-        if (!text)
-            out_of_memory();
-        return text_value(text);
+    struct parallel_work work = {
+        0, MOST_WORKERS, read_batch, pass, database_monitor(pass->dataset->session->database), NULL};
+    bool keeps_tables = true;
+    pass->fields = 0;
+    vec_each (part, &pass->parts) {
+        part->is_active = recording_of(part) && recording_of(part)->dataset == pass->dataset;
+        TRY(part->is_active ? begin_part(pass, part) : NULL);
+        work.count = reads_batches(part) ? batch_count(pass->dataset->tables.recording) : work.count;
+        work.most_workers = part->consumer->add_in_order ? 1 : work.most_workers;
+        keeps_tables &= part->consumer->selection->recordings.count <= MOST_KEPT_RECORDINGS;
     }
+    TRY(run_in_parallel(&work));
+    free_workers(pass);
+    vec_each (part, &pass->parts) {
+        row_filter_free(&part->filter);
+        if (part->is_active && part->consumer->end)
+            TRY(part->consumer->end(part->consumer->context, recording_of(part)));
+        part->next += part->is_active;
     }
+    if (!keeps_tables)
+        dataset_unload(pass->dataset);
+    return NULL;
+}
+
+/* The oldest that some consumer waits for, or NULL. */
+static struct dataset *next_dataset(const struct pass *pass)
+{
+    struct dataset *next = NULL;
+    vec_each (part, &pass->parts)
+        if (recording_of(part) && (!next || recording_of(part)->dataset < next))
+            next = recording_of(part)->dataset;
+    return next;
+}
+
+static void pass_free(struct pass *pass)
+{
+    free_workers(pass);
+    vec_each (part, &pass->parts)
+        row_filter_free(&part->filter);
+    vec_free(&pass->parts);
+}
+
+void scan_add(struct scan *scan, struct consumer consumer)
+{
+    vec_push(scan, consumer);
+}
+
+struct error *scan_run(struct scan *scan)
+{
+    CLEANUP(pass_free) struct pass pass = {.connection = PTHREAD_MUTEX_INITIALIZER};
+    vec_each (consumer, scan)
+        vec_push(&pass.parts, (struct part){.consumer = consumer});
+    scan->count = 0;
+    while ((pass.dataset = next_dataset(&pass)))
+        TRY(read_recording(&pass));
+    return NULL;
+}
+
+struct error *scan_for(struct consumer consumer)
+{
+    return scan_run(&(struct scan){&consumer, 1, 1});
 }

@@ -1,8 +1,7 @@
-/* Which samples a request is about: its recordings, the events that suit it, and its filters as SQL. */
+/* Which samples a request is about: its recordings, the events that suit it, and its filters. */
 #pragma once
 
-#include "base/arena.h"
-#include "query/request.h"
+#include "query/filters.h"
 
 /* What is to be reported, which decides the events that apply. */
 enum subject {
@@ -10,7 +9,7 @@ enum subject {
     SUBJECT_MEMORY, /* the same, but loads and stores go together */
     SUBJECT_IBS_OP,
     SUBJECT_IBS_FETCH,
-    SUBJECT_BRANCHES, /* --dso, --symbol and --where are left to the caller, since they concern single
+    SUBJECT_BRANCHES, /* filters on code and --where are left to the caller, since they concern single
                          branches */
     SUBJECT_ALL_EVENTS,
 };
@@ -18,39 +17,37 @@ enum subject {
 enum weight { WEIGHT_PERIOD, WEIGHT_SAMPLES, WEIGHT_LATENCY, WEIGHT_COST };
 
 struct selected_event {
-    uint32_t id;
-    const char *name, *mechanism, *unit, *call_graph;
-    int64_t samples, latency_samples, ldlat, precise_ip, mean_period;
-    int64_t precise_distribution; /* -1: unknown */
-    int64_t relevant;             /* how many of its samples have what the subject needs */
-    bool l3_miss_only, auxiliary, all_branches, chosen;
+    const struct event_row *row;
+    uint64_t relevant; /* how many of its samples have what the subject needs */
+    uint32_t unit;     /* events with the same number can be added up */
+    bool chosen;
     bool filtered_out; /* none of its samples passes the filters; set only where that can sway the choice */
 };
 
 struct selected_recording {
-    int64_t id;
-    long long base;
-    const char *name, *cpuid;
-    int64_t first_time, last_time;
-    uint64_t line_mask;
-    bool complete;
+    const struct recording_row *row;
+    struct dataset *dataset;
     VEC(struct selected_event) events; /* all of them, by id less one */
-    /* On `_samples s`, each starting with " AND ": the filters and the choice of events. */
-    const char *conditions;
-    bool is_filtered; /* by more than the choice of events */
 };
 
 struct selection {
     const struct request *request;
-    struct database *database;
     enum subject subject;
     enum weight weight;
     const char *unit;                          /* of the chosen events' periods */
     VEC(struct selected_recording) recordings; /* those that have a chosen event */
-    struct arena arena;
+    struct conditions conditions;
+    bool is_choosing; /* all events still count */
 };
 
 #define AUTO_SELECTION CLEANUP(selection_free) struct selection
+
+/* Loops over the rows of the chosen events of all recordings. */
+#define chosen_each(event, selection)                                                                        \
+    vec_each (recording_, &(selection)->recordings)                                                          \
+        vec_each (selected_, &recording_->events)                                                            \
+            for (const struct event_row *(event) = selected_->chosen ? selected_->row : NULL; (event);       \
+                 (event) = NULL)
 
 /*
  * Fails with an explanation, and a `perf record` line, if nothing applies.
@@ -62,10 +59,43 @@ MUST_USE struct error *select_samples(const struct request *request, enum subjec
 MUST_USE struct error *select_pair(const struct request *request, enum subject subject,
                                    struct selection *selection);
 void selection_free(struct selection *selection);
+/* The same selection with one of its recordings. It borrows from the whole, and is not freed. */
+static inline struct selection selection_of_one(const struct selection *whole,
+                                                const struct selected_recording *recording)
+{
+    struct selection one = *whole;
+    one.recordings.items = (struct selected_recording *)recording;
+    one.recordings.count = 1;
+    return one;
+}
+
+/* Whether an event that has samples is not chosen. */
+bool leaves_events_out(const struct selected_recording *recording);
 
 MUST_USE struct error *parse_weight(const char *text, enum weight *weight);
 const char *weight_name(enum weight weight);
 /* How a table shows sums of the selection's weight. */
 enum column_style weight_style(const struct selection *selection);
 /* Whether the request filters or groups by something that only memory samples have. */
-bool asks_about_memory(const struct request *request);
+bool asks_about_memory(const struct selection *selection);
+
+/* The fields that weight_of() reads. */
+static inline uint64_t weight_fields(enum weight weight)
+{
+    return (weight == WEIGHT_PERIOD || weight == WEIGHT_COST ? NEEDS(period) : 0) |
+           (weight >= WEIGHT_LATENCY ? NEEDS(latency) : 0);
+}
+
+/* An unknown period counts as 1. */
+static inline sum_t weight_of(enum weight weight, const struct batch *batch, size_t row)
+{
+    uint64_t factor =
+        weight == WEIGHT_PERIOD || weight == WEIGHT_COST ? known_or(batch->fields[FIELD(period)][row], 1) : 1;
+    return weight >= WEIGHT_LATENCY ? (sum_t)factor * batch->fields[FIELD(latency)][row] : factor;
+}
+
+/* Samples without a latency have no part in a weight of latency. */
+static inline uint64_t required_for_weight(enum weight weight)
+{
+    return weight >= WEIGHT_LATENCY ? NEEDS(latency) : 0;
+}

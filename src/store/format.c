@@ -4,26 +4,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "decode/records.h"
-
-/* Compiled in from schemas/. */
-extern const char schema_tables[];
-extern const char schema_views[];
+#include "store/migration.h"
+#include "store/schema.h"
+#include "store/transaction.h"
 
 enum { SQLITE_HEADER_SIZE = 100, APPLICATION_ID_OFFSET = 68 };
+/* Those that every sample has. */
+enum { FIRST_SAMPLE_COLUMNS = 5 };
 
-struct format format_current(void)
+int store_format_version(void)
 {
-    static const char *const migrations[] = {NULL};
-    return (struct format){(int)LENGTH(migrations), schema_tables, schema_views, migrations};
-}
-
-struct error *format_damaged(const char *path, const char *cause)
-{
-    return failure("%s: the database is damaged (%s). Restore it from a copy, or salvage its rows with "
-                   "`sqlite3 FILE .recover`; to go on meanwhile, name a new database with --db",
-                   path, cause);
+    return FORMAT_VERSION;
 }
 
 static struct error *not_ours(const char *path, const char *what)
@@ -42,94 +34,94 @@ static struct error *missing(const char *path)
                    path);
 }
 
-struct error *format_check_file(const char *path)
+/*
+ * Closing any descriptor of a file drops all locks that the process has on it, those of other connections
+ * too. SQLite guards against that for its own descriptors, so the header is read through one of them.
+ */
+static struct error *check_header(struct database *database, uint64_t size)
 {
-    AUTO_CLOSE int file = open_regular_file(path);
-    if (file < 0 && errno == ENOENT)
-        return missing(path);
-    if (file < 0 && (errno == EISDIR || errno == EINVAL))
-        return not_ours(path, errno == EISDIR ? "a folder" : "no regular file");
+    const char *path = database->path;
     uint8_t header[SQLITE_HEADER_SIZE] = {0};
-    ssize_t size = file < 0 ? -1 : read(file, header, sizeof header);
-    if (size < 0)
+    sqlite3_file *file = NULL;
+    sqlite3_file_control(database->sqlite, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    if (!file || !file->pMethods ||
+        file->pMethods->xRead(file, header, (int)MIN(size, sizeof header), 0) != SQLITE_OK)
         return failure("%s: cannot read the database: %s. Check the file and its folder", path,
                        strerror(errno));
     struct cursor id = cursor_over(header + APPLICATION_ID_OFFSET, 4, true);
     bool has_our_id = cursor_u32(&id) == FORMAT_APPLICATION_ID;
     if (is_recording_magic(header))
         return not_ours(path, "a recording, which `perfdb import` reads");
-    if (!size)
-        return failure("%s: not a perfdb database: it is empty. `perfdb import FILE` fills it", path);
     if (memcmp(header, "SQLite format 3", 16) != 0)
-        return has_our_id ? format_damaged(path, "its header is overwritten")
+        return has_our_id ? database_damaged(database, "its header is overwritten")
                           : not_ours(path, "not an SQLite file, or one whose start is lost");
     if (size < SQLITE_HEADER_SIZE)
-        return format_damaged(path, "it ends inside its header");
+        return database_damaged(database, "it ends inside its header");
     return has_our_id ? NULL : not_ours(path, "another program's SQLite file");
 }
 
-struct error *format_create(struct database *database, struct format format)
+struct error *format_connect(const char *path, const struct monitor *monitor, struct database **database)
 {
-    return database_runf(database, "PRAGMA application_id = %d; PRAGMA user_version = %d; %s %s",
-                         FORMAT_APPLICATION_ID, format.version, format.tables, format.views);
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return errno == ENOENT ? missing(path)
+                               : failure("%s: cannot read the database: %s. Check the file and its folder",
+                                         path, strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return not_ours(path, S_ISDIR(status.st_mode) ? "a folder" : "no regular file");
+    if (!status.st_size)
+        return failure("%s: not a perfdb database: it is empty. `perfdb import FILE` fills it", path);
+    TRY(database_connect(path, path, monitor, database));
+    return check_header(*database, (uint64_t)status.st_size);
+}
+
+struct error *format_read_version(struct database *database, int *version)
+{
+    int64_t stored;
+    TRY(database_integer(database, &stored, "PRAGMA user_version"));
+    *version = (int)stored;
+    if (stored > FORMAT_VERSION)
+        return failure("%s: the database has format version %d, and this perfdb knows only up to %d. "
+                       "Use a newer perfdb",
+                       database->path, *version, FORMAT_VERSION);
+    return stored < 1 ? database_damaged(database, "it has no format version") : NULL;
 }
 
 /*
- * SQLite refuses to alter a table while any view is broken, so a user's own views go too, and `restore` gets
- * the SQL that brings them back. Ours are the ones that the current format defines, and the private ones.
+ * A NULL takes a byte in its row, and most samples have no memory access or IBS register. Rows that were
+ * written before a column was added do not hold it at all, so the writer adds the later columns only as it
+ * needs them.
  */
-static struct error *drop_views(struct database *database, struct format format, struct text *restore)
+struct error *format_create(struct database *database)
 {
-    AUTO_TEXT sql = {0};
-    struct select parts = select_rows(
-        database,
-        "SELECT iif(type = 'view', printf('DROP VIEW \"%%w\";', name), ''), "
-        "iif(tbl_name GLOB '_*' OR instr(%Q, 'CREATE VIEW ' || tbl_name || ' AS'), '', sql || char(10) || "
-        "';') "
-        "FROM sqlite_schema WHERE tbl_name IN (SELECT name FROM sqlite_schema WHERE type = 'view') "
-        "ORDER BY type = 'trigger'",
-        format.views);
-    while (select_next(&parts)) {
-        text_add(&sql, select_text(&parts, 0));
-        text_add(restore, select_text(&parts, 1));
-    }
-    TRY(select_end(&parts));
-    return database_run(database, text_string(&sql));
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        TRY(schema_create_table(
+            database, stored_table(table),
+            table == TABLE_SAMPLES ? FIRST_SAMPLE_COLUMNS : stored_table(table)->column_count, false));
+    return NULL;
 }
 
-static struct error *read_version(struct database *database, struct format format, int64_t *version)
+struct error *format_complete(struct database *database)
 {
-    TRY(database_integer(database, version, "PRAGMA user_version"));
-    if (*version > format.version)
-        return failure("%s: the database has format version %lld, and this perfdb knows only up to %d. "
-                       "Use a newer perfdb",
-                       database->path, (long long)*version, format.version);
-    return *version < 1 ? format_damaged(database->path, "it has no format version") : NULL;
+    TRY(schema_widen_table(database, stored_table(TABLE_SAMPLES), stored_table(TABLE_SAMPLES)->column_count));
+    return database_runf(database, "PRAGMA application_id = %d; PRAGMA user_version = %d; %s",
+                         FORMAT_APPLICATION_ID, FORMAT_VERSION, schema_views);
 }
 
-static struct error *migrate(struct database *database, struct format format)
+struct error *database_open(const char *path, const struct monitor *monitor, struct database **database)
 {
-    int64_t version;
-    AUTO_TEXT own_views = {0};
-    TRY(database_run(database, "BEGIN IMMEDIATE"));
-    TRY(read_version(database, format, &version)); /* another command may have been first */
-    TRY(drop_views(database, format, &own_views));
-    for (; version < format.version; version++)
-        TRY(database_run(database, format.migrations[version - 1]));
-    return database_runf(database, "%s; %s PRAGMA user_version = %d; COMMIT", format.views,
-                         text_string(&own_views), format.version);
-}
-
-struct error *format_upgrade(struct database *database, struct format format)
-{
-    int64_t version;
-    TRY(read_version(database, format, &version));
-    if (version == format.version)
-        return NULL;
-    monitor_notice(database->monitor, "%s: upgrading from format version %d to %d", database->path,
-                   (int)version, format.version);
-    struct error *error = migrate(database, format);
-    if (error)
-        sqlite3_exec(database->sqlite, "ROLLBACK", NULL, NULL, NULL);
-    return error;
+    TRY(transaction_await_creation(path, monitor));
+    TRY(format_connect(path, monitor, database));
+    struct database *opened = *database;
+    struct error *error = migrate(opened);
+    if (error && !(error->kind == ERROR_FAILED && (opened->lacks_space || opened->lacks_permission)))
+        return error;
+    error_free(error);
+    int version;
+    TRY(database_run(opened, "BEGIN"));
+    TRY(format_read_version(opened, &version)); /* from here on, no other command changes what we see */
+    if (version < FORMAT_VERSION)
+        TRY(read_without_migrating(opened, version));
+    opened->only_reads = true;
+    return database_run(opened, "PRAGMA query_only = ON; SELECT 1 FROM _recordings LIMIT 1");
 }

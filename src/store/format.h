@@ -1,22 +1,19 @@
-/* The database's format: telling ours from others, creating it, and migrating older versions. */
+/* The database's format: telling ours from others, and creating it. For this folder only. */
 #pragma once
 
-#include "store/database.h"
+#include "store/connection.h"
 
-enum { FORMAT_APPLICATION_ID = 0x70666462 }; /* "pfdb" */
+enum { FORMAT_VERSION = 2, FORMAT_APPLICATION_ID = 0x70666462 /* "pfdb" */ };
 
-struct format {
-    int version;
-    const char *tables, *views;
-    /* Entry i changes the tables of version i + 1 into those of version i + 2. Views need no migration. */
-    const char *const *migrations;
-};
+/* Compiled in from schemas/views.sql. */
+extern const char schema_views[];
 
-struct format format_current(void);
-/* Checks, without SQLite and so without any write, that `path` is a perfdb database. */
-MUST_USE struct error *format_check_file(const char *path);
-/* Creates the schema, inside the caller's transaction. */
-MUST_USE struct error *format_create(struct database *database, struct format format);
-/* Migrates an older database, whole or not at all, and refuses a newer one. */
-MUST_USE struct error *format_upgrade(struct database *database, struct format format);
-MUST_USE struct error *format_damaged(const char *path, const char *cause);
+/* Connects to a perfdb database, and writes nothing to any other file. Close it whatever the result. */
+MUST_USE struct error *format_connect(const char *path, const struct monitor *monitor,
+                                      struct database **database);
+/* Refuses a database that is newer than this program. */
+MUST_USE struct error *format_read_version(struct database *database, int *version);
+/* Creates the tables, inside the caller's transaction. */
+MUST_USE struct error *format_create(struct database *database);
+/* Completes a new database, once its first recording is in. */
+MUST_USE struct error *format_complete(struct database *database);

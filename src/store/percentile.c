@@ -1,6 +1,6 @@
 #include "store/percentile.h"
 
-#include <math.h>
+#include "base/ranks.h"
 
 struct number {
     union {
@@ -14,14 +14,6 @@ struct accumulator {
     VEC(struct number) numbers;
     double percent;
 };
-
-size_t nearest_rank(size_t count, double percent)
-{
-    /* The margin keeps 99.9% of 1,000 at rank 999, although 99.9 has no exact binary form. */
-    double exact = percent * (double)count / 100;
-    size_t rank = (size_t)ceil(exact - exact * 1e-14);
-    return MIN(MAX(rank, 1), count) - 1;
-}
 
 static int compare_numbers(const void *left, const void *right)
 {
@@ -48,9 +40,29 @@ static const char *check_percent(const struct accumulator *all, sqlite3_value *a
                                                          : NULL;
 }
 
+/* SQLite is the caller, so a lack of memory must be reported to it, and not end the thread. */
+static void keep_number(sqlite3_context *context, struct accumulator *all, struct number number)
+{
+    if (all->numbers.count == all->numbers.capacity) {
+        size_t capacity = all->numbers.capacity * 2 + 8;
+        struct number *grown = reallocarray(all->numbers.items, capacity, sizeof number);
+        if (!grown) {
+            sqlite3_result_error_nomem(context);
+            return;
+        }
+        all->numbers.items = grown;
+        all->numbers.capacity = capacity;
+    }
+    all->numbers.items[all->numbers.count++] = number;
+}
+
 static void add_number(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    struct accumulator *all = allocated(sqlite3_aggregate_context(context, sizeof *all));
+    struct accumulator *all = sqlite3_aggregate_context(context, sizeof *all);
+    if (!all) {
+        sqlite3_result_error_nomem(context);
+        return;
+    }
     double percent = count == 2 ? sqlite3_value_double(arguments[1]) : 50;
     const char *problem = check_percent(all, count == 2 ? arguments[1] : NULL, percent);
     if (!problem && sqlite3_value_type(arguments[0]) != SQLITE_NULL && !is_number(arguments[0]))
@@ -59,10 +71,10 @@ static void add_number(sqlite3_context *context, int count, sqlite3_value **argu
     if (problem)
         sqlite3_result_error(context, problem, -1);
     else if (sqlite3_value_type(arguments[0]) == SQLITE_INTEGER)
-        vec_push(&all->numbers,
-                 (struct number){.integer = sqlite3_value_int64(arguments[0]), .is_integer = true});
+        keep_number(context, all,
+                    (struct number){.integer = sqlite3_value_int64(arguments[0]), .is_integer = true});
     else if (sqlite3_value_type(arguments[0]) == SQLITE_FLOAT)
-        vec_push(&all->numbers, (struct number){.real = sqlite3_value_double(arguments[0])});
+        keep_number(context, all, (struct number){.real = sqlite3_value_double(arguments[0])});
 }
 
 static void give_percentile(sqlite3_context *context)

@@ -1,8 +1,6 @@
-/* Exact nearest-rank percentiles, for reports and as the SQL aggregates percentile(x, p) and median(x). */
+/* The SQL aggregates percentile(x, p) and median(x), which are exact. For this folder only. */
 #pragma once
 
-#include "store/database.h"
+#include "store/connection.h"
 
-/* The index of a percentile among `count` sorted values, of which there is at least one. */
-size_t nearest_rank(size_t count, double percent);
 MUST_USE struct error *register_percentiles(struct database *database);

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "store/format.h"
+#include "store/migration.h"
 
 enum { WAIT_STEP_MS = 20 };
 
@@ -76,49 +77,24 @@ static struct error *cannot_create(const char *path)
                    strerror(errno));
 }
 
-struct claim {
-    pid_t owner;
-    int lock;
-    char *draft_path;
-};
-
-/* An exit handler cannot be withdrawn, so this one checks whether the claim still stands. */
-static void release_claim(int status, void *argument)
-{
-    struct claim *claim = argument;
-    if (status && claim->owner == getpid() && still_named(claim->lock, claim->draft_path) &&
-        flock(claim->lock, LOCK_EX | LOCK_NB) == 0)
-        unlink(claim->draft_path);
-    free(claim->draft_path);
-    free(claim);
-}
-
-/* Running out of memory ends the program on the spot. The claim lives until then. */
-static struct claim *remove_on_exit(const char *draft_path)
-{
-    struct claim *claim = xmalloc(sizeof *claim);
-    *claim = (struct claim){getpid(), -1, xstrdup(draft_path)};
-    if (on_exit(release_claim, claim) != 0)
-        out_of_memory();
-    return claim;
-}
-
 /* Ends with the draft locked and empty, or with the database in place because another import made it. */
 static struct error *claim_draft(struct transaction *transaction, const char *path,
                                  const struct monitor *monitor)
 {
-    AUTO_FREE char *draft_path = draft_path_of(path);
     while (!transaction->draft_path && !is_taken(path)) {
-        struct claim *claim = remove_on_exit(draft_path);
+        AUTO_FREE char *draft_path = draft_path_of(path);
+
         AUTO_CLOSE int draft = open(draft_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
         if (draft < 0)
             return cannot_create(path);
         TRY(wait_for_lock(draft, path, monitor));
         if (!still_named(draft, draft_path))
             continue;
-        claim->lock = transaction->draft_lock = fcntl(draft, F_DUPFD_CLOEXEC, 0);
-        transaction->draft_path = xstrdup(draft_path);
-        if (transaction->draft_lock < 0 || ftruncate(draft, 0) != 0)
+        transaction->draft_lock = draft;
+        transaction->draft_path = draft_path;
+        draft = -1;
+        draft_path = NULL;
+        if (ftruncate(transaction->draft_lock, 0) != 0)
             return cannot_create(path);
         if (is_taken(path))
             discard_draft(transaction);
@@ -132,7 +108,7 @@ static struct error *begin_draft(struct transaction *transaction, const char *pa
     TRY(database_connect(transaction->draft_path, path, monitor, &transaction->database));
     /* A draft that fails is thrown away, so it needs no journal. */
     TRY(database_run(transaction->database, "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; BEGIN"));
-    return format_create(transaction->database, format_current());
+    return format_create(transaction->database);
 }
 
 struct error *transaction_begin(struct transaction *transaction, const char *path, enum transaction_mode mode,
@@ -143,14 +119,17 @@ struct error *transaction_begin(struct transaction *transaction, const char *pat
                                   : transaction_await_creation(path, monitor));
     if (transaction->draft_path)
         return begin_draft(transaction, path, monitor);
-    TRY(format_check_file(path));
-    TRY(database_connect(path, path, monitor, &transaction->database));
-    TRY(format_upgrade(transaction->database, format_current()));
-    TRY(database_run(transaction->database, "PRAGMA secure_delete = OFF; BEGIN EXCLUSIVE"));
+    TRY(format_connect(path, monitor, &transaction->database));
+    TRY(migrate(transaction->database));
+    TRY(database_run(transaction->database,
+                     "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY; BEGIN EXCLUSIVE"));
     /* A newer perfdb may have migrated the database while we waited for it. */
-    TRY(format_upgrade(transaction->database, format_current()));
+    int version;
+    TRY(format_read_version(transaction->database, &version));
     /* Rewriting the version fails now, rather than after the work, if the file or its folder is read-only. */
-    return database_runf(transaction->database, "PRAGMA user_version = %d", format_current().version);
+    return mode == REMOVE_FROM_EXISTING
+               ? NULL
+               : database_runf(transaction->database, "PRAGMA user_version = %d", FORMAT_VERSION);
 }
 
 /* Replaces nothing but an empty file, whose permissions stay. */
@@ -190,6 +169,8 @@ static struct error *publish_draft(struct transaction *transaction)
 struct error *transaction_commit(struct transaction *transaction)
 {
     TRY(monitor_check(transaction->database->monitor));
+    if (transaction->draft_path)
+        TRY(format_complete(transaction->database));
     /* From here a signal is too late: the commit must not be reported as interrupted once it has happened. */
     sqlite3_progress_handler(transaction->database->sqlite, 0, NULL, NULL);
     TRY(database_run(transaction->database, "COMMIT"));
@@ -197,23 +178,17 @@ struct error *transaction_commit(struct transaction *transaction)
     return transaction->draft_path ? publish_draft(transaction) : NULL;
 }
 
-/*
- * After a failed write SQLite leaves its journal for the next reader to play back. That reader should be us:
- * a dashboard may lack the right to write, and a full disk gets its space back.
- */
-static void roll_back(sqlite3 *sqlite)
+void transaction_start_writeback(const struct transaction *transaction)
 {
-    sqlite3_busy_handler(sqlite, NULL, NULL);
-    sqlite3_progress_handler(sqlite, 0, NULL, NULL);
-    sqlite3_exec(sqlite, "ROLLBACK", NULL, NULL, NULL);
-    sqlite3_exec(sqlite, "PRAGMA user_version", NULL, NULL, NULL);
+    /* An existing database is left alone, since closing a descriptor of it would drop SQLite's locks. */
+    if (transaction->draft_path)
+        sync_file_range(transaction->draft_lock, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 void transaction_end(struct transaction *transaction)
 {
     if (transaction->database && !transaction->draft_path && !transaction->committed)
-        roll_back(transaction->database->sqlite);
-    database_close(transaction->database);
-    transaction->database = NULL;
+        database_roll_back(transaction->database);
+    database_close(&transaction->database);
     discard_draft(transaction);
 }

@@ -7,6 +7,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "store/database.h"
 
 struct transaction {
@@ -16,14 +18,22 @@ struct transaction {
     bool committed;
 };
 
-enum transaction_mode { CHANGE_EXISTING, CREATE_IF_MISSING };
+enum transaction_mode { CHANGE_EXISTING, REMOVE_FROM_EXISTING, CREATE_IF_MISSING };
 
 /* Call transaction_end() whatever the result. */
 MUST_USE struct error *transaction_begin(struct transaction *transaction, const char *path,
                                          enum transaction_mode mode, const struct monitor *monitor);
 MUST_USE struct error *transaction_commit(struct transaction *transaction);
+/* Starts to put on disk what is written so far, so that the commit has less to wait for. */
+void transaction_start_writeback(const struct transaction *transaction);
 /* Closes the database, and undoes what was not committed. */
 void transaction_end(struct transaction *transaction);
+
+#define AUTO_TRANSACTION __attribute__((cleanup(transaction_end))) struct transaction
+#define NO_TRANSACTION                                                                                       \
+    {                                                                                                        \
+        .draft_lock = -1                                                                                     \
+    }
 
 /* If `path` is being created, waits for that. Removes the draft of a killed import. */
 MUST_USE struct error *transaction_await_creation(const char *path, const struct monitor *monitor);

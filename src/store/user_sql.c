@@ -4,7 +4,7 @@
 #include "store/percentile.h"
 #include "store/sql_place.h"
 
-struct value column_value(sqlite3_stmt *statement, int column)
+static struct value column_value(sqlite3_stmt *statement, int column)
 {
     int type = sqlite3_column_type(statement, column);
     if (type == SQLITE_NULL)
@@ -20,8 +20,7 @@ struct value column_value(sqlite3_stmt *statement, int column)
                           .text = {bytes ? bytes : "", (size_t)sqlite3_column_bytes(statement, column)}};
 }
 
-static struct error *pass_rows(struct select *rows, const char *title, const struct column *columns,
-                               size_t limit, struct row_sink *sink)
+static struct error *pass_rows(struct select *rows, size_t limit, struct row_sink *sink)
 {
     bool has_row = select_next(rows);
     if (rows->error)
@@ -37,7 +36,7 @@ static struct error *pass_rows(struct select *rows, const char *title, const str
     }
     if (!count)
         return NULL;
-    TRY(sink->begin(sink, title, columns ? columns : named, count));
+    TRY(sink->begin(sink, NULL, named, count));
     struct error *error = NULL;
     for (size_t passed = 1; has_row; has_row = !error && passed++ != limit && select_next(rows)) {
         for (size_t i = 0; i < count; i++)
@@ -47,11 +46,16 @@ static struct error *pass_rows(struct select *rows, const char *title, const str
     return error_first(error, sink->end(sink));
 }
 
-struct error *stream_rows(struct select *rows, const char *title, const struct column *columns, size_t limit,
-                          struct row_sink *sink)
+static struct error *stream_rows(struct select *rows, size_t limit, struct row_sink *sink)
 {
-    struct error *error = pass_rows(rows, title, columns, limit, sink);
+    struct error *error = pass_rows(rows, limit, sink);
     return error_first(select_end(rows), error);
+}
+
+struct error *stream_query(struct database *database, const char *sql, struct row_sink *sink)
+{
+    struct select rows = select_rows(database, "%s", sql);
+    return stream_rows(&rows, 0, sink);
 }
 
 static bool only_describes(const char *pragma)
@@ -122,7 +126,7 @@ static struct error *run_statements(struct database *database, const char *sql, 
             continue;
         if (!sqlite3_stmt_readonly(rows.statement) && !sqlite3_stmt_isexplain(rows.statement) && !*is_inquiry)
             return error_first(select_end(&rows), read_only());
-        TRY(stream_rows(&rows, NULL, NULL, limit, sink));
+        TRY(stream_rows(&rows, limit, sink));
         ran = true;
     }
     return ran ? NULL : usage_error("there is no SQL statement to run");

@@ -1,14 +1,18 @@
-/* Runs SQL and streams its results. */
+/* SQL on the public views: a user's own statements and conditions, and small queries of the program's. */
 #pragma once
 
-#include "model/rows.h"
-#include "store/database.h"
+#include "model/columns.h"
+#include "store/reader.h"
 
 /* Runs a user's statements, none of which may change anything. `limit` caps each result; 0 is no cap. */
 MUST_USE struct error *run_user_sql(struct database *database, const char *sql, size_t limit,
                                     struct row_sink *sink);
-/* Streams a query of our own, and ends it. With `columns` NULL they come from the query. */
-MUST_USE struct error *stream_rows(struct select *rows, const char *title, const struct column *columns,
-                                   size_t limit, struct row_sink *sink);
-/* Text stays until the statement's next row. */
-struct value column_value(sqlite3_stmt *statement, int column);
+/* Streams a query of our own. */
+MUST_USE struct error *stream_query(struct database *database, const char *sql, struct row_sink *sink);
+
+/* A usage error unless --where is one condition on the view. */
+MUST_USE struct error *check_where(struct database *database, const char *view, const char *condition);
+/* Visits a recording's rows of a view that meet it. `position` is a branch's, and 0 in a view of samples. */
+MUST_USE struct error *visit_where(struct table_source source, enum view view, const char *condition,
+                                   void (*visit)(void *context, uint32_t sample, uint32_t position),
+                                   void *context);

@@ -1,76 +1,81 @@
 #include "store/writer.h"
 
-#include <pthread.h>
+#include "store/columns.h"
+#include "store/write_queue.h"
 
-#include "store/inserter.h"
+enum { BATCH_TEXT_BYTES = 256 << 10, LONGEST_LIST_ITEM = 22 };
 
-enum { BATCH_CELLS = 16384, BATCH_TEXT_BYTES = 256 << 10, MAX_QUEUED = 16 };
-
-struct writer {
-    int64_t base;
-    struct inserter inserter;
-    struct row_batch *filling[TABLE_COUNT];
-    pthread_t thread;
-    bool thread_runs;
-
-    pthread_mutex_t lock; /* guards the rest */
-    pthread_cond_t changed;
-    struct row_batch *oldest, *newest;
-    struct row_batch *spare[TABLE_COUNT];
-    size_t unwritten;
-    bool stopping;
-    struct error *error;
+/* The packed columns of the rows that will be a table's next chunks. */
+struct pending_chunks {
+    size_t batch, count;
+    uint64_t *values[MAX_STORED_COLUMNS];
 };
 
-/* Called with the lock held; releases it meanwhile. */
-static void write_oldest(struct writer *writer)
-{
-    struct row_batch *batch = writer->oldest;
-    bool wanted = !writer->error && !writer->stopping;
-    writer->oldest = batch->next;
-    pthread_mutex_unlock(&writer->lock);
-    struct error *error = wanted ? inserter_write(&writer->inserter, batch) : NULL;
-    pthread_mutex_lock(&writer->lock);
-    writer->error = error_first(writer->error, error);
-    batch->next = writer->spare[batch->table];
-    writer->spare[batch->table] = batch;
-    writer->unwritten--;
-    pthread_cond_broadcast(&writer->changed);
-}
+struct writer {
+    long long base;
+    struct write_queue queue;
+    struct row_batch *filling[TABLE_COUNT];
+    uint32_t text_columns[TABLE_COUNT];
+    struct pending_chunks pending[TABLE_COUNT];
+    struct packing packing;
+    struct text scratch;
+};
 
-static void *write_batches(void *argument)
-{
-    struct writer *writer = argument;
-    pthread_mutex_lock(&writer->lock);
-    while (writer->oldest || !writer->stopping) {
-        if (writer->oldest)
-            write_oldest(writer);
-        else
-            pthread_cond_wait(&writer->changed, &writer->lock);
-    }
-    pthread_mutex_unlock(&writer->lock);
-    return NULL;
-}
-
-struct error *writer_create(struct database *database, int64_t base, struct writer **writer)
+struct error *writer_create(struct database *database, uint32_t recording_id, struct writer **writer)
 {
     struct writer *created = *writer = xcalloc(1, sizeof **writer);
-    created->base = base;
-    pthread_mutex_init(&created->lock, NULL);
-    pthread_cond_init(&created->changed, NULL);
-    TRY(inserter_init(&created->inserter, database));
-    created->thread_runs = pthread_create(&created->thread, NULL, write_batches, created) == 0;
-    return NULL;
+    created->base = recording_base(recording_id);
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        for (size_t i = 0; i < stored_table(table)->column_count; i++)
+            created->text_columns[table] |= (uint32_t)(stored_table(table)->columns[i].type != CELL_INTEGER)
+                                            << i;
+    return write_queue_start(&created->queue, database);
 }
 
-/* Called with the lock held. Where no thread could be started, the caller's does the writing. */
-static void wait_until_at_most(struct writer *writer, size_t unwritten)
+static void store_chunks(struct writer *writer, enum table table)
 {
-    while (writer->unwritten > unwritten) {
-        if (writer->thread_runs)
-            pthread_cond_wait(&writer->changed, &writer->lock);
-        else
-            write_oldest(writer);
+    struct pending_chunks *pending = &writer->pending[table];
+    for (uint32_t left = pending->count ? packed_columns(table) : 0; left; left &= left - 1) {
+        size_t column = (size_t)__builtin_ctz(left);
+        struct stored_chunk chunk = pack_chunk(&writer->packing, pending->values[column], pending->count,
+                                               null_of(&stored_table(table)->columns[column]));
+        store_row(writer, TABLE_CHUNKS, chunk_id(table, pending->batch, column), &chunk);
+    }
+    pending->count = 0;
+}
+
+/* Copies one column of some rows to its place in the chunk. Ids that have no row are NULL there. */
+static void gather_column(struct writer *writer, const struct row_batch *batch, size_t first, size_t end,
+                          size_t index)
+{
+    struct pending_chunks *pending = &writer->pending[batch->table];
+    const struct stored_column column = batch->stored->columns[index];
+    if (!pending->values[index])
+        pending->values[index] = xmalloc(BATCH_ROWS * sizeof(uint64_t));
+    uint64_t *values = pending->values[index];
+    size_t row_size = batch->stored->row_size;
+    size_t at = pending->count;
+    for (size_t row = first; row < end; row++) {
+        for (size_t place = (uint32_t)(batch->ids[row] - 1) % BATCH_ROWS; at < place;)
+            values[at++] = null_of(&column);
+        values[at++] = integer_in(batch->rows + row * row_size, &column);
+    }
+}
+
+static void gather_chunks(struct writer *writer, const struct row_batch *batch)
+{
+    struct pending_chunks *pending = &writer->pending[batch->table];
+    uint32_t columns = packed_columns(batch->table);
+    for (size_t first = 0, end = 0; columns && first < batch->count; first = end) {
+        size_t number = (uint32_t)(batch->ids[first] - 1) / BATCH_ROWS;
+        if (number != pending->batch)
+            store_chunks(writer, batch->table);
+        pending->batch = number;
+        while (end < batch->count && (uint32_t)(batch->ids[end] - 1) / BATCH_ROWS == number)
+            end++;
+        for (uint32_t left = columns; left; left &= left - 1)
+            gather_column(writer, batch, first, end, (size_t)__builtin_ctz(left));
+        pending->count = (uint32_t)(batch->ids[end - 1] - 1) % BATCH_ROWS + 1;
     }
 }
 
@@ -79,134 +84,98 @@ static void submit(struct writer *writer, enum table table)
     struct row_batch *batch = writer->filling[table];
     if (!batch)
         return;
+    gather_chunks(writer, batch);
     writer->filling[table] = NULL;
-    batch->next = NULL;
-    pthread_mutex_lock(&writer->lock);
-    *(writer->oldest ? &writer->newest->next : &writer->oldest) = batch;
-    writer->newest = batch;
-    writer->unwritten++;
-    pthread_cond_broadcast(&writer->changed);
-    wait_until_at_most(writer, MAX_QUEUED);
-    pthread_mutex_unlock(&writer->lock);
+    write_queue_submit(&writer->queue, batch);
 }
 
-static struct row_batch *new_batch(struct writer *writer, enum table table)
+static void copy_text(struct writer *writer, struct row_batch *batch, void *member, enum cell_type type)
 {
-    size_t columns = writer->inserter.tables[table].shape.columns.count;
-    struct row_batch *batch = xcalloc(1, sizeof *batch);
-    *batch = (struct row_batch){.table = table,
-                                .column_count = columns,
-                                .row_capacity = BATCH_CELLS / columns,
-                                .values = xcalloc(BATCH_CELLS, sizeof *batch->values),
-                                .types = xmalloc(BATCH_CELLS)};
-    return batch;
+    const char **text = member;
+    if (!*text)
+        return;
+    struct span bytes = type >= CELL_SPAN_TEXT ? *(struct span *)member : span_of(*text);
+    if (type == CELL_TEXT) {
+        writer->scratch.count = 0;
+        text_add_repaired(&writer->scratch, bytes);
+        bytes = span_of(text_string(&writer->scratch));
+    }
+    *text = arena_text(&batch->texts, bytes);
+    batch->text_bytes += bytes.length;
 }
 
-static __attribute__((noinline)) struct row_batch *next_batch(struct writer *writer, enum table table)
-{
-    submit(writer, table);
-    pthread_mutex_lock(&writer->lock);
-    struct row_batch *batch = writer->spare[table];
-    if (batch)
-        writer->spare[table] = batch->next;
-    pthread_mutex_unlock(&writer->lock);
-    if (!batch)
-        batch = new_batch(writer, table);
-    batch->row_count = 0;
-    batch->texts.count = 0;
-    batch->next = NULL;
-    memset(batch->types, CELL_NULL, BATCH_CELLS);
-    return writer->filling[table] = batch;
-}
-
-static bool is_full(const struct row_batch *batch)
-{
-    return batch->row_count == batch->row_capacity || batch->texts.count > BATCH_TEXT_BYTES;
-}
-
-struct row writer_row(struct writer *writer, enum table table, uint32_t id)
+void store_row(struct writer *writer, enum table table, uint32_t id, const void *row)
 {
     struct row_batch *batch = writer->filling[table];
-    if (!batch || is_full(batch))
-        batch = next_batch(writer, table);
-    size_t first = batch->row_count++ * batch->column_count;
-    struct row row = {batch->values + first, batch->types + first, batch};
-    put_integer(&row, writer->base + id);
-    return row;
+    if (!batch || batch->count == batch->capacity || batch->text_bytes > BATCH_TEXT_BYTES) {
+        submit(writer, table);
+        batch = writer->filling[table] = write_queue_batch(&writer->queue, table);
+    }
+    char *copy = memcpy(batch->rows + batch->count * batch->stored->row_size, row, batch->stored->row_size);
+    for (uint32_t left = writer->text_columns[table]; left; left &= left - 1) {
+        const struct stored_column *column = &batch->stored->columns[__builtin_ctz(left)];
+        copy_text(writer, batch, copy + column->offset, column->type);
+    }
+    if (table == TABLE_RECORDINGS)
+        ((struct recording_row *)(void *)copy)->base = (uint64_t)writer->base;
+    batch->ids[batch->count++] = table == TABLE_RECORDINGS ? id : writer->base + id;
 }
 
-static void finish_text(struct row *row, enum cell_type type, size_t start)
+/* A JSON array. There is room for it. */
+static struct span write_list(char *start, const uint64_t *numbers, size_t count)
 {
-    *row->value++ = (int64_t)(start << 32 | (row->batch->texts.count - start));
-    *row->type++ = (uint8_t)type;
+    char *out = start;
+    for (size_t i = 0; i < count; i++) {
+        *out++ = i ? ',' : '[';
+        if (numbers[i] >> 63) /* SQLite's integers are signed */
+            *out++ = '-';
+        out = write_decimal(out, numbers[i] >> 63 ? -numbers[i] : numbers[i]);
+    }
+    *out++ = ']';
+    return count ? (struct span){start, (size_t)(out - start)} : (struct span){0};
 }
 
-void put_bytes(struct row *row, enum cell_type type, const void *bytes, size_t size)
+void store_branch_stack(struct writer *writer, uint32_t sample_id, const struct branch_stack_row *stack)
 {
-    size_t start = row->batch->texts.count;
-    text_add_bytes(&row->batch->texts, bytes, size);
-    finish_text(row, type, start);
-}
-
-void put_text(struct row *row, const char *text)
-{
-    size_t start = row->batch->texts.count;
-    if (text)
-        text_add_repaired(&row->batch->texts, span_of(text));
-    finish_text(row, text ? CELL_TEXT : CELL_NULL, start);
+    vec_reserve(&writer->scratch, (stack->entry_count + stack->counter_count + 2) * LONGEST_LIST_ITEM);
+    struct stored_branch_stack row = {
+        stack->hw_index, .entries = write_list(writer->scratch.items, stack->entries, stack->entry_count)};
+    row.counters =
+        write_list(writer->scratch.items + row.entries.length, stack->counters, stack->counter_count);
+    store_row(writer, TABLE_BRANCH_STACKS, sample_id, &row);
 }
 
 struct error *writer_flush(struct writer *writer)
 {
-    for (enum table table = 0; table < TABLE_COUNT; table++)
-        submit(writer, table);
-    pthread_mutex_lock(&writer->lock);
-    wait_until_at_most(writer, 0);
-    if (!writer->error)
-        writer->error = inserter_finish(&writer->inserter);
-    struct error *error = writer->error ? error_new(writer->error->kind, "%s", writer->error->message) : NULL;
-    pthread_mutex_unlock(&writer->lock);
-    return error;
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        if (table != TABLE_CHUNKS)
+            submit(writer, table);
+        store_chunks(writer, table);
+    }
+    submit(writer, TABLE_CHUNKS);
+    TRY(write_queue_drain(&writer->queue));
+    const struct stored_table *samples = stored_table(TABLE_SAMPLES); /* see format_create() */
+    return schema_widen_table(writer->queue.inserter.database, samples, samples->column_count);
 }
 
 bool writer_failed(struct writer *writer)
 {
-    pthread_mutex_lock(&writer->lock);
-    bool failed = writer->error;
-    pthread_mutex_unlock(&writer->lock);
-    return failed;
+    return write_queue_failed(&writer->queue);
 }
 
-static void free_batches(struct row_batch *batch)
+void writer_destroy(struct writer **writer)
 {
-    while (batch) {
-        struct row_batch *next = batch->next;
-        free(batch->values);
-        free(batch->types);
-        vec_free(&batch->texts);
-        free(batch);
-        batch = next;
-    }
-}
-
-void writer_destroy(struct writer *writer)
-{
-    if (!writer)
+    struct writer *gone = *writer;
+    if (!gone)
         return;
-    pthread_mutex_lock(&writer->lock);
-    writer->stopping = true;
-    pthread_cond_broadcast(&writer->changed);
-    pthread_mutex_unlock(&writer->lock);
-    if (writer->thread_runs)
-        pthread_join(writer->thread, NULL);
-    free_batches(writer->oldest);
+    write_queue_stop(&gone->queue);
     for (enum table table = 0; table < TABLE_COUNT; table++) {
-        free_batches(writer->filling[table]);
-        free_batches(writer->spare[table]);
+        row_batch_free(gone->filling[table]);
+        for (size_t column = 0; column < MAX_STORED_COLUMNS; column++)
+            free(gone->pending[table].values[column]);
     }
-    inserter_deinit(&writer->inserter);
-    error_free(writer->error);
-    pthread_cond_destroy(&writer->changed);
-    pthread_mutex_destroy(&writer->lock);
-    free(writer);
+    packing_free(&gone->packing);
+    vec_free(&gone->scratch);
+    free(gone);
+    *writer = NULL;
 }

@@ -138,7 +138,7 @@ static void consider(struct search *search, struct elf_file *file)
 /* Takes over `path`, which may be NULL. */
 static void try_path(struct search *search, char *path)
 {
-    if (path && !is_complete(search))
+    if (!is_complete(search) && may_open(search->finder->options, path))
         consider(search, elf_file_open(path));
     free(path);
 }
@@ -167,7 +167,8 @@ static const char *doubt_about(const struct search *search, const struct elf_fil
 /* Takes over `path`. A file that the user pointed at is trusted. */
 static void try_unverified(struct search *search, char *path, bool from_user)
 {
-    struct elf_file *file = path && !search->found.code ? elf_file_open(path) : NULL;
+    struct elf_file *file =
+        !search->found.code && may_open(search->finder->options, path) ? elf_file_open(path) : NULL;
     const char *doubt = file && !from_user ? doubt_about(search, file) : NULL;
     free(path);
     if (doubt) {
@@ -267,7 +268,9 @@ static void try_debug_link(struct search *search, const char *path)
                      xformat("%s/usr/lib/debug%s/%s", symfs, recorded, name),
                      xstrdup(folder_index_by_name(search->finder->index, name))};
     for (size_t i = 0; i < LENGTH(paths); i++) {
-        struct elf_file *file = paths[i] && !is_complete(search) ? elf_file_open(paths[i]) : NULL;
+        struct elf_file *file = !is_complete(search) && may_open(search->finder->options, paths[i])
+                                    ? elf_file_open(paths[i])
+                                    : NULL;
         if (file && file->build_id.size && search->wanted.size)
             consider(search, file);
         else if (file && !found->debug && has_checksum(file, checksum))

@@ -2,15 +2,22 @@
  * refused. */
 #pragma once
 
-#include "base/text.h"
+#include "base/file.h"
 #include "symbols/identity.h"
 
 struct symbol_options {
     const char *symfs, *kallsyms, *vmlinux;
     VEC(const char *) binary_folders;
-    const char *database_path; /* not to be opened in the search */
+    const char *database_path; /* see may_open() */
     bool no_source, debuginfod;
 };
+
+/* Closing any descriptor of the database would drop this process's locks on it, and a recording may name any
+ * path. */
+static inline bool may_open(const struct symbol_options *options, const char *path)
+{
+    return path && !same_file(path, options->database_path);
+}
 
 struct elf_file;
 struct folder_index;

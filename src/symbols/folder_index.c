@@ -4,8 +4,9 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/parallel.h"
 #include "symbols/elf_file.h"
 
 struct indexed_file {
@@ -63,18 +64,10 @@ static void add_folder(struct folder_index *index, const char *path, const struc
     }
 }
 
-/* Closing any descriptor of the database would drop this process's locks on it. */
-static bool is_database(const struct folder_index *index, const struct stat *status)
-{
-    struct stat database;
-    return index->database_path && stat(index->database_path, &database) == 0 &&
-           database.st_dev == status->st_dev && database.st_ino == status->st_ino;
-}
-
 static void add_path(struct folder_index *index, const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || is_database(index, &status))
+    if (stat(path, &status) != 0 || same_file(path, index->database_path))
         return;
     if (S_ISDIR(status.st_mode)) {
         add_folder(index, path, &status);
@@ -88,7 +81,7 @@ static void add_path(struct folder_index *index, const char *path)
 
 static void read_once(struct folder_index *index)
 {
-    pthread_mutex_lock(&index->lock);
+    HOLD_LOCK(&index->lock);
     for (size_t i = index->folder_count; i > 0 && !index->is_read; i--)
         vec_push(&index->pending, xstrdup(index->folders[i - 1]));
     while (index->pending.count) {
@@ -96,7 +89,6 @@ static void read_once(struct folder_index *index)
         add_path(index, path);
     }
     index->is_read = true;
-    pthread_mutex_unlock(&index->lock);
 }
 
 const char *folder_index_next(struct folder_index *index, const struct build_id *id, size_t *position)

@@ -79,10 +79,11 @@ static void open_elf(struct image *image, const struct finder *finder, const str
     image->source = source ? xstrdup(source->path) : NULL;
 }
 
-static void read_jit_map(struct image *image, char *path)
+static void read_jit_map(struct image *image, const struct symbol_options *options, char *path)
 {
     AUTO_TEXT text = {0};
-    if (image->source || !read_whole_file(path, LIMIT_SYMBOL_LIST_BYTES, &text)) {
+    errno = 0;
+    if (image->source || !may_open(options, path) || !read_whole_file(path, LIMIT_SYMBOL_LIST_BYTES, &text)) {
         if (!image->source && (errno == EFBIG || errno == EACCES))
             image->files.problem = errno == EFBIG ? "its list of functions is past perfdb's limit of 1 GiB"
                                                   : "its list of functions is not readable by this user";
@@ -98,8 +99,8 @@ static void read_jit_map(struct image *image, char *path)
 static void open_jit(struct image *image, const struct symbol_options *options, const char *path)
 {
     vec_each (folder, &options->binary_folders)
-        read_jit_map(image, xformat("%s/%s", *folder, base_name(path)));
-    read_jit_map(image, xformat("%s%s", options->symfs ? options->symfs : "", path));
+        read_jit_map(image, options, xformat("%s/%s", *folder, base_name(path)));
+    read_jit_map(image, options, xformat("%s%s", options->symfs ? options->symfs : "", path));
     if (!image->source && !image->files.problem)
         image->files.problem =
             "generated code, whose list of functions was not found; have the runtime write one";

@@ -1,6 +1,6 @@
 #include "symbols/preloader.h"
 
-#include <pthread.h>
+#include "base/parallel.h"
 
 enum { MOST_BINARIES = 32, DWARF_BUDGET = 16 << 20 /* bytes on disk */ };
 
@@ -91,7 +91,7 @@ void preloader_stop(struct preloader *preloader)
     preloader->stopping = true;
     pthread_cond_signal(&preloader->changed);
     pthread_mutex_unlock(&preloader->lock);
-    pthread_join(preloader->thread, NULL);
+    join_thread(preloader->thread); /* what it left unopened for want of memory is opened later */
     preloader->thread_runs = false;
 }
 

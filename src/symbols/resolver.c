@@ -1,5 +1,18 @@
 #include "symbols/resolver.h"
 
+static void keep_aliases(struct resolution *resolution, const struct symbol_table *functions,
+                         const uint32_t *name_of_function)
+{
+    vec_each (other, &functions->aliases) {
+        const struct symbol *function = symbol_table_find(functions, other->start);
+        uint32_t name = function ? name_of_function[function - functions->symbols.items] : 0;
+        AUTO_FREE char *plain = name ? demangle(other->name) : NULL;
+        uint32_t alias = string_pool_id(&resolution->names, plain);
+        if (alias != name)
+            vec_push(&resolution->aliases, (struct function_alias){name, alias});
+    }
+}
+
 static void name_code(struct resolution *resolution, const struct image *image)
 {
     const struct symbol_table *functions = &image->symbols.functions;
@@ -24,6 +37,7 @@ static void name_code(struct resolution *resolution, const struct image *image)
                                        .tag = (uint32_t)(code - resolution->code.items),
                                        .function = code->name});
     }
+    keep_aliases(resolution, functions, name_of_function);
 }
 
 static void keep_variables(struct resolution *resolution, struct image *image)
@@ -94,6 +108,7 @@ void resolution_free(struct resolution *resolution)
     free(resolution->symbols_from);
     free(resolution->dwarf_path);
     string_pool_free(&resolution->names);
+    vec_free(&resolution->aliases);
     vec_free(&resolution->source.queries);
     vec_free(&resolution->source.sites);
     symbol_table_free(&resolution->variables);

@@ -23,6 +23,11 @@ struct area_request {
     uint64_t bias;
 };
 
+/* Both are ids in the resolution's `names`. */
+struct function_alias {
+    uint32_t name, alias;
+};
+
 /* The caller sets the first four; the rest starts as zeros. */
 struct resolution {
     uint32_t id;
@@ -35,7 +40,8 @@ struct resolution {
     const char *problem;
     bool unverified, has_elf_addresses;
     struct string_pool names;
-    struct source_answers source; /* each query's tag is an index into `code` */
+    VEC(struct function_alias) aliases; /* of the functions that were asked for */
+    struct source_answers source;       /* each query's tag is an index into `code` */
     struct symbol_table variables;
     bool *is_touched; /* by variable */
     struct data_layout layout;

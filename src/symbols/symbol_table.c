@@ -39,6 +39,8 @@ void symbol_table_finish(struct symbol_table *table)
     vec_each (symbol, &table->symbols) {
         struct symbol *last = kept ? &table->symbols.items[kept - 1] : NULL;
         bool is_inner_label = last && last->has_size && !symbol->has_size && symbol->start < last->end;
+        if (last && symbol->start == last->start && strcmp(symbol->name, last->name) != 0)
+            vec_push(&table->aliases, *symbol);
         if (last && (symbol->start == last->start || is_inner_label))
             continue;
         if (last && !last->has_size)
@@ -67,6 +69,7 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
 void symbol_table_free(struct symbol_table *table)
 {
     vec_free(&table->symbols);
+    vec_free(&table->aliases);
     arena_free(&table->names);
 }
 

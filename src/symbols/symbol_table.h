@@ -6,13 +6,14 @@
 struct symbol {
     uint64_t start, end;
     const char *name; /* mangled */
-    uint32_t merit;   /* of several names for one address, the highest stays */
+    uint32_t merit;   /* of several names for one address, the highest is its name */
     bool has_size;    /* if not, it reaches to the next symbol, and `end` is only a bound */
 };
 
 /* All zeros is empty. */
 struct symbol_table {
     VEC(struct symbol) symbols;
+    VEC(struct symbol) aliases; /* the other names of an address, by `start` */
     struct arena names;
 };
 

@@ -1,5 +1,5 @@
 /* `perfdb export parquet` as a user meets it: what is in the folder, and when. */
-#include "export/fleet/partition.h"
+#include "export/parquet/partition.h"
 #include "parquet/fleet.h"
 #include "support/harness.h"
 

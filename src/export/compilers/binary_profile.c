@@ -1,29 +1,31 @@
 #include "export/compilers/binary_profile.h"
 
 #include "query/branch_sums.h"
-#include "query/filters.h"
+
+#include "query/descriptions.h"
 #include "query/notes.h"
 
 struct loading {
     struct binary_profile *profile;
     enum address_base base;
     struct selection selection;
-    char *dso, *build_id; /* of the first binary that matched */
-    uint64_t dropped_ranges, unplaced_branches;
+    struct branch_sums sums;
+    const char *dso, *build_id; /* of the first binary that matched */
+    uint64_t unplaced_branches;
 
     /* Of the recording at hand. */
-    long long recording_base;
-    uint32_t binary;
+    const struct tables *tables;
+    uint32_t binary; /* 0: it has none that matches */
     bool is_named;
-    uint64_t text_address, text_offset;
-    VEC(uint64_t) addresses; /* by code; ELSEWHERE outside the binary */
+    uint64_t origin; /* of addresses */
 };
 
 /* Counts from two builds would be counts of different code. */
-static struct error *adopt_binary(struct loading *l, const struct select *rows)
+static struct error *adopt_binary(struct loading *l, uint32_t id)
 {
-    const char *dso = select_text(rows, 1) ? select_text(rows, 1) : "";
-    const char *build_id = select_text(rows, 2);
+    const struct binary_row *binary = &l->tables->binaries.items[id];
+    const char *dso = binary->dso ? binary->dso : "";
+    const char *build_id = binary->build_id;
     if (l->dso && (l->binary ||
                    (l->build_id || build_id ? !same_text(l->build_id, build_id) : strcmp(l->dso, dso) != 0)))
         return usage_error(
@@ -31,124 +33,119 @@ static struct error *adopt_binary(struct loading *l, const struct select *rows)
             "in one --recording",
             l->dso, l->build_id ? l->build_id : "unknown", dso, build_id ? build_id : "unknown");
     if (!l->dso) {
-        l->dso = xstrdup(dso);
-        l->build_id = xstrdup(build_id);
+        l->dso = dso;
+        l->build_id = build_id;
     }
-    l->binary = select_id(rows, 0);
-    l->is_named = select_integer(rows, 3);
+    l->binary = id;
+    l->is_named = binary->symbols_from;
     return NULL;
 }
 
-static struct error *find_binary(struct loading *l)
+static struct error *find_binary(struct loading *l, struct dataset *dataset)
 {
-    AUTO_TEXT matches = {0};
-    add_code_filters(&matches, &(struct filters){.dso = l->selection.request->filters.dso},
-                     l->recording_base);
-    struct select rows =
-        select_rows(l->selection.database,
-                    "SELECT id, dso, build_id, symbols_from IS NOT NULL FROM _binaries WHERE id IN "
-                    "(SELECT %lld + binary_id FROM _code c WHERE id " IN_RECORDING "%s) ORDER BY id",
-                    l->recording_base, ID_RANGE(l->recording_base), text_string(&matches));
-    struct error *error = NULL;
+    struct condition by_dso = {find_key(span_of("dso"), VIEW_SAMPLES),
+                               .values = l->selection.request->filters.dso};
+    AUTO_VEC struct id_set code = {0};
+    AUTO_VEC struct id_set binaries = {0};
+    TRY(find_passing_ids(&(struct conditions){.on_keys = {&by_dso, 1, 1}}, dataset, FIELD(code), &code));
+    vec_extend(&binaries, l->tables->binaries.count);
+    for (size_t id = 1; id < code.count; id++)
+        *vec_at(&binaries, l->tables->code.items[id].binary) |= code.items[id];
     l->binary = 0;
-    while (!error && select_next(&rows))
-        error = adopt_binary(l, &rows);
-    return error_first(error, select_end(&rows));
+    for (uint32_t id = 1; id < binaries.count; id++)
+        TRY(binaries.items[id] ? adopt_binary(l, id) : NULL);
+    return NULL;
+}
+
+static uint32_t lowest_code(const struct loading *l)
+{
+    const struct code_row *code = l->tables->code.items;
+    uint32_t lowest = 0;
+    for (uint32_t id = 1; id < l->tables->code.count; id++)
+        if (code[id].binary == l->binary && !code[id].is_return &&
+            (!lowest || code[id].offset < code[lowest].offset))
+            lowest = id;
+    return lowest;
 }
 
 /* The loader maps a segment from the start of its first page, so the mapping of the lowest code tells where.
  */
-static struct error *find_text(struct loading *l)
+static struct error *find_text(struct loading *l, struct dataset *dataset)
 {
-    long long base = l->recording_base;
-    struct select rows = select_rows(
-        l->selection.database,
-        "SELECT m.file_offset, (SELECT dso_addr FROM _sources WHERE id = c.id) - c.offset + m.file_offset "
-        "FROM (SELECT id, offset FROM _code WHERE id " IN_RECORDING " AND binary_id = %u AND NOT is_return "
-        "ORDER BY offset LIMIT 1) c "
-        "JOIN _locations l ON l.id " IN_RECORDING " AND l.code_id = c.id - %lld "
-        "JOIN _mappings m ON m.id " IN_RECORDING " AND m.dso = (SELECT dso FROM _binaries WHERE id = %lld) "
-        "AND l.ip - m.start_addr BETWEEN 0 AND m.end_addr - m.start_addr - 1 "
-        "AND l.ip - m.start_addr + m.file_offset = c.offset ORDER BY 1 LIMIT 1",
-        ID_RANGE(base), l->binary, ID_RANGE(base), base, ID_RANGE(base), base + l->binary);
-    bool found = select_next(&rows);
-    l->text_offset = found ? (uint64_t)select_integer(&rows, 0) : 0;
-    l->text_address = found ? (uint64_t)select_integer(&rows, 1) : 0;
-    l->is_named &= found && !select_is_null(&rows, 1);
-    TRY(select_end(&rows));
-    return found ? NULL : failure("%s is not mapped from a file, so it has no executable segment", l->dso);
+    const struct tables *tables = l->tables;
+    TRY(dataset_load(dataset, TABLE_BIT(TABLE_LOCATIONS) | TABLE_BIT(TABLE_MAPPINGS)));
+    uint32_t code = lowest_code(l);
+    uint64_t offset = tables->code.items[code].offset;
+    CLEANUP(interner_free) struct interner ips = {0};
+    vec_each (location, &tables->locations)
+        if (code && location->code == code)
+            intern(&ips, uint64_t, &location->ip, NULL);
+    uint64_t text_offset = UINT64_MAX;
+    vec_each (m, &tables->mappings)
+        if (m->dso == tables->binaries.items[l->binary].dso &&
+            offset - m->file_offset < m->end_addr - m->start_addr &&
+            intern_find(&ips, uint64_t, &(uint64_t){m->start_addr + offset - m->file_offset}))
+            text_offset = MIN(text_offset, m->file_offset);
+    uint64_t address = vec_at(&tables->sources, code)->dso_addr;
+    l->is_named &= address != UNKNOWN;
+    l->origin = l->is_named ? address - offset + text_offset : text_offset;
+    return text_offset != UINT64_MAX
+               ? NULL
+               : failure("%s is not mapped from a file, so it has no executable segment", l->dso);
 }
 
 /* Without the binary, offsets in the file serve as well as addresses within its one executable segment. */
-static void add_code(void *context, uint32_t id, sqlite3_value **values)
+static uint64_t address_of(const struct loading *l, uint32_t id)
+{
+    const struct code_row *code = vec_at(&l->tables->code, id);
+    uint64_t place = l->is_named ? vec_at(&l->tables->sources, id)->dso_addr : code->offset;
+    return l->binary && code->binary == l->binary && place != UNKNOWN ? place - l->origin : ELSEWHERE;
+}
+
+static void add_branch(void *context, const struct edge *edge, struct branch_counts counts)
 {
     struct loading *l = context;
-    sqlite3_value *place = values[l->is_named ? 2 : 1];
-    bool is_ours = sqlite3_value_int64(values[0]) == l->binary && sqlite3_value_type(place) != SQLITE_NULL;
-    uint64_t origin = l->is_named ? l->text_address : l->text_offset;
-    vec_extend(&l->addresses, (size_t)id + 1);
-    l->addresses.items[id] = is_ours ? (uint64_t)sqlite3_value_int64(place) - origin : ELSEWHERE;
+    struct jump_key key = {address_of(l, edge->from), address_of(l, edge->to), 0};
+    if (key.from == ELSEWHERE && key.to == ELSEWHERE)
+        l->unplaced_branches += counts.count;
+    else
+        vec_push(&l->profile->branches,
+                 (struct jump){key, counts.count, edge->is_mispredicted ? counts.count : 0});
 }
 
-static uint64_t address_of(const struct loading *l, uint32_t code)
+static void add_range(void *context, struct range range, struct branch_counts counts)
 {
-    return code && code < l->addresses.count ? l->addresses.items[code] : ELSEWHERE;
+    struct loading *l = context;
+    bool is_foreign =
+        address_of(l, range.origin) == ELSEWHERE ||
+        vec_at(&l->tables->sources, range.origin)->symbol != vec_at(&l->tables->sources, range.start)->symbol;
+    struct jump_key key = {address_of(l, range.start), address_of(l, range.end),
+                           is_foreign && l->base == BASE_OF_ELF};
+    if (key.from != ELSEWHERE && key.to != ELSEWHERE)
+        vec_push(&l->profile->ranges, (struct jump){key, counts.count, 0});
 }
 
-static void add_branches(struct loading *l, const struct branch_sums *sums)
+static struct error *begin_recording(void *context, const struct selected_recording *recording)
 {
-    vec_each (edge, &sums->edges) {
-        struct jump_key key = {address_of(l, edge->from), address_of(l, edge->to), 0};
-        uint64_t count = edge->counts.count;
-        if (key.from == ELSEWHERE && key.to == ELSEWHERE)
-            l->unplaced_branches += count;
-        else if (count)
-            vec_push(&l->profile->branches, (struct jump){key, count, edge->mispredicted > 0 ? count : 0});
-    }
-}
-
-static struct error *add_ranges(struct loading *l, const struct branch_sums *sums)
-{
-    AUTO_VEC struct id_map functions = {0};
-    TRY(load_id_map(l->selection.database, l->recording_base, "_sources", "symbol_id", &functions));
-    for (uint32_t id = 1; id <= sums->ranges.count; id++) {
-        const struct summed_range *range = interned(&sums->ranges, struct summed_range, id);
-        bool is_foreign =
-            address_of(l, range->key.origin) == ELSEWHERE ||
-            id_map_get(&functions, range->key.origin) != id_map_get(&functions, range->key.start);
-        struct jump_key key = {address_of(l, range->key.start), address_of(l, range->key.end),
-                               is_foreign && l->base == BASE_OF_ELF};
-        if (key.from != ELSEWHERE && key.to != ELSEWHERE)
-            vec_push(&l->profile->ranges, (struct jump){key, range->counts.count, 0});
-    }
-    l->dropped_ranges += sums->dropped_ranges;
-    return NULL;
-}
-
-static struct error *add_recording(struct loading *l, const struct selected_recording *recording)
-{
-    l->recording_base = recording->base;
-    TRY(find_binary(l));
+    struct loading *l = context;
+    l->tables = &recording->dataset->tables;
+    TRY(find_binary(l, recording->dataset));
     if (!l->binary)
         return NULL;
     vec_each (event, &recording->events)
-        if (event->chosen && event->relevant && !event->all_branches)
-            return failure("this does not apply: %s of recording %s has only some kinds of branch.\n"
-                           "Record with `perf record -j any,u -- COMMAND`",
-                           event->name, recording->name);
+        if (event->chosen && event->relevant && !event->row->all_branches)
+            return inapplicable("%s of recording %s has only some kinds of branch.\nRecord with `perf record "
+                                "-j any,u -- COMMAND`",
+                                event->row->name, recording->row->name);
     if (l->base == BASE_OF_TEXT)
-        TRY(find_text(l));
-    else if (!l->is_named)
-        return failure("%s was not found when recording %s was imported, so its addresses are unknown.\n"
-                       "Supply it with `perfdb symbolize --binaries DIR`",
-                       l->dso, recording->name);
-    l->addresses.count = 0;
-    TRY(scan_table(l->selection.database, recording->base, "_code",
-                   "binary_id, offset, (SELECT dso_addr FROM _sources WHERE id = c.id)", add_code, l));
-    AUTO_BRANCH_SUMS sums = {0};
-    TRY(branch_sums_load(&sums, &l->selection, recording, true));
-    add_branches(l, &sums);
-    return add_ranges(l, &sums);
+        return find_text(l, recording->dataset);
+    AUTO_TEXT options = {0};
+    add_recording_options(&options, recording->dataset);
+    return l->is_named
+               ? NULL
+               : failure("%s was not found when recording %s was imported, so its addresses are unknown.\n"
+                         "Supply it with `perfdb symbolize%s --binaries DIR`",
+                         l->dso, recording->row->name, text_string(&options));
 }
 
 static int by_key(const void *a, const void *b)
@@ -182,7 +179,7 @@ static void describe(const struct loading *l)
     monitor_notice(monitor, "%s: %s and %s.", l->dso,
                    inflected((int64_t)l->profile->branches.count, "# distinct branch{|es}").text,
                    inflected((int64_t)l->profile->ranges.count, "# range{|s}").text);
-    note_dropped_ranges(monitor, l->dropped_ranges);
+    note_dropped_ranges(monitor, l->sums.dropped_ranges);
     if (l->unplaced_branches)
         monitor_notice(
             monitor, "%s",
@@ -194,25 +191,26 @@ static void describe(const struct loading *l)
 static void loading_free(struct loading *l)
 {
     selection_free(&l->selection);
-    free(l->dso);
-    free(l->build_id);
-    vec_free(&l->addresses);
+    branch_sums_free(&l->sums);
 }
 
 struct error *binary_profile_load(struct binary_profile *profile, const struct request *request,
                                   enum address_base base)
 {
+    AUTO_FREE char *listing = suggested_command(request, "branches --by from_dso", 0);
     if (!request->filters.dso)
-        return usage_error("name the binary with --dso; `perfdb branches --by from_dso` lists them");
+        return usage_error("name the binary with --dso; `%s` lists them", listing);
     if (request->weight && strcmp(request->weight, "samples") != 0)
         return usage_error("this format holds counts of branches, so its only --weight is samples");
     CLEANUP(loading_free) struct loading l = {.profile = profile, .base = base};
     TRY(select_samples(request, SUBJECT_BRANCHES, &l.selection));
-    vec_each (recording, &l.selection.recordings)
-        TRY(add_recording(&l, recording));
+    AUTO_SCAN scan = {0};
+    l.sums = (struct branch_sums){begin_recording, add_branch, add_range, .context = &l};
+    branch_sums_plan(&l.sums, &l.selection, &scan);
+    TRY(scan_run(&scan));
     if (!profile->branches.count)
-        return failure("no selected branch lies in '%s'. `perfdb branches --by from_dso` lists the binaries",
-                       request->filters.dso);
+        return failure("no selected branch lies in '%s'. `%s` lists the binaries", request->filters.dso,
+                       listing);
     sort_and_merge(&profile->branches);
     sort_and_merge(&profile->ranges);
     describe(&l);

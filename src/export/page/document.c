@@ -1,16 +1,18 @@
 #include "export/page/document.h"
 
-#include "export/text/formats.h"
+#include "export/page/line_accesses.h"
 #include "query/notes.h"
 #include "query/reports.h"
-#include "query/result.h"
 #include "query/summary.h"
 #include "store/user_sql.h"
 
 #define CALL_TREE_MIN_SHARE "0.05"
-#define LINE_KEYS "line_offset,access_size,data_member,tid,symbol,line"
 
-enum { DETAILED_LINES = 6, LINE_ACCESSES = 250 };
+/* Lists that no report caps grow with the number of recordings and of binaries. */
+enum { LISTED_ROWS_IN_PAGE = 200 };
+/* With more distinct stacks or branches, the reports that hold them take turns, so that memory stays bounded.
+ */
+enum { MOST_SHARED_ROWS = 250000 };
 
 /* What the chosen events recorded; an array that needs more stays empty. */
 enum content {
@@ -23,107 +25,62 @@ enum content {
     HAS_BLOCKS = 64,
 };
 
-struct building {
-    struct document *document;
-    struct request request; /* with `monitor` in place of the user's */
+enum { PART_COUNT = 21 };
+
+struct array {
+    struct report_run run;
+    struct scan own_scan;
+    bool is_planned;
+};
+
+struct document {
+    struct request request; /* with `monitor` in place of the user's, and no --bucket */
+    struct request timed;   /* with --bucket */
     struct monitor monitor;
     const struct monitor *user;
-    struct selection everything;
+    bool for_page, is_large;
+    struct selection everything, memory;
     struct time_axis axis;
     unsigned content;
-    struct text recording_ids;
-    struct document_array *notes, *current;
-    bool is_quiet;
+    struct text recording_ids, descriptions;
+    struct scan scan;
+    struct summary summary;
+    struct timeline timeline, heatmap;
+    struct array arrays[PART_COUNT];
+    struct kept_rows notes, lines;
+    const char *current; /* the array that a note is about */
 };
 
 struct part {
     const char *name;
     unsigned needs;
     bool histogram, fetch, whole;
+    bool is_heavy; /* it holds all stacks or branches */
     /* One of these three gives the rows. `sql` has %s for the list of recording ids. */
     const char *sql;
-    struct error *(*fill)(struct building *b, struct row_sink *sink);
+    struct error *(*fill)(struct document *d, struct row_sink *sink);
     const char *report;
     const char *by;
 };
 
-static struct error *fill_summary(struct building *b, struct row_sink *sink)
+static struct error *fill_summary(struct document *d, struct row_sink *sink)
 {
-    return write_summary(&b->everything, b->axis, sink);
+    return write_summary(&d->summary, d->axis, sink);
 }
 
-static struct error *fill_timeline(struct building *b, struct row_sink *sink)
+static struct error *fill_timeline(struct document *d, struct row_sink *sink)
 {
-    return b->axis.count ? write_timeline(&b->everything, b->axis, sink) : NULL;
+    return d->timeline.selection ? write_timeline(&d->timeline, sink) : NULL;
 }
 
-static struct error *fill_heatmap(struct building *b, struct row_sink *sink)
+static struct error *fill_heatmap(struct document *d, struct row_sink *sink)
 {
-    AUTO_SELECTION memory = {0};
-    TRY(select_samples(&b->request, SUBJECT_MEMORY, &memory));
-    return b->axis.count ? write_heatmap(&memory, b->axis, WEIGHT_SAMPLES, sink) : NULL;
+    return d->heatmap.selection ? write_heatmap(&d->heatmap, sink) : NULL;
 }
 
-static uint64_t accesses_in(const struct kept_rows *rows, size_t first, size_t end)
+static struct error *fill_line_accesses(struct document *d, struct row_sink *sink)
 {
-    uint64_t sum = 0;
-    for (size_t i = first; i < end; i++)
-        sum += (uint64_t)(kept_value(rows, i, "loads").integer + kept_value(rows, i, "stores").integer);
-    return sum;
-}
-
-/* An address also names other processes' private lines. If that brings in more accesses, the pid decides. */
-static struct error *find_line_accesses(struct building *b, const struct kept_rows *lines, size_t index,
-                                        struct kept_rows *accesses)
-{
-    AUTO_FREE char *address =
-        xformat("%llx", (unsigned long long)kept_value(lines, index, "cache_line").integer);
-    AUTO_FREE char *pid = xformat("%lld", (long long)kept_value(lines, index, "pid").integer);
-    struct request request = b->request;
-    request.line = address;
-    request.by = LINE_KEYS;
-    request.limit = 0;
-    TRY(find_report("sharing")->run(&request, &accesses->sink));
-    if (accesses_in(accesses, 0, accesses->count) <= accesses_in(lines, index, index + 1) || *pid == '-')
-        return NULL;
-    kept_rows_free(accesses);
-    kept_rows_init(accesses);
-    request.filters.pid = pid;
-    return find_report("sharing")->run(&request, &accesses->sink);
-}
-
-static struct error *add_line_accesses(struct building *b, const struct kept_rows *lines, size_t index,
-                                       struct row_sink *sink)
-{
-    CLEANUP(kept_rows_free) struct kept_rows accesses;
-    kept_rows_init(&accesses);
-    b->is_quiet = true;
-    TRY(find_line_accesses(b, lines, index, &accesses));
-    b->is_quiet = false;
-    size_t count =
-        b->request.limit ? MIN(accesses.count, MAX(b->request.limit, LINE_ACCESSES)) : accesses.count;
-    if (count < accesses.count)
-        monitor_notice(&b->monitor, "Line %zu has only the %zu costliest of its %zu kinds of access.",
-                       index + 1, count, accesses.count);
-    struct result result = result_for(&b->request, sink);
-    result_add_column(&result, "rank", STYLE_PLAIN, 0);
-    result_add_columns(&result, accesses.columns.items, accesses.columns.count);
-    result_begin(&result, NULL);
-    for (size_t i = 0; i < count; i++) {
-        result_add(&result, count_value(index + 1));
-        result_add_values(&result, kept_row(&accesses, i), accesses.columns.count);
-        result_send(&result);
-    }
-    return result_end(&result, 0);
-}
-
-/* This part follows contended_lines. */
-static struct error *fill_line_accesses(struct building *b, struct row_sink *sink)
-{
-    const struct kept_rows *lines = &b->document->arrays.items[b->document->arrays.count - 2]->rows;
-    for (size_t i = 0; i < MIN(lines->count, DETAILED_LINES); i++)
-        TRY(add_line_accesses(b, lines, i, sink));
-    return NULL;
+    return write_line_accesses(&d->request, &d->lines, sink);
 }
 
 static const struct part parts[] = {
@@ -143,10 +100,10 @@ static const struct part parts[] = {
             "AND symbols_from IS NULL AND problem IS NOT NULL AND samples ORDER BY samples DESC, dso"},
     {"summary", .fill = fill_summary},
     {"timeline", .fill = fill_timeline},
-    {"top_code", HAS_SAMPLES, .report = "top", .by = "symbol,dso"},
-    {"top_binaries", HAS_SAMPLES, .report = "top", .by = "dso"},
+    {"top_code", HAS_SAMPLES, .report = "top", .by = "symbol,dso", .is_heavy = true},
+    {"top_binaries", HAS_SAMPLES, .report = "top", .by = "dso", .is_heavy = true},
     {"top_threads", HAS_SAMPLES, .report = "top", .by = "pid,tid"},
-    {"call_tree", HAS_SAMPLES, .report = "stacks", .whole = true},
+    {"call_tree", HAS_SAMPLES, .report = "stacks", .whole = true, .is_heavy = true},
     {"latency_by_level", HAS_MEMORY, .report = "mem", .by = "level,missed_level,remote", .whole = true},
     {"latency_by_code", HAS_MEMORY, .report = "mem", .by = "symbol,line"},
     {"top_data", HAS_MEMORY, .report = "mem", .by = "data_symbol,data_mapping"},
@@ -157,155 +114,195 @@ static const struct part parts[] = {
     {"line_accesses", HAS_MEMORY, .fill = fill_line_accesses},
     {"ibs_ops", HAS_OPS, .report = "ibs", .by = "symbol"},
     {"ibs_fetches", HAS_FETCHES, .report = "ibs", .by = "symbol", .fetch = true},
-    {"hot_branches", HAS_BRANCHES, .report = "branches", .by = "edge"},
-    {"hot_blocks", HAS_BRANCHES | HAS_BLOCKS, .report = "branches", .by = "block"},
+    {"hot_branches", HAS_BRANCHES, .report = "branches", .by = "edge", .is_heavy = true},
+    {"hot_blocks", HAS_BRANCHES | HAS_BLOCKS, .report = "branches", .by = "block", .is_heavy = true},
 };
+
+_Static_assert(LENGTH(parts) == PART_COUNT, "a document has an array for each part");
 
 /* What a report would tell its user is kept beside its rows. */
 static void keep_note(void *context, const char *message)
 {
     static const struct column columns[] = {{"array", STYLE_PLAIN, 0}, {"message", STYLE_PLAIN, 0}};
-    struct building *b = context;
-    if (!b->current && starts_with(message, WARNING_PREFIX))
-        monitor_notice(b->user, "%s", message);
-    if (b->is_quiet || !b->current)
-        return;
-    struct row_sink *sink = &b->notes->rows.sink;
-    struct value values[] = {text_value(b->current->name), text_value(message)};
+    struct document *d = context;
+    struct row_sink *sink = &d->notes.sink;
+    struct value values[] = {text_value(d->current), text_value(message)};
+    if (!d->current && starts_with(message, WARNING_PREFIX))
+        monitor_notice(d->user, "%s", message);
     error_free(sink->begin(sink, NULL, columns, LENGTH(columns)));
-    error_free(sink->row(sink, values));
+    error_free(d->current ? sink->row(sink, values) : NULL);
 }
 
 static int pass_on_cancelled(void *context)
 {
-    const struct monitor *user = ((struct building *)context)->user;
-    return user && user->cancelled && user->cancelled(user->context);
+    const struct monitor *user = ((struct document *)context)->user;
+    return user->cancelled && user->cancelled(user->context);
 }
 
-static struct document_array *new_array(const char *name)
+static struct error *plan_part(struct document *d, const struct part *part, struct array *array)
 {
-    struct document_array *array = xcalloc(1, sizeof *array);
-    array->name = name;
-    kept_rows_init(&array->rows);
-    return array;
-}
-
-static struct error *run_report_part(struct building *b, const struct part *part,
-                                     struct document_array *array)
-{
-    AUTO_FREE char *command =
-        xformat("perfdb %s%s%s%s%s", part->report, part->by ? " --by " : "", part->by ? part->by : "",
-                part->histogram ? " --histogram" : "", part->fetch ? " --fetch" : "");
-    array->command = arena_text(&array->rows.texts, span_of(command));
-    struct request request = b->request;
-    request.by = part->by;
-    request.histogram = part->histogram;
-    request.fetch = part->fetch;
-    request.limit = part->whole ? 0 : request.limit;
-    request.min_share = request.min_share ? request.min_share : CALL_TREE_MIN_SHARE;
-    return find_report(part->report)->run(&request, &array->rows.sink);
-}
-
-static struct error *fill_part(struct building *b, const struct part *part, struct document_array *array)
-{
-    if (part->report)
-        return run_report_part(b, part, array);
-    if (part->fill)
-        return part->fill(b, &array->rows.sink);
-    struct select rows = select_rows(b->request.database, part->sql, text_string(&b->recording_ids));
-    return stream_rows(&rows, NULL, NULL, 0, &array->rows.sink);
+    if (part->fill == fill_heatmap)
+        TRY(select_samples(&d->request, SUBJECT_MEMORY, &d->memory));
+    if (part->fill == fill_heatmap && d->axis.count)
+        timeline_plan(&d->heatmap, &d->memory, d->axis, WEIGHT_SAMPLES, &d->scan);
+    if (!part->report)
+        return NULL;
+    array->run = (struct report_run){find_report(part->report), d->request, NULL};
+    struct request *request = &array->run.request;
+    request->by = part->by;
+    request->histogram = part->histogram;
+    request->fetch = part->fetch;
+    request->limit = part->whole ? 0 : request->limit;
+    request->min_share = request->min_share ? request->min_share : CALL_TREE_MIN_SHARE;
+    return report_plan(&array->run, part->is_heavy && d->is_large ? &array->own_scan : &d->scan);
 }
 
 /* A filter may suit the samples and not, say, the branches. That costs only the array, and is told. */
-static struct error *add_part(struct building *b, const struct part *part, bool wanted)
+static struct error *try_part(struct document *d, const struct part *part, struct array *array)
 {
-    b->current = new_array(part->name);
-    vec_push(&b->document->arrays, b->current);
-    if (!wanted || (part->needs & ~b->content))
+    if (part->needs & ~d->content || (d->for_page && same_text(part->report, "stacks")))
         return NULL;
-    struct error *error = fill_part(b, part, b->current);
-    b->is_quiet = false;
-    if (!error || error->kind != ERROR_USAGE || part->needs <= HAS_SAMPLES)
+    d->current = part->name;
+    struct error *error = plan_part(d, part, array);
+    array->is_planned = !error;
+    if (!error || (error->kind != ERROR_USAGE && error->kind != ERROR_INAPPLICABLE) ||
+        part->needs <= HAS_SAMPLES)
         return error;
-    monitor_notice(&b->monitor, "Left empty: %s", error->message);
-    monitor_notice(b->user, "%s is left empty: %s", part->name, error->message);
+    monitor_notice(&d->monitor, "Left empty: %s", error->message);
+    if (error->kind == ERROR_USAGE)
+        monitor_notice(d->user, "%s is left empty: %s", part->name, error->message);
     error_free(error);
     return NULL;
 }
 
-static struct error *find_content(struct building *b, const struct selected_recording *recording)
+static unsigned content_of(const struct event_row *event)
 {
-    text_format(&b->recording_ids, "%s%lld", b->recording_ids.count ? "," : "", (long long)recording->id);
-    vec_each (event, &recording->events) {
-        int64_t content = 0;
-        if (event->chosen)
-            TRY(database_integer(
-                b->request.database, &content,
-                "SELECT %d * (samples > 0) | %d * (mem_samples > 0) | %d * (latency_samples > 0) | "
-                "%d * (branches > 0) | (ibs_samples > 0) * iif(mechanism = 'ibs_op', %d, %d) "
-                "FROM _events WHERE id = %lld",
-                HAS_SAMPLES, HAS_MEMORY, HAS_LATENCIES, HAS_BRANCHES, HAS_OPS, HAS_FETCHES,
-                recording->base + event->id));
-        b->content |= (unsigned)content | (content & HAS_BRANCHES && event->all_branches ? HAS_BLOCKS : 0);
+    unsigned ibs = strcmp(event->mechanism, "ibs_op") == 0 ? HAS_OPS : HAS_FETCHES;
+    unsigned branches = event->all_branches ? HAS_BRANCHES | HAS_BLOCKS : HAS_BRANCHES;
+    return (event->samples ? HAS_SAMPLES : 0U) | (event->mem_samples ? HAS_MEMORY : 0U) |
+           (event->latency_samples ? HAS_LATENCIES : 0U) | (event->ibs_samples ? ibs : 0) |
+           (event->branches ? branches : 0);
+}
+
+static struct error *find_content(struct document *d)
+{
+    size_t rows = 0;
+    chosen_each (event, &d->everything)
+        d->content |= content_of(event);
+    vec_each (recording, &d->everything.recordings) {
+        size_t stacks;
+        size_t edges;
+        TRY(store_count(dataset_source(recording->dataset), TABLE_STACKS, &stacks));
+        TRY(store_count(dataset_source(recording->dataset), TABLE_EDGES, &edges));
+        rows += stacks + edges;
+        text_format(&d->recording_ids, "%s%u", d->recording_ids.count ? "," : "", recording->row->id);
     }
+    d->is_large = rows > MOST_SHARED_ROWS;
     return NULL;
 }
 
-static struct error *add_parts(struct building *b, const struct request *request, bool with_call_tree)
+struct error *document_plan(const struct request *request, bool for_page, struct document **document)
 {
-    TRY(select_samples(request, SUBJECT_ALL_EVENTS, &b->everything));
-    selection_describe(&b->everything);
-    b->everything.request = &b->request;
-    TRY(choose_time_axis(&b->everything, &b->axis));
-    vec_each (recording, &b->everything.recordings)
-        TRY(find_content(b, recording));
-    b->document->has_samples = b->content & HAS_SAMPLES;
-    b->document->has_latencies = b->content & HAS_LATENCIES;
-    for (size_t i = 0; i < LENGTH(parts); i++)
-        TRY(add_part(b, &parts[i], with_call_tree || strcmp(parts[i].name, "call_tree") != 0));
+    struct document *d = *document = xcalloc(1, sizeof *d);
+    d->user = request->monitor;
+    d->for_page = for_page;
+    d->monitor = (struct monitor){.notice = keep_note, .cancelled = pass_on_cancelled, .context = d};
+    d->timed = *request;
+    d->timed.monitor = &d->monitor;
+    d->request = d->timed;
+    d->request.bucket = NULL;
+    kept_rows_init(&d->notes);
+    kept_rows_init(&d->lines);
+    TRY(select_samples(request, SUBJECT_ALL_EVENTS, &d->everything));
+    selection_describe(&d->everything);
+    d->everything.request = &d->timed;
+    TRY(choose_time_axis(&d->everything, &d->axis));
+    TRY(find_content(d));
+    summary_plan(&d->summary, &d->everything, &d->scan);
+    if (d->axis.count)
+        timeline_plan(&d->timeline, &d->everything, d->axis, WEIGHT_SAMPLES, &d->scan);
+    for (size_t i = 0; i < PART_COUNT; i++)
+        TRY(try_part(d, &parts[i], &d->arrays[i]));
+    d->current = NULL;
+    return scan_run(&d->scan);
+}
+
+static struct error *fill_part(struct document *d, const struct part *part, struct array *array,
+                               struct row_sink *sink)
+{
+    if (part->fill)
+        return part->fill(d, sink);
+    if (part->sql) {
+        AUTO_FREE char *sql = xformat(part->sql, text_string(&d->recording_ids));
+        return stream_query(d->request.session->database, sql, sink);
+    }
+    TRY(scan_run(&array->own_scan));
+    if (strcmp(part->report, "sharing") != 0)
+        return report_finish(&array->run, sink);
+    TRY(report_finish(&array->run, &d->lines.sink)); /* the next part needs them */
+    return kept_rows_send(&d->lines, sink);
+}
+
+/* For a page: the command that gives an array, what its columns mean, and how many rows it had. */
+static void describe_array(struct document *d, const struct part *part, bool is_planned,
+                           struct array_writer *writer)
+{
+    text_format(&d->descriptions, "%s\n\"%s\":{\"rows\":%zu,\"command\":", d->descriptions.count ? "," : "",
+                part->name, writer->rows);
+    AUTO_FREE char *report = xformat("%s%s%s%s%s", part->report ? part->report : "", part->by ? " --by " : "",
+                                     part->by ? part->by : "", part->histogram ? " --histogram" : "",
+                                     part->fetch ? " --fetch" : "");
+    AUTO_FREE char *command = suggested_command(
+        &d->request, report, WITH_FILTERS | (same_text(part->report, "top") ? WITH_WEIGHT : 0));
+    writer->add_value(&d->descriptions, text_value(part->report && is_planned ? command : NULL), STYLE_PLAIN);
+    text_format(&d->descriptions, ",\"styles\":{%s}}", text_string(&writer->styles));
+}
+
+struct error *document_write(struct document *document, struct array_writer *writer)
+{
+    struct document *d = document;
+    output_format(writer->output, "{\"format\":\"perfdb\",\"version\":%d,\"perfdb_version\":\"%s\"",
+                  DOCUMENT_VERSION, PERFDB_VERSION);
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        d->current = parts[i].name;
+        array_begin(writer, parts[i].name, d->for_page && parts[i].sql ? LISTED_ROWS_IN_PAGE : 0);
+        TRY(d->arrays[i].is_planned ? fill_part(d, &parts[i], &d->arrays[i], &writer->sink) : NULL);
+        array_end(writer);
+        describe_array(d, &parts[i], d->arrays[i].is_planned, writer);
+        report_release(&d->arrays[i].run);
+    }
+    array_begin(writer, "notes", 0);
+    TRY(kept_rows_send(&d->notes, &writer->sink));
+    array_end(writer);
+    describe_array(d, &(struct part){.name = "notes"}, true, writer);
+    if (d->for_page)
+        output_format(writer->output, ",\n\"about\":{%s}", text_string(&d->descriptions));
     return NULL;
 }
 
-struct error *document_build(struct document *document, const struct request *request, bool with_call_tree)
+struct document_contents document_contents(const struct document *document)
 {
-    struct building b = {.document = document, .request = *request, .user = request->monitor};
-    b.monitor = (struct monitor){.notice = keep_note, .cancelled = pass_on_cancelled, .context = &b};
-    b.request.monitor = &b.monitor;
-    b.notes = new_array("notes");
-    struct error *error = add_parts(&b, request, with_call_tree);
-    vec_push(&document->arrays, b.notes);
-    selection_free(&b.everything);
-    vec_free(&b.recording_ids);
-    return error;
+    return (struct document_contents){document->content & HAS_SAMPLES, document->content & HAS_LATENCIES};
 }
 
-void document_free(struct document *document)
+void document_destroy(struct document **document)
 {
-    vec_each (array, &document->arrays) {
-        kept_rows_free(&(*array)->rows);
-        free(*array);
+    struct document *d = *document;
+    if (!d)
+        return;
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        report_release(&d->arrays[i].run);
+        vec_free(&d->arrays[i].own_scan);
     }
-    vec_free(&document->arrays);
-}
-
-static void add_row(struct text *json, const struct kept_rows *rows, size_t index, value_writer add_value)
-{
-    text_add(json, index ? ",\n{" : "\n{");
-    for (size_t i = 0; i < rows->columns.count; i++) {
-        text_format(json, "%s\"%s\":", i ? "," : "", rows->columns.items[i].name);
-        add_value(json, kept_row(rows, index)[i], rows->columns.items[i].style);
-    }
-    text_add(json, "}");
-}
-
-void document_add_members(struct text *json, const struct document *document, value_writer add_value)
-{
-    text_format(json, "{\"format\":\"perfdb\",\"version\":%d,\"perfdb_version\":\"%s\"", DOCUMENT_VERSION,
-                PERFDB_VERSION);
-    vec_each (array, &document->arrays) {
-        text_format(json, ",\n\"%s\":[", (*array)->name);
-        for (size_t i = 0; i < (*array)->rows.count; i++)
-            add_row(json, &(*array)->rows, i, add_value);
-        text_add(json, "]");
-    }
+    summary_free(&d->summary);
+    timeline_free(&d->timeline);
+    timeline_free(&d->heatmap);
+    selection_free(&d->everything);
+    selection_free(&d->memory);
+    kept_rows_free(&d->notes);
+    kept_rows_free(&d->lines);
+    vec_free(&d->scan);
+    vec_free(&d->recording_ids);
+    vec_free(&d->descriptions);
+    free(d);
 }

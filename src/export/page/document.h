@@ -1,32 +1,30 @@
-/* The named arrays of rows that the json export holds, and that the html export shows. */
+/*
+ * The named arrays of rows that the json export holds, and that the html export shows.
+ *
+ * All arrays are planned first, so that wrong usage fails before anything is written. Their reports then
+ * share one scan, and each array is written and freed in turn.
+ */
 #pragma once
 
-#include "export/page/kept_rows.h"
-#include "query/timeline.h"
+#include "export/page/array_writer.h"
+#include "query/request.h"
 
 /* Raised when a field goes or changes its meaning; see schemas/json/export-json.json. */
 enum { DOCUMENT_VERSION = 1 };
 
-struct document_array {
-    const char *name;
-    const char *command; /* the report that gives the same rows, if one does */
-    struct kept_rows rows;
-};
+struct document;
 
-/* All zeros is empty. */
-struct document {
-    VEC(struct document_array *) arrays; /* all of them, also those that do not apply */
+struct document_contents {
     bool has_samples, has_latencies;
 };
 
-#define AUTO_DOCUMENT CLEANUP(document_free) struct document
-
-/* The request's `limit` caps the arrays that rank their rows. */
-MUST_USE struct error *document_build(struct document *document, const struct request *request,
-                                      bool with_call_tree);
-void document_free(struct document *document);
-
-typedef void (*value_writer)(struct text *text, struct value value, enum column_style style);
-
-/* Adds the opening brace and all members as JSON, so that the caller can add more and then close it. */
-void document_add_members(struct text *json, const struct document *document, value_writer add_value);
+/*
+ * The request's `limit` caps the arrays that rank their rows. A page draws its call trees by itself, and has
+ * a cap on its other lists too. Call document_destroy() whatever the result.
+ */
+MUST_USE struct error *document_plan(const struct request *request, bool for_page,
+                                     struct document **document);
+/* Writes the opening brace and all members, so that the caller can add more and then close it. */
+MUST_USE struct error *document_write(struct document *document, struct array_writer *writer);
+struct document_contents document_contents(const struct document *document);
+void document_destroy(struct document **document);

@@ -1,43 +1,80 @@
 #include "export/page/flames.h"
 
-#include <inttypes.h>
-
 #include "export/page/page_text.h"
 #include "export/viewers/stack_profile.h"
-#include "query/filters.h"
-#include "query/scan.h"
+#include "query/notes.h"
 
 /* More nodes would only make the page slow: the smallest of them are far narrower than a pixel. */
-enum { MOST_NODES = 20000, SEVERAL_BINARIES = 1 };
+enum { MOST_NODES = 20000 };
 
-struct packing {
-    struct string_pool names; /* in the page; there, index 0 is null */
-    struct text name_list;
-    struct string_pool labels, binaries;
-    struct id_map binary_of_label;
-    const struct call_tree *tree;
-    struct text nodes;
-    size_t node_count;
+struct flame_node {
+    sum_t total, self;
+    uint64_t name; /* a word; 0 for the root */
+    size_t depth;
 };
 
-static void add_label(void *context, uint32_t id, sqlite3_value **values)
+/* A tree knows only names, so a node has the binary that has a function of its name. */
+struct binary_of_name {
+    uint64_t name;
+    const char *dso;
+};
+
+struct packing {
+    const struct texts *texts;
+    VEC(struct flame_node) kept; /* depth first */
+    sum_t least;                 /* the least total that is kept */
+    struct interner binaries;
+    struct string_pool names; /* in the page; there, index 0 is null */
+    struct text name_list, nodes, scratch;
+};
+
+static int descending(const void *a, const void *b)
 {
-    (void)id;
-    struct packing *p = context;
-    uint32_t label = string_pool_id(&p->labels, (const char *)sqlite3_value_text(values[0]));
-    uint32_t binary = string_pool_id(&p->binaries, (const char *)sqlite3_value_text(values[1]));
-    vec_extend(&p->binary_of_label, (size_t)label + 1);
-    uint32_t *known = &p->binary_of_label.items[label];
-    *known = *known && *known != binary ? SEVERAL_BINARIES : binary;
+    return COMPARE(*(const sum_t *)b, *(const sum_t *)a);
 }
 
-/* A tree knows only names, so a node has the binary that has a function of its name. */
-static struct error *load_binaries(struct packing *p, const struct selection *selection)
+/* Keeps the root and at most so many of the heaviest nodes. A node is never heavier than its parent. */
+static void keep_heaviest(struct packing *p, size_t most)
 {
-    string_pool_id(&p->binaries, "in several binaries");
-    vec_each (recording, &selection->recordings)
-        TRY(scan_table(selection->database, recording->base, "_code", CODE_LABEL ", " CODE_DSO, add_label,
-                       p));
+    if (p->kept.count <= most)
+        return;
+    AUTO_VEC VEC(sum_t) totals = {0};
+    vec_each (node, &p->kept)
+        vec_push(&totals, node->total);
+    vec_sort(&totals, descending);
+    p->least = totals.items[most] + 1;
+    p->kept.count = 0;
+    for (size_t i = 0; i < totals.count; i++)
+        if (!i || p->kept.items[i].total >= p->least)
+            p->kept.items[p->kept.count++] = p->kept.items[i];
+}
+
+static bool keep_node(struct tree_walk *walk, const struct tree_node *node)
+{
+    struct packing *p = walk->context;
+    vec_push(&p->kept, (struct flame_node){node->total[0], node->self[0], node->word, node->depth});
+    if (p->kept.count > 2 * (size_t)MOST_NODES)
+        keep_heaviest(p, MOST_NODES);
+    walk->min_total = p->least;
+    return true;
+}
+
+static struct error *find_binaries(struct packing *p, const struct selection *selection)
+{
+    vec_each (node, &p->kept)
+        intern(&p->binaries, struct binary_of_name, &node->name, NULL);
+    vec_each (recording, &selection->recordings) {
+        const struct tables *tables = &recording->dataset->tables;
+        TRY(dataset_load(recording->dataset, CODE_TABLES));
+        for (size_t code = 1; code < tables->code.count; code++) {
+            uint32_t id =
+                intern_find(&p->binaries, struct binary_of_name, &(uint64_t){code_label(tables, code)});
+            const char **known = id ? &interned(&p->binaries, struct binary_of_name, id)->dso : NULL;
+            const char *dso = binary_of_code(tables, code)->dso;
+            if (known)
+                *known = *known && *known != dso ? "in several binaries" : dso;
+        }
+    }
     return NULL;
 }
 
@@ -52,86 +89,63 @@ static uint32_t name_index(struct packing *p, const char *name)
     return index;
 }
 
-static bool pack_node(void *context, uint32_t node, size_t depth)
-{
-    struct packing *p = context;
-    const char *name = call_tree_name(p->tree, node);
-    uint32_t binary = id_map_get(&p->binary_of_label, string_pool_id(&p->labels, name));
-    uint32_t symbol = name_index(p, name);
-    struct tree_sums sums = call_tree_sums(p->tree, node, 0);
-    text_format(&p->nodes, "%s%zu,%u,%u,%" PRIu64 ",%" PRIu64, p->node_count++ ? "," : "", depth, symbol,
-                name_index(p, string_pool_text(&p->binaries, binary)), sums.total, sums.self);
-    return true;
-}
-
-static int descending(const void *a, const void *b)
-{
-    return COMPARE(*(const uint64_t *)b, *(const uint64_t *)a);
-}
-
-static void forget_names(struct packing *p)
+static void pack_nodes(struct packing *p)
 {
     string_pool_free(&p->names);
-    p->name_list.count = p->nodes.count = p->node_count = 0;
-}
-
-/* Tries with fewer and fewer nodes, until they and their names fit. Returns the least total that is kept. */
-static uint64_t pack_tree(struct packing *p, const struct call_tree *tree, size_t budget)
-{
-    AUTO_VEC VEC(uint64_t) totals = {0};
-    for (uint32_t node = TREE_ROOT; node <= tree->nodes.count; node++)
-        vec_push(&totals, call_tree_sums(tree, node, 0).total);
-    vec_sort(&totals, descending);
-    p->tree = tree;
-    for (size_t most = MOST_NODES;;) {
-        uint64_t least = most < totals.count ? totals.items[most] + 1 : 1;
-        forget_names(p);
-        call_tree_walk(tree, least, pack_node, p);
-        size_t size = p->nodes.count + p->name_list.count;
-        if (size <= budget || !most)
-            return least;
-        most = (size_t)(0.9 * (double)MIN(most, p->node_count) * (double)budget / (double)size);
+    p->name_list.count = p->nodes.count = 0;
+    vec_each (node, &p->kept) {
+        uint32_t symbol = name_index(p, node->depth ? word_text(p->texts, node->name, &p->scratch) : "[all]");
+        uint32_t binary =
+            name_index(p, intern_item(&p->binaries, struct binary_of_name, &node->name, NULL)->dso);
+        text_format(&p->nodes, "%s%zu,%u,%u,%s,%s", node->depth ? "," : "", node->depth, symbol, binary,
+                    sum_text(node->total).text, sum_text(node->self).text);
     }
 }
 
-static struct error *add_tree(struct text *json, struct packing *p, const struct request *request,
-                              size_t budget)
+/* Tries with fewer and fewer nodes, until they and their names fit. */
+static void pack_tree(struct packing *p, size_t budget)
 {
-    AUTO_STACK_PROFILE profile = {0};
-    TRY(stack_profile_load(&profile, request));
-    if (!p->labels.table.count)
-        TRY(load_binaries(p, &profile.selection));
-    uint64_t least = pack_tree(p, &profile.tree, budget);
-    AUTO_TEXT events = {0};
-    vec_each (recording, &profile.selection.recordings)
-        vec_each (event, &recording->events)
-            if (event->chosen && !strstr(text_string(&events), event->name))
-                text_add_item(&events, ", ", event->name);
-    text_format(json, "{\"weight\":\"%s\",\"least_total\":%" PRIu64 ",\"unit\":", request->weight, least);
-    page_add_value(json, text_value(weight_unit(&profile.selection)), STYLE_PLAIN);
-    text_add(json, ",\"events\":");
-    page_add_value(json, text_value(text_string(&events)), STYLE_PLAIN);
-    text_add(json, ",\n\"names\":[null");
-    text_add(json, text_string(&p->name_list));
-    text_format(json, "],\n\"nodes\":[%s]}", text_string(&p->nodes));
-    return NULL;
+    for (pack_nodes(p); p->kept.count > 1 && p->nodes.count + p->name_list.count > budget; pack_nodes(p))
+        keep_heaviest(p, (size_t)(0.9 * (double)p->kept.count * (double)budget /
+                                  (double)(p->nodes.count + p->name_list.count)));
 }
 
 static void packing_free(struct packing *p)
 {
+    vec_free(&p->kept);
+    interner_free(&p->binaries);
     string_pool_free(&p->names);
-    string_pool_free(&p->labels);
-    string_pool_free(&p->binaries);
-    vec_free(&p->binary_of_label);
     vec_free(&p->name_list);
     vec_free(&p->nodes);
+    vec_free(&p->scratch);
+}
+
+static struct error *add_tree(struct text *json, const struct request *request, size_t budget)
+{
+    AUTO_STACK_PROFILE profile = {0};
+    CLEANUP(packing_free) struct packing p = {.texts = &request->session->texts, .least = 1};
+    TRY(stack_profile_load(&profile, request));
+    call_tree_walk(&profile.tree, &(struct tree_walk){keep_node, &p, .min_total = p.least});
+    keep_heaviest(&p, MOST_NODES);
+    TRY(find_binaries(&p, &profile.selection));
+    pack_tree(&p, budget);
+    AUTO_TEXT events = {0};
+    list_events(&profile.selection, true, &events);
+    text_format(json, "{\"weight\":\"%s\",\"least_total\":%s,\"unit\":", request->weight,
+                sum_text(p.least).text);
+    page_add_value(json, text_value(weight_unit(&profile.selection)), STYLE_PLAIN);
+    text_add(json, ",\"events\":");
+    page_add_value(json, text_value(text_string(&events)), STYLE_PLAIN);
+    text_add(json, ",\n\"names\":[null");
+    text_add(json, text_string(&p.name_list));
+    text_format(json, "],\n\"nodes\":[%s]}", text_string(&p.nodes));
+    return NULL;
 }
 
 struct error *page_add_flames(struct text *json, const struct request *request, bool has_latencies,
                               size_t budget)
 {
-    CLEANUP(packing_free) struct packing p = {0};
-    struct monitor quiet = {.cancelled = request->monitor->cancelled, .context = request->monitor->context};
+    struct monitor quiet = monitor_without_notices(request->monitor);
     struct request weighed = *request;
     weighed.monitor = &quiet;
     size_t count = has_latencies ? WEIGHT_COST + 1 : WEIGHT_SAMPLES + 1;
@@ -140,7 +154,7 @@ struct error *page_add_flames(struct text *json, const struct request *request, 
     for (enum weight weight = WEIGHT_PERIOD; weight < count; weight++) {
         AUTO_TEXT tree = {0};
         weighed.weight = weight_name(weight);
-        struct error *error = add_tree(&tree, &p, &weighed, budget / count);
+        struct error *error = add_tree(&tree, &weighed, budget / count);
         /* The events that were asked for may have no common unit; then only some weights apply. */
         if (error && error->kind != ERROR_USAGE)
             return error;

@@ -6,80 +6,48 @@
 
 extern const char page_html[], page_style[], page_script[];
 
-enum { DATA_BUDGET = 4500000, LEAST_FLAME_BUDGET = 400000, RANKED_ROWS = 100, LISTED_ROWS = 200 };
+enum { DATA_BUDGET = 4500000, LEAST_FLAME_BUDGET = 400000, RANKED_ROWS = 100 };
 
-static const char *style_name(enum column_style style)
+static struct error *write_data(struct document *document, const struct request *request,
+                                struct output *output)
 {
-    static const char *const names[STYLE_PROSE + 1] = {
-        [STYLE_ADDRESS] = "address", [STYLE_OFFSET] = "offset",   [STYLE_COUNT] = "count",
-        [STYLE_AMOUNT] = "amount",   [STYLE_DECIMAL] = "decimal", [STYLE_FRACTION] = "fraction",
-        [STYLE_SHARE] = "share",     [STYLE_PATH] = "path"};
-    return style < LENGTH(names) && names[style] ? names[style] : "plain";
-}
-
-/* For each array, the command that gives it, what its columns mean, and how many rows it had. */
-static void add_descriptions(struct text *json, const struct document *document)
-{
-    text_add(json, "{");
-    for (size_t i = 0; i < document->arrays.count; i++) {
-        const struct document_array *array = document->arrays.items[i];
-        text_format(json, "%s\n\"%s\":{\"rows\":%zu,\"command\":", i ? "," : "", array->name,
-                    array->rows.count);
-        page_add_value(json, text_value(array->command), STYLE_PLAIN);
-        text_add(json, ",\"styles\":{");
-        vec_each (column, &array->rows.columns)
-            text_format(json, "%s\"%s\":\"%s\"", column == array->rows.columns.items ? "" : ",", column->name,
-                        style_name(column->style));
-        text_add(json, "}}");
-    }
-    text_add(json, "}");
-}
-
-/* These grow with the number of recordings and of binaries, and no report caps them. */
-static void shorten_lists(struct document *document)
-{
-    vec_each (array, &document->arrays)
-        if (has_word("recordings events diagnostics missing_binaries", (*array)->name))
-            (*array)->rows.count = MIN((*array)->rows.count, LISTED_ROWS);
-}
-
-static struct error *add_data(struct text *json, const struct request *request)
-{
-    struct request capped = *request;
-    capped.limit = RANKED_ROWS;
-    AUTO_DOCUMENT document = {0};
-    TRY(document_build(&document, &capped, false));
-    AUTO_TEXT descriptions = {0};
-    add_descriptions(&descriptions, &document);
-    shorten_lists(&document);
-    document_add_members(json, &document, page_add_value);
-    text_format(json, ",\n\"about\":%s,\n\"row_limit\":%d,\"chosen_weight\":", text_string(&descriptions),
-                RANKED_ROWS);
-    page_add_value(json, text_value(request->weight), STYLE_PLAIN);
-    text_add(json, ",\n\"flames\":");
+    CLEANUP(array_writer_free) struct array_writer writer = {.output = output, .add_value = page_add_value};
+    TRY(document_write(document, &writer));
+    AUTO_TEXT json = {0};
+    text_format(&json, ",\n\"row_limit\":%d,\"chosen_weight\":", RANKED_ROWS);
+    page_add_value(&json, text_value(request->weight), STYLE_PLAIN);
+    text_add(&json, ",\n\"flames\":");
     size_t budget =
-        json->count + LEAST_FLAME_BUDGET < DATA_BUDGET ? DATA_BUDGET - json->count : LEAST_FLAME_BUDGET;
-    if (document.has_samples)
-        TRY(page_add_flames(json, request, document.has_latencies, budget));
-    text_add(json, document.has_samples ? "}" : "[]}");
+        writer.bytes + LEAST_FLAME_BUDGET < DATA_BUDGET ? DATA_BUDGET - writer.bytes : LEAST_FLAME_BUDGET;
+    struct document_contents contents = document_contents(document);
+    if (contents.has_samples)
+        TRY(page_add_flames(&json, request, contents.has_latencies, budget));
+    text_add(&json, contents.has_samples ? "}" : "[]}");
+    output_write(output, json.items, json.count);
     return NULL;
+}
+
+/* Writes the page from `rest` up to a marker, and returns what follows that. */
+static const char *write_up_to(struct output *output, const char *rest, const char *marker)
+{
+    const char *found = strstr(rest, marker);
+    output_write(output, rest, (size_t)(found - rest));
+    return found + strlen(marker);
 }
 
 static struct error *write_html(const struct request *request, struct output *output)
 {
-    AUTO_TEXT json = {0};
-    TRY(add_data(&json, request));
-    const struct {
-        const char *marker, *text;
-    } insertions[] = {
-        {"/*@style*/", page_style}, {"/*@data*/", text_string(&json)}, {"/*@script*/", page_script}};
-    const char *rest = page_html;
-    for (size_t i = 0; i < LENGTH(insertions); i++) {
-        const char *marker = strstr(rest, insertions[i].marker);
-        output_write(output, rest, (size_t)(marker - rest));
-        output_text(output, insertions[i].text);
-        rest = marker + strlen(insertions[i].marker);
-    }
+    struct request capped = *request;
+    capped.limit = RANKED_ROWS;
+    capped.limit_is_default = false;
+    CLEANUP(document_destroy) struct document *document = NULL;
+    TRY(document_plan(&capped, true, &document));
+    const char *rest = write_up_to(output, page_html, "/*@style*/");
+    output_text(output, page_style);
+    rest = write_up_to(output, rest, "/*@data*/");
+    TRY(write_data(document, request, output));
+    rest = write_up_to(output, rest, "/*@script*/");
+    output_text(output, page_script);
     output_text(output, rest);
     return output_check(output);
 }

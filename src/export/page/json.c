@@ -5,12 +5,12 @@
 
 static struct error *write_json(const struct request *request, struct output *output)
 {
-    AUTO_DOCUMENT document = {0};
-    AUTO_TEXT json = {0};
-    TRY(document_build(&document, request, true));
-    document_add_members(&json, &document, text_add_json_value);
-    text_add(&json, "}\n");
-    output_write(output, json.items, json.count);
+    CLEANUP(document_destroy) struct document *document = NULL;
+    CLEANUP(array_writer_free)
+    struct array_writer writer = {.output = output, .add_value = text_add_json_value};
+    TRY(document_plan(request, false, &document));
+    TRY(document_write(document, &writer));
+    output_text(output, "}\n");
     return output_check(output);
 }
 

@@ -49,6 +49,14 @@ const struct value *kept_row(const struct kept_rows *rows, size_t index)
     return rows->values.items + index * rows->columns.count;
 }
 
+struct error *kept_rows_send(const struct kept_rows *rows, struct row_sink *sink)
+{
+    TRY(sink->begin(sink, NULL, rows->columns.items, rows->columns.count));
+    for (size_t i = 0; i < rows->count; i++)
+        TRY(sink->row(sink, kept_row(rows, i)));
+    return sink->end(sink);
+}
+
 struct value kept_value(const struct kept_rows *rows, size_t index, const char *column)
 {
     for (size_t i = 0; i < rows->columns.count; i++)

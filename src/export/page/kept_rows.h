@@ -16,6 +16,8 @@ struct kept_rows {
 void kept_rows_init(struct kept_rows *rows);
 void kept_rows_free(struct kept_rows *rows);
 
+/* Sends them on, as one result. */
+MUST_USE struct error *kept_rows_send(const struct kept_rows *rows, struct row_sink *sink);
 const struct value *kept_row(const struct kept_rows *rows, size_t index);
 /* NULL if there is no such column. Text is terminated. */
 struct value kept_value(const struct kept_rows *rows, size_t index, const char *column);

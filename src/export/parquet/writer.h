@@ -1,5 +1,5 @@
 /*
- * Writes a zstd-compressed Parquet file. This folder knows nothing of recordings, and needs only base/.
+ * Writes a zstd-compressed Parquet file. It knows nothing of recordings, and needs only base/.
  *
  * A row group is given as each of its columns in turn. Each is written at once, so the writer keeps only
  * what the footer will say of it.

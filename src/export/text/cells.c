@@ -14,7 +14,7 @@ static void add_three_digits(struct text *text, double number)
 
 static void add_amount(struct text *text, double amount)
 {
-    const char *suffix = " kMGTPE";
+    const char *suffix = " kMGTPEZY";
     if (fabs(amount) < 9999.5) {
         text_add(text, with_commas(llround(amount)).text);
         return;
@@ -49,7 +49,7 @@ static void add_percent(struct text *text, double fraction)
 
 static void add_number(struct text *text, struct value value, enum column_style style)
 {
-    double number = value.type == VALUE_REAL ? value.real : (double)value.integer;
+    double number = real_of(value);
     if (number > 0 && (style == STYLE_DELTA || style == STYLE_TIME_DELTA))
         text_add(text, "+");
     if (style == STYLE_AMOUNT || style == STYLE_DELTA)

@@ -46,6 +46,8 @@ void text_add_exact(struct text *text, struct value value, enum column_style sty
     char digits[24];
     if (value.type == VALUE_REAL) {
         add_real(text, value.real);
+    } else if (value.type == VALUE_WIDE) {
+        text_add(text, sum_text(value.wide).text);
     } else if (value.type == VALUE_BLOB) {
         text_add_hex(text, (const uint8_t *)value.text.text, value.text.length);
     } else if (style == STYLE_ADDRESS) {

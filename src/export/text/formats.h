@@ -1,6 +1,7 @@
 /* The output formats for rows. */
 #pragma once
 
+#include "base/json.h"
 #include "export/output.h"
 #include "model/rows.h"
 
@@ -33,6 +34,5 @@ struct row_writer *table_writer_create(struct output *output, struct terminal te
 
 /* A number or a blob in its exact form: "0x…" for an address, and hexadecimal for a blob. */
 void text_add_exact(struct text *text, struct value value, enum column_style style);
-/* A JSON string, with invalid UTF-8 repaired. */
-void text_add_json_string(struct text *text, struct span string);
+
 void text_add_json_value(struct text *text, struct value value, enum column_style style);

@@ -1,5 +1,4 @@
 /* `export flamegraph`: the nested set that Grafana's flame graph panel takes. */
-#include <math.h>
 
 #include "export/exports.h"
 #include "export/text/formats.h"
@@ -11,15 +10,13 @@
 enum { SLOW_TO_SHOW = 100000, SINGLE_COLUMNS = 4 };
 
 struct listing {
-    const struct call_tree *tree;
     struct result result;
     struct text label;
 };
 
 /* Grafana keeps labels as the keys of a plain JavaScript object, and fails on those that every object has. */
-static struct value label_of(struct listing *listing, uint32_t node)
+static struct value label_of(struct listing *listing, const char *name)
 {
-    const char *name = call_tree_name(listing->tree, node);
     bool is_inherited = has_word("constructor toString toLocaleString valueOf hasOwnProperty isPrototypeOf "
                                  "propertyIsEnumerable __proto__ __defineGetter__ __defineSetter__ "
                                  "__lookupGetter__ __lookupSetter__",
@@ -29,42 +26,29 @@ static struct value label_of(struct listing *listing, uint32_t node)
     return text_value(text_string(&listing->label));
 }
 
-static bool list_node(void *context, uint32_t node, size_t depth)
+static bool list_node(struct tree_walk *walk, const struct tree_node *node)
 {
-    struct listing *listing = context;
-    struct tree_sums left = call_tree_sums(listing->tree, node, 0);
-    struct tree_sums right = call_tree_sums(listing->tree, node, 1);
-    struct value values[] = {count_value(depth),      count_value(left.total),  count_value(left.self),
-                             label_of(listing, node), count_value(right.total), count_value(right.self)};
+    struct listing *listing = walk->context;
+    struct value values[] = {count_value(node->depth),    count_value(node->total[0]),
+                             count_value(node->self[0]),  label_of(listing, node->name),
+                             count_value(node->total[1]), count_value(node->self[1])};
     result_add_values(&listing->result, values, listing->result.columns.count);
     result_send(&listing->result);
     return !listing->result.error;
 }
 
-static struct error *load_pair(struct stack_profile *profile, const struct request *request)
-{
-    if (request->filters.recording)
-        return usage_error("give OLD and NEW, or --recording, not both");
-    TRY(select_pair(request, SUBJECT_CODE, &profile->selection));
-    selection_describe(&profile->selection);
-    describe_weight(&profile->selection);
-    for (size_t side = 0; side < TREE_SIDES; side++)
-        TRY(call_tree_add(&profile->tree, &profile->selection, &profile->selection.recordings.items[side],
-                          side));
-    return NULL;
-}
-
-static struct error *write_nodes(const struct request *request, const struct call_tree *tree,
-                                 double min_share, struct row_sink *sink)
+static struct error *write_nodes(const struct request *request, struct call_tree *tree, double min_share,
+                                 struct row_sink *sink)
 {
     static const struct column columns[] = {{"level", STYLE_PLAIN, 0},      {"value", STYLE_PLAIN, 0},
                                             {"self", STYLE_PLAIN, 0},       {"label", STYLE_PLAIN, 0},
                                             {"valueRight", STYLE_PLAIN, 0}, {"selfRight", STYLE_PLAIN, 0}};
-    struct listing listing = {tree, result_for(request, sink), {0}};
-    long double whole = call_tree_sums(tree, TREE_ROOT, 0).total + call_tree_sums(tree, TREE_ROOT, 1).total;
+    struct listing listing = {result_for(request, sink), {0}};
     result_add_columns(&listing.result, columns, request->operand_count ? LENGTH(columns) : SINGLE_COLUMNS);
     result_begin(&listing.result, NULL);
-    call_tree_walk(tree, (uint64_t)ceill(whole * min_share / 100), list_node, &listing);
+    call_tree_walk(tree,
+                   &(struct tree_walk){list_node, &listing,
+                                       .min_total = share_of(tree->wholes[0] + tree->wholes[1], min_share)});
     vec_free(&listing.label);
     if (listing.result.rows > SLOW_TO_SHOW)
         monitor_notice(request->monitor,
@@ -76,10 +60,11 @@ static struct error *write_nodes(const struct request *request, const struct cal
 static struct error *write_flamegraph(const struct request *request, struct output *output)
 {
     double min_share = 0;
-    if (request->min_share && (!parse_percent(request->min_share, &min_share) || min_share > 100))
-        return usage_error("--min-share takes a percentage from 0 to 100, and not '%s'", request->min_share);
+    TRY(parse_min_share(request, &min_share));
+    if (request->operand_count && request->filters.recording)
+        return usage_error("give OLD and NEW, or --recording, not both");
     AUTO_STACK_PROFILE profile = {0};
-    TRY(request->operand_count ? load_pair(&profile, request) : stack_profile_load(&profile, request));
+    TRY(stack_profile_load(&profile, request));
     struct row_writer *writer = json_writer_create(output, false);
     struct error *error = write_nodes(request, &profile.tree, min_share, &writer->sink);
     row_writer_destroy(writer, !error);

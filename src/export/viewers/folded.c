@@ -1,40 +1,34 @@
 /* `export folded`: one line for each stack, as flamegraph.pl and most other viewers read it. */
-#include <inttypes.h>
 
 #include "export/exports.h"
 #include "export/viewers/stack_profile.h"
 #include "export/viewers/tree_paths.h"
 
-struct folding {
-    const struct call_tree *tree;
-    struct output *output;
-};
-
 /* The format has no escapes, so a name loses its semicolons. */
-static void add_frame(void *context, struct text *path, uint32_t node)
+static void add_frame(void *context, struct text *path, const char *name)
 {
-    const struct folding *folding = context;
+    (void)context;
     size_t start = path->count;
-    text_add_printable(path, span_of(call_tree_name(folding->tree, node)));
+    text_add_printable(path, span_of(name));
     for (size_t i = start; i < path->count; i++)
         if (path->items[i] == ';')
             path->items[i] = ':';
 }
 
-static bool write_stack(void *context, const struct text *path, uint64_t self)
+static bool write_stack(void *context, const struct text *path, sum_t self)
 {
-    const struct folding *folding = context;
-    output_write(folding->output, path->items, path->count);
-    output_format(folding->output, " %" PRIu64 "\n", self);
-    return !folding->output->failure;
+    struct output *output = context;
+    output_write(output, path->items, path->count);
+    output_format(output, " %s\n", sum_text(self).text);
+    return !output->failure;
 }
 
 static struct error *write_folded(const struct request *request, struct output *output)
 {
     AUTO_STACK_PROFILE profile = {0};
     TRY(stack_profile_load(&profile, request));
-    struct folding folding = {&profile.tree, output};
-    visit_tree_paths(&profile.tree, &(struct path_visitor){";", add_frame, write_stack, &folding});
+
+    visit_tree_paths(&profile.tree, &(struct path_visitor){";", add_frame, write_stack, output});
     return output_check(output);
 }
 

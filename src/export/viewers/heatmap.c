@@ -17,14 +17,18 @@ static struct error *write_file(const struct request *request, struct output *ou
     selection_describe(&selection);
     describe_memory_bias(&selection);
     vec_each (recording, &selection.recordings)
-        if (!recording->last_time)
-            return failure("this does not apply: the samples of recording %s have no time.\n"
-                           "Add --timestamp to `perf record`",
-                           recording->name);
+        if (recording->row->last_time == UNKNOWN)
+            return inapplicable("the samples of recording %s have no time.\n"
+                                "Add --timestamp to `perf record`",
+                                recording->row->name);
     struct time_axis axis;
     TRY(choose_time_axis(&selection, &axis));
+    CLEANUP(timeline_free) struct timeline timeline = {0};
+    AUTO_SCAN scan = {0};
+    timeline_plan(&timeline, &selection, axis, weight, &scan);
+    TRY(scan_run(&scan));
     struct row_writer *writer = json_writer_create(output, false);
-    struct error *error = write_heatmap(&selection, axis, weight, &writer->sink);
+    struct error *error = write_heatmap(&timeline, &writer->sink);
     row_writer_destroy(writer, !error);
     return error;
 }

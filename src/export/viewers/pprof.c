@@ -5,10 +5,9 @@
 #include "export/exports.h"
 #include "export/viewers/gzip.h"
 #include "export/viewers/protobuf.h"
-#include "query/filters.h"
+#include "query/forest.h"
 #include "query/grouping.h"
 #include "query/notes.h"
-#include "query/stack_table.h"
 
 /* The field numbers of profile.proto, message by message. */
 enum {
@@ -41,13 +40,8 @@ static const struct {
 } labels[] = {{"event", "event"}, {"pid", "pid"},     {"tid", "tid"},      {"comm", "thread"},
               {"op", "op"},       {"level", "level"}, {"remote", "remote"}};
 
-struct sum_key {
-    uint32_t stack, labels;
-};
-
 struct stack_sum {
-    struct sum_key key;
-    uint64_t values[LENGTH(value_order)];
+    sum_t values[LENGTH(value_order)];
 };
 
 struct function_key {
@@ -57,18 +51,19 @@ struct function_key {
 struct pprof {
     struct selection selection;
     size_t value_count;
+    struct stack_sum whole;
     struct gzip gzip;
     struct text profile, message, part; /* from the outermost inwards */
     struct text printable;
     struct string_pool strings;
     struct interner functions;
-    struct grouping labels;
-
+    struct text scratch;
     /* Of the recording at hand. */
-    long long base;
-    struct interner sums;
-    struct stack_table stacks;
-    struct id_map used_code;
+    const struct tables *tables;
+    struct grouping sums; /* by its stack, then by the labels */
+    size_t key_of_label[LENGTH(labels)];
+    struct forest forest;
+    struct id_set used_code;
 };
 
 static void flush(struct pprof *p)
@@ -111,25 +106,30 @@ static void write_value_types(struct pprof *p, enum weight preferred)
     protobuf_number(&p->profile, PROFILE_DEFAULT_SAMPLE_TYPE, string_index(p, weight_name(preferred)));
 }
 
-static struct error *write_times(struct pprof *p, const struct selected_recording *recording)
+static void write_times(struct pprof *p, const struct recording_row *recording)
 {
-    int64_t start;
-    TRY(database_integer(p->selection.database, &start,
-                         "SELECT first_time + wall_clock_offset FROM _recordings WHERE id = %lld",
-                         (long long)recording->id));
-    protobuf_number(&p->profile, PROFILE_TIME, (uint64_t)start);
-    protobuf_number(&p->profile, PROFILE_DURATION,
-                    (uint64_t)recording->last_time - (uint64_t)recording->first_time);
-    return NULL;
+    bool has_start = recording->first_time != UNKNOWN && recording->wall_clock_offset != UNKNOWN;
+    protobuf_number(&p->profile, PROFILE_TIME,
+                    has_start ? recording->first_time + recording->wall_clock_offset : 0);
+    protobuf_number(&p->profile, PROFILE_DURATION, recording->last_time - recording->first_time);
 }
 
-static void add_sample(void *context, const struct scanned *sample)
+static void add_rows(const void *context, void *const *states, const struct batch *batch,
+                     const uint64_t *const *inputs)
 {
-    struct pprof *p = context;
-    struct sum_key key = {(uint32_t)sample->stack, grouping_group(&p->labels, sample)};
-    struct stack_sum *sum = intern_item(&p->sums, struct stack_sum, &key, NULL);
+    (void)inputs;
+    size_t count = ((const struct pprof *)context)->value_count;
+    batch_each (row, batch) {
+        struct stack_sum *sum = *states++;
+        for (size_t i = 0; i < count; i++)
+            sum->values[i] += weight_of(value_order[i], batch, row);
+    }
+}
+
+static void merge_sums(void *into, const void *from)
+{
     for (size_t i = 0; i < LENGTH(value_order); i++)
-        sum->values[i] += sample_weight(value_order[i], sample);
+        ((struct stack_sum *)into)->values[i] += ((const struct stack_sum *)from)->values[i];
 }
 
 /* A label cannot hold the number 0, so a flag is a word. */
@@ -147,25 +147,25 @@ static void add_label(struct pprof *p, const char *name, struct value value)
     protobuf_nest(&p->message, SAMPLE_LABEL, &p->part);
 }
 
-static void write_sample(struct pprof *p, const struct stack_sum *sum)
+static void write_sample(struct pprof *p, uint32_t group)
 {
-    for (struct stack_node node = stack_node_at(&p->stacks.stacks, sum->key.stack);;
-         node = p->stacks.callers.items[node.caller]) {
-        if (node.code && node.code < p->used_code.count) {
-            p->used_code.items[node.code] = 1;
-            protobuf_varint(&p->part, (uint64_t)p->base + node.code);
-        }
-        if (!node.caller)
-            break;
+    const struct stack_sum *sum = grouping_state(&p->sums, group);
+    uint64_t stack = grouping_word(&p->sums, group, 0) - public_id(p->tables->recording, 0);
+    struct frame_walk walk = {id_map_get(&p->forest.row_of_stack, stack), 0};
+    for (uint32_t code; (code = next_frame(&p->forest, &walk));) {
+        p->used_code.items[code] = true;
+        protobuf_varint(&p->part, public_id(p->tables->recording, code));
     }
     protobuf_nest(&p->message, SAMPLE_LOCATIONS, &p->part);
     for (size_t i = 0; i < p->value_count; i++)
-        protobuf_varint(&p->part, sum->values[i]);
+        protobuf_varint(&p->part, (uint64_t)sum->values[i]);
     protobuf_nest(&p->message, SAMPLE_VALUES, &p->part);
-    for (size_t i = 0; i < LENGTH(labels); i++)
-        add_label(
-            p, labels[i].label,
-            grouping_value(&p->labels, sum->key.labels, (size_t)grouping_find(&p->labels, labels[i].key)));
+    for (size_t i = 0; i < LENGTH(labels); i++) {
+        size_t key = p->key_of_label[i];
+        add_label(p, labels[i].label,
+                  value_of_word(p->tables->texts, p->sums.keys.items[key].column->type,
+                                grouping_word(&p->sums, group, key), NULL));
+    }
     end_message(p, PROFILE_SAMPLE);
 }
 
@@ -184,100 +184,139 @@ static uint32_t function_id(struct pprof *p, const char *name, const char *file)
     return id;
 }
 
-static void add_line(struct pprof *p, const char *function, const char *file, int64_t line)
+static void add_line(struct pprof *p, const char *function, const char *file, uint32_t line)
 {
     uint32_t id = function_id(p, function, file);
     protobuf_number(&p->part, LINE_FUNCTION, id);
-    protobuf_number(&p->part, LINE_NUMBER, (uint64_t)line);
+    protobuf_number(&p->part, LINE_NUMBER, line);
     protobuf_nest(&p->message, LOCATION_LINE, &p->part);
 }
 
 /* A location's lines are its inlined functions, from the innermost, and then the function that holds them. */
-static struct error *write_locations(struct pprof *p)
+static void write_location(struct pprof *p, uint32_t id)
 {
-    AUTO_TEXT sql = {0};
-    add_with_base(&sql,
-                  "SELECT c.id, ?1 + c.binary_id, c.offset, " CODE_LABEL ", o.outer_file, o.outer_line "
-                  "FROM _code c LEFT JOIN _source_rows o ON o.id = c.id",
-                  p->base);
-    struct select code = select_rows(p->selection.database, "%s WHERE c.id " IN_RECORDING " ORDER BY c.id",
-                                     text_string(&sql), ID_RANGE(p->base));
-    struct select inlines =
-        select_rows(p->selection.database,
-                    "SELECT code_id, (SELECT name FROM _names WHERE id = %lld + symbol_id), "
-                    "(SELECT name FROM _names WHERE id = %lld + file_id), line FROM _inlines "
-                    "WHERE code_id " IN_RECORDING " ORDER BY code_id, level",
-                    p->base, p->base, ID_RANGE(p->base));
-    bool has_inline = select_next(&inlines);
-    while (select_next(&code)) {
-        uint32_t id = select_id(&code, 0);
-        if (!id_map_get(&p->used_code, id))
-            continue;
-        protobuf_number(&p->message, LOCATION_ID, (uint64_t)select_integer(&code, 0));
-        protobuf_number(&p->message, LOCATION_MAPPING,
-                        select_id(&code, 1) ? (uint64_t)select_integer(&code, 1) : 0);
-        protobuf_number(&p->message, LOCATION_ADDRESS, (uint64_t)select_integer(&code, 2));
-        for (; has_inline && select_id(&inlines, 0) <= id; has_inline = select_next(&inlines))
-            if (select_id(&inlines, 0) == id)
-                add_line(p, select_text(&inlines, 1), select_text(&inlines, 2), select_integer(&inlines, 3));
-        add_line(p, select_text(&code, 3), select_text(&code, 4), select_integer(&code, 5));
-        end_message(p, PROFILE_LOCATION);
+    const struct tables *tables = p->tables;
+    const struct code_row *code = &tables->code.items[id];
+    const struct source_row *source = vec_at(&tables->sources, id);
+    protobuf_number(&p->message, LOCATION_ID, public_id(tables->recording, id));
+    protobuf_number(&p->message, LOCATION_MAPPING,
+                    code->binary ? public_id(tables->recording, code->binary) : 0);
+    protobuf_number(&p->message, LOCATION_ADDRESS, code->offset);
+    size_t first;
+    for (size_t count = inlines_of_code(tables, id, &first); count--; first++) {
+        const struct inline_row *inlined = &tables->inlines.items[first];
+        add_line(p, name_at(tables, inlined->symbol), name_at(tables, inlined->file), inlined->line);
     }
-    return error_first(select_end(&code), select_end(&inlines));
+    add_line(p, word_text(tables->texts, code_label(tables, id), &p->scratch),
+             name_at(tables, source->outer_file), source->outer_line);
+    end_message(p, PROFILE_LOCATION);
 }
 
-/* A mapping is a whole file at address 0, so addresses are file offsets. pprof takes the first for the
- * program. */
-static struct error *write_mappings(struct pprof *p)
+static bool is_no_program(const struct binary_row *binary)
 {
-    struct select rows = select_rows(p->selection.database,
-                                     "SELECT b.id, dso, build_id, last FROM _binaries b JOIN (SELECT "
-                                     "binary_id, max(offset) AS last FROM _code "
-                                     "WHERE id " IN_RECORDING " GROUP BY 1) ON b.id = %lld + binary_id "
-                                     "ORDER BY dso GLOB '[[]*' OR dso GLOB '*.[sk]o*', samples DESC, b.id",
-                                     ID_RANGE(p->base), p->base);
-    while (select_next(&rows)) {
-        protobuf_number(&p->message, MAPPING_ID, (uint64_t)select_integer(&rows, 0));
-        protobuf_number(&p->message, MAPPING_LIMIT, (uint64_t)select_integer(&rows, 3) + 1);
-        protobuf_number(&p->message, MAPPING_FILE, string_index(p, select_text(&rows, 1)));
-        protobuf_number(&p->message, MAPPING_BUILD_ID, string_index(p, select_text(&rows, 2)));
+    return !binary->dso || binary->dso[0] == '[' || strstr(binary->dso, ".so") || strstr(binary->dso, ".ko");
+}
+
+/* pprof takes the first mapping for the program. */
+static int program_first(const void *context, uint32_t a, uint32_t b)
+{
+    const struct binary_row *x = &((const struct tables *)context)->binaries.items[a];
+    const struct binary_row *y = &((const struct tables *)context)->binaries.items[b];
+    if (is_no_program(x) != is_no_program(y))
+        return COMPARE(is_no_program(x), is_no_program(y));
+    return x->samples != y->samples ? COMPARE(y->samples, x->samples) : COMPARE(a, b);
+}
+
+/* A mapping is a whole file at address 0, so addresses are file offsets. */
+static void write_mappings(struct pprof *p)
+{
+    const struct tables *tables = p->tables;
+    AUTO_VEC VEC(uint64_t) limits = {0};
+    AUTO_VEC struct ranking binaries = {0};
+    vec_extend(&limits, tables->binaries.count);
+    vec_each (code, &tables->code)
+        *vec_at(&limits, code->binary) = MAX(*vec_at(&limits, code->binary), code->offset + 1);
+    for (uint32_t id = 1; id < limits.count; id++)
+        if (limits.items[id])
+            vec_push(&binaries, id);
+    rank(&binaries, 0, program_first, tables);
+    vec_each (id, &binaries) {
+        protobuf_number(&p->message, MAPPING_ID, public_id(tables->recording, *id));
+        protobuf_number(&p->message, MAPPING_LIMIT, limits.items[*id]);
+        protobuf_number(&p->message, MAPPING_FILE, string_index(p, tables->binaries.items[*id].dso));
+        protobuf_number(&p->message, MAPPING_BUILD_ID, string_index(p, tables->binaries.items[*id].build_id));
         /* These flags keep pprof from naming the code again, from whatever file has that path today. */
         for (unsigned flag = MAPPING_HAS_FUNCTIONS; flag <= MAPPING_HAS_INLINES; flag++)
             protobuf_number(&p->message, flag, true);
         end_message(p, PROFILE_MAPPING);
     }
-    return select_end(&rows);
+}
+
+static void add_to_whole(void *context, uint32_t group)
+{
+    struct pprof *p = context;
+    merge_sums(&p->whole, grouping_state(&p->sums, group));
+}
+
+static int by_stack(const void *context, uint32_t a, uint32_t b)
+{
+    return grouping_compare(&((const struct pprof *)context)->sums, a, b);
+}
+
+static struct error *sum_stacks(struct pprof *p, const struct selection *one, struct ranking *groups)
+{
+    AUTO_SCAN scan = {0};
+    grouping_free(&p->sums);
+    p->sums = (struct grouping){0};
+    TRY(keys_add(&p->sums.keys, "stack_id"));
+    for (size_t i = 0; i < LENGTH(labels); i++)
+        TRY(keys_add(&p->sums.keys, labels[i].key));
+    for (size_t i = 0; i < LENGTH(labels); i++)
+        p->key_of_label[i] = (size_t)keys_find(&p->sums.keys, labels[i].key);
+    TRY(grouping_plan(&p->sums, one,
+                      &(struct aggregate){sizeof(struct stack_sum), weight_fields(WEIGHT_COST),
+                                          .add = add_rows, .merge = merge_sums, .context = p},
+                      &scan));
+    TRY(scan_run(&scan));
+    size_t count;
+    TRY(grouping_rank(&p->sums, &(struct ranker){0, by_stack, p, add_to_whole}, groups, &count));
+    for (size_t i = 0; i < LENGTH(value_order); i++)
+        if (p->whole.values[i] > INT64_MAX)
+            return failure("the sum of %s is past 2^63, which pprof cannot hold. Narrow it with a filter, or "
+                           "use `export folded`",
+                           weight_name(value_order[i]));
+    return NULL;
 }
 
 static struct error *write_recording(struct pprof *p, const struct selected_recording *recording)
 {
-    struct database *database = p->selection.database;
-    p->base = recording->base;
-    interner_free(&p->sums);
-    TRY(grouping_load(&p->labels, &p->selection, recording));
-    unsigned columns = SCAN_STACK | weight_columns(WEIGHT_COST) | grouping_scan_columns(&p->labels);
-    TRY(scan_samples(&p->selection, recording,
-                     &(struct scan){.columns = columns, .visit = add_sample, .context = p}));
-    TRY(stack_table_load(&p->stacks, database, p->base));
-    TRY(load_id_map(database, p->base, "_code", "0", &p->used_code));
-    for (uint32_t id = 1; id <= p->sums.count && !p->gzip.output->failure; id++)
-        write_sample(p, interned(&p->sums, struct stack_sum, id));
-    TRY(write_mappings(p));
-    return write_locations(p);
+    struct selection one = selection_of_one(&p->selection, recording);
+    AUTO_VEC struct ranking groups = {0};
+    TRY(sum_stacks(p, &one, &groups));
+    TRY(dataset_load(recording->dataset, CODE_TABLES | TABLE_BIT(TABLE_INLINES)));
+    TRY(forest_add(&p->forest, recording->dataset, NULL));
+    p->tables = &recording->dataset->tables;
+    p->used_code.count = 0;
+    vec_extend(&p->used_code, p->tables->code.count);
+    for (size_t i = 0; i < groups.count && !p->gzip.output->failure; i++)
+        write_sample(p, groups.items[i]);
+    tally_free(&p->sums.tally);
+    forest_free(&p->forest);
+    write_mappings(p);
+    for (uint32_t code = 1; code < p->used_code.count; code++)
+        if (p->used_code.items[code])
+            write_location(p, code);
+    dataset_unload(recording->dataset);
+    return NULL;
 }
 
 static struct error *write_profile(struct pprof *p, enum weight preferred)
 {
-    p->value_count = 2;
-    vec_each (recording, &p->selection.recordings)
-        vec_each (event, &recording->events)
-            if (event->chosen && event->latency_samples)
-                p->value_count = LENGTH(value_order);
+    p->value_count = has_latencies(&p->selection) ? LENGTH(value_order) : 2;
+
     write_value_types(p, preferred);
     if (p->selection.recordings.count == 1)
-        TRY(write_times(p, p->selection.recordings.items));
-    for (size_t i = 0; i < LENGTH(labels); i++)
-        TRY(grouping_add_keys(&p->labels, labels[i].key));
+        write_times(p, p->selection.recordings.items->row);
     vec_each (recording, &p->selection.recordings)
         TRY(write_recording(p, recording));
     flush(p);
@@ -293,9 +332,9 @@ static void pprof_free(struct pprof *p)
     vec_free(&p->printable);
     string_pool_free(&p->strings);
     interner_free(&p->functions);
-    grouping_free(&p->labels);
-    interner_free(&p->sums);
-    stack_table_free(&p->stacks);
+    grouping_free(&p->sums);
+    forest_free(&p->forest);
+    vec_free(&p->scratch);
     vec_free(&p->used_code);
 }
 

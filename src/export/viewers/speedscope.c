@@ -1,5 +1,4 @@
 /* `export speedscope`: one sampled profile in speedscope's own format, with equal stacks merged. */
-#include <inttypes.h>
 
 #include "export/exports.h"
 #include "export/text/formats.h"
@@ -7,19 +6,18 @@
 #include "export/viewers/tree_paths.h"
 
 struct listing {
-    const struct call_tree *tree;
     struct output *output;
     struct string_pool frames;
-    VEC(uint64_t) weights;
+    VEC(sum_t) weights;
 };
 
-static void add_frame(void *context, struct text *path, uint32_t node)
+static void add_frame(void *context, struct text *path, const char *name)
 {
     struct listing *listing = context;
-    text_format(path, "%u", string_pool_id(&listing->frames, call_tree_name(listing->tree, node)) - 1);
+    text_format(path, "%u", string_pool_id(&listing->frames, name) - 1);
 }
 
-static bool write_stack(void *context, const struct text *path, uint64_t self)
+static bool write_stack(void *context, const struct text *path, sum_t self)
 {
     struct listing *listing = context;
     output_text(listing->output, listing->weights.count ? ",\n[" : "\n[");
@@ -41,7 +39,7 @@ static void write_head(struct output *output, const struct stack_profile *profil
     const struct selection *selection = &profile->selection;
     AUTO_TEXT name = {0};
     vec_each (recording, &selection->recordings)
-        text_add_item(&name, ", ", recording->name);
+        text_add_item(&name, ", ", recording->row->name);
     output_text(output, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
                         "\"exporter\":\"perfdb " PERFDB_VERSION "\",\"name\":");
     write_string(output, text_string(&name));
@@ -50,15 +48,15 @@ static void write_head(struct output *output, const struct stack_profile *profil
     output_text(output, ",\n\"profiles\":[{\"type\":\"sampled\",\"name\":");
     write_string(output, text_string(&name));
     bool is_time = selection->weight == WEIGHT_PERIOD && strcmp(selection->unit, "nanoseconds") == 0;
-    output_format(output, ",\"unit\":\"%s\",\"startValue\":0,\"endValue\":%" PRIu64 ",\"samples\":[",
-                  is_time ? "nanoseconds" : "none", call_tree_sums(&profile->tree, TREE_ROOT, 0).total);
+    output_format(output, ",\"unit\":\"%s\",\"startValue\":0,\"endValue\":%s,\"samples\":[",
+                  is_time ? "nanoseconds" : "none", sum_text(profile->tree.wholes[0]).text);
 }
 
 static void write_tail(struct output *output, const struct listing *listing)
 {
     output_text(output, "],\n\"weights\":[");
     for (size_t i = 0; i < listing->weights.count; i++)
-        output_format(output, "%s%" PRIu64, i ? "," : "", listing->weights.items[i]);
+        output_format(output, "%s%s", i ? "," : "", sum_text(listing->weights.items[i]).text);
     output_text(output, "]}],\n\"shared\":{\"frames\":[");
     for (uint32_t id = 1; id <= listing->frames.table.count; id++) {
         output_text(output, id > 1 ? ",\n{\"name\":" : "\n{\"name\":");
@@ -72,7 +70,7 @@ static struct error *write_speedscope(const struct request *request, struct outp
 {
     AUTO_STACK_PROFILE profile = {0};
     TRY(stack_profile_load(&profile, request));
-    struct listing listing = {.tree = &profile.tree, .output = output};
+    struct listing listing = {.output = output};
     write_head(output, &profile);
     visit_tree_paths(&profile.tree, &(struct path_visitor){",", add_frame, write_stack, &listing});
     write_tail(output, &listing);

@@ -4,11 +4,14 @@
 
 struct error *stack_profile_load(struct stack_profile *profile, const struct request *request)
 {
-    TRY(select_samples(request, SUBJECT_CODE, &profile->selection));
+    AUTO_SCAN scan = {0};
+    profile->tree.has_sides = request->operand_count;
+    TRY((request->operand_count ? select_pair : select_samples)(request, SUBJECT_CODE, &profile->selection));
     selection_describe(&profile->selection);
     describe_weight(&profile->selection);
-    TRY(call_tree_build(&profile->tree, &profile->selection));
-    if (!call_tree_sums(&profile->tree, TREE_ROOT, 0).samples)
+    TRY(call_tree_plan(&profile->tree, &profile->selection, &scan));
+    TRY(scan_run(&scan));
+    if (!profile->tree.samples)
         monitor_notice(request->monitor, "Nothing matches.");
     return NULL;
 }

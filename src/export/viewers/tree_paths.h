@@ -5,11 +5,11 @@
 
 struct path_visitor {
     const char *separator;
-    void (*add_frame)(void *context, struct text *path, uint32_t node);
+    void (*add_frame)(void *context, struct text *path, const char *name);
     /* For each node that has a weight of its own. Returns false to stop. */
-    bool (*visit)(void *context, const struct text *path, uint64_t self);
+    bool (*visit)(void *context, const struct text *path, sum_t self);
     void *context;
 };
 
 /* A path starts with the outermost caller, and not with the tree's root. */
-void visit_tree_paths(const struct call_tree *tree, const struct path_visitor *visitor);
+void visit_tree_paths(struct call_tree *tree, const struct path_visitor *visitor);

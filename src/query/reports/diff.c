@@ -9,12 +9,15 @@
 /* The chance that two samplings of the same behaviour show any significant row at all. */
 #define FALSE_ALARM_RATE 0.01
 
-#define KEYS_OF_ONE_RUN "ip addr cache_line page_addr pid tid process_id recording_id"
+#define KEYS_OF_ONE_RUN                                                                                      \
+    "ip addr cache_line page_addr pid tid process_id recording_id stack_id sample_id event_id binary_id "    \
+    "phys_addr"
 
 enum { OLD, NEW };
 
 struct diff_row {
-    uint64_t weights[2], samples[2];
+    sum_t weights[2];
+    uint64_t samples[2];
     double squares[2]; /* of the samples' weights: the variance of a sum over randomly arriving samples */
     double delta, p_value;
     bool significant;
@@ -23,33 +26,49 @@ struct diff_row {
 struct diff {
     struct selection selection;
     struct grouping grouping;
-    VEC(struct diff_row) rows;
     size_t side;
-    uint64_t wholes[2];
-    double whole_squares[2], scales[2];
+    struct diff_row whole;
+    double scales[2], fail_above;
 };
 
-static void add_sample(void *context, const struct scanned *sample)
+static void add_rows(const void *context, void *const *states, const struct batch *batch,
+                     const uint64_t *const *inputs)
+{
+    (void)inputs;
+    const struct diff *diff = context;
+    batch_each (row, batch) {
+        struct diff_row *sum = *states++;
+        sum_t weight = weight_of(diff->selection.weight, batch, row);
+        double real = weight >> 63 ? (double)weight : (double)(int64_t)weight; /* the second is much faster */
+        sum->weights[diff->side] += weight;
+        sum->samples[diff->side]++;
+        sum->squares[diff->side] += real * real;
+    }
+}
+
+static void merge_rows(void *into, const void *from)
+{
+    struct diff_row *sum = into;
+    const struct diff_row *more = from;
+    for (size_t side = OLD; side <= NEW; side++) {
+        sum->weights[side] += more->weights[side];
+        sum->samples[side] += more->samples[side];
+        sum->squares[side] += more->squares[side];
+    }
+}
+
+static struct error *begin_side(void *context, const struct selected_recording *recording)
 {
     struct diff *diff = context;
-    uint64_t weight = sample_weight(diff->selection.weight, sample);
-    if (!weight && diff->selection.weight >= WEIGHT_LATENCY)
-        return;
-    uint32_t group = grouping_group(&diff->grouping, sample);
-    vec_extend(&diff->rows, (size_t)group + 1);
-    struct diff_row *row = &diff->rows.items[group];
-    row->weights[diff->side] += weight;
-    row->samples[diff->side]++;
-    row->squares[diff->side] += (double)weight * (double)weight;
-    diff->wholes[diff->side] += weight;
-    diff->whole_squares[diff->side] += (double)weight * (double)weight;
+    diff->side = (size_t)(recording - diff->selection.recordings.items);
+    return NULL;
 }
 
 /* What one more sample would add to a row. Where the row has none, the other rows tell. */
 static double grain_of(const struct diff *diff, const struct diff_row *row, size_t side)
 {
-    double squares = row->weights[side] ? row->squares[side] : diff->whole_squares[side];
-    uint64_t weight = row->weights[side] ? row->weights[side] : diff->wholes[side];
+    double squares = (row->weights[side] ? row : &diff->whole)->squares[side];
+    sum_t weight = (row->weights[side] ? row : &diff->whole)->weights[side];
     return weight ? squares / (double)weight * diff->scales[side] : 0;
 }
 
@@ -73,22 +92,27 @@ static double variance_of(const struct diff *diff, const struct diff_row *row)
 /* A two-sided z-test of each row, with Bonferroni's correction for their number. */
 static void test_rows(struct diff *diff, bool relative)
 {
+    tally_each (group, &diff->grouping.tally)
+        merge_rows(&diff->whole, grouping_state(&diff->grouping, group));
     for (size_t side = OLD; side <= NEW; side++)
-        diff->scales[side] = relative && diff->wholes[side] ? 1 / (double)diff->wholes[side] : 1;
+        diff->scales[side] =
+            relative && diff->whole.weights[side] ? 1 / (double)diff->whole.weights[side] : 1;
+    double count = (double)tally_count(&diff->grouping.tally);
     const double *scale = diff->scales;
-    vec_each (row, &diff->rows) {
+    tally_each (group, &diff->grouping.tally) {
+        struct diff_row *row = grouping_state(&diff->grouping, group);
         double variance = variance_of(diff, row);
         row->delta = (double)row->weights[NEW] * scale[NEW] - (double)row->weights[OLD] * scale[OLD];
         row->p_value = variance > 0 ? erfc(fabs(row->delta) / sqrt(2 * variance)) : 1;
-        row->significant = row->p_value * diff->grouping.groups.count < FALSE_ALARM_RATE;
+        row->significant = row->p_value * count < FALSE_ALARM_RATE;
     }
 }
 
 static int largest_change_first(const void *context, uint32_t a, uint32_t b)
 {
     const struct diff *diff = context;
-    const struct diff_row *x = &diff->rows.items[a];
-    const struct diff_row *y = &diff->rows.items[b];
+    const struct diff_row *x = grouping_state(&diff->grouping, a);
+    const struct diff_row *y = grouping_state(&diff->grouping, b);
     if (x->significant != y->significant)
         return COMPARE(y->significant, x->significant);
     int order = fabs(x->delta) != fabs(y->delta) ? COMPARE(fabs(y->delta), fabs(x->delta))
@@ -96,7 +120,7 @@ static int largest_change_first(const void *context, uint32_t a, uint32_t b)
     return order ? order : grouping_compare(&diff->grouping, a, b);
 }
 
-static double old_amount(const struct diff *diff, uint64_t weight)
+static double old_amount(const struct diff *diff, sum_t weight)
 {
     return (double)weight * diff->scales[OLD];
 }
@@ -117,7 +141,7 @@ static void add_values(const struct diff *diff, const struct diff_row *row, bool
     result_add_values(result, values, LENGTH(values));
 }
 
-static struct error *write_rows(const struct diff *diff, const struct request *request, struct row_sink *sink)
+static struct error *write_rows(struct diff *diff, const struct request *request, struct row_sink *sink)
 {
     enum column_style amount = request->relative ? STYLE_FRACTION : weight_style(&diff->selection);
     enum column_style delta = amount == STYLE_DURATION ? STYLE_TIME_DELTA : STYLE_DELTA;
@@ -130,15 +154,17 @@ static struct error *write_rows(const struct diff *diff, const struct request *r
                                      {"new_samples", STYLE_COUNT, 3},
                                      {"p_value", STYLE_CHANCE, 4}};
     AUTO_VEC struct ranking groups = {0};
-    size_t available =
-        rank_all(&groups, diff->grouping.groups.count, request->limit, largest_change_first, diff);
+    size_t available;
+    TRY(grouping_rank(&diff->grouping, &(struct ranker){request->limit, largest_change_first, diff, NULL},
+                      &groups, &available));
+    TRY(grouping_note_missing(&diff->grouping));
     struct result result = result_for(request, sink);
-    grouping_add_columns(&diff->grouping, &result);
+    keys_add_columns(&diff->grouping.keys, &result);
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
     vec_each (group, &groups) {
         grouping_add_values(&diff->grouping, *group, &result);
-        add_values(diff, &diff->rows.items[*group], request->relative, &result);
+        add_values(diff, grouping_state(&diff->grouping, *group), request->relative, &result);
         result_send(&result);
     }
     return result_end(&result, available);
@@ -147,15 +173,15 @@ static struct error *write_rows(const struct diff *diff, const struct request *r
 /* A gate must not pass for want of evidence. */
 static struct error *check_evidence(const struct diff *diff)
 {
-    if (!diff->grouping.groups.count)
+    if (!tally_count(&diff->grouping.tally))
         return error_new(ERROR_THRESHOLD,
                          "--fail-above has nothing to judge, since no sample matches. Check the filters");
     vec_each (recording, &diff->selection.recordings)
-        if (!recording->complete && !diff->selection.request->relative)
+        if (!recording->row->complete && !diff->selection.request->relative)
             return error_new(ERROR_THRESHOLD,
                              "--fail-above cannot judge totals, since recording %s is incomplete. Record "
                              "again, or compare shares with --relative",
-                             recording->name);
+                             recording->row->name);
     return NULL;
 }
 
@@ -164,10 +190,12 @@ static struct error *check_growth(const struct diff *diff, double percent)
 {
     TRY(check_evidence(diff));
     size_t count = 0;
-    vec_each (row, &diff->rows)
+    tally_each (group, &diff->grouping.tally) {
+        const struct diff_row *row = grouping_state(&diff->grouping, group);
         count += row->significant &&
                  100 * row->delta >
-                     percent * old_amount(diff, row->weights[OLD] ? row->weights[OLD] : diff->wholes[OLD]);
+                     percent * old_amount(diff, (row->weights[OLD] ? row : &diff->whole)->weights[OLD]);
+    }
     return count ? error_new(ERROR_THRESHOLD, "%zu %s significantly and by more than %g%%", count,
                              count == 1 ? "row grew" : "rows grew", percent)
                  : NULL;
@@ -177,50 +205,53 @@ static void describe(const struct diff *diff, const struct request *request)
 {
     const struct selected_recording *recordings = diff->selection.recordings.items;
     describe_weight(&diff->selection);
-    if (diff->wholes[OLD])
+    const sum_t *wholes = diff->whole.weights;
+    if (wholes[OLD])
         monitor_notice(request->monitor, "From %s to %s the total changed by %+.1f%%.%s",
-                       recordings[OLD].name, recordings[NEW].name,
-                       100 * ((double)diff->wholes[NEW] / (double)diff->wholes[OLD] - 1),
+                       recordings[OLD].row->name, recordings[NEW].row->name,
+                       100 * ((double)wholes[NEW] / (double)wholes[OLD] - 1),
                        request->relative ? "" : " To compare shares, add --relative.");
     monitor_notice(request->monitor, "Significant: beyond sampling noise, by a z-test at 1%% over all rows.");
-    for (size_t i = 0; i < diff->grouping.key_count; i++) {
-        const struct used_key *used = &diff->grouping.keys[i];
-        if (!used->is_companion && has_word(KEYS_OF_ONE_RUN, used->key->name))
+    for (size_t i = 0; i < diff->grouping.keys.count; i++) {
+        const struct used_key *used = &diff->grouping.keys.items[i];
+        if (!used->is_companion && has_word(KEYS_OF_ONE_RUN, used->column->name))
             monitor_notice(request->monitor,
                            "%s can differ from run to run; symbol, dso_offset, data_member and comm do not.",
-                           used->key->name);
+                           used->column->name);
     }
-    grouping_note_missing(&diff->grouping, request);
 }
 
-static void diff_free(struct diff *diff)
+static void release(void *state)
 {
+    struct diff *diff = state;
     selection_free(&diff->selection);
     grouping_free(&diff->grouping);
-    vec_free(&diff->rows);
 }
 
-static struct error *run(const struct request *request, struct row_sink *sink)
+static struct error *plan(void *state, const struct request *request, struct scan *scan)
 {
-    double percent = 0;
-    if (request->fail_above && !parse_percent(request->fail_above, &percent))
+    struct diff *diff = state;
+    if (request->fail_above && !parse_percent(request->fail_above, &diff->fail_above))
         return usage_error("--fail-above takes a percentage, such as 5, and not '%s'", request->fail_above);
-    CLEANUP(diff_free) struct diff diff = {.grouping = {.across_runs = true}};
-    TRY(grouping_add_keys(&diff.grouping, request->by ? request->by : "symbol"));
-    TRY(select_pair(request, SUBJECT_CODE, &diff.selection));
-    selection_describe(&diff.selection);
-    struct scan scan = {.columns =
-                            grouping_scan_columns(&diff.grouping) | weight_columns(diff.selection.weight),
-                        .visit = add_sample,
-                        .context = &diff};
-    for (diff.side = OLD; diff.side <= NEW; diff.side++) {
-        TRY(grouping_load(&diff.grouping, &diff.selection, &diff.selection.recordings.items[diff.side]));
-        TRY(scan_samples(&diff.selection, &diff.selection.recordings.items[diff.side], &scan));
-    }
-    test_rows(&diff, request->relative);
-    describe(&diff, request);
-    TRY(write_rows(&diff, request, sink));
-    return request->fail_above ? check_growth(&diff, percent) : NULL;
+    diff->grouping.across_runs = true;
+    TRY(keys_add(&diff->grouping.keys, request->by ? request->by : "symbol"));
+    TRY(keys_check_bucket(&diff->grouping.keys, request));
+    TRY(select_pair(request, SUBJECT_CODE, &diff->selection));
+    enum weight weight = diff->selection.weight;
+    struct aggregate sums = {sizeof(struct diff_row), weight_fields(weight), required_for_weight(weight),
+                             .add = add_rows,         .merge = merge_rows,   .begin = begin_side,
+                             .context = diff};
+    return grouping_plan(&diff->grouping, &diff->selection, &sums, scan);
+}
+
+static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+{
+    struct diff *diff = state;
+    selection_describe(&diff->selection);
+    test_rows(diff, request->relative);
+    describe(diff, request);
+    TRY(write_rows(diff, request, sink));
+    return request->fail_above ? check_growth(diff, diff->fail_above) : NULL;
 }
 
 const struct report diff_report = {{"diff", "[OLD [NEW]]",
@@ -236,4 +267,7 @@ const struct report diff_report = {{"diff", "[OLD [NEW]]",
                                     "  perfdb diff --fail-above 10\n"},
                                    2,
                                    25,
-                                   run};
+                                   sizeof(struct diff),
+                                   plan,
+                                   finish,
+                                   release};

@@ -40,54 +40,103 @@ static const struct measure fetch_measures[] = {
 };
 
 struct ibs_row {
-    uint64_t samples, cost;
-    uint64_t sums[LENGTH(op_measures)], counts[LENGTH(op_measures)];
+    sum_t cost;
+    uint64_t samples;
+    uint64_t sums[LENGTH(op_measures)], counts[LENGTH(op_measures)]; /* no field has over 16 bits */
 };
 
 struct ibs {
+    struct selection selection;
     const struct measure *measures;
     size_t measure_count;
     struct grouping grouping;
-    VEC(struct ibs_row) rows;
-    uint64_t whole;
+    sum_t whole;
 };
 
-static void add_sample(void *context, const struct scanned *sample)
+static void add_rows(const void *context, void *const *states, const struct batch *batch,
+                     const uint64_t *const *inputs)
+{
+    size_t count = ((const struct ibs *)context)->measure_count;
+    batch_each (row, batch) {
+        struct ibs_row *sum = *states++;
+        sum->cost += known_or(inputs[0][row], 0) * weight_of(WEIGHT_PERIOD, batch, row);
+        sum->samples++;
+        for (size_t i = 0; i < count; i++) {
+            uint64_t is_known = inputs[i][row] != UNKNOWN;
+            sum->counts[i] += is_known;
+            sum->sums[i] += inputs[i][row] & -is_known;
+        }
+    }
+}
+
+static void merge_rows(void *into, const void *from)
+{
+    struct ibs_row *sum = into;
+    const struct ibs_row *more = from;
+    sum->cost += more->cost;
+    sum->samples += more->samples;
+    merge_counts(sum->sums, more->sums, LENGTH(sum->sums));
+    merge_counts(sum->counts, more->counts, LENGTH(sum->counts));
+}
+
+static struct error *plan(void *state, const struct request *request, struct scan *scan)
+{
+    struct ibs *ibs = state;
+    ibs->measures = request->fetch ? fetch_measures : op_measures;
+    ibs->measure_count = request->fetch ? LENGTH(fetch_measures) : LENGTH(op_measures);
+    ibs->grouping.keys.view = request->fetch ? VIEW_IBS_FETCH_SAMPLES : VIEW_IBS_OP_SAMPLES;
+    TRY(keys_add(&ibs->grouping.keys, request->by ? request->by : "symbol"));
+    TRY(keys_check_bucket(&ibs->grouping.keys, request));
+    TRY(select_samples(request, request->fetch ? SUBJECT_IBS_FETCH : SUBJECT_IBS_OP, &ibs->selection));
+    struct aggregate sums = {sizeof(struct ibs_row),
+                             NEEDS(period),
+                             request->fetch ? FIELD_BIT(FETCH_FIELD(completed)) : NEEDS(ibs_valid),
+                             .add = add_rows,
+                             .merge = merge_rows,
+                             .context = ibs,
+                             .keeps_few = request->limit};
+    for (size_t i = 0; i < ibs->measure_count; i++)
+        sums.inputs[i] = find_column(ibs->grouping.keys.view, ibs->measures[i].source);
+    return grouping_plan(&ibs->grouping, &ibs->selection, &sums, scan);
+}
+
+static void add_to_whole(void *context, uint32_t group)
 {
     struct ibs *ibs = context;
-    uint32_t group = grouping_group(&ibs->grouping, sample);
-    vec_extend(&ibs->rows, (size_t)group + 1);
-    struct ibs_row *row = &ibs->rows.items[group];
-    uint64_t cost = (uint64_t)MAX(sample->numbers[0], 0) * sample->period;
-    row->samples++;
-    row->cost += cost;
-    ibs->whole += cost;
-    for (size_t i = 0; i < ibs->measure_count; i++) {
-        row->counts[i] += sample->numbers[i] >= 0;
-        row->sums[i] += (uint64_t)MAX(sample->numbers[i], 0);
-    }
+    ibs->whole += ((const struct ibs_row *)grouping_state(&ibs->grouping, group))->cost;
 }
 
 static int slowest_first(const void *context, uint32_t a, uint32_t b)
 {
     const struct ibs *ibs = context;
-    int order = COMPARE(ibs->rows.items[b].cost, ibs->rows.items[a].cost);
-    return order ? order : grouping_compare(&ibs->grouping, a, b);
+    const struct ibs_row *x = grouping_state(&ibs->grouping, a);
+    const struct ibs_row *y = grouping_state(&ibs->grouping, b);
+    bool is_timeline = ibs->selection.request->for_people && keys_make_timeline(&ibs->grouping.keys);
+    return x->cost != y->cost && !is_timeline ? COMPARE(y->cost, x->cost)
+                                              : grouping_compare(&ibs->grouping, a, b);
 }
 
-static struct error *write_rows(const struct ibs *ibs, const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
 {
+    struct ibs *ibs = state;
     AUTO_VEC struct ranking groups = {0};
-    size_t available = rank_all(&groups, ibs->grouping.groups.count, request->limit, slowest_first, ibs);
+    size_t available;
+    selection_describe(&ibs->selection);
+    describe_filtering(&ibs->selection);
+    TRY(grouping_rank(&ibs->grouping, &(struct ranker){request->limit, slowest_first, ibs, add_to_whole},
+                      &groups, &available));
+    TRY(grouping_note_missing(&ibs->grouping));
+    monitor_notice(request->monitor, "Times are means, in cycles; share is of all %s.",
+                   request->fetch ? "fetch latency" : "time from tag to retire");
     struct result result = result_for(request, sink);
-    grouping_add_columns(&ibs->grouping, &result);
+    keys_add_columns(&ibs->grouping.keys, &result);
     result_add_column(&result, "samples", STYLE_COUNT, 0);
     result_add_column(&result, "share", STYLE_SHARE, 0);
     for (size_t i = 0; i < ibs->measure_count; i++)
         result_add_columns(&result, &ibs->measures[i].column, 1);
     result_begin(&result, NULL);
     vec_each (group, &groups) {
-        const struct ibs_row *row = &ibs->rows.items[*group];
+        const struct ibs_row *row = grouping_state(&ibs->grouping, *group);
         grouping_add_values(&ibs->grouping, *group, &result);
         result_add(&result, count_value(row->samples));
         result_add(&result, ratio_value(row->cost, ibs->whole));
@@ -99,40 +148,11 @@ static struct error *write_rows(const struct ibs *ibs, const struct request *req
     return result_end(&result, available);
 }
 
-static void ibs_free(struct ibs *ibs)
+static void release(void *state)
 {
+    struct ibs *ibs = state;
     grouping_free(&ibs->grouping);
-    vec_free(&ibs->rows);
-}
-
-static struct error *run(const struct request *request, struct row_sink *sink)
-{
-    CLEANUP(ibs_free)
-    struct ibs ibs = {.measures = request->fetch ? fetch_measures : op_measures,
-                      .measure_count = request->fetch ? LENGTH(fetch_measures) : LENGTH(op_measures)};
-    AUTO_SELECTION selection = {0};
-    AUTO_TEXT columns = {0};
-    TRY(grouping_add_keys(&ibs.grouping, request->by ? request->by : "symbol"));
-    TRY(select_samples(request, request->fetch ? SUBJECT_IBS_FETCH : SUBJECT_IBS_OP, &selection));
-    selection_describe(&selection);
-    describe_filtering(&selection);
-    for (size_t i = 0; i < ibs.measure_count; i++)
-        text_format(&columns, "%sifnull(v.%s, -1)", i ? ", " : "", ibs.measures[i].source);
-    struct scan scan = {.columns = SCAN_PERIOD | grouping_scan_columns(&ibs.grouping),
-                        .visit = add_sample,
-                        .context = &ibs,
-                        .numbers = text_string(&columns),
-                        .number_count = ibs.measure_count,
-                        .join = request->fetch ? "CROSS JOIN _fetches v ON v.id = s.id"
-                                               : "CROSS JOIN ibs_op_samples v ON v.sample_id = s.id"};
-    vec_each (recording, &selection.recordings) {
-        TRY(grouping_load(&ibs.grouping, &selection, recording));
-        TRY(scan_samples(&selection, recording, &scan));
-    }
-    grouping_note_missing(&ibs.grouping, request);
-    monitor_notice(request->monitor, "Times are means, in cycles; share is of all %s.",
-                   request->fetch ? "fetch latency" : "time from tag to retire");
-    return write_rows(&ibs, request, sink);
+    selection_free(&ibs->selection);
 }
 
 const struct report ibs_report = {{"ibs", "", "AMD IBS: time to retire, miss rates and mispredictions",
@@ -146,4 +166,7 @@ const struct report ibs_report = {{"ibs", "", "AMD IBS: time to retire, miss rat
                                    "  perfdb ibs --fetch\n"},
                                   0,
                                   25,
-                                  run};
+                                  sizeof(struct ibs),
+                                  plan,
+                                  finish,
+                                  release};

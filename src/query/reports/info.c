@@ -1,183 +1,201 @@
 #include "query/reports/info.h"
 
-#include "perfdata/diagnostics.h"
+#include <math.h>
+
+#include "base/json.h"
+#include "base/parse.h"
+#include "query/descriptions.h"
 #include "store/user_sql.h"
 
 enum { BINARIES_IN_INFO = 10 };
 
-/* Over `_recordings r`. */
-#define OF_RECORDING "WHERE id BETWEEN r.base AND r.base + 0xffffffff"
-#define APPLICABLE_REPORTS                                                                                   \
-    "(SELECT rtrim(iif(sum(mem_samples), 'mem ', '') || "                                                    \
-    "iif(EXISTS (SELECT 1 FROM _accesses " OF_RECORDING " AND ifnull(op, snoop) IS NOT NULL) "               \
-    "AND sum(address_samples), 'sharing ', '') || iif(sum(ibs_samples), 'ibs ', '') || "                     \
-    "iif(sum(branches), 'branches ', '') || iif(sum(samples), 'top stacks precision ', '') || "              \
-    "iif(sum(samples) AND (SELECT count(*) FROM _recordings) > 1, 'diff', '')) FROM _events " OF_RECORDING   \
-    ")"
-
-static struct select missing_binaries(struct database *database, int64_t recording_id)
+static struct value seconds_of(const struct recording_row *recording)
 {
-    return select_rows(
-        database,
-        "SELECT dso, 1.0 * b.samples / r.samples, b.samples, problem, build_id FROM binaries b "
-        "JOIN recordings r USING (recording_id) WHERE recording_id = %lld AND problem IS NOT NULL "
-        "AND symbols_from IS NULL AND b.samples ORDER BY b.samples DESC, dso",
-        (long long)recording_id);
+    return recording->first_time == UNKNOWN
+               ? null_value()
+               : real_value((double)(recording->last_time - recording->first_time) / 1e9);
 }
 
-static void add_column(struct text *lines, const struct select *rows, int column)
+/* A list in both of its forms: words with spaces between them, and a JSON array. */
+struct list {
+    struct text words, json;
+};
+
+enum { EVENTS, DIAGNOSTICS, MISSING_BINARIES, REPORTS, LISTS };
+
+static void add_name(struct list *list, struct span name)
 {
-    const char *text = select_text(rows, column);
-    text_add_printable(lines, span_of(text ? text : ""));
+    text_add(&list->words, list->words.count ? " " : "");
+    text_add_bytes(&list->words, name.text, name.length);
+    text_add(&list->json, list->json.count > 1 ? "," : "");
+    text_add_json_string(&list->json, name);
 }
 
-struct error *describe_events(struct database *database, int64_t recording_id, struct text *lines)
+static void add_diagnostic(struct list *list, const struct diagnostic_row *diagnostic)
 {
-    enum { MOST = 6 };
-    struct select rows =
-        select_rows(database,
-                    "SELECT name, mechanism, samples, mem_samples, branches, call_graph FROM _events "
-                    "WHERE id " IN_RECORDING " AND samples ORDER BY samples DESC, id",
-                    ID_RANGE(recording_base(recording_id)));
-    size_t count = 0;
-    while (select_next(&rows)) {
-        if (++count > MOST)
-            continue;
-        text_add(lines, "  ");
-        add_column(lines, &rows, 0);
-        text_format(lines, " (%s): %s", select_text(&rows, 1),
-                    inflected(select_integer(&rows, 2), "# sample{|s}").text);
-        if (select_integer(&rows, 3))
-            text_add(lines, inflected(select_integer(&rows, 3), ", # memory access{|es}").text);
-        if (select_integer(&rows, 4))
-            text_add(lines, inflected(select_integer(&rows, 4), ", # branch{|es}").text);
-        if (!select_is_null(&rows, 5))
-            text_format(lines, ", %s stacks", select_text(&rows, 5));
-        text_add(lines, "\n");
+    text_format(&list->words, "%s%s=%lld", list->words.count ? " " : "", diagnostic->code,
+                (long long)diagnostic->count);
+    text_add(&list->json, list->json.count > 1 ? ",{\"code\":" : "{\"code\":");
+    text_add_json_string(&list->json, span_of(diagnostic->code));
+    text_format(&list->json, ",\"count\":%lld}", (long long)diagnostic->count);
+}
+
+static void fill_lists(const struct dataset *dataset, struct list *lists)
+{
+    const struct tables *tables = &dataset->tables;
+    for (size_t i = 0; i < LISTS; i++) {
+        lists[i].words.count = lists[i].json.count = 0;
+        text_add(&lists[i].json, "[");
     }
-    if (count > MOST)
-        text_add(lines, inflected((int64_t)count - MOST, "  and # more event{|s}\n").text);
-    return select_end(&rows);
+    vec_each (event, &tables->events)
+        if (event->name && event->samples)
+            add_name(&lists[EVENTS], span_of(event->name));
+    vec_each (diagnostic, &tables->diagnostics)
+        if (diagnostic->code)
+            add_diagnostic(&lists[DIAGNOSTICS], diagnostic);
+    AUTO_VEC struct ranking missing = {0};
+    find_missing_binaries(tables, &missing);
+    vec_each (id, &missing)
+        add_name(&lists[MISSING_BINARIES], span_of(tables->binaries.items[*id].dso ?: ""));
+    AUTO_TEXT reports = {0};
+    list_applicable_reports(dataset, &reports);
+    for (struct span rest = {reports.items, reports.count}, name; span_split(&rest, ' ', &name);)
+        add_name(&lists[REPORTS], name);
+    for (size_t i = 0; i < LISTS; i++)
+        text_add(&lists[i].json, "]");
 }
 
-static const char how_to_supply[] =
-    "Supply them with `perfdb symbolize --binaries DIR` (or --symfs, --kallsyms, --vmlinux), "
-    "or unpack a `perf archive` into ~/.debug.";
+/* Passes on the rows of the view `recordings`, each with more columns. */
+struct flat_listing {
+    struct row_sink sink; /* first, so that a sink's functions find the rest */
+    struct result result;
+    struct dataset *next;
+    size_t released, columns; /* of the view; its later ones go last, so that no column of a CSV moves */
+    struct list lists[LISTS];
+};
 
-static struct error *describe_missing_binaries(struct database *database, int64_t recording_id, size_t most,
-                                               struct text *lines)
+static struct error *begin_flat(struct row_sink *sink, const char *title, const struct column *columns,
+                                size_t count)
 {
-    struct select rows = missing_binaries(database, recording_id);
-    size_t count = 0;
-    while (count < most && select_next(&rows)) {
-        text_format(lines, "%s  %5.1f%%  ", count++ ? "" : "  Binaries not found, by share of samples:\n",
-                    100 * sqlite3_column_double(rows.statement, 1));
-        add_column(lines, &rows, 0);
-        text_add(lines, ": ");
-        add_column(lines, &rows, 3);
-        text_add(lines, "\n");
+    static const struct column more[] = {{"seconds", STYLE_PLAIN, 0},
+                                         {"events", STYLE_PLAIN, 0},
+                                         {"lost", STYLE_PLAIN, 0},
+                                         {"diagnostics", STYLE_PLAIN, 0},
+                                         {"missing_binaries", STYLE_PLAIN, 0},
+                                         {"reports", STYLE_PLAIN, 0},
+                                         {"event_list", STYLE_JSON, 0},
+                                         {"diagnostic_list", STYLE_JSON, 0},
+                                         {"missing_binary_list", STYLE_JSON, 0},
+                                         {"report_list", STYLE_JSON, 0}};
+    struct flat_listing *listing = (struct flat_listing *)sink;
+    while (listing->released < count && strcmp(columns[listing->released++].name, "import_order") != 0)
+        continue;
+    listing->columns = count;
+    result_add_columns(&listing->result, columns, listing->released);
+    result_add_columns(&listing->result, more, LENGTH(more));
+    result_add_columns(&listing->result, columns + listing->released, count - listing->released);
+    result_begin(&listing->result, title);
+    return NULL;
+}
+
+static struct error *add_flat(struct row_sink *sink, const struct value *values)
+{
+    struct flat_listing *listing = (struct flat_listing *)sink;
+    struct dataset *dataset = listing->next++;
+    struct result *result = &listing->result;
+    TRY(dataset_load(dataset, SUMMARY_TABLES));
+    fill_lists(dataset, listing->lists);
+    sum_t lost = 0;
+    vec_each (event, &dataset->tables.events)
+        lost += known_or(event->lost, 0);
+    result_add_values(result, values, listing->released);
+    result_add(result, seconds_of(dataset->tables.recording));
+    for (size_t i = 0; i < LISTS; i++) {
+        result_add(result, text_value(text_string(&listing->lists[i].words)));
+        if (i == EVENTS)
+            result_add(result, count_value(lost));
     }
-    if (count)
-        text_format(lines, "  %s\n", how_to_supply);
-    return select_end(&rows);
+    for (size_t i = 0; i < LISTS; i++)
+        result_add(result, text_value(text_string(&listing->lists[i].json)));
+    result_add_values(result, values + listing->released, listing->columns - listing->released);
+    result_send(result);
+    return NULL;
 }
 
-struct error *describe_problems(struct database *database, int64_t recording_id, size_t most_binaries,
-                                struct text *lines)
+static struct error *end_flat(struct row_sink *sink)
 {
-    struct select rows =
-        select_rows(database, "SELECT count, message, code FROM diagnostics WHERE recording_id = %lld",
-                    (long long)recording_id);
-    while (select_next(&rows)) {
-        text_add(lines, "  ");
-        diagnostic_add_lead(lines, select_text(&rows, 2), select_integer(&rows, 0));
-        add_column(lines, &rows, 1);
-        text_add(lines, "\n");
+    (void)sink;
+    return NULL;
+}
+
+static struct error *list_flat(const struct request *request, struct dataset *first, size_t count,
+                               struct row_sink *sink)
+{
+    struct flat_listing listing = {
+        {begin_flat, add_flat, end_flat, false}, result_for(request, sink), .next = first};
+    listing.result.if_empty = "The database holds no recording.";
+    AUTO_FREE char *sql =
+        xformat("SELECT * FROM recordings ORDER BY import_order LIMIT %zu OFFSET %td",
+                request->limit ? MIN(count, request->limit) : count, first - request->session->datasets);
+    struct error *error = stream_query(request->session->database, sql, &listing.sink);
+    for (size_t i = 0; i < LISTS; i++) {
+        vec_free(&listing.lists[i].words);
+        vec_free(&listing.lists[i].json);
     }
-    TRY(select_end(&rows));
-    return describe_missing_binaries(database, recording_id, most_binaries, lines);
+    return error_first(error, result_end(&listing.result, 0));
 }
 
-struct error *describe_symbols(struct database *database, int64_t recording_id, size_t most_binaries,
-                               struct text *lines)
+static struct error *list_recordings(const struct request *request, const struct dataset *first, size_t count,
+                                     struct row_sink *sink)
 {
-    struct select row =
-        select_rows(database,
-                    "SELECT name, (SELECT count(symbols_from) FROM _binaries " OF_RECORDING "), "
-                    "(SELECT count(coalesce(symbols_from, problem)) FROM _binaries " OF_RECORDING "), "
-                    "(SELECT count FROM _diagnostics " OF_RECORDING
-                    " AND code = 'unwind_binary_missing') FROM _recordings r WHERE id = %lld",
-                    (long long)recording_id);
-    if (select_next(&row)) {
-        add_column(lines, &row, 0);
-        text_format(lines, ": %lld of %s", (long long)select_integer(&row, 1),
-                    inflected(select_integer(&row, 2), "# {binary has|binaries have} names.\n").text);
-        if (select_integer(&row, 3))
-            text_format(lines,
-                        "  %s in a binary that was missing at import. Unwinding needs a new import: "
-                        "`perfdb import --force`, with the same options.\n",
-                        inflected(select_integer(&row, 3), "# DWARF {stack stops|stacks stop}").text);
+    static const struct column columns[] = {{"id", STYLE_PLAIN, 0},      {"name", STYLE_PLAIN, 0},
+                                            {"samples", STYLE_COUNT, 0}, {"seconds", STYLE_PLAIN, 0},
+                                            {"complete", STYLE_FLAG, 0}, {"host", STYLE_PLAIN, 1},
+                                            {"cpu", STYLE_PLAIN, 2},     {"kernel", STYLE_PLAIN, 3}};
+    struct result result = result_for(request, sink);
+    result.if_empty = "The database holds no recording.";
+    result_add_columns(&result, columns, LENGTH(columns));
+    result_begin(&result, "Recordings");
+    for (size_t i = 0; i < count; i++) {
+        const struct recording_row *r = first[i].tables.recording;
+        struct value seconds = seconds_of(r);
+        seconds.real = round(seconds.real * 1000) / 1000;
+        struct value values[] = {count_value(r->id),       text_value(r->name),
+                                 count_value(r->samples),  seconds,
+                                 count_value(r->complete), text_value(r->hostname),
+                                 text_value(r->cpu_desc),  text_value(r->os_release)};
+        result_add_values(&result, values, LENGTH(values));
+        result_send(&result);
     }
-    TRY(select_end(&row));
-    return describe_missing_binaries(database, recording_id, most_binaries, lines);
+    return result_end(&result, 0);
 }
 
-struct error *list_applicable_reports(struct database *database, int64_t recording_id, struct text *names)
-{
-    struct select rows =
-        select_rows(database, "SELECT " APPLICABLE_REPORTS " FROM _recordings r WHERE id = %lld",
-                    (long long)recording_id);
-    if (select_next(&rows))
-        add_column(names, &rows, 0);
-    return select_end(&rows);
-}
-
-static struct error *list_flat(const struct request *request, int64_t only, struct row_sink *sink)
-{
-    struct select rows = select_rows(
-        request->database,
-        "SELECT v.*, (v.last_time - v.first_time) / 1e9 AS seconds, "
-        "(SELECT ifnull(group_concat(name, ' '), '') FROM _events " OF_RECORDING " AND samples) AS events, "
-        "(SELECT sum(lost) FROM _events " OF_RECORDING ") AS lost, "
-        "(SELECT ifnull(group_concat(code || '=' || count, ' '), '') FROM _diagnostics " OF_RECORDING
-        ") AS diagnostics, "
-        "(SELECT ifnull(group_concat(dso, ' '), '') FROM (SELECT dso FROM _binaries " OF_RECORDING
-        " AND problem IS NOT NULL AND symbols_from IS NULL AND samples ORDER BY samples DESC)) AS "
-        "missing_binaries, " APPLICABLE_REPORTS
-        " AS reports FROM _recordings r JOIN recordings v ON v.recording_id = r.id "
-        "WHERE %lld IN (0, r.id) ORDER BY r.import_order",
-        (long long)only);
-    return stream_rows(&rows, NULL, NULL, request->limit, sink);
-}
-
-static struct error *list_recordings(const struct request *request, int64_t only, struct row_sink *sink)
-{
-    static const struct column columns[] = {{"id", STYLE_PLAIN, 0},       {"name", STYLE_PLAIN, 0},
-                                            {"samples", STYLE_COUNT, 0},  {"seconds", STYLE_PLAIN, 0},
-                                            {"complete", STYLE_PLAIN, 0}, {"host", STYLE_PLAIN, 1},
-                                            {"cpu", STYLE_PLAIN, 2},      {"kernel", STYLE_PLAIN, 3}};
-    struct select rows = select_rows(
-        request->database,
-        "SELECT id, name, samples, round((last_time - first_time) / 1e9, 3), iif(complete, 'yes', 'no'), "
-        "hostname, cpu_desc, os_release FROM _recordings WHERE %lld IN (0, id) ORDER BY import_order",
-        (long long)only);
-    return stream_rows(&rows, "Recordings", columns, 0, sink);
-}
-
-static struct error *list_events(struct database *database, int64_t id, const char *name,
+static struct error *show_events(const struct request *request, const struct tables *tables,
                                  struct row_sink *sink)
 {
     static const struct column columns[] = {
         {"event", STYLE_PLAIN, 0},   {"mechanism", STYLE_PLAIN, 0}, {"samples", STYLE_COUNT, 0},
         {"lost", STYLE_COUNT, 0},    {"period", STYLE_AMOUNT, 1},   {"unit", STYLE_PLAIN, 1},
         {"precise", STYLE_PLAIN, 2}, {"stacks", STYLE_PLAIN, 3},    {"ldlat", STYLE_PLAIN, 4}};
-    AUTO_FREE char *title = xformat("Events of %s", name);
-    struct select rows = select_rows(
-        database,
-        "SELECT name, mechanism, samples, lost, period_sum, period_unit, precise_ip, call_graph, ldlat "
-        "FROM events WHERE recording_id = %lld ORDER BY event_id",
-        (long long)id);
-    return stream_rows(&rows, title, columns, 0, sink);
+    AUTO_FREE char *title = xformat("Events of %s", tables->recording->name);
+    struct result result = result_for(request, sink);
+    result_add_columns(&result, columns, LENGTH(columns));
+    result_begin(&result, title);
+    for (size_t id = 1; id < tables->events.count; id++) {
+        const struct event_row *e = &tables->events.items[id];
+        struct value values[] = {text_value(e->name),
+                                 text_value(e->mechanism),
+                                 count_value(e->samples),
+                                 count_value(e->lost),
+                                 count_if(e->period_sum != UNKNOWN, e->period_sum),
+                                 text_value(e->period_unit),
+                                 count_value(e->precise_ip),
+                                 text_value(e->call_graph),
+                                 count_if(e->ldlat, e->ldlat)};
+        result_add_values(&result, values, LENGTH(values));
+        result_send(&result);
+    }
+    return result_end(&result, 0);
 }
 
 static struct error *show_lines(const char *title, struct text *lines, struct row_sink *sink)
@@ -191,37 +209,37 @@ static struct error *show_lines(const char *title, struct text *lines, struct ro
     return sink->end(sink);
 }
 
-static struct error *show_recording(struct database *database, int64_t id, const char *name,
+static struct error *show_recording(const struct request *request, struct dataset *dataset,
                                     struct row_sink *sink)
 {
     AUTO_TEXT problems = {0};
     AUTO_TEXT reports = {0};
-    TRY(list_events(database, id, name, sink));
-    TRY(describe_problems(database, id, BINARIES_IN_INFO, &problems));
+    TRY(dataset_load(dataset, SUMMARY_TABLES));
+    TRY(show_events(request, &dataset->tables, sink));
+    describe_problems(dataset, BINARIES_IN_INFO, &problems);
     if (!problems.count)
         text_add(&problems, "  Nothing was lost, skipped or guessed.\n");
     TRY(show_lines("Data quality", &problems, sink));
-    text_add(&reports, "  ");
-    TRY(list_applicable_reports(database, id, &reports));
-    text_add(&reports, reports.count > 2 ? "\n" : "none, since it has no samples\n");
+    text_add(&reports, " ");
+    list_applicable_reports(dataset, &reports);
+    text_add(&reports, reports.count > 1 ? "\n" : " none, since it has no samples\n");
     return show_lines("Reports that apply", &reports, sink);
 }
 
-struct error *report_info(const struct request *request, struct row_sink *sink)
+struct error *report_info(void *unused, const struct request *request, struct row_sink *sink)
 {
+    (void)unused;
     const char *wanted = request->filters.recording;
-    bool all = wanted && strcmp(wanted, "all") == 0;
-    int64_t only = 0;
-    if (wanted && !all)
-        TRY(find_recording(request->database, wanted, &only));
+    struct dataset *first = request->session->datasets;
+    size_t count = request->session->recordings.count;
+    if (wanted && strcmp(wanted, "all") != 0) {
+        TRY(session_find(request->session, wanted, &first));
+        count = 1;
+    }
     if (!sink->for_people)
-        return list_flat(request, only, sink);
-    TRY(list_recordings(request, only, sink));
-    struct select rows = select_rows(
-        request->database, "SELECT id, name FROM _recordings WHERE %lld IN (0, id) ORDER BY import_order",
-        (long long)only);
-    struct error *error = NULL;
-    while (!error && select_next(&rows))
-        error = show_recording(request->database, select_integer(&rows, 0), select_text(&rows, 1), sink);
-    return error_first(error, select_end(&rows));
+        return list_flat(request, first, count, sink);
+    TRY(list_recordings(request, first, count, sink));
+    for (size_t i = 0; i < count; i++)
+        TRY(show_recording(request, &first[i], sink));
+    return NULL;
 }

@@ -1,37 +1,143 @@
 /* `mem`: memory latency by any keys, as sums or as a histogram. */
+#include "query/event_choice.h"
 #include "query/latency_buckets.h"
-#include "query/latency_sums.h"
 #include "query/notes.h"
+#include "query/percentiles.h"
 #include "query/reports.h"
 
-enum { OVERVIEW_ROWS = 8, TABLE_ROWS = 25 };
+enum { OVERVIEW_ROWS = 8, TABLE_ROWS = 25, OVERVIEW_TABLES = 3 };
 
-/* Each op has a timeline of its own. */
-static int earliest_first(const void *table, uint32_t a, uint32_t b)
+/* Millions of these may be held, so it has nothing that can be worked out. */
+struct latency_sum {
+    sum_t period, latency, cost;
+    uint64_t samples, timed, max;
+};
+
+struct latency_table {
+    struct grouping grouping; /* has the key `op` */
+    uint64_t
+        own_unit; /* the op whose periods do not add to the others': stores, if they have their own event */
+    size_t op;
+    struct latency_sum wholes[2]; /* by unit */
+};
+
+struct mem {
+    struct selection selection;
+    struct latency_table tables[OVERVIEW_TABLES];
+    size_t table_count;
+};
+
+static void add_rows(const void *context, void *const *states, const struct batch *batch,
+                     const uint64_t *const *inputs)
 {
-    const struct grouping *grouping = &((const struct latency_table *)table)->grouping;
-    size_t op = (size_t)grouping_find(grouping, "op");
-    int order = compare_values(grouping_value(grouping, a, op), grouping_value(grouping, b, op));
-    return order ? order : grouping_compare(grouping, a, b);
+    (void)context, (void)inputs;
+    const uint64_t *latencies = batch->fields[FIELD(latency)];
+    const uint64_t *periods = batch->fields[FIELD(period)];
+    batch_each (row, batch) {
+        struct latency_sum *sum = *states++;
+        uint64_t period = known_or(periods[row], 1);
+        uint64_t latency = latencies[row];
+        sum->period += period;
+        sum->latency += latency;
+        sum->cost += (sum_t)latency * period;
+        sum->samples++;
+        sum->timed += latency != 0;
+        sum->max = MAX(sum->max, latency);
+    }
 }
 
-/* A timeline or a histogram that stops halfway misleads, so by default a table has more room for one. */
-static size_t limit_of_series(const struct request *request, const struct row_sink *sink)
+static void merge_sums(void *into, const void *from)
 {
-    return sink->for_people && request->limit == TABLE_ROWS ? 4 * TABLE_ROWS : request->limit;
+    struct latency_sum *sum = into;
+    const struct latency_sum *more = from;
+    *sum = (struct latency_sum){sum->period + more->period, sum->latency + more->latency,
+                                sum->cost + more->cost,     sum->samples + more->samples,
+                                sum->timed + more->timed,   MAX(sum->max, more->max)};
+}
+
+static struct error *add_table(struct mem *mem, const char *keys)
+{
+    struct latency_table *table = &mem->tables[mem->table_count++];
+    TRY(keys_add(&table->grouping.keys, keys));
+    TRY(keys_add(&table->grouping.keys, "op"));
+    table->op = (size_t)keys_find(&table->grouping.keys, "op");
+    return NULL;
+}
+
+static struct error *plan(void *state, const struct request *request, struct scan *scan)
+{
+    static const char *const overview[OVERVIEW_TABLES] = {"served_by", "symbol", "data_symbol,data_mapping"};
+    struct mem *mem = state;
+    bool is_overview = request->for_people && !request->by && !request->histogram;
+    for (size_t i = 0; is_overview && i < OVERVIEW_TABLES; i++)
+        TRY(add_table(mem, overview[i]));
+    if (!is_overview)
+        TRY(add_table(mem, request->by ? request->by : request->histogram ? "op" : "level"));
+    TRY(keys_check_bucket(&mem->tables->grouping.keys, request));
+    TRY(select_samples(request, SUBJECT_MEMORY, &mem->selection));
+    if (request->histogram && !has_latencies(&mem->selection))
+        return inapplicable("no latencies were recorded.\n" HOW_TO_RECORD_MEMORY("perf mem record"));
+    uint64_t own_unit = 0;
+    chosen_each (event, &mem->selection)
+        own_unit = strcmp(event->period_unit, "stores") == 0 ? text_word(&request->session->texts, "store")
+                                                             : own_unit;
+    struct aggregate sums = {sizeof(struct latency_sum),
+                             NEEDS(period) | NEEDS(latency),
+                             NEEDS(access),
+                             .add = add_rows,
+                             .merge = merge_sums,
+                             .keeps_few = request->limit && !request->histogram};
+    for (size_t i = 0; i < mem->table_count; i++) {
+        mem->tables[i].own_unit = own_unit;
+        TRY(grouping_plan(&mem->tables[i].grouping, &mem->selection, &sums, scan));
+    }
+    return NULL;
+}
+
+static bool is_second_unit(const struct latency_table *table, uint32_t group)
+{
+    return table->own_unit && grouping_word(&table->grouping, group, table->op) == table->own_unit;
+}
+
+static void add_to_whole(void *context, uint32_t group)
+{
+    struct latency_table *table = context;
+    merge_sums(&table->wholes[is_second_unit(table, group)], grouping_state(&table->grouping, group));
+}
+
+static int costliest_first(const void *context, uint32_t a, uint32_t b)
+{
+    const struct latency_table *table = context;
+    const struct latency_sum *x = grouping_state(&table->grouping, a);
+    const struct latency_sum *y = grouping_state(&table->grouping, b);
+    int order = COMPARE(is_second_unit(table, a), is_second_unit(table, b));
+    if (!order)
+        order = x->cost != y->cost ? COMPARE(y->cost, x->cost) : COMPARE(y->period, x->period);
+    return order ? order : grouping_compare(&table->grouping, a, b);
+}
+
+/* Each op has a timeline of its own. */
+static int earliest_first(const void *context, uint32_t a, uint32_t b)
+{
+    const struct latency_table *table = context;
+    const struct grouping *grouping = &table->grouping;
+    int order =
+        compare_text_words(&grouping->selection->request->session->texts,
+                           grouping_word(grouping, a, table->op), grouping_word(grouping, b, table->op));
+    return order ? order : grouping_compare(grouping, a, b);
 }
 
 static void add_sum_values(struct result *result, const struct latency_table *table, uint32_t group,
                            struct percentiles ranks)
 {
-    const struct latency_sum *sum = &table->sums.items[group];
-    const struct latency_sum *whole = &table->wholes[sum->is_second_unit];
-    bool timed = sum->latency_count;
+    const struct latency_sum *sum = grouping_state(&table->grouping, group);
+    const struct latency_sum *whole = &table->wholes[is_second_unit(table, group)];
+    bool timed = sum->timed;
     struct value values[] = {count_value(sum->samples),
-                             count_if(timed, sum->latency_sum),
+                             count_if(timed, sum->latency),
                              count_if(timed, sum->cost),
                              ratio_value(sum->cost, timed ? whole->cost : 0),
-                             ratio_value(sum->latency_sum, sum->latency_count),
+                             ratio_value(sum->latency, sum->timed),
                              count_if(timed, ranks.p50),
                              count_if(timed, ranks.p90),
                              count_if(timed, ranks.p99),
@@ -41,11 +147,14 @@ static void add_sum_values(struct result *result, const struct latency_table *ta
     result_add_values(result, values, LENGTH(values));
 }
 
-static struct error *write_sums(const struct request *request, const struct latency_sums *sums, size_t index,
-                                const char *title, struct row_sink *sink)
+static bool is_timed(const struct latency_table *table)
 {
-    const struct latency_table *table = &sums->tables[index];
-    unsigned untimed = sums->latencies.count ? 0 : 1;
+    return table->wholes[0].timed || table->wholes[1].timed;
+}
+
+static void add_sum_columns(const struct latency_table *table, struct result *result)
+{
+    unsigned untimed = !is_timed(table);
     const struct column columns[] = {
         {"samples", STYLE_COUNT, 0},
         {"latency_sum", STYLE_AMOUNT, 8},
@@ -57,15 +166,41 @@ static struct error *write_sums(const struct request *request, const struct late
         {"p99", STYLE_COUNT, 1},
         {"max", STYLE_COUNT, 6},
         {"access_share", untimed ? STYLE_SHARE : STYLE_FRACTION, untimed ? 0 : 7}};
-    bool is_timeline = sink->for_people && table->grouping.keys[0].key->source == FROM_SECONDS;
+    keys_add_columns(&table->grouping.keys, result);
+    result_add_columns(result, columns, LENGTH(columns));
+}
+
+static struct error *rank_table(struct latency_table *table, struct ranker ranker, struct ranking *groups,
+                                size_t *available, bool with_notes)
+{
+    ranker.context = table;
+    ranker.visit = add_to_whole;
+    TRY(grouping_rank(&table->grouping, &ranker, groups, available));
+    TRY(grouping_note_missing(&table->grouping));
+    if (with_notes && is_timed(table))
+        monitor_notice(table->grouping.selection->request->monitor,
+                       "Latencies are in cycles; cost is latency times period.");
+    return NULL;
+}
+
+static struct error *write_sums(struct mem *mem, struct latency_table *table, size_t limit, const char *title,
+                                struct row_sink *sink)
+{
+    const struct request *request = mem->selection.request;
+    bool is_timeline = request->for_people && keys_make_timeline(&table->grouping.keys);
     AUTO_VEC struct ranking groups = {0};
-    size_t available = rank_all(&groups, table->grouping.groups.count,
-                                is_timeline ? limit_of_series(request, sink) : request->limit,
-                                is_timeline ? earliest_first : costliest_first, table);
-    AUTO_FREE struct percentiles *ranks = latency_percentiles(sums, table, &groups);
+    size_t available;
+    struct ranker ranker = {.limit = is_timeline ? limit_of_series(request) : limit,
+                            .order = is_timeline ? earliest_first : costliest_first};
+    TRY(rank_table(table, ranker, &groups, &available, table == mem->tables));
+    AUTO_FREE struct percentiles *ranks = xcalloc(groups.count, sizeof *ranks);
+    for (size_t i = 0; i < groups.count; i++) {
+        const struct latency_sum *sum = grouping_state(&table->grouping, groups.items[i]);
+        ranks[i] = (struct percentiles){.count = sum->timed, .max = sum->max};
+    }
+    TRY(find_percentiles(&table->grouping, &groups, ranks));
     struct result result = result_for(request, sink);
-    grouping_add_columns(&table->grouping, &result);
-    result_add_columns(&result, columns, LENGTH(columns));
+    add_sum_columns(table, &result);
     result_begin(&result, title);
     for (size_t i = 0; i < groups.count; i++) {
         add_sum_values(&result, table, groups.items[i], ranks[i]);
@@ -74,57 +209,77 @@ static struct error *write_sums(const struct request *request, const struct late
     return result_end(&result, title ? 0 : available);
 }
 
-static struct error *write_overview(const struct request *request, struct latency_sums *sums,
-                                    struct row_sink *sink)
+static struct error *write_overview(struct mem *mem, const struct request *request, struct row_sink *sink)
 {
-    static const char *const titles[] = {"What served the accesses", "The costliest code",
-                                         "The costliest data"};
-    struct request part = *request;
-    if (!sums->tables[0].grouping.groups.count)
-        return write_sums(request, sums, 0, NULL, sink);
-    for (size_t i = 0; i < LENGTH(titles); i++) {
-        part.limit = i && request->limit == TABLE_ROWS ? OVERVIEW_ROWS : request->limit;
-        TRY(write_sums(&part, sums, i, titles[i], sink));
-    }
-    monitor_notice(request->monitor,
-                   "Go on with --by line, --by data_member, --histogram or `perfdb sharing`.");
+    static const char *const titles[OVERVIEW_TABLES] = {"What served the accesses", "The costliest code",
+                                                        "The costliest data"};
+    for (size_t i = 0; i < OVERVIEW_TABLES; i++)
+        TRY(write_sums(mem, &mem->tables[i], i && request->limit_is_default ? OVERVIEW_ROWS : request->limit,
+                       titles[i], sink));
+    AUTO_FREE char *sharing = suggested_command(request, "sharing", WITH_FILTERS);
+    if (comes_from_hardware(&mem->selection))
+        monitor_notice(request->monitor, "Go on with --by line, --by data_member%s or `%s`.",
+                       is_timed(mem->tables) ? ", --histogram" : "", sharing);
+    else
+        monitor_notice(request->monitor, "Go on with --by line, --by data_member or --by page.");
     return NULL;
 }
 
-struct bucket_key {
-    uint32_t group, bucket;
+struct bucket {
+    sum_t latency;
+    uint64_t samples;
 };
 
-struct bucket {
-    struct bucket_key key;
-    uint64_t samples, latency_sum;
-};
+static void add_to_buckets(void *context, void *const *states, const struct batch *batch)
+{
+    (void)context;
+    batch_each (row, batch) {
+        struct bucket *bucket = *states++;
+        bucket->latency += batch->fields[FIELD(latency)][row];
+        bucket->samples++;
+    }
+}
+
+static void merge_buckets(const void *context, void *into, const void *from)
+{
+    (void)context;
+    ((struct bucket *)into)->latency += ((const struct bucket *)from)->latency;
+    ((struct bucket *)into)->samples += ((const struct bucket *)from)->samples;
+}
+
+/* A bucket's key is its group's place << 32 | its number. */
+static void find_buckets(void *buckets, const struct batch *batch, uint64_t *places, size_t worker)
+{
+    batch_each (row, batch)
+        places[row] = places[row] << 32 | latency_bucket_of(batch->fields[FIELD(latency)][row]);
+    tally_add(buckets, worker, places, batch, add_to_buckets, NULL);
+}
 
 /* Empty buckets between a group's fastest and slowest are rows too. Returns how many rows it has. */
-static size_t write_buckets(struct result *result, const struct latency_table *table,
-                            struct interner *buckets, uint32_t group)
+static size_t write_buckets(struct result *result, const struct grouping *grouping,
+                            const struct tally *buckets, uint32_t group, uint64_t place)
 {
-    const struct latency_sum *sum = &table->sums.items[group];
+    const struct latency_sum *sum = grouping_state(grouping, group);
+    size_t limit = limit_of_series(result->request);
     size_t rows = 0;
-    for (struct bucket_key key = {group, 1}; sum->latency_count && key.bucket <= latency_bucket_of(sum->max);
-         key.bucket++) {
-        uint32_t found = intern_find(buckets, struct bucket, &key);
-        struct bucket bucket = found ? *interned(buckets, struct bucket, found) : (struct bucket){0};
+    for (uint32_t number = 1; sum->timed && number <= latency_bucket_of(sum->max); number++) {
+        const struct bucket *found = tally_find(buckets, &(uint64_t){place << 32 | number});
+        struct bucket bucket = found ? *found : (struct bucket){0};
         rows += found || rows;
-        if (!rows || (result->request->limit && result->rows >= result->request->limit))
+        if (!rows || (limit && result->rows >= limit))
             continue;
-        struct value values[] = {count_value(latency_bucket_start(key.bucket)),
-                                 count_value(latency_bucket_start(key.bucket + 1) - 1),
-                                 count_value(bucket.samples), ratio_value(bucket.samples, sum->latency_count),
-                                 count_value(bucket.latency_sum)};
-        grouping_add_values(&table->grouping, group, result);
+        struct value values[] = {count_value(latency_bucket_start(number)),
+                                 count_value(latency_bucket_start(number + 1) - 1),
+                                 count_value(bucket.samples), ratio_value(bucket.samples, sum->timed),
+                                 count_value(bucket.latency)};
+        grouping_add_values(grouping, group, result);
         result_add_values(result, values, LENGTH(values));
         result_send(result);
     }
     return rows;
 }
 
-static struct error *write_histogram(const struct request *request, const struct latency_sums *sums,
+static struct error *write_histogram(struct latency_table *table, const struct request *request,
                                      struct row_sink *sink)
 {
     static const struct column columns[] = {{"latency_from", STYLE_COUNT, 0},
@@ -132,64 +287,42 @@ static struct error *write_histogram(const struct request *request, const struct
                                             {"samples", STYLE_COUNT, 0},
                                             {"share", STYLE_SHARE, 0},
                                             {"latency_sum", STYLE_AMOUNT, 1}};
-    const struct latency_table *table = &sums->tables[0];
-    CLEANUP(interner_free) struct interner buckets = {0};
-    for (size_t i = 0; i < sums->latencies.count; i++) {
-        struct bucket_key key = {table->groups.items[i], latency_bucket_of(sums->latencies.items[i])};
-        struct bucket *bucket = intern_item(&buckets, struct bucket, &key, NULL);
-        bucket->samples++;
-        bucket->latency_sum += sums->latencies.items[i];
-    }
     AUTO_VEC struct ranking groups = {0};
-    rank_all(&groups, table->grouping.groups.count, 0, costliest_first, table);
-    struct request whole_histograms = *request;
-    whole_histograms.limit = limit_of_series(request, sink);
-    struct result result = result_for(&whole_histograms, sink);
-    grouping_add_columns(&table->grouping, &result);
+    size_t available;
+    TRY(rank_table(table, (struct ranker){.order = costliest_first}, &groups, &available, true));
+    CLEANUP(tally_free) struct tally buckets = {1, sizeof(struct bucket), .merge = merge_buckets};
+    tally_expect(&buckets, latency_bucket_of(UINT64_MAX) + 1, groups.count);
+    TRY(grouping_revisit(&table->grouping, &(struct revisit){groups.items, groups.count, 0, NEEDS(latency),
+                                                             find_buckets, &buckets}));
+    tally_finish(&buckets);
+    struct result result = result_for(request, sink);
+    keys_add_columns(&table->grouping.keys, &result);
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
-    size_t available = 0;
-    vec_each (group, &groups)
-        available += write_buckets(&result, table, &buckets, *group);
+    available = 0;
+    for (size_t i = 0; i < groups.count; i++)
+        available += write_buckets(&result, &table->grouping, &buckets, groups.items[i], i);
     return result_end(&result, available);
 }
 
-static struct error *check_latencies(const struct selection *selection)
+static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
 {
-    vec_each (recording, &selection->recordings)
-        vec_each (event, &recording->events)
-            if (event->chosen && event->latency_samples)
-                return NULL;
-    return failure("this does not apply: no latencies were recorded.\n"
-                   "Record with `perf mem record -- COMMAND` on Intel, or "
-                   "`perf record -e ibs_op// -a -d -W --raw-samples -- COMMAND` on AMD");
+    struct mem *mem = state;
+    selection_describe(&mem->selection);
+    describe_memory_bias(&mem->selection);
+    if (request->histogram)
+        return write_histogram(mem->tables, request, sink);
+    bool is_overview = mem->table_count > 1 && tally_count(&mem->tables->grouping.tally);
+    return is_overview ? write_overview(mem, request, sink)
+                       : write_sums(mem, mem->tables, request->limit, NULL, sink);
 }
 
-static struct error *run(const struct request *request, struct row_sink *sink)
+static void release(void *state)
 {
-    CLEANUP(latency_sums_free) struct latency_sums sums = {0};
-    AUTO_SELECTION selection = {0};
-    bool overview = sink->for_people && !request->by && !request->histogram;
-    if (overview) {
-        TRY(latency_sums_add_table(&sums, "served_by"));
-        TRY(latency_sums_add_table(&sums, "symbol"));
-        TRY(latency_sums_add_table(&sums, "data_symbol,data_mapping"));
-    } else {
-        const char *usual_key = request->histogram ? "op" : "level";
-        TRY(latency_sums_add_table(&sums, request->by ? request->by : usual_key));
-    }
-    TRY(select_samples(request, SUBJECT_MEMORY, &selection));
-    if (request->histogram)
-        TRY(check_latencies(&selection));
-    selection_describe(&selection);
-    describe_memory_bias(&selection);
-    TRY(latency_sums_fill(&sums, &selection));
-    grouping_note_missing(&sums.tables[0].grouping, request);
-    if (sums.latencies.count)
-        monitor_notice(request->monitor, "Latencies are in cycles; cost is latency times period.");
-    if (request->histogram)
-        return write_histogram(request, &sums, sink);
-    return overview ? write_overview(request, &sums, sink) : write_sums(request, &sums, 0, NULL, sink);
+    struct mem *mem = state;
+    for (size_t i = 0; i < mem->table_count; i++)
+        grouping_free(&mem->tables[i].grouping);
+    selection_free(&mem->selection);
 }
 
 const struct report mem_report = {{"mem", "", "Memory latency by level, code, data or any other key",
@@ -204,4 +337,7 @@ const struct report mem_report = {{"mem", "", "Memory latency by level, code, da
                                    "  perfdb mem --histogram --by level\n"},
                                   0,
                                   TABLE_ROWS,
-                                  run};
+                                  sizeof(struct mem),
+                                  plan,
+                                  finish,
+                                  release};

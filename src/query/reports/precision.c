@@ -1,6 +1,8 @@
 /* `precision`: how exact each event's IPs are, and how far the interrupt skidded past them. */
-#include "query/grouping.h"
+#include "query/keys.h"
+#include "query/notes.h"
 #include "query/reports.h"
+#include "query/tally.h"
 
 enum { BLAME_ROWS = 10, MOST_UNDECIDED_PERCENT = 5 };
 
@@ -14,69 +16,99 @@ struct blame {
 
 struct precision {
     struct selection selection;
-    const struct selected_recording *recording;
-    struct id_map event_and_exact, code_of_location, binary_of_code, symbol_of_code;
+    const struct tables *tables;
+    struct id_map code_of_location;
+    struct tally pairs; /* counts, by two words: event << 1 | exact, and code << 32 | the interrupt's code */
     VEC(struct skid) skids; /* every recording's events, in turn */
-    size_t first_skid;
-    struct grouping functions;
-    VEC(struct blame) blames;
+    struct key_list keys;
+    struct classes functions;
+    VEC(struct blame) blames; /* by class */
     uint64_t measured;
 };
 
-static struct blame *blame_of(struct precision *p, uint64_t code)
-{
-    uint32_t group = grouping_group(&p->functions, &(struct scanned){.code = code});
-    vec_extend(&p->blames, (size_t)group + 1);
-    return &p->blames.items[group];
-}
-
-static void add_skid(struct precision *p, struct skid *skid, uint64_t code, uint64_t interrupted)
-{
-    uint32_t symbols[] = {id_map_get(&p->symbol_of_code, code), id_map_get(&p->symbol_of_code, interrupted)};
-    skid->measured++;
-    p->measured++;
-    blame_of(p, code)->precise++;
-    blame_of(p, interrupted)->at_interrupt++;
-    if (code == interrupted)
-        return;
-    skid->skidded++;
-    if (id_map_get(&p->binary_of_code, code) != id_map_get(&p->binary_of_code, interrupted) ||
-        symbols[0] != symbols[1])
-        skid->other_function++;
-    else if (!symbols[0])
-        skid->undecided++;
-}
-
-static void add_sample(void *context, const struct scanned *sample)
+static struct error *begin_recording(void *context, const struct selected_recording *recording)
 {
     struct precision *p = context;
-    uint32_t packed = id_map_get(&p->event_and_exact, sample->context);
-    size_t event = (size_t)(packed >> 1) - 1;
-    if (event >= p->recording->events.count)
-        return;
-    struct skid *skid = &p->skids.items[p->first_skid + event];
-    skid->samples++;
-    skid->exact += packed & 1;
-    /* Under DWARF the chain holds only the kernel's part, so its skid would be that of kernel code alone. */
-    if (packed & 1 && sample->interrupt && strcmp(p->recording->events.items[event].call_graph, "dwarf") != 0)
-        add_skid(p, skid, sample->code, id_map_get(&p->code_of_location, sample->interrupt));
+    p->tables = &recording->dataset->tables;
+    TRY(dataset_load(recording->dataset, CODE_TABLES | TABLE_BIT(TABLE_CONTEXTS)));
+    TRY(load_code_of_locations(recording->dataset, &p->code_of_location));
+    return classes_begin(&p->functions, recording->dataset);
 }
 
-static struct error *add_recording(struct precision *p, const struct selected_recording *recording)
+static void count_rows(void *context, void *const *states, const struct batch *batch)
 {
-    struct database *database = p->selection.database;
-    p->recording = recording;
-    p->first_skid = p->skids.count;
-    vec_extend(&p->skids, p->first_skid + recording->events.count);
-    TRY(load_id_map(database, recording->base, "_contexts", "event_id << 1 | exact_ip", &p->event_and_exact));
-    TRY(load_id_map(database, recording->base, "_locations", "code_id", &p->code_of_location));
-    TRY(load_id_map(database, recording->base, "_code", "binary_id", &p->binary_of_code));
-    TRY(load_id_map(database, recording->base, "_sources", "symbol_id", &p->symbol_of_code));
-    TRY(grouping_load(&p->functions, &p->selection, recording));
-    return scan_samples(&p->selection, recording,
-                        &(struct scan){.columns = SCAN_CONTEXT | SCAN_CODE | SCAN_INTERRUPT,
-                                       .visit = add_sample,
-                                       .context = p});
+    (void)context;
+    for (size_t i = 0; i < batch->count; i++)
+        ++*(uint64_t *)states[i];
+}
+
+static void merge_pairs(const void *context, void *into, const void *from)
+{
+    (void)context;
+    merge_counts(into, from, 1);
+}
+
+static void add_batch(void *context, const struct batch *batch, struct workspace *workspace)
+{
+    struct precision *p = context;
+    uint64_t *keys = workspace_vectors(workspace, 2);
+    batch_each (row, batch) {
+        const struct context_row *who = vec_at(&p->tables->contexts, batch->fields[FIELD(context)][row]);
+        uint64_t interrupt =
+            who->exact_ip == 1 ? id_map_get(&p->code_of_location, batch->fields[FIELD(interrupt)][row]) : 0;
+        keys[2 * row] = (uint64_t)who->event << 1 | (who->exact_ip == 1);
+        keys[2 * row + 1] = interrupt ? batch->fields[FIELD(code)][row] << 32 | interrupt : 0;
+    }
+    tally_add(&p->pairs, workspace->worker, keys, batch, count_rows, NULL);
+}
+
+static struct blame *blame_of(struct precision *p, uint32_t code)
+{
+    uint32_t class = class_of(&p->functions, code);
+    vec_extend(&p->blames, (size_t) class + 1);
+    return &p->blames.items[class];
+}
+
+static void add_skid(struct precision *p, struct skid *skid, uint32_t code, uint32_t interrupted,
+                     uint64_t count)
+{
+    uint32_t symbol = vec_at(&p->tables->sources, code)->symbol;
+    skid->measured += count;
+    p->measured += count;
+    blame_of(p, code)->precise += count;
+    blame_of(p, interrupted)->at_interrupt += count;
+    if (code == interrupted)
+        return;
+    skid->skidded += count;
+    if (binary_of_code(p->tables, code) != binary_of_code(p->tables, interrupted) ||
+        symbol != vec_at(&p->tables->sources, interrupted)->symbol)
+        skid->other_function += count;
+    else if (!symbol)
+        skid->undecided += count;
+}
+
+static struct error *end_recording(void *context, const struct selected_recording *recording)
+{
+    struct precision *p = context;
+    size_t first = p->skids.count;
+    vec_extend(&p->skids, first + recording->events.count);
+    tally_finish(&p->pairs);
+    tally_each (pair, &p->pairs) {
+        const uint64_t *key = tally_key(&p->pairs, pair);
+        uint64_t count = *(const uint64_t *)tally_state(&p->pairs, pair);
+        size_t event = (key[0] >> 1) - 1;
+        if (event >= recording->events.count)
+            continue;
+        struct skid *skid = &p->skids.items[first + event];
+        skid->samples += count;
+        skid->exact += key[0] & 1 ? count : 0;
+        /* Under DWARF the chain holds only the kernel's part, so its skid would be that of kernel code alone.
+         */
+        if (key[1] && !same_text(recording->events.items[event].row->call_graph, "dwarf"))
+            add_skid(p, skid, (uint32_t)(key[1] >> 32), (uint32_t)key[1], count);
+    }
+    tally_free(&p->pairs);
+    return NULL;
 }
 
 struct listed_event {
@@ -101,10 +133,10 @@ static void add_event_values(struct result *result, struct listed_event listed)
     bool named = known && (skid->other_function || skid->undecided < skid->skidded);
     bool is_settled = named && 100 * skid->undecided <= MOST_UNDECIDED_PERCENT * skid->measured;
     struct value values[] = {
-        text_value(listed.event->name),
-        text_value(listed.event->mechanism),
-        integer_value(listed.event->precise_ip),
-        count_if(listed.event->precise_distribution >= 0, (uint64_t)listed.event->precise_distribution),
+        text_value(listed.event->row->name),
+        text_value(listed.event->row->mechanism),
+        count_value(listed.event->row->precise_ip),
+        count_if(listed.event->row->precise_distribution != UNKNOWN, listed.event->row->precise_distribution),
         count_value(skid->samples),
         count_value(skid->exact),
         ratio_value(skid->exact, skid->samples),
@@ -139,7 +171,8 @@ static struct error *write_events(const struct precision *p, const struct reques
     vec_each (recording, &p->selection.recordings) {
         for (size_t i = 0; i < recording->events.count; i++, skid++) {
             if (recording->events.items[i].chosen)
-                vec_push(&events, (struct listed_event){&recording->events.items[i], skid, recording->id});
+                vec_push(&events,
+                         (struct listed_event){&recording->events.items[i], skid, recording->row->id});
             *has_skid |= skid->skidded > 0;
             undecided += skid->undecided;
         }
@@ -173,7 +206,7 @@ static int most_misjudged_first(const void *context, uint32_t a, uint32_t b)
     int64_t x = excess_of(p, a);
     int64_t y = excess_of(p, b);
     int order = llabs(x) != llabs(y) ? COMPARE(llabs(y), llabs(x)) : COMPARE(y, x);
-    return order ? order : grouping_compare(&p->functions, a, b);
+    return order ? order : classes_compare(&p->functions, &p->selection.request->session->texts, a, b);
 }
 
 static struct error *write_blame(const struct precision *p, const struct request *request, const char *title,
@@ -189,7 +222,7 @@ static struct error *write_blame(const struct precision *p, const struct request
             vec_push(&groups, group);
     size_t available = rank(&groups, title ? BLAME_ROWS : request->limit, most_misjudged_first, p);
     struct result result = result_for(request, sink);
-    grouping_add_columns(&p->functions, &result);
+    keys_add_columns(&p->keys, &result);
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, title);
     vec_each (group, &groups) {
@@ -197,47 +230,63 @@ static struct error *write_blame(const struct precision *p, const struct request
         struct value values[] = {count_value(blame.precise), count_value(blame.at_interrupt),
                                  integer_value(excess_of(p, *group)),
                                  real_value((double)excess_of(p, *group) / (double)p->measured)};
-        grouping_add_values(&p->functions, *group, &result);
+        class_add_values(&p->functions, *group, &result);
         result_add_values(&result, values, LENGTH(values));
         result_send(&result);
     }
     return result_end(&result, title ? 0 : available);
 }
 
-static void precision_free(struct precision *p)
+static void release(void *state)
 {
+    struct precision *p = state;
     selection_free(&p->selection);
-    vec_free(&p->event_and_exact);
     vec_free(&p->code_of_location);
-    vec_free(&p->binary_of_code);
-    vec_free(&p->symbol_of_code);
+    tally_free(&p->pairs);
     vec_free(&p->skids);
-    grouping_free(&p->functions);
+    classes_free(&p->functions);
     vec_free(&p->blames);
 }
 
-static struct error *run(const struct request *request, struct row_sink *sink)
+static struct error *plan(void *state, const struct request *request, struct scan *scan)
 {
-    CLEANUP(precision_free) struct precision p = {0};
-    TRY(grouping_add_keys(&p.functions, request->by ? request->by : "symbol"));
-    for (size_t i = 0; i < p.functions.key_count; i++)
-        if (p.functions.keys[i].key->source != FROM_CODE)
+    struct precision *p = state;
+    TRY(keys_add(&p->keys, request->by ? request->by : "symbol"));
+    for (size_t i = 0; i < p->keys.count; i++)
+        if (!is_key_of_code(p->keys.items[i].column))
             return usage_error("`precision` takes only keys of code, such as symbol, line or dso");
-    TRY(select_samples(request, SUBJECT_ALL_EVENTS, &p.selection));
-    vec_each (recording, &p.selection.recordings)
-        TRY(add_recording(&p, recording));
+    classes_init(&p->functions, &p->keys, FIELD(code), true);
+    TRY(select_samples(request, SUBJECT_ALL_EVENTS, &p->selection));
+    p->pairs = (struct tally){2, sizeof(uint64_t), .merge = merge_pairs};
+    scan_add(scan, (struct consumer){&p->selection, NEEDS(context) | NEEDS(code) | NEEDS(interrupt), 0,
+                                     begin_recording, add_batch, end_recording, .context = p});
+    return NULL;
+}
+
+static void note_missing_skid(const struct selection *selection)
+{
+    bool only_faults = selection->recordings.count;
+    chosen_each (event, selection)
+        only_faults &= event->auxiliary || ends_with(event->period_unit, "_faults");
+    monitor_notice(
+        selection->request->monitor, "%s",
+        only_faults ? "A page fault's IP is that of the very instruction, so there is no skid to measure."
+                    : "Skid cannot be measured here. It takes a precise event with frame-pointer or LBR call "
+                      "chains: `perf record -e cycles:pp -g -- COMMAND`.");
+}
+
+static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+{
+    const struct precision *p = state;
     bool has_skid = false;
     if (request->blame || request->by)
-        TRY(write_blame(&p, request, NULL, sink));
+        TRY(write_blame(p, request, NULL, sink));
     else
-        TRY(write_events(&p, request, sink, &has_skid));
+        TRY(write_events(p, request, sink, &has_skid));
     if (has_skid && sink->for_people)
-        return write_blame(&p, request, "What an imprecise profile would have blamed", sink);
-    if (!has_skid && !(p.measured && (request->blame || request->by)))
-        monitor_notice(
-            request->monitor,
-            "Skid cannot be measured here. It takes a precise event with frame-pointer or LBR call chains: "
-            "`perf record -e cycles:pp -g -- COMMAND`.");
+        return write_blame(p, request, "What an imprecise profile would have blamed", sink);
+    if (!has_skid && !(p->measured && (request->blame || request->by)))
+        note_missing_skid(&p->selection);
     return NULL;
 }
 
@@ -254,4 +303,7 @@ const struct report precision_report = {{"precision", "",
                                          "  perfdb precision --blame --by line\n"},
                                         0,
                                         25,
-                                        run};
+                                        sizeof(struct precision),
+                                        plan,
+                                        finish,
+                                        release};

@@ -1,6 +1,4 @@
 /* `stacks`: the call tree. */
-#include <math.h>
-
 #include "query/call_tree.h"
 #include "query/notes.h"
 #include "query/percent.h"
@@ -9,70 +7,83 @@
 
 #define TABLE_MIN_SHARE 0.5
 
-struct listing {
-    const struct call_tree *tree;
+struct stacks {
+    struct selection selection;
+    struct call_tree tree;
+    double min_share;
     struct result result;
-    uint64_t whole;
     size_t available;
+    uint64_t samples; /* under the root */
 };
 
-static bool list_node(void *context, uint32_t node, size_t depth)
+static struct error *plan(void *state, const struct request *request, struct scan *scan)
 {
-    struct listing *listing = context;
-    size_t limit = listing->result.request->limit;
-    if (++listing->available > limit && limit)
+    struct stacks *stacks = state;
+    stacks->min_share = request->for_people ? TABLE_MIN_SHARE : 0;
+    TRY(parse_min_share(request, &stacks->min_share));
+    TRY(select_samples(request, SUBJECT_CODE, &stacks->selection));
+    return call_tree_plan(&stacks->tree, &stacks->selection, scan);
+}
+
+static bool list_node(struct tree_walk *walk, const struct tree_node *node)
+{
+    struct stacks *stacks = walk->context;
+    size_t limit = stacks->result.request->limit;
+    if (!node->depth) {
+        walk->min_total = share_of(node->total[0], stacks->min_share);
+        stacks->samples = node->samples;
+    }
+    if (++stacks->available > limit && limit)
         return true;
-    struct tree_sums sums = call_tree_sums(listing->tree, node, 0);
-    struct value values[] = {count_value(depth),      text_value(call_tree_name(listing->tree, node)),
-                             count_value(sums.total), ratio_value(sums.total, listing->whole),
-                             count_value(sums.self),  count_value(sums.samples)};
-    result_add_values(&listing->result, values, LENGTH(values));
-    result_send(&listing->result);
-    return !listing->result.error;
+    struct value values[] = {count_value(node->depth),    text_value(node->name),
+                             count_value(node->total[0]), ratio_value(node->total[0], stacks->tree.wholes[0]),
+                             count_value(node->self[0]),  count_value(node->samples)};
+    result_add_values(&stacks->result, values, LENGTH(values));
+    result_send(&stacks->result);
+    return !stacks->result.error;
 }
 
 static void note_missing_chains(const struct selection *selection)
 {
-    bool has_chains = false;
-    vec_each (recording, &selection->recordings)
-        vec_each (event, &recording->events)
-            has_chains |= event->chosen && *event->call_graph;
-    if (!has_chains)
-        monitor_notice(selection->request->monitor,
-                       "No call chains were recorded, so each stack is the sampled function alone. "
-                       "Record with `perf record -g`, or `--call-graph dwarf` or `lbr`.");
+    chosen_each (event, selection)
+        if (event->call_graph)
+            return;
+    monitor_notice(selection->request->monitor,
+                   "No call chains were recorded, so each stack is the sampled function alone. "
+                   "Record with `perf record -g`, or `--call-graph dwarf`%s.",
+                   comes_from_hardware(selection) ? " or `lbr`" : "");
 }
 
-static struct error *run(const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
 {
-    double min_share = sink->for_people ? TABLE_MIN_SHARE : 0;
-    if (request->min_share && (!parse_percent(request->min_share, &min_share) || min_share > 100))
-        return usage_error("--min-share takes a percentage from 0 to 100, and not '%s'", request->min_share);
-    AUTO_SELECTION selection = {0};
-    AUTO_CALL_TREE tree = {0};
-    TRY(select_samples(request, SUBJECT_CODE, &selection));
-    selection_describe(&selection);
-    describe_weight(&selection);
-    note_missing_chains(&selection);
-    TRY(call_tree_build(&tree, &selection));
-    struct listing listing = {&tree, result_for(request, sink), call_tree_sums(&tree, TREE_ROOT, 0).total, 0};
-    TRY(call_tree_reshape(&tree, request));
-    enum column_style amount = weight_style(&selection);
+    struct stacks *stacks = state;
+    selection_describe(&stacks->selection);
+    describe_weight(&stacks->selection);
+    note_missing_chains(&stacks->selection);
+    TRY(call_tree_check_focus(&stacks->tree));
+    enum column_style amount = weight_style(&stacks->selection);
     const struct column columns[] = {{"depth", STYLE_DEPTH, 0}, {"symbol", STYLE_PLAIN, 0},
                                      {"total", amount, 0},      {"share", STYLE_SHARE, 0},
                                      {"self", amount, 0},       {"samples", STYLE_COUNT, 1}};
-    result_add_columns(&listing.result, columns, LENGTH(columns));
-    result_begin(&listing.result, NULL);
-    call_tree_walk(&tree,
-                   (uint64_t)ceill((long double)call_tree_sums(&tree, TREE_ROOT, 0).total * min_share / 100),
-                   list_node, &listing);
-    TRY(result_end(&listing.result, listing.available));
-    if (!call_tree_sums(&tree, TREE_ROOT, 0).samples)
+    stacks->result = result_for(request, sink);
+    result_add_columns(&stacks->result, columns, LENGTH(columns));
+    result_begin(&stacks->result, NULL);
+    struct tree_walk walk = {.visit = list_node, .context = stacks};
+    call_tree_walk(&stacks->tree, &walk);
+    TRY(result_end(&stacks->result, stacks->available));
+    if (!stacks->samples)
         monitor_notice(request->monitor, "Nothing matches.");
-    if (listing.available < tree.nodes.count)
+    if (walk.has_pruned)
         monitor_notice(request->monitor, "Nodes below %g%% are left out; --min-share 0 shows all.",
-                       min_share);
+                       stacks->min_share);
     return NULL;
+}
+
+static void release(void *state)
+{
+    struct stacks *stacks = state;
+    call_tree_free(&stacks->tree);
+    selection_free(&stacks->selection);
 }
 
 const struct report stacks_report = {
@@ -88,4 +99,7 @@ const struct report stacks_report = {
      "  perfdb stacks --weight cost --level RAM --remote\n"},
     0,
     100,
-    run};
+    sizeof(struct stacks),
+    plan,
+    finish,
+    release};

@@ -1,123 +1,208 @@
-/* `top`: what was sampled (self), and what was on the stack (total). */
+/*
+ * `top`: what was sampled (self), and what was on the stack (total).
+ *
+ * A row's total is its self, plus the samples that have it among their callers. Far fewer lists of callers
+ * are distinct than stacks, so samples are also summed by that list, and each list is then walked once.
+ */
+#include "query/forest.h"
 #include "query/grouping.h"
 #include "query/notes.h"
 #include "query/reports.h"
-#include "query/stack_table.h"
-
-struct use_key {
-    uint32_t group, stack;
-};
-
-/* The samples of one group that have one stack. */
-struct stack_use {
-    struct use_key key;
-    uint64_t weight;
-};
 
 struct top_row {
-    uint64_t samples, self, total;
-    uint32_t counted_for; /* the latest stack use, so that a recursion counts once */
+    sum_t self, called;
+    uint64_t samples;
+    uint64_t counted_for; /* the latest list of callers, so that a recursion counts once */
+};
+
+/* A stack without its leaf. */
+struct callers {
+    uint32_t frames[FRAMES_PER_ROW - 1], parent;
+    uint32_t leaf_class; /* if a caller is of that class too, and so has been counted as self; otherwise 0 */
 };
 
 struct top {
     struct selection selection;
-    struct grouping rows;
-    struct grouping sample_keys;  /* those of the keys that are the same for all of a sample's frames */
-    VEC(struct scanned) examples; /* a sample of each of those groups */
-    struct interner uses;
-    VEC(struct top_row) sums;
-    uint32_t use_count;
-    uint64_t whole;
-    bool by_frame; /* a caller can be in another row than the sample */
+    struct grouping rows, by_callers;
+    struct forest forest;
+    struct interner callers;
+    struct id_map callers_of_stack; /* 0: it has none */
+    uint64_t walks;
+    sum_t whole;
 };
 
-static struct top_row *row_of(struct top *top, const struct scanned *frame)
+static void add_rows(const void *context, void *const *states, const struct batch *batch,
+                     const uint64_t *const *inputs)
 {
-    uint32_t group = grouping_group(&top->rows, frame);
-    vec_extend(&top->sums, (size_t)group + 1);
-    return &top->sums.items[group];
+    (void)inputs;
+    enum weight weight = ((const struct top *)context)->selection.weight;
+    batch_each (row, batch) {
+        struct top_row *sum = *states++;
+        sum->self += weight_of(weight, batch, row);
+        sum->samples++;
+    }
 }
 
-static void add_sample(void *context, const struct scanned *sample)
+static void merge_rows(void *into, const void *from)
+{
+    ((struct top_row *)into)->self += ((const struct top_row *)from)->self;
+    ((struct top_row *)into)->samples += ((const struct top_row *)from)->samples;
+}
+
+static void add_weights(const void *context, void *const *states, const struct batch *batch,
+                        const uint64_t *const *inputs)
+{
+    (void)inputs;
+    enum weight weight = ((const struct top *)context)->selection.weight;
+    batch_each (row, batch)
+        *(sum_t *)*states++ += weight_of(weight, batch, row);
+}
+
+static void merge_weights(void *into, const void *from)
+{
+    *(sum_t *)into += *(const sum_t *)from;
+}
+
+static uint32_t callers_of(struct top *top, uint32_t stack_row)
+{
+    const struct forest_row *row = &top->forest.rows.items[stack_row];
+    struct callers callers = {{row->frames[1], row->frames[2]}, row->parent, 0};
+    uint32_t leaf = grouping_class_of_code(&top->rows, row->frames[0]);
+    struct frame_walk walk = {stack_row, 1};
+    for (uint32_t code; !callers.leaf_class && (code = next_frame(&top->forest, &walk));)
+        callers.leaf_class = grouping_class_of_code(&top->rows, code) == leaf ? leaf : 0;
+    return callers.frames[0] || callers.parent ? intern(&top->callers, struct callers, &callers, NULL) : 0;
+}
+
+static struct error *begin_callers(void *context, const struct selected_recording *recording)
 {
     struct top *top = context;
-    uint64_t weight = sample_weight(top->selection.weight, sample);
-    if (!weight && top->selection.weight >= WEIGHT_LATENCY)
-        return;
-    struct top_row *row = row_of(top, sample);
-    row->samples++;
-    row->self += weight;
-    top->whole += weight;
-    if (!top->by_frame) {
-        row->total += weight;
-        return;
-    }
-    struct use_key key = {grouping_group(&top->sample_keys, sample), (uint32_t)sample->stack};
-    vec_extend(&top->examples, (size_t)key.group + 1);
-    top->examples.items[key.group] = *sample;
-    intern_item(&top->uses, struct stack_use, &key, NULL)->weight += weight;
-}
-
-static void add_totals(struct top *top, const struct stack_table *table, const struct stack_use *use)
-{
-    struct scanned frame = top->examples.items[use->key.group];
-    top->use_count++;
-    for (struct stack_node node = stack_node_at(&table->stacks, use->key.stack);;
-         node = table->callers.items[node.caller]) {
-        frame.code = node.code;
-        struct top_row *row = row_of(top, &frame);
-        row->total += row->counted_for == top->use_count ? 0 : use->weight;
-        row->counted_for = top->use_count;
-        if (!node.caller)
-            return;
-    }
-}
-
-static struct error *add_recording(struct top *top, const struct selected_recording *recording)
-{
-    CLEANUP(stack_table_free) struct stack_table table = {0};
-    TRY(grouping_load(&top->rows, &top->selection, recording));
-    TRY(grouping_load(&top->sample_keys, &top->selection, recording));
-    interner_free(&top->uses);
-    unsigned columns = SCAN_STACK | grouping_scan_columns(&top->rows) | weight_columns(top->selection.weight);
-    TRY(scan_samples(&top->selection, recording,
-                     &(struct scan){.columns = columns, .visit = add_sample, .context = top}));
-    if (top->uses.count)
-        TRY(stack_table_load(&table, top->selection.database, recording->base));
-    for (uint32_t id = 1; id <= top->uses.count; id++)
-        add_totals(top, &table, interned(&top->uses, struct stack_use, id));
+    TRY(forest_add(&top->forest, recording->dataset, NULL));
+    top->callers_of_stack = top->forest.row_of_stack;
+    top->forest.row_of_stack = (struct id_map){0};
+    vec_each (stack, &top->callers_of_stack)
+        *stack = callers_of(top, *stack);
     return NULL;
+}
+
+static void add_caller(struct top *top, uint32_t sampled, const struct callers *callers, uint32_t code)
+{
+    struct top_row *row =
+        grouping_state(&top->rows, grouping_of_frame(&top->rows, &top->by_callers, sampled, code));
+    if (row->counted_for != top->walks && grouping_class_of_code(&top->rows, code) != callers->leaf_class)
+        row->called += *(const sum_t *)grouping_state(&top->by_callers, sampled);
+    row->counted_for = top->walks;
+}
+
+static void free_callers(struct top *top)
+{
+    tally_free(&top->by_callers.tally);
+    forest_free(&top->forest);
+    interner_free(&top->callers);
+    vec_free(&top->callers_of_stack);
+}
+
+static struct error *end_callers(void *context, const struct selected_recording *recording)
+{
+    (void)recording;
+    struct top *top = context;
+    tally_each (sampled, &top->by_callers.tally) {
+        uint32_t id = grouping_instead_of_code(&top->by_callers, sampled);
+        struct callers callers = id ? *interned(&top->callers, struct callers, id) : (struct callers){0};
+        top->walks++;
+        for (size_t i = 0; i < LENGTH(callers.frames) && callers.frames[i]; i++)
+            add_caller(top, sampled, &callers, callers.frames[i]);
+        struct frame_walk walk = {callers.parent, 0};
+        for (uint32_t code; (code = next_frame(&top->forest, &walk));)
+            add_caller(top, sampled, &callers, code);
+    }
+    free_callers(top);
+    return NULL;
+}
+
+/* Whether a caller can be in another row than the sample. `ip` is the sample's own address. */
+static bool counts_callers(const struct top *top)
+{
+    bool by_code = false;
+    bool has_stacks = false;
+    for (size_t i = 0; i < top->rows.keys.count; i++)
+        by_code |= is_key_of_code(top->rows.keys.items[i].column);
+    chosen_each (event, &top->selection)
+        has_stacks |= event->call_graph != NULL;
+    return by_code && has_stacks && keys_find(&top->rows.keys, "ip") < 0;
+}
+
+static struct error *plan(void *state, const struct request *request, struct scan *scan)
+{
+    struct top *top = state;
+    TRY(keys_add(&top->rows.keys, request->by ? request->by : "symbol,dso"));
+    TRY(keys_check_bucket(&top->rows.keys, request));
+    TRY(select_samples(request, SUBJECT_CODE, &top->selection));
+    enum weight weight = top->selection.weight;
+    struct aggregate sums = {sizeof(struct top_row),
+                             weight_fields(weight),
+                             required_for_weight(weight),
+                             .add = add_rows,
+                             .merge = merge_rows,
+                             .context = top,
+                             .keeps_few = request->limit && !counts_callers(top)};
+    TRY(grouping_plan(&top->rows, &top->selection, &sums, scan));
+    struct aggregate weights = {
+        sizeof(sum_t),          sums.fields,        sums.required, .add = add_weights, .merge = merge_weights,
+        .begin = begin_callers, .end = end_callers, .context = top};
+    top->by_callers.keys = top->rows.keys;
+    top->by_callers.instead_of_code = &top->callers_of_stack;
+    return counts_callers(top) ? grouping_plan(&top->by_callers, &top->selection, &weights, scan) : NULL;
+}
+
+static void add_to_whole(void *context, uint32_t group)
+{
+    struct top *top = context;
+    top->whole += ((const struct top_row *)grouping_state(&top->rows, group))->self;
+}
+
+static int earliest_first(const void *context, uint32_t a, uint32_t b)
+{
+    return grouping_compare(&((const struct top *)context)->rows, a, b);
 }
 
 static int heaviest_first(const void *context, uint32_t a, uint32_t b)
 {
     const struct top *top = context;
-    const struct top_row *x = &top->sums.items[a];
-    const struct top_row *y = &top->sums.items[b];
-    int order = x->self != y->self ? COMPARE(y->self, x->self) : COMPARE(y->total, x->total);
-    return order ? order : grouping_compare(&top->rows, a, b);
+    const struct top_row *x = grouping_state(&top->rows, a);
+    const struct top_row *y = grouping_state(&top->rows, b);
+    int order = x->self != y->self ? COMPARE(y->self, x->self) : COMPARE(y->called, x->called);
+    return order ? order : earliest_first(context, a, b);
 }
 
-static struct error *write_rows(const struct top *top, const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
 {
+    struct top *top = state;
     const struct column columns[] = {{"samples", STYLE_COUNT, 0},
                                      {"self", weight_style(&top->selection), 3},
                                      {"self_share", STYLE_SHARE, 0},
                                      {"total", weight_style(&top->selection), 4},
                                      {"total_share", STYLE_FRACTION, 0}};
+    selection_describe(&top->selection);
+    describe_weight(&top->selection);
+    bool is_timeline = request->for_people && keys_make_timeline(&top->rows.keys);
+    struct ranker ranker = {is_timeline ? limit_of_series(request) : request->limit,
+                            is_timeline ? earliest_first : heaviest_first, top, add_to_whole};
     AUTO_VEC struct ranking groups = {0};
-    size_t available = rank_all(&groups, top->rows.groups.count, request->limit, heaviest_first, top);
+    size_t available;
+    TRY(grouping_rank(&top->rows, &ranker, &groups, &available));
+    TRY(grouping_note_missing(&top->rows));
     struct result result = result_for(request, sink);
-    grouping_add_columns(&top->rows, &result);
+    keys_add_columns(&top->rows.keys, &result);
     if (!request->by)
         result.columns.items[1].dispensable = 1; /* the function's name matters more than its binary's */
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
     vec_each (group, &groups) {
-        struct top_row row = top->sums.items[*group];
-        struct value values[] = {count_value(row.samples), count_value(row.self),
-                                 ratio_value(row.self, top->whole), count_value(row.total),
-                                 ratio_value(row.total, top->whole)};
+        const struct top_row *row = grouping_state(&top->rows, *group);
+        struct value values[] = {count_value(row->samples), count_value(row->self),
+                                 ratio_value(row->self, top->whole), count_value(row->self + row->called),
+                                 ratio_value(row->self + row->called, top->whole)};
         grouping_add_values(&top->rows, *group, &result);
         result_add_values(&result, values, LENGTH(values));
         result_send(&result);
@@ -125,33 +210,13 @@ static struct error *write_rows(const struct top *top, const struct request *req
     return result_end(&result, available);
 }
 
-static void top_free(struct top *top)
+static void release(void *state)
 {
+    struct top *top = state;
+    free_callers(top);
     selection_free(&top->selection);
     grouping_free(&top->rows);
-    grouping_free(&top->sample_keys);
-    vec_free(&top->examples);
-    interner_free(&top->uses);
-    vec_free(&top->sums);
-}
-
-static struct error *run(const struct request *request, struct row_sink *sink)
-{
-    CLEANUP(top_free) struct top top = {0};
-    TRY(grouping_add_keys(&top.rows, request->by ? request->by : "symbol,dso"));
-    for (const struct used_key *used = top.rows.keys; used < top.rows.keys + top.rows.key_count; used++) {
-        top.by_frame |= used->key->source == FROM_CODE;
-        if (used->key->source != FROM_CODE && !used->is_companion)
-            TRY(grouping_add_keys(&top.sample_keys, used->key->name));
-    }
-    top.by_frame &= grouping_find(&top.rows, "ip") < 0; /* that is the sample's own address */
-    TRY(select_samples(request, SUBJECT_CODE, &top.selection));
-    selection_describe(&top.selection);
-    describe_weight(&top.selection);
-    vec_each (recording, &top.selection.recordings)
-        TRY(add_recording(&top, recording));
-    grouping_note_missing(&top.rows, request);
-    return write_rows(&top, request, sink);
+    grouping_free(&top->by_callers);
 }
 
 const struct report top_report = {
@@ -164,4 +229,7 @@ const struct report top_report = {
      "  perfdb top --by comm,dso --time 2,5\n"},
     0,
     25,
-    run};
+    sizeof(struct top),
+    plan,
+    finish,
+    release};

@@ -1,0 +1,277 @@
+/*
+ * What perfdb keeps of a recording, as plain structs. The import fills them, the store saves and loads them,
+ * and reports read them. Nothing here knows how they are stored.
+ *
+ * Whatever repeats is kept once, as a row of a table, and referred to by its id. Ids are dense within one
+ * recording and count from 1, so a table loads as an array. For example:
+ *
+ *     sample -> context -> event, process         who ran where
+ *            -> code -> binary, source            the instruction, free of ASLR, and its names
+ *            -> stack -> callers, locations       how it got there
+ *            -> access, area -> variables         what memory did, and what lay at the address
+ *
+ * An id of 0 means "none", and a NULL text "not known". A number that can be missing says in its comment
+ * how: as 0, or as UNKNOWN where 0 is a value. Signed numbers are held with their bits as they are.
+ */
+#pragma once
+
+#include "base/memory.h"
+
+/* No address, time or count that hardware records has this value. */
+#define UNKNOWN UINT64_C(0x8000a5c396e17b4d)
+
+static inline uint64_t known_if(bool known, uint64_t value)
+{
+    return known ? value : UNKNOWN;
+}
+
+static inline uint64_t known_or(uint64_t value, uint64_t otherwise)
+{
+    return value == UNKNOWN ? otherwise : value;
+}
+
+/* From a number or flag that is negative when unknown. */
+static inline uint64_t known_unless_negative(int64_t value)
+{
+    return known_if(value >= 0, (uint64_t)value);
+}
+
+/* Each has a struct below. Column chunks are filed under these numbers, so a new one goes at the end. */
+enum table {
+    TABLE_RECORDINGS,
+    TABLE_DIAGNOSTICS,
+    TABLE_EVENTS,
+    TABLE_PROCESSES,
+    TABLE_MAPPINGS,
+    TABLE_UNMAPPINGS,
+    TABLE_BINARIES,
+    TABLE_CODE,
+    TABLE_LOCATIONS,
+    TABLE_CALLERS,
+    TABLE_STACKS,
+    TABLE_CONTEXTS,
+    TABLE_ACCESSES,
+    TABLE_AREAS,
+    TABLE_SAMPLES,
+    TABLE_FETCHES,
+    TABLE_EDGES,
+    TABLE_BRANCH_STACKS,
+    TABLE_NAMES,
+    TABLE_SOURCES,
+    TABLE_INLINES,
+    TABLE_VARIABLES,
+    TABLE_FIELDS,
+    TABLE_ALIASES,
+    TABLE_CHUNKS, /* the store's own */
+    TABLE_COUNT,
+};
+
+#define TABLE_BIT(table) (UINT64_C(1) << (table))
+
+struct recording_row {
+    uint32_t id;
+    uint64_t base; /* the store's to set; see public_id() */
+    const char *name, *path, *digest;
+    uint64_t size;        /* on disk, so that a file of another size need not be hashed twice; or 0 */
+    uint64_t recorded_at; /* Unix seconds; a binary that changed later is not the recorded one */
+    const char *hostname, *os_release, *perf_version, *arch, *cpu_desc, *cpuid, *cmdline;
+    uint64_t nr_cpus, cache_line_size, elf_machine;    /* or 0 */
+    uint64_t line_mask;                                /* the line size less one, or the architecture's */
+    uint64_t first_time, last_time, wall_clock_offset; /* or UNKNOWN */
+    uint64_t samples, complete;
+    uint64_t import_order; /* a replacement has a new id, but keeps this */
+};
+
+/* The id that the views show for a row: unique in the whole database. */
+static inline uint64_t public_id(const struct recording_row *recording, uint64_t id)
+{
+    return recording->base + id;
+}
+
+struct diagnostic_row {
+    const char *code, *message;
+    uint64_t count;
+};
+
+struct event_row {
+    const char *name, *pmu, *mechanism, *period_unit, *branch_mode, *call_graph;
+    uint64_t precise_ip, lost;
+    uint64_t precise_distribution, l3_miss_only, streaming_stores_only, period_sum; /* or UNKNOWN */
+    uint64_t ldlat, fetchlat;                                                       /* or 0 */
+    uint64_t samples, mem_samples, latency_samples, address_samples, ibs_samples, branches;
+    uint64_t auxiliary;    /* it measures nothing itself */
+    uint64_t all_branches; /* no filter on the kind of branch, so the code between two ran straight */
+};
+
+/* A forked process holds its parent's mappings up to `last_mapping` without rows of its own. */
+struct process_row {
+    uint64_t pid;
+    const char *comm;
+    uint64_t start_time, end_time; /* or 0 */
+    uint32_t parent, last_mapping;
+};
+
+struct mapping_row {
+    uint32_t process; /* 0: the kernel */
+    uint64_t start_addr, end_addr, file_offset;
+    const char *dso;
+    uint64_t start_time; /* or 0 */
+};
+
+/* A mapping that one process lost, when `last_mapping` was the newest. It is filed under the mapping. */
+struct unmapping_row {
+    uint32_t mapping, process, last_mapping;
+    uint64_t time;
+};
+
+struct binary_row {
+    const char *dso, *short_name; /* the second is the last part of the first */
+    const char *path;             /* `dso` before its UTF-8 was repaired */
+    uint64_t kind;                /* enum binary_kind */
+    const char *build_id, *reference_symbol;
+    uint64_t build_id_padded, code_offset, samples;
+    uint64_t inode;                                  /* or UNKNOWN */
+    uint64_t inode_generation, load_addr, load_size; /* or 0; see struct binary_identity */
+    /* What `symbolize` found. */
+    const char *symbols_from, *problem;
+    uint64_t symbols_rank, unverified, too_deep; /* or 0 */
+};
+
+/*
+ * A place in a binary. With no binary, `offset` is the address; but one row, with `offset` 0 and `is_return`,
+ * stands for all such return addresses, and for the code of a sample that has no IP.
+ */
+struct code_row {
+    uint64_t offset;
+    uint32_t binary, is_return;
+};
+
+enum origin { ORIGIN_SAMPLE, ORIGIN_CALLCHAIN, ORIGIN_LBR, ORIGIN_LBR_STITCHED, ORIGIN_DWARF };
+
+/* Code at a run-time address, as a frame or a branch saw it. */
+struct location_row {
+    uint64_t ip; /* or UNKNOWN */
+    uint32_t code, origin;
+};
+
+enum { FRAMES_PER_ROW = 3 };
+
+/*
+ * A row of TABLE_STACKS or of TABLE_CALLERS. Stacks are a tree, and a row's caller has a smaller id. Rows are
+ * dear, so each holds three frames. They are counted off from the root, so that stacks which start alike
+ * share rows, and the stack's own row has the one to three that are left.
+ */
+struct frames_row {
+    uint64_t frames[FRAMES_PER_ROW]; /* innermost first; a stack's may end with zeros */
+    uint32_t caller, truncated;
+};
+
+/*
+ * A frame is the id of a location, or else a return address that lies in no mapping. Code without frame
+ * pointers yields such numbers by the million, and they seldom repeat.
+ */
+static inline bool is_stray_frame(uint64_t frame)
+{
+    return frame > UINT32_MAX;
+}
+
+/* All that many samples share about who ran where. */
+struct context_row {
+    uint32_t event, process;
+    uint64_t pid, tid, cpu, cpu_node; /* or UNKNOWN */
+    const char *comm, *mode;
+    uint64_t exact_ip;
+};
+
+/* A kind of memory access. */
+struct access_row {
+    const char *op, *level, *missed_level, *snoop, *tlb;
+    uint64_t data_src, remote, locked, blocked_by_data, blocked_by_address; /* or UNKNOWN */
+    uint64_t page_size, access_size, region;                                /* or 0 */
+};
+
+/* Where data lies. Its variables, if any, are those of the binary whose code is mapped at `code_addr`. */
+struct area_row {
+    const char *mapping;
+    uint32_t binary;
+    uint32_t shared_id; /* the same for all mappings of one shared object, and for all of the kernel */
+    /* Each may be UNKNOWN. */
+    uint64_t code_addr, code_offset;
+    uint64_t shared_addr; /* where the shared object's first byte would be */
+    uint64_t bias;        /* a run-time address less its ELF address; `symbolize` finds it */
+    uint64_t start_addr, end_addr, file_offset; /* of the mapping */
+};
+
+/* Every member is a word, because each is also a field of a batch; see model/batch.h. */
+struct sample_row {
+    uint64_t context, code, stack;
+    uint64_t time, period; /* or UNKNOWN */
+    /* Each may be 0. */
+    uint64_t interrupt; /* a location */
+    uint64_t access;    /* set for memory samples */
+    uint64_t latency, area, addr, phys_addr;
+    uint64_t latencies; /* the instruction's in the low 16 bits, the retirement's above */
+    uint64_t ibs_target;
+    /* UNKNOWN unless it is an IBS op. The first is an enum ibs_validity. */
+    uint64_t ibs_valid, ibs_ctl, ibs_data, ibs_data2, ibs_data3;
+};
+
+/* An IBS fetch, under its sample's id. Its members are fields of a batch too. */
+struct fetch_row {
+    uint64_t ctl, completed;
+    uint64_t ic_miss, l2_miss, l3_miss, op_cache_miss, l1_tlb_miss, l2_tlb_miss; /* or UNKNOWN */
+    uint64_t latency, refill_latency, page_size, addr, phys_addr;                /* or 0 */
+};
+
+/* A kind of branch, with its totals. */
+struct edge_row {
+    uint32_t event, from, to; /* the last two are locations */
+    uint64_t mispredicted;    /* or UNKNOWN */
+    const char *type, *speculation;
+    uint64_t in_transaction, aborted, count, timed_count;
+    uint64_t cycles_sum; /* or 0 */
+};
+
+/* An entry of a branch stack is its edge << BRANCH_CYCLE_BITS | its cycles; 0 is an unfilled slot. */
+enum { BRANCH_CYCLE_BITS = 16 };
+
+/* Under its sample's id. */
+struct branch_stack_row {
+    uint64_t hw_index; /* or UNKNOWN */
+    const uint64_t *entries, *counters;
+    size_t entry_count, counter_count;
+};
+
+/* The rest is what `symbolize` writes. It rewrites no sample. */
+struct name_row {
+    const char *name;
+};
+
+/* Under its code's id. Symbols and files are names; a line may be 0. */
+struct source_row {
+    uint32_t symbol;
+    uint32_t file, line;              /* the innermost */
+    uint32_t outer_file, outer_line;  /* in the function that holds the code */
+    uint64_t dso_addr, symbol_offset; /* or UNKNOWN */
+};
+
+struct inline_row {
+    uint32_t code, level; /* level 1 is the innermost */
+    uint32_t symbol, file, line;
+};
+
+/* Another name of a function, as `free` is of `__libc_free`. */
+struct alias_row {
+    uint32_t binary, symbol;
+    const char *alias;
+};
+
+/*
+ * A variable that samples touched, whose owner is a binary; or a part of a type, whose owner is that type.
+ * The parts of a type do not overlap, and an array is one part, with a stride.
+ */
+struct extent_row {
+    uint32_t owner, type; /* `type` is 0 if it has no parts */
+    uint64_t start, size, stride;
+    const char *name;
+};

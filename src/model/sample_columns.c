@@ -1,0 +1,408 @@
+/* The columns of the views of samples, and the keys that only reports have. */
+#include "decode/ibs.h"
+#include "model/declaring.h"
+
+#define OF_CONTEXT(member) MEMBER(FIELD(context), TABLE_CONTEXTS, context_row, member)
+#define OF_ACCESS(member) MEMBER(FIELD(access), TABLE_ACCESSES, access_row, member)
+#define OF_AREA(member) MEMBER(FIELD(area), TABLE_AREAS, area_row, member)
+#define BY_CONTEXT(function, tables) LOOKED_UP(FIELD(context), TABLE_CONTEXTS, function, tables)
+#define BY_CODE(function) LOOKED_UP(FIELD(code), TABLE_CODE, function, CODE_TABLES)
+#define BY_ADDRESS(function) COMPUTED(function, NEEDS(area) | NEEDS(addr), DATA_TABLES)
+#define OP_DATA(first, count) BITS(FIELD(ibs_data), first, count)
+#define OP_DATA3(first, count) BITS(FIELD(ibs_data3), first, count)
+
+#define NEEDS_BINARIES .advice = "It takes the binaries, built with -g."
+#define NEEDS_CPU .advice = "Record with `perf record --sample-cpu`."
+
+enum { SMALLEST_PAGE = 4096 };
+
+void public_sample_ids(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    batch_each (row, batch)
+        values[row] = public_id(tables->recording, batch->fields[FIELD_ID][row]);
+}
+
+void public_stack_ids(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    batch_each (row, batch)
+        values[row] = public_id(tables->recording, batch->fields[FIELD(stack)][row]);
+}
+
+uint64_t recording_id_of(const struct tables *tables, uint64_t unused)
+{
+    (void)unused;
+    return tables->recording->id;
+}
+
+static uint64_t public_id_if_any(const struct tables *tables, uint32_t id)
+{
+    return known_if(id, public_id(tables->recording, id));
+}
+
+static uint64_t event_id_of(const struct tables *tables, uint64_t context)
+{
+    return public_id_if_any(tables, vec_at(&tables->contexts, context)->event);
+}
+
+static uint64_t event_of(const struct tables *tables, uint64_t context)
+{
+    return pooled_word(vec_at(&tables->events, vec_at(&tables->contexts, context)->event)->name);
+}
+
+static uint64_t process_id_of(const struct tables *tables, uint64_t context)
+{
+    return public_id_if_any(tables, vec_at(&tables->contexts, context)->process);
+}
+
+static uint64_t process_comm_of(const struct tables *tables, uint64_t context)
+{
+    return pooled_word(vec_at(&tables->processes, vec_at(&tables->contexts, context)->process)->comm);
+}
+
+static uint64_t ip_of(const struct tables *tables, uint64_t stack)
+{
+    return vec_at(&tables->locations, vec_at(&tables->stacks, stack)->frames[0])->ip;
+}
+
+uint64_t dso_of_code(const struct tables *tables, uint64_t code)
+{
+    return pooled_word(binary_of_code(tables, code)->dso);
+}
+
+static uint64_t build_id_of(const struct tables *tables, uint64_t code)
+{
+    return pooled_word(binary_of_code(tables, code)->build_id);
+}
+
+static uint64_t binary_id_of(const struct tables *tables, uint64_t code)
+{
+    return public_id_if_any(tables, vec_at(&tables->code, code)->binary);
+}
+
+uint64_t offset_of_code(const struct tables *tables, uint64_t code)
+{
+    return known_if(vec_at(&tables->code, code)->binary, vec_at(&tables->code, code)->offset);
+}
+
+static uint64_t dso_addr_of(const struct tables *tables, uint64_t code)
+{
+    return vec_at(&tables->sources, code)->dso_addr;
+}
+
+static uint64_t symbol_of(const struct tables *tables, uint64_t code)
+{
+    return pooled_word(name_at(tables, vec_at(&tables->sources, code)->symbol));
+}
+
+static uint64_t file_of(const struct tables *tables, uint64_t code)
+{
+    return pooled_word(name_at(tables, vec_at(&tables->sources, code)->file));
+}
+
+static uint64_t line_of(const struct tables *tables, uint64_t code)
+{
+    return known_if(vec_at(&tables->sources, code)->line, vec_at(&tables->sources, code)->line);
+}
+
+uint64_t symbol_of_location(const struct tables *tables, uint64_t location)
+{
+    return symbol_of(tables, vec_at(&tables->locations, location)->code);
+}
+
+static const struct column_info of_samples[] = {
+    {INTEGER("sample_id", NULL, "the sample"), COMPUTED(public_sample_ids, FIELD_BIT(FIELD_ID), 0)},
+    {INTEGER("recording_id", NULL, "its recording"), BY_CONTEXT(recording_id_of, 0), .aliases = "recording"},
+    {INTEGER("event_id", NULL, "its event"), BY_CONTEXT(event_id_of, 0)},
+    {TEXT("event", "the event's name"), BY_CONTEXT(event_of, TABLE_BIT(TABLE_EVENTS))},
+    {INTEGER("time", "nanoseconds",
+             "on the recording's clock; NULL for the waits that `perf record --off-cpu` sums up at its end"),
+     STORED(FIELD(time)), .key_kind = KEY_TIME, .needs = "seconds"},
+    {INTEGER("cpu", NULL, "the CPU that took it"), OF_CONTEXT(cpu), NEEDS_CPU},
+    {INTEGER("process_id", NULL, "its address space"), BY_CONTEXT(process_id_of, 0), .companion = "pid"},
+    {INTEGER("pid", NULL, "its process"), OF_CONTEXT(pid), .aliases = "process", .companion = "process_comm"},
+    {INTEGER("tid", NULL, "its thread"), OF_CONTEXT(tid), .aliases = "thread", .companion = "comm"},
+    {TEXT("comm", "the thread's name at that time; `swapper` for pid 0"), OF_CONTEXT(comm)},
+    {TEXT("mode", "`user`, `kernel`, `hypervisor`, `guest_user` or `guest_kernel`"), OF_CONTEXT(mode)},
+    {INTEGER("ip", NULL,
+             "NULL for an event that records none; its whole call chain then stands below an unknown leaf"),
+     LOOKED_UP(FIELD(stack), TABLE_STACKS, ip_of, TABLE_BIT(TABLE_LOCATIONS)), .style = STYLE_ADDRESS,
+     .companion = "symbol"},
+    {INTEGER("exact_ip", NULL, "whether the IP is that of the very instruction"), OF_CONTEXT(exact_ip)},
+    {INTEGER("interrupt_ip", NULL, "the call chain's first address, for a precise event"),
+     MEMBER(FIELD(interrupt), TABLE_LOCATIONS, location_row, ip), .style = STYLE_ADDRESS},
+    {INTEGER("period", "the event's `period_unit`",
+             "the event's fixed period where the sample has none; in a `:S` group, the rise of the count"),
+     STORED(FIELD(period))},
+    {TEXT("dso", "the binary's path as recorded; `[kernel.kallsyms]` for the kernel"), BY_CODE(dso_of_code),
+     .style = STYLE_PATH, .aliases = "binary"},
+    {TEXT("build_id", "the binary's"), BY_CODE(build_id_of)},
+    {INTEGER("dso_offset", NULL,
+             "the file offset, which is free of ASLR and needs no binary. Where a file does not tell where "
+             "the kernel lay, the kernel's is its address"),
+     BY_CODE(offset_of_code), .style = STYLE_OFFSET, .aliases = "offset", .needs = "dso",
+     .companion = "symbol"},
+    {INTEGER("dso_addr", NULL, "the ELF address, which needs the binary"), BY_CODE(dso_addr_of),
+     .style = STYLE_ADDRESS, .needs = "dso", .companion = "symbol", NEEDS_BINARIES},
+    {TEXT("symbol", "the demangled function that holds the code, not an inlined one"), BY_CODE(symbol_of)},
+    {TEXT("file", "of the innermost source line"), BY_CODE(file_of), .style = STYLE_PATH, NEEDS_BINARIES},
+    {INTEGER("line", NULL, "the innermost source line"), BY_CODE(line_of), .aliases = "srcline",
+     .needs = "file", .companion = "symbol", NEEDS_BINARIES},
+    {INTEGER("stack_id", NULL, "never NULL: with no chain, the stack is the IP alone"),
+     COMPUTED(public_stack_ids, NEEDS(stack), 0)},
+    {TEXT("interrupt_symbol", "the function at `interrupt_ip`"),
+     LOOKED_UP(FIELD(interrupt), TABLE_LOCATIONS, symbol_of_location, CODE_TABLES)},
+};
+
+static const struct column_info later_of_samples[] = {
+    {INTEGER("binary_id", NULL, "the row of `binaries` that holds the code"), BY_CODE(binary_id_of)},
+};
+
+static void cache_lines(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    const uint64_t *addrs = batch->fields[FIELD(addr)];
+    uint64_t mask = tables->recording->line_mask;
+    batch_each (row, batch)
+        values[row] = known_if(addrs[row], addrs[row] & ~mask);
+}
+
+static void line_offsets(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    const uint64_t *addrs = batch->fields[FIELD(addr)];
+    batch_each (row, batch)
+        values[row] = known_if(addrs[row], addrs[row] & tables->recording->line_mask);
+}
+
+static void pages(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    const uint64_t *addrs = batch->fields[FIELD(addr)];
+    batch_each (row, batch) {
+        uint64_t size = vec_at(&tables->accesses, batch->fields[FIELD(access)][row])->page_size;
+        values[row] = known_if(addrs[row], addrs[row] & ~(MAX(size / SMALLEST_PAGE, 1) * SMALLEST_PAGE - 1));
+    }
+}
+
+static void data_symbols(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    uint64_t offset;
+    batch_each (row, batch) {
+        const struct extent_row *variable =
+            variable_at(tables, batch->fields[FIELD(area)][row], batch->fields[FIELD(addr)][row], &offset);
+        values[row] = variable ? pooled_word(variable->name) : UNKNOWN;
+    }
+}
+
+static void data_offsets(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    uint64_t offset = 0;
+    batch_each (row, batch)
+        values[row] =
+            variable_at(tables, batch->fields[FIELD(area)][row], batch->fields[FIELD(addr)][row], &offset)
+                ? offset
+                : UNKNOWN;
+}
+
+struct spelled_member {
+    struct member_shape shape;
+    uint64_t word;    /* if it has no index */
+    uint32_t pattern; /* if it has */
+};
+
+static void spell(const struct tables *tables, struct spelled_member *member)
+{
+    AUTO_TEXT before = {0};
+    AUTO_TEXT after = {0};
+    bool has_index = spell_member(tables, member->shape, &before, &after);
+    HOLD_LOCK(&tables->texts->lock);
+    member->word = text_word(tables->texts, text_string(&before));
+    if (has_index)
+        member->pattern = text_pattern(tables->texts, member->word, NUMERAL_DECIMAL,
+                                       text_word(tables->texts, text_string(&after)));
+}
+
+/* A batch touches few fields but for their index, so each is spelled once. */
+static void data_members(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    CLEANUP(interner_free) struct interner spelled = {0};
+    batch_each (row, batch) {
+        struct member member =
+            member_at(tables, batch->fields[FIELD(area)][row], batch->fields[FIELD(addr)][row]);
+        values[row] = UNKNOWN;
+        if (!member.shape.variable)
+            continue;
+        bool is_new;
+        struct spelled_member *known = intern_item(&spelled, struct spelled_member, &member.shape, &is_new);
+        if (is_new)
+            spell(tables, known);
+        values[row] =
+            known->pattern ? pattern_word(tables->texts, known->pattern, member.index) : known->word;
+    }
+}
+
+#define ADDR_COLUMN(meaning)                                                                                 \
+    INTEGER("addr", NULL, meaning), STORED(FIELD(addr)), OR_NULL, .style = STYLE_ADDRESS
+#define PHYS_ADDR_COLUMN(field)                                                                              \
+    INTEGER("phys_addr", NULL, "the same, as a physical address"), STORED(field), OR_NULL,                   \
+        .style = STYLE_ADDRESS
+#define ACCESS_SIZE_COLUMN INTEGER("access_size", "bytes", "of the access"), OF_ACCESS(access_size), OR_NULL
+
+static const struct column_info of_memory[] = {
+    {ADDR_COLUMN("the data's address"), .key_kind = KEY_BLOCK, .companion = "pid"},
+    {PHYS_ADDR_COLUMN(FIELD(phys_addr))},
+    {INTEGER("page_size", "bytes", "of the data's page"), OF_ACCESS(page_size), OR_NULL,
+     .advice = "Record with `perf record --data-page-size`."},
+    {ACCESS_SIZE_COLUMN},
+    {INTEGER("cpu_node", NULL, "the NUMA node of the sample's CPU"), OF_CONTEXT(cpu_node), .aliases = "node",
+     NEEDS_CPU},
+    {INTEGER("cache_line", NULL,
+             "the line's address; a user address means something only within its `process_id`"),
+     COMPUTED(cache_lines, NEEDS(addr), 0), .key_kind = KEY_BLOCK, .style = STYLE_ADDRESS,
+     .companion = "pid"},
+    {INTEGER("line_offset", "bytes", "the offset in the cache line"), COMPUTED(line_offsets, NEEDS(addr), 0)},
+    {INTEGER("latency", "cycles", "how long the access took"), STORED(FIELD(latency)), OR_NULL},
+    {INTEGER("instr_latency", "cycles", "how long its instruction took"), BITS(FIELD(latencies), 0, 16),
+     OR_NULL},
+    {INTEGER("retire_latency", "cycles", "since the instruction before it retired"),
+     BITS(FIELD(latencies), 16, 48), OR_NULL},
+    {INTEGER("data_src", NULL, "the kernel's raw value, or the same derived from IBS registers"),
+     OF_ACCESS(data_src), .style = STYLE_ADDRESS},
+    {TEXT("op", "`load`, `store`, `prefetch` or `exec`"), OF_ACCESS(op)},
+    {TEXT("level", "what served it: `L0`, `L1`, `LFB`, `L2`, `L2_MHB`, `L3`, `L4`, `MSC`, `CACHE` (level not "
+                   "told), `RAM`, `PMEM`, `CXL`, `IO` or `UNCACHED`"),
+     OF_ACCESS(level), .companion = "missed_level"},
+    {TEXT("missed_level", "set instead of `level` where the hardware tells only what was missed"),
+     OF_ACCESS(missed_level)},
+    {INTEGER("remote", NULL, "1 if another NUMA node served it; NULL where `level` is"), OF_ACCESS(remote)},
+    {INTEGER("region", NULL, "the memory-region code of newer Intel CPUs"), OF_ACCESS(region), OR_NULL},
+    {TEXT("snoop", "`none`, `hit`, `miss`, `hitm`, `fwd` or `peer`"), OF_ACCESS(snoop)},
+    {TEXT("tlb", "`hit`, or `miss` for a page walk"), OF_ACCESS(tlb)},
+    {INTEGER("locked", NULL, "it was atomic"), OF_ACCESS(locked)},
+    {INTEGER("blocked_by_data", NULL, "it waited for an earlier store's data"), OF_ACCESS(blocked_by_data)},
+    {INTEGER("blocked_by_address", NULL, "it waited for an earlier store's address"),
+     OF_ACCESS(blocked_by_address)},
+    {TEXT("data_mapping", "the mapping's path, or `[heap]`, `[stack]`, `[anon]`"), OF_AREA(mapping),
+     .style = STYLE_PATH, .aliases = "mapping"},
+    {TEXT("data_symbol", "the static variable"), BY_ADDRESS(data_symbols), .aliases = "variable",
+     NEEDS_BINARIES},
+    {INTEGER("data_offset", "bytes", "the offset in that variable"), BY_ADDRESS(data_offsets),
+     .needs = "data_symbol", NEEDS_BINARIES},
+    {TEXT("data_member", "the path to the field, such as `stats.per_thread[2].hits`"),
+     BY_ADDRESS(data_members), .aliases = "field member", NEEDS_BINARIES},
+    {INTEGER("mapping_start_addr", NULL,
+             "the `start_addr` of the process's mapping that held the data; NULL in a recording that was "
+             "imported as format 1"),
+     OF_AREA(start_addr), .style = STYLE_ADDRESS},
+    {INTEGER("mapping_end_addr", NULL, "its `end_addr`"), OF_AREA(end_addr), .style = STYLE_ADDRESS},
+    {INTEGER("mapping_file_offset", NULL, "its `file_offset`"), OF_AREA(file_offset), .style = STYLE_OFFSET},
+};
+
+static void source_codes(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    (void)tables;
+    batch_each (row, batch) {
+        uint64_t valid = known_or(batch->fields[FIELD(ibs_valid)][row], 0);
+        uint64_t data2 = batch->fields[FIELD(ibs_data2)][row];
+        uint64_t high = valid & IBS_VALID_WIDE_SOURCE ? bits_at(data2, 6, 2) << 3 : 0;
+        values[row] = known_if(valid & IBS_VALID_SOURCE, bits_at(data2, 0, 3) | high);
+    }
+}
+
+#define REGISTER(name, field) INTEGER(name, NULL, "the raw register"), STORED(field), .style = STYLE_ADDRESS
+
+static const struct column_info of_ops[] = {
+    {INTEGER("rip_invalid", NULL, "the IP is the interrupt's"), OP_DATA(38, 1)},
+    {INTEGER("tag_to_ret", "cycles", "from tagging to retirement"), OP_DATA(16, 16)},
+    {INTEGER("comp_to_ret", "cycles", "from completion to retirement"), OP_DATA(0, 16)},
+    {INTEGER("is_branch", NULL, "the op is a branch"), OP_DATA(37, 1)},
+    {INTEGER("branch_taken", NULL, "it was taken"), OP_DATA(35, 1), .valid = IBS_VALID_BRANCH},
+    {INTEGER("branch_mispredicted", NULL, "it was mispredicted"), OP_DATA(36, 1), .valid = IBS_VALID_BRANCH},
+    {INTEGER("is_return", NULL, "it is a return"), OP_DATA(34, 1), .valid = IBS_VALID_BRANCH},
+    {INTEGER("branch_target_ip", NULL, "where it went"), STORED(FIELD(ibs_target)), OR_NULL,
+     .style = STYLE_ADDRESS},
+    {INTEGER("microcode", NULL, "the op came from microcode"), OP_DATA(40, 1)},
+    {INTEGER("is_load", NULL, "the op loads"), OP_DATA3(0, 1)},
+    {INTEGER("is_store", NULL, "the op stores"), OP_DATA3(1, 1)},
+    {INTEGER("sw_prefetch", NULL, "it is a software prefetch"), OP_DATA3(21, 1), .valid = IBS_VALID_MEMORY},
+    {ACCESS_SIZE_COLUMN},
+    {INTEGER("dc_miss", NULL, "it missed the L1 data cache"), OP_DATA3(7, 1), .valid = IBS_VALID_CACHE},
+    {INTEGER("l2_miss", NULL, "it missed L2"), OP_DATA3(20, 1), .valid = IBS_VALID_L2},
+    {INTEGER("dc_miss_latency", "cycles", "of a load that missed L1"), OP_DATA3(32, 16), OR_NULL,
+     .valid = IBS_VALID_MISS_LATENCY},
+    {INTEGER("open_mem_reqs", NULL, "misses outstanding at the time"), OP_DATA3(26, 6),
+     .valid = IBS_VALID_OPEN_REQUESTS},
+    {INTEGER("no_mab_alloc", NULL, "the miss joined one that was under way"), OP_DATA3(16, 1),
+     .valid = IBS_VALID_CACHE},
+    {INTEGER("l1_tlb_miss", NULL, "it missed the first TLB"), OP_DATA3(2, 1), .valid = IBS_VALID_TLB},
+    {INTEGER("l2_tlb_miss", NULL, "it missed the second"), OP_DATA3(3, 1), .valid = IBS_VALID_TLB},
+    {INTEGER("tlb_refill_latency", "cycles", "of a miss in the first"), OP_DATA3(48, 16), OR_NULL,
+     .valid = IBS_VALID_REFILL},
+    {INTEGER("misaligned", NULL, "the access was misaligned"), OP_DATA3(8, 1), .valid = IBS_VALID_MEMORY},
+    {INTEGER("locked", NULL, "it was atomic"), OP_DATA3(15, 1), .valid = IBS_VALID_MEMORY},
+    {INTEGER("uncacheable", NULL, "the memory is uncacheable"), OP_DATA3(14, 1), .valid = IBS_VALID_MEMORY},
+    {INTEGER("write_combining", NULL, "the memory is write-combining"), OP_DATA3(13, 1),
+     .valid = IBS_VALID_MEMORY},
+    {INTEGER("source_code", NULL, "the register's data source"),
+     COMPUTED(source_codes, NEEDS(ibs_valid) | NEEDS(ibs_data2), 0)},
+    {INTEGER("remote_node", NULL, "the register's node bit"), BITS(FIELD(ibs_data2), 4, 1),
+     .valid = IBS_VALID_SOURCE},
+    {ADDR_COLUMN("the data's address")},
+    {PHYS_ADDR_COLUMN(FIELD(phys_addr))},
+    {REGISTER("op_ctl", FIELD(ibs_ctl))},
+    {REGISTER("op_data", FIELD(ibs_data))},
+    {REGISTER("op_data2", FIELD(ibs_data2))},
+    {REGISTER("op_data3", FIELD(ibs_data3))},
+    {INTEGER("streaming_store", NULL, "the store bypassed the caches; from Zen 6"),
+     BITS(FIELD(ibs_data2), 8, 1), .valid = IBS_VALID_STREAMING},
+    {INTEGER("remote_socket", NULL, "another socket served the load; from Zen 6"),
+     BITS(FIELD(ibs_data2), 9, 1), .valid = IBS_VALID_SOCKET},
+};
+
+static const struct column_info of_fetches[] = {
+    {INTEGER("fetch_latency", "cycles", "until the fetch was done or given up"), STORED(FETCH_FIELD(latency)),
+     OR_NULL},
+    {INTEGER("completed", NULL, "it was done"), STORED(FETCH_FIELD(completed))},
+    {INTEGER("ic_miss", NULL, "it missed the instruction cache"), STORED(FETCH_FIELD(ic_miss))},
+    {INTEGER("l2_miss", NULL, "it missed L2"), STORED(FETCH_FIELD(l2_miss))},
+    {INTEGER("l3_miss", NULL, "it missed L3"), STORED(FETCH_FIELD(l3_miss))},
+    {INTEGER("op_cache_miss", NULL, "it missed the op cache"), STORED(FETCH_FIELD(op_cache_miss))},
+    {INTEGER("l1_tlb_miss", NULL, "it missed the first TLB"), STORED(FETCH_FIELD(l1_tlb_miss))},
+    {INTEGER("l2_tlb_miss", NULL, "it missed the second"), STORED(FETCH_FIELD(l2_tlb_miss))},
+    {INTEGER("itlb_refill_latency", "cycles", "of a miss in the first"), STORED(FETCH_FIELD(refill_latency)),
+     OR_NULL},
+    {INTEGER("page_size", "bytes", "of the code's page"), STORED(FETCH_FIELD(page_size)), OR_NULL},
+    {INTEGER("addr", NULL, "of the fetched code"), STORED(FETCH_FIELD(addr)), OR_NULL,
+     .style = STYLE_ADDRESS},
+    {PHYS_ADDR_COLUMN(FETCH_FIELD(phys_addr))},
+    {REGISTER("fetch_ctl", FETCH_FIELD(ctl))},
+};
+
+static uint64_t served_by(const struct tables *tables, uint64_t access)
+{
+    const struct access_row *row = vec_at(&tables->accesses, access);
+    if (!row->level && !row->missed_level)
+        return UNKNOWN;
+    AUTO_FREE char *text =
+        xformat("%s%s%s%s", row->remote == 1 ? "remote " : "", row->level ? "" : "missed ",
+                row->level ? row->level : row->missed_level, same_text(row->snoop, "hitm") ? " HITM" : "");
+    return text_word(tables->texts, text);
+}
+
+static const struct column_info of_reports[] = {
+    {TEXT("symbol", "the function or, where that is unknown, the binary and the offset"), BY_CODE(code_label),
+     .aliases = "function sym"},
+    {INTEGER("seconds", NULL, "the start of a bucket of time, from the first sample"), STORED(FIELD(time)),
+     .key_kind = KEY_SECONDS},
+    {TEXT("process_comm", "the last name of the process's main thread"),
+     BY_CONTEXT(process_comm_of, TABLE_BIT(TABLE_PROCESSES))},
+    {TEXT("served_by", "the level in a person's words, such as `remote RAM` or `L3 HITM`"),
+     LOOKED_UP(FIELD(access), TABLE_ACCESSES, served_by, 0)},
+    {INTEGER("page_addr", NULL, "the address of the data's page, of 4 KiB where its size is unknown"),
+     COMPUTED(pages, NEEDS(addr) | NEEDS(access), TABLE_BIT(TABLE_ACCESSES)), .key_kind = KEY_BLOCK,
+     .style = STYLE_ADDRESS, .aliases = "page", .companion = "pid"},
+};
+
+const struct column_list sample_columns = COLUMN_LIST(of_samples);
+const struct column_list later_sample_columns = COLUMN_LIST(later_of_samples);
+const struct column_list memory_columns = COLUMN_LIST(of_memory);
+const struct column_list op_columns = COLUMN_LIST(of_ops);
+const struct column_list fetch_columns = COLUMN_LIST(of_fetches);
+const struct column_list report_keys = COLUMN_LIST(of_reports);

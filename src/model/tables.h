@@ -1,0 +1,93 @@
+/*
+ * A recording's tables in memory, and the names that follow from them.
+ *
+ * Most are arrays by id, whose item 0 is a row with nothing known; vec_at() gives that for any id that a
+ * damaged database may hold. Those marked as lists are sorted by their first two members. A table is empty
+ * until it is loaded (query/dataset.h), and its text is in `texts`.
+ */
+#pragma once
+
+#include "model/texts.h"
+
+struct extents {
+    struct extent_row *items;
+    size_t count, capacity;
+};
+
+struct tables {
+    const struct recording_row *recording;
+    struct texts *texts;
+    VEC(struct diagnostic_row) diagnostics;
+    VEC(struct event_row) events;
+    VEC(struct process_row) processes;
+    VEC(struct mapping_row) mappings;
+    VEC(struct binary_row) binaries;
+    VEC(struct code_row) code;
+    VEC(struct location_row) locations;
+    VEC(struct frames_row) callers, stacks;
+    VEC(struct context_row) contexts;
+    VEC(struct access_row) accesses;
+    VEC(struct area_row) areas;
+    VEC(struct edge_row) edges;
+    VEC(struct name_row) names;
+    VEC(struct source_row) sources;
+    /* Lists. */
+    VEC(struct unmapping_row) unmappings;
+    VEC(struct inline_row) inlines;
+    VEC(struct alias_row) aliases;
+    struct extents variables, fields;
+};
+
+/* Any of the arrays above. */
+struct row_array {
+    char *items;
+    size_t count, capacity;
+} __attribute__((may_alias));
+
+/* NULL for a table that is too large to load, such as the samples. */
+struct row_array *table_array(const struct tables *tables, enum table table);
+
+/* As vec_at(), for any table by id. */
+const void *table_row(const struct tables *tables, enum table table, uint64_t id);
+
+/* What the functions below need loaded. */
+#define CODE_TABLES                                                                                          \
+    (TABLE_BIT(TABLE_CODE) | TABLE_BIT(TABLE_BINARIES) | TABLE_BIT(TABLE_SOURCES) | TABLE_BIT(TABLE_NAMES))
+#define DATA_TABLES (TABLE_BIT(TABLE_AREAS) | TABLE_BIT(TABLE_VARIABLES) | TABLE_BIT(TABLE_FIELDS))
+
+static inline const char *name_at(const struct tables *tables, uint32_t name)
+{
+    return vec_at(&tables->names, name)->name;
+}
+
+static inline const struct binary_row *binary_of_code(const struct tables *tables, uint64_t code)
+{
+    return vec_at(&tables->binaries, vec_at(&tables->code, code)->binary);
+}
+
+/* The function's name or, where that is unknown, the binary and the offset. Returns a word. */
+uint64_t code_label(const struct tables *tables, uint64_t code);
+/* The code that stands for stray frames; 0 if the recording has none. */
+uint32_t unknown_code_of(const struct tables *tables);
+/* The functions inlined at some code are inlines[*first] and those after it, innermost first. Returns how
+ * many. */
+size_t inlines_of_code(const struct tables *tables, uint64_t code, size_t *first);
+
+/* The variable that holds an address, and the offset in it; or NULL. */
+const struct extent_row *variable_at(const struct tables *tables, uint64_t area, uint64_t addr,
+                                     uint64_t *offset);
+
+/* A field of a variable, such as `slots[731].count`. It can be worked out on any thread. */
+struct member {
+    struct member_shape {
+        const struct extent_row *variable; /* NULL: the address has no field */
+        uint64_t offset;                   /* of the field, as if `index` were 0 */
+    } shape;
+    uint64_t index; /* in the outermost array */
+};
+
+struct member member_at(const struct tables *tables, uint64_t area, uint64_t addr);
+/* Adds the path of the field to `before`, or to `after` once it is past the index. Returns whether it has
+ * one. */
+bool spell_member(const struct tables *tables, struct member_shape shape, struct text *before,
+                  struct text *after);

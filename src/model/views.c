@@ -1,0 +1,323 @@
+/* The list of views, and the columns of those that are no samples. */
+#include "model/declaring.h"
+
+#define RECORDING_ID INTEGER("recording_id", NULL, "its recording")
+#define ANY_RECORDING_ID(field) RECORDING_ID, COMPUTED(recording_ids, FIELD_BIT(field), 0)
+
+static const struct column_info recordings[] = {
+    {INTEGER("recording_id", NULL, "the recording")},
+    {TEXT("name", "the file's, unless `import --name` gave another")},
+    {TEXT("path", "of the file")},
+    {TEXT("digest", "a hash of the content, by which a repeated import is known")},
+    {TEXT("hostname", "from the file's header")},
+    {TEXT("os_release", "from the file's header")},
+    {TEXT("perf_version", "from the file's header")},
+    {TEXT("arch", "from the file's header")},
+    {TEXT("cpu_desc", "from the file's header")},
+    {TEXT("cpuid", "from the file's header")},
+    {INTEGER("nr_cpus", NULL, "from the file's header")},
+    {TEXT("cmdline", "of `perf record`")},
+    {INTEGER("cache_line_size", "bytes", "from the file's header")},
+    {INTEGER("first_time", "nanoseconds", "of the first sample")},
+    {INTEGER("last_time", "nanoseconds", "of the last")},
+    {INTEGER("wall_clock_offset", "nanoseconds",
+             "add it to `time` for Unix time; NULL without `perf record -k`")},
+    {INTEGER("samples", NULL, "how many it has")},
+    {INTEGER("complete", NULL, "0 if damage may have cost samples")},
+    {INTEGER("import_order", NULL, "the newest recording has the largest; `import --force` keeps it")},
+    {INTEGER("elf_machine", NULL, "the recorded programs' `e_machine`, which perf tells from Linux 7.0")},
+};
+
+static const struct column_info events[] = {
+    {INTEGER("event_id", NULL, "the event; a hybrid CPU has one for each core type")},
+    {RECORDING_ID},
+    {TEXT("name", "as perf spells it")},
+    {TEXT("pmu", "the unit that counted it")},
+    {TEXT("mechanism", "`ibs_op`, `ibs_fetch`, `pebs`, `counter`, `software`, `tracepoint` or `other`")},
+    {TEXT("period_unit", "what a period counts: `cycles`, `instructions`, `loads`, `stores`, `ops`, "
+                         "`fetches`, `nanoseconds` and so on; `events` if unknown")},
+    {INTEGER("precise_ip", NULL, "the precision asked for, 0-3")},
+    {INTEGER("precise_distribution", NULL,
+             "whether PDIR or PDist was in use; NULL where the file cannot tell")},
+    {INTEGER("ldlat", "cycles", "faster loads were not sampled")},
+    {INTEGER("l3_miss_only", NULL, "only L3 misses were sampled")},
+    {TEXT("branch_mode", "`branches`, `call_stack` or NULL")},
+    {INTEGER("samples", NULL, "how many it has")},
+    {INTEGER("period_sum", NULL, "of its samples; NULL if that is unknown, or past 2^63")},
+    {INTEGER("lost", NULL, "samples that were dropped while recording")},
+    {TEXT("call_graph", "`fp`, `lbr`, `dwarf` or NULL")},
+    {INTEGER("fetchlat", "cycles", "faster fetches were not sampled")},
+    {INTEGER("streaming_stores_only", NULL, "only streaming stores were sampled")},
+};
+
+static const struct column_info processes[] = {
+    {INTEGER("process_id", NULL, "the address space")},
+    {RECORDING_ID},
+    {INTEGER("pid", NULL, "its process")},
+    {TEXT("comm", "its main thread's last name")},
+    {INTEGER("start_time", "nanoseconds", "NULL if it lies outside the recording")},
+    {INTEGER("end_time", "nanoseconds", "NULL if it lies outside the recording")},
+};
+
+static const struct column_info binaries[] = {
+    {RECORDING_ID},
+    {TEXT("dso", "its path as recorded")},
+    {TEXT("build_id", "as recorded")},
+    {TEXT("symbols_from", "the file that gave the names; NULL if none was found")},
+    {INTEGER("samples", NULL, "how many lie in it")},
+    {TEXT("problem", "why no names were found")},
+    {INTEGER("binary_id", NULL, "the binary")},
+};
+
+static const struct column_info diagnostics[] = {
+    {RECORDING_ID},
+    {TEXT("code", "what was lost, skipped or guessed")},
+    {INTEGER("count", NULL, "how many")},
+    {TEXT("message", "the same for a person, to be read after the count")},
+};
+
+static const struct column_info stacks[] = {
+    {INTEGER("stack_id", NULL, "the stack")},
+    {RECORDING_ID},
+    {INTEGER("truncated", NULL, "1 if the outer callers are missing")},
+};
+
+static const struct column_info branch_edges[] = {
+    {RECORDING_ID},
+    {INTEGER("event_id", NULL, "its event")},
+    {TEXT("from_dso", "the branch's binary")},
+    {INTEGER("from_offset", NULL, "its `dso_offset`")},
+    {TEXT("from_symbol", "its function")},
+    {TEXT("to_dso", "the target's binary")},
+    {INTEGER("to_offset", NULL, "its `dso_offset`")},
+    {TEXT("to_symbol", "its function")},
+    {INTEGER("count", NULL, "how often it was taken")},
+    {INTEGER("mispredicted_count", NULL, "how often it was mispredicted")},
+    {INTEGER("cycles_sum", "cycles", "of those that were timed")},
+    {TEXT("from_build_id", "of the branch's binary")},
+    {TEXT("to_build_id", "of the target's")},
+};
+
+static const struct column_info sample_frames[] = {
+    {INTEGER("sample_id", NULL, "as in `samples`")},
+    {INTEGER("event_id", NULL, "as in `samples`")},
+    {INTEGER("period", NULL, "as in `samples`")},
+    {INTEGER("stack_id", NULL, "as in `samples`")},
+    {INTEGER("recording_id", NULL, "as in `samples`")},
+    {INTEGER("depth", NULL, "as in `stack_frames`")},
+    {INTEGER("ip", NULL, "as in `stack_frames`")},
+    {TEXT("dso", "as in `stack_frames`")},
+    {INTEGER("dso_offset", NULL, "as in `stack_frames`")},
+    {INTEGER("dso_addr", NULL, "as in `stack_frames`")},
+    {TEXT("symbol", "as in `stack_frames`")},
+    {TEXT("file", "as in `stack_frames`")},
+    {INTEGER("line", NULL, "as in `stack_frames`")},
+    {INTEGER("inlined", NULL, "as in `stack_frames`")},
+    {TEXT("origin", "as in `stack_frames`")},
+};
+
+static void recording_ids(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    batch_each (row, batch)
+        values[row] = tables->recording->id;
+}
+
+static void process_ids(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    batch_each (row, batch)
+        values[row] = known_if(batch->fields[FIELD_PROCESS][row],
+                               public_id(tables->recording, batch->fields[FIELD_PROCESS][row]));
+}
+
+#define OF_MAPPING(member) MEMBER(FIELD_MAPPING, TABLE_MAPPINGS, mapping_row, member)
+
+static const struct column_info mappings[] = {
+    {INTEGER("process_id", NULL, "NULL for the kernel"), COMPUTED(process_ids, FIELD_BIT(FIELD_PROCESS), 0)},
+    {ANY_RECORDING_ID(FIELD_MAPPING)},
+    {INTEGER("start_addr", NULL, "its first byte"), OF_MAPPING(start_addr)},
+    {INTEGER("end_addr", NULL, "the first byte after it"), OF_MAPPING(end_addr)},
+    {INTEGER("file_offset", NULL, "of its first byte"), OF_MAPPING(file_offset)},
+    {TEXT("dso", "what is mapped"), OF_MAPPING(dso)},
+    {INTEGER("start_time", "nanoseconds", "NULL if it lies before the recording"), STORED(FIELD(time)),
+     OR_NULL},
+    {INTEGER("end_time", "nanoseconds",
+             "a mapping that is partly covered ends, and each remaining part is a new row"),
+     STORED(FIELD_END_TIME)},
+};
+
+static uint64_t dso_of_location(const struct tables *tables, uint64_t location)
+{
+    return dso_of_code(tables, vec_at(&tables->locations, location)->code);
+}
+
+static uint64_t offset_of_location(const struct tables *tables, uint64_t location)
+{
+    return offset_of_code(tables, vec_at(&tables->locations, location)->code);
+}
+
+static uint64_t dso_addr_of_location(const struct tables *tables, uint64_t location)
+{
+    return vec_at(&tables->sources, vec_at(&tables->locations, location)->code)->dso_addr;
+}
+
+/* A stray frame is no location, and comes from a call chain. */
+static uint64_t origin_of_location(const struct tables *tables, uint64_t location)
+{
+    static const char *const names[] = {"sample", "callchain", "lbr", "lbr_stitched", "dwarf"};
+    uint32_t origin = location ? vec_at(&tables->locations, location)->origin : ORIGIN_CALLCHAIN;
+    return text_word(tables->texts, origin < LENGTH(names) ? names[origin] : NULL);
+}
+
+static void frame_ips(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    const uint64_t *frames = batch->fields[FIELD_FRAME];
+    batch_each (row, batch)
+        values[row] = is_stray_frame(frames[row]) ? frames[row] : vec_at(&tables->locations, frames[row])->ip;
+}
+
+/* The function of a frame, inlined or not, and its place in the source. */
+static struct inline_row function_of_frame(const struct tables *tables, const struct batch *batch, size_t row)
+{
+    uint64_t inlined = batch->fields[FIELD_INLINE][row];
+    const struct source_row *source =
+        vec_at(&tables->sources, vec_at(&tables->locations, batch->fields[FIELD_FRAME][row])->code);
+    return inlined ? tables->inlines.items[inlined - 1]
+                   : (struct inline_row){
+                         .symbol = source->symbol, .file = source->outer_file, .line = source->outer_line};
+}
+
+static void frame_symbols(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    batch_each (row, batch)
+        values[row] = pooled_word(name_at(tables, function_of_frame(tables, batch, row).symbol));
+}
+
+static void frame_files(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    batch_each (row, batch)
+        values[row] = pooled_word(name_at(tables, function_of_frame(tables, batch, row).file));
+}
+
+static void frame_lines(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    batch_each (row, batch)
+        values[row] = function_of_frame(tables, batch, row).line;
+}
+
+static void inlined_flags(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    (void)tables;
+    batch_each (row, batch)
+        values[row] = batch->fields[FIELD_INLINE][row] != 0;
+}
+
+#define BY_LOCATION(field, function) LOOKED_UP(field, TABLE_LOCATIONS, function, CODE_TABLES)
+#define BY_FRAME(function)                                                                                   \
+    COMPUTED(function, FIELD_BIT(FIELD_FRAME) | FIELD_BIT(FIELD_INLINE),                                     \
+             CODE_TABLES | TABLE_BIT(TABLE_LOCATIONS) | TABLE_BIT(TABLE_INLINES))
+
+static const struct column_info stack_frames[] = {
+    {INTEGER("stack_id", NULL, "its stack"), COMPUTED(public_stack_ids, NEEDS(stack), 0)},
+    {ANY_RECORDING_ID(FIELD_FRAME)},
+    {INTEGER("depth", NULL, "0 is the leaf"), STORED(FIELD_POSITION)},
+    {INTEGER("ip", NULL, "the frame's address; a return address is named by the byte before it"),
+     BY_FRAME(frame_ips)},
+    {TEXT("dso", "its binary"), BY_LOCATION(FIELD_FRAME, dso_of_location)},
+    {INTEGER("dso_offset", NULL, "as in `samples`"), BY_LOCATION(FIELD_FRAME, offset_of_location)},
+    {INTEGER("dso_addr", NULL, "as in `samples`"), BY_LOCATION(FIELD_FRAME, dso_addr_of_location)},
+    {TEXT("symbol", "the function"), BY_FRAME(frame_symbols)},
+    {TEXT("file", "of `line`"), BY_FRAME(frame_files)},
+    {INTEGER("line", NULL, "where the function was"), BY_FRAME(frame_lines), OR_NULL},
+    {INTEGER("inlined", NULL, "an inlined function is a row of its own, before the function that holds it"),
+     BY_FRAME(inlined_flags)},
+    {TEXT("origin", "`sample`, `callchain`, `lbr`, `lbr_stitched` or `dwarf`"),
+     BY_LOCATION(FIELD_FRAME, origin_of_location)},
+};
+
+static uint64_t event_id_of_edge(const struct tables *tables, uint64_t edge)
+{
+    return public_id(tables->recording, vec_at(&tables->edges, edge)->event);
+}
+
+#define OF_EDGE(member) MEMBER(FIELD_EDGE, TABLE_EDGES, edge_row, member)
+
+static const struct column_info branches[] = {
+    {INTEGER("sample_id", NULL, "its sample"), COMPUTED(public_sample_ids, FIELD_BIT(FIELD_ID), 0)},
+    {ANY_RECORDING_ID(FIELD_EDGE)},
+    {INTEGER("event_id", NULL, "its event"), LOOKED_UP(FIELD_EDGE, TABLE_EDGES, event_id_of_edge, 0)},
+    {INTEGER("position", NULL, "0 is the newest"), STORED(FIELD_POSITION)},
+    {INTEGER("from_ip", NULL, "the branch"), MEMBER(FIELD_FROM, TABLE_LOCATIONS, location_row, ip)},
+    {INTEGER("to_ip", NULL, "its target"), MEMBER(FIELD_TO, TABLE_LOCATIONS, location_row, ip)},
+    {TEXT("from_dso", "the branch's binary"), BY_LOCATION(FIELD_FROM, dso_of_location)},
+    {TEXT("to_dso", "the target's"), BY_LOCATION(FIELD_TO, dso_of_location)},
+    {TEXT("from_symbol", "the branch's function"), BY_LOCATION(FIELD_FROM, symbol_of_location)},
+    {TEXT("to_symbol", "the target's"), BY_LOCATION(FIELD_TO, symbol_of_location)},
+    {INTEGER("mispredicted", NULL, "NULL if the outcome is unknown"), OF_EDGE(mispredicted)},
+    {INTEGER("cycles", "cycles", "since the branch before"), STORED(FIELD_CYCLES), OR_NULL},
+    {TEXT("type",
+          "`cond`, `uncond`, `ind`, `call`, `ind_call`, `ret`, `syscall`, `sysret`, `cond_call`, `cond_ret`, "
+          "`eret`, `irq`, `serror`, `no_tx`, `fault_algn`, `fault_data`, `fault_inst`, `arch_1` to `arch_5`"),
+     OF_EDGE(type)},
+    {TEXT("speculation", "`correct_path`, `non_spec_correct_path`, or `wrong_path` for a branch that never "
+                         "ran and has no part in any sum"),
+     OF_EDGE(speculation)},
+    {INTEGER("in_transaction", NULL, "it ran inside a hardware transaction"), OF_EDGE(in_transaction)},
+    {INTEGER("aborted", NULL, "it is the abort of one"), OF_EDGE(aborted)},
+    {INTEGER("counters", NULL, "the entry's raw word of event counts, with `-j counter`"),
+     STORED(FIELD_COUNTERS)},
+    {INTEGER("from_offset", NULL, "the branch's `dso_offset`"), BY_LOCATION(FIELD_FROM, offset_of_location)},
+    {INTEGER("to_offset", NULL, "the target's"), BY_LOCATION(FIELD_TO, offset_of_location)},
+    {INTEGER("hw_index", NULL, "the register that held the sample's newest entry"), STORED(FIELD_HW_INDEX)},
+};
+
+#define OWN(array)                                                                                           \
+    {                                                                                                        \
+#array,                                                                                              \
+        {                                                                                                    \
+            &(const struct column_list)COLUMN_LIST(array)                                                    \
+        }                                                                                                    \
+    }
+#define OF_SAMPLES(name, own)                                                                                \
+    {                                                                                                        \
+        name,                                                                                                \
+        {                                                                                                    \
+            &sample_columns, own, &later_sample_columns                                                      \
+        }                                                                                                    \
+    }
+
+static const struct {
+    const char *name;
+    const struct column_list *lists[3];
+} views[VIEW_COUNT] = {
+    [VIEW_RECORDINGS] = OWN(recordings),
+    [VIEW_EVENTS] = OWN(events),
+    [VIEW_PROCESSES] = OWN(processes),
+    [VIEW_MAPPINGS] = OWN(mappings),
+    [VIEW_BINARIES] = OWN(binaries),
+    [VIEW_SAMPLES] = OF_SAMPLES("samples", NULL),
+    [VIEW_MEM_SAMPLES] = OF_SAMPLES("mem_samples", &memory_columns),
+    [VIEW_IBS_OP_SAMPLES] = OF_SAMPLES("ibs_op_samples", &op_columns),
+    [VIEW_IBS_FETCH_SAMPLES] = OF_SAMPLES("ibs_fetch_samples", &fetch_columns),
+    [VIEW_STACKS] = OWN(stacks),
+    [VIEW_STACK_FRAMES] = OWN(stack_frames),
+    [VIEW_SAMPLE_FRAMES] = OWN(sample_frames),
+    [VIEW_BRANCHES] = OWN(branches),
+    [VIEW_BRANCH_EDGES] = OWN(branch_edges),
+    [VIEW_DIAGNOSTICS] = OWN(diagnostics),
+};
+
+const char *view_name(enum view view)
+{
+    return views[view].name;
+}
+
+const struct column_info *view_column(enum view view, size_t index)
+{
+    for (size_t i = 0; i < LENGTH(views[view].lists); i++) {
+        const struct column_list *list = views[view].lists[i];
+        if (list && index < list->count)
+            return &list->items[index];
+        index -= list ? list->count : 0;
+    }
+    return NULL;
+}

@@ -1,0 +1,48 @@
+/*
+ * Stacks in memory, for whatever walks them: the one place that unpacks stored stacks for reports.
+ *
+ * It keeps the store's shape, three frames to a row, since a million stacks have many million frames. A frame
+ * is the id of its code, or whatever number the loader maps that to.
+ */
+#pragma once
+
+#include "query/session.h"
+
+struct forest_row {
+    uint32_t frames[FRAMES_PER_ROW]; /* innermost first; may end with zeros */
+    uint32_t parent;                 /* below the row's own index; 0 at a root */
+};
+
+/* All zeros is empty. It may hold the stacks of several recordings. */
+struct forest {
+    VEC(struct forest_row) rows; /* row 0 is none */
+    struct id_map row_of_stack;  /* of the latest recording */
+    bool merges; /* set by the caller: equal rows are kept once, which pays with many recordings */
+    struct interner merged;
+    /* Set by the caller, for one recording: a frame is its location, or past those an index into `strays`. */
+    bool keeps_locations;
+    uint32_t first_stray;
+    VEC(uint64_t) strays;
+};
+
+/* Adds a recording's stacks. `frame_of_code` may be NULL; it gives no code 0. */
+MUST_USE struct error *forest_add(struct forest *forest, struct dataset *dataset,
+                                  const struct id_map *frame_of_code);
+void forest_free(struct forest *forest);
+
+/* Walks from a stack's leaf to its root. Start with the stack's row and slot 0. */
+struct frame_walk {
+    uint32_t row, slot;
+};
+
+/* The next frame, or 0 past the root. */
+static inline uint32_t next_frame(const struct forest *forest, struct frame_walk *walk)
+{
+    while (walk->row) {
+        const struct forest_row *row = &forest->rows.items[walk->row];
+        if (walk->slot < FRAMES_PER_ROW && row->frames[walk->slot])
+            return row->frames[walk->slot++];
+        *walk = (struct frame_walk){row->parent, 0};
+    }
+    return 0;
+}

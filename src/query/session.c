@@ -1,0 +1,122 @@
+#include "query/session.h"
+
+struct error *session_open(struct session *session, const char *path, const struct monitor *monitor)
+{
+    TRY(database_open(path, monitor, &session->database));
+    return session_load(session);
+}
+
+struct error *session_load(struct session *session)
+{
+    TRY(recordings_load(session->database, &session->texts.pool, &session->recordings));
+    session->datasets = xcalloc(session->recordings.count, sizeof *session->datasets);
+    for (size_t i = 0; i < session->recordings.count; i++)
+        session->datasets[i] =
+            (struct dataset){.tables = {.recording = &session->recordings.items[i], .texts = &session->texts},
+                             .session = session};
+    return NULL;
+}
+
+void session_close(struct session *session)
+{
+    for (size_t i = 0; session->datasets && i < session->recordings.count; i++) {
+        dataset_unload(&session->datasets[i]);
+        vec_free(&session->datasets[i].tables.events);
+    }
+    free(session->datasets);
+    vec_free(&session->recordings);
+    texts_free(&session->texts);
+    database_close(&session->database);
+    *session = (struct session){0};
+}
+
+struct error *session_find(const struct session *session, const char *name_or_id, struct dataset **dataset)
+{
+    const struct recording_row *found;
+    TRY(recordings_find(session->database, &session->recordings, name_or_id, &found));
+    *dataset = &session->datasets[found - session->recordings.items];
+    return NULL;
+}
+
+struct table_source dataset_source(const struct dataset *dataset)
+{
+    return (struct table_source){dataset->session->database, dataset->tables.recording->id,
+                                 &dataset->session->texts.pool};
+}
+
+/* Reports take these texts for granted. */
+static struct error *check_events(const struct dataset *dataset)
+{
+    for (size_t id = 1; id < dataset->tables.events.count; id++) {
+        const struct event_row *event = &dataset->tables.events.items[id];
+        if (!event->name || !event->mechanism || !event->period_unit)
+            return database_damaged(dataset->session->database, "an event's row is malformed");
+    }
+    return NULL;
+}
+
+struct error *dataset_load(struct dataset *dataset, uint64_t tables)
+{
+    for (uint64_t left = tables & ~dataset->loaded; left; left &= left - 1) {
+        enum table table = (enum table)__builtin_ctzll(left);
+        table_array(&dataset->tables, table)->count = 0;
+        TRY(store_load(dataset_source(dataset), table, table_array(&dataset->tables, table)));
+        TRY(table == TABLE_EVENTS ? check_events(dataset) : NULL);
+        dataset->loaded |= TABLE_BIT(table);
+    }
+    return NULL;
+}
+
+void dataset_unload(struct dataset *dataset)
+{
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        if (table != TABLE_EVENTS && table_array(&dataset->tables, table))
+            vec_free(table_array(&dataset->tables, table));
+    for (enum view view = 0; view < VIEW_COUNT; view++)
+        vec_free(&dataset->meeting[view]);
+    dataset->loaded &= TABLE_BIT(TABLE_EVENTS);
+}
+
+static void keep_code(void *context, uint32_t id, const void *row)
+{
+    (void)id;
+    vec_push((struct id_map *)context, ((const struct location_row *)row)->code);
+}
+
+struct error *load_code_of_locations(const struct dataset *dataset, struct id_map *code)
+{
+    code->count = 0;
+    vec_push(code, 0);
+    return store_visit(dataset_source(dataset), TABLE_LOCATIONS, keep_code, code);
+}
+
+struct error *column_prepare(struct column_cursor *cursor, struct dataset *dataset)
+{
+    const struct column_info *column = cursor->column;
+    TRY(dataset_load(dataset, column->tables));
+    cursor->tables = &dataset->tables;
+    cursor->by_id.count = 0;
+    for (size_t id = 0; is_looked_up(column) && id < table_array(cursor->tables, column->table)->count; id++)
+        vec_push(&cursor->by_id, look_up_column(column, cursor->tables, id));
+    return NULL;
+}
+
+void column_read(const struct column_cursor *cursor, const struct batch *batch, uint64_t *values)
+{
+    if (!is_looked_up(cursor->column)) {
+        derive_column(cursor->column, cursor->tables, batch, values);
+        return;
+    }
+    const uint64_t *ids = batch->fields[field_of_column(cursor->column)];
+    const struct words_by_id by_id = cursor->by_id;
+    batch_each (row, batch)
+        values[row] = *vec_at(&by_id, ids[row]);
+}
+
+struct value value_of_word(const struct texts *texts, enum column_type type, uint64_t word,
+                           struct text *scratch)
+{
+    if (word == UNKNOWN)
+        return null_value();
+    return type == COLUMN_TEXT ? text_value(word_text(texts, word, scratch)) : integer_value((int64_t)word);
+}

@@ -1,0 +1,345 @@
+#include "store/schema.h"
+
+#include "base/text.h"
+
+/* ROW is the struct of the table at hand. A column that a later format brings goes at the end of its table.
+ */
+#define MEMBER(member) (((struct ROW *)0)->member)
+#define COLUMN_OF(name, member, type, flags)                                                                 \
+    {                                                                                                        \
+        name, offsetof(struct ROW, member), sizeof(__typeof__(MEMBER(member))), type, flags                  \
+    }
+#define RENAMED(name, member, flags)                                                                         \
+    COLUMN_OF(name, member, _Generic(MEMBER(member), const char * : CELL_TEXT, default : CELL_INTEGER), flags)
+#define COLUMN(member, flags) RENAMED(#member, member, flags)
+
+#define ROW recording_row
+static const struct stored_column recordings[] = {COLUMN(base, 0),
+                                                  COLUMN(name, 0),
+                                                  COLUMN(path, 0),
+                                                  COLUMN(digest, 0),
+                                                  COLUMN(size, ZERO_IS_NULL),
+                                                  COLUMN(recorded_at, 0),
+                                                  COLUMN(hostname, 0),
+                                                  COLUMN(os_release, 0),
+                                                  COLUMN(perf_version, 0),
+                                                  COLUMN(arch, 0),
+                                                  COLUMN(cpu_desc, 0),
+                                                  COLUMN(cpuid, 0),
+                                                  COLUMN(nr_cpus, ZERO_IS_NULL),
+                                                  COLUMN(cmdline, 0),
+                                                  COLUMN(cache_line_size, ZERO_IS_NULL),
+                                                  COLUMN(line_mask, 0),
+                                                  COLUMN(first_time, 0),
+                                                  COLUMN(last_time, 0),
+                                                  COLUMN(wall_clock_offset, 0),
+                                                  COLUMN(samples, 0),
+                                                  COLUMN(complete, 0),
+                                                  COLUMN(import_order, 0),
+                                                  COLUMN(elf_machine, ZERO_IS_NULL | SINCE_2)};
+#undef ROW
+
+#define ROW diagnostic_row
+static const struct stored_column diagnostics[] = {COLUMN(code, 0), COLUMN(count, 0), COLUMN(message, 0)};
+#undef ROW
+
+#define ROW event_row
+static const struct stored_column events[] = {COLUMN(name, 0),
+                                              COLUMN(pmu, 0),
+                                              COLUMN(mechanism, 0),
+                                              COLUMN(period_unit, 0),
+                                              COLUMN(precise_ip, 0),
+                                              COLUMN(precise_distribution, 0),
+                                              COLUMN(ldlat, ZERO_IS_NULL),
+                                              COLUMN(l3_miss_only, 0),
+                                              COLUMN(branch_mode, 0),
+                                              COLUMN(samples, 0),
+                                              COLUMN(period_sum, 0),
+                                              COLUMN(lost, 0),
+                                              COLUMN(call_graph, 0),
+                                              COLUMN(auxiliary, 0),
+                                              COLUMN(mem_samples, 0),
+                                              COLUMN(latency_samples, 0),
+                                              COLUMN(ibs_samples, 0),
+                                              COLUMN(branches, 0),
+                                              COLUMN(all_branches, 0),
+                                              COLUMN(address_samples, 0),
+                                              COLUMN(fetchlat, ZERO_IS_NULL | SINCE_2),
+                                              COLUMN(streaming_stores_only, SINCE_2)};
+#undef ROW
+
+#define ROW process_row
+static const struct stored_column processes[] = {COLUMN(pid, 0),
+                                                 COLUMN(comm, 0),
+                                                 COLUMN(start_time, ZERO_IS_NULL),
+                                                 COLUMN(end_time, ZERO_IS_NULL),
+                                                 RENAMED("parent_id", parent, ZERO_IS_NULL),
+                                                 RENAMED("last_mapping_id", last_mapping, ZERO_IS_NULL)};
+#undef ROW
+
+#define ROW mapping_row
+static const struct stored_column mappings[] = {RENAMED("process_id", process, ZERO_IS_NULL),
+                                                COLUMN(start_addr, 0),
+                                                COLUMN(end_addr, 0),
+                                                COLUMN(file_offset, 0),
+                                                COLUMN(dso, 0),
+                                                COLUMN(start_time, ZERO_IS_NULL)};
+#undef ROW
+
+#define ROW unmapping_row
+static const struct stored_column unmappings[] = {
+    RENAMED("process_id", process, 0), RENAMED("last_mapping_id", last_mapping, 0), COLUMN(time, 0)};
+#undef ROW
+
+#define ROW binary_row
+static const struct stored_column binaries[] = {COLUMN(dso, 0),
+                                                COLUMN(short_name, 0),
+                                                COLUMN_OF("path", path, CELL_RAW_TEXT, 0),
+                                                COLUMN(kind, 0),
+                                                COLUMN(build_id, 0),
+                                                COLUMN(build_id_padded, 0),
+                                                COLUMN(inode, 0),
+                                                COLUMN(inode_generation, ZERO_IS_NULL),
+                                                COLUMN(load_addr, ZERO_IS_NULL),
+                                                COLUMN(load_size, ZERO_IS_NULL),
+                                                COLUMN(reference_symbol, 0),
+                                                COLUMN(code_offset, 0),
+                                                COLUMN(samples, 0),
+                                                COLUMN(symbols_from, 0),
+                                                COLUMN(unverified, ZERO_IS_NULL),
+                                                COLUMN(symbols_rank, ZERO_IS_NULL),
+                                                COLUMN(problem, 0),
+                                                COLUMN(too_deep, ZERO_IS_NULL)};
+#undef ROW
+
+#define ROW code_row
+static const struct stored_column code[] = {RENAMED("binary_id", binary, ZERO_IS_NULL | PACKED),
+                                            COLUMN(offset, PACKED), COLUMN(is_return, PACKED)};
+#undef ROW
+
+#define ROW location_row
+static const struct stored_column locations[] = {COLUMN(ip, PACKED), RENAMED("code_id", code, PACKED),
+                                                 COLUMN(origin, PACKED)};
+#undef ROW
+
+#define ROW frames_row
+static const struct stored_column callers[] = {
+    RENAMED("frame1", frames[0], ZERO_IS_NULL | PACKED), RENAMED("frame2", frames[1], ZERO_IS_NULL | PACKED),
+    RENAMED("frame3", frames[2], ZERO_IS_NULL | PACKED), RENAMED("caller_id", caller, ZERO_IS_NULL | PACKED)};
+#undef ROW
+
+#define ROW frames_row
+static const struct stored_column stacks[] = {
+    RENAMED("location_id", frames[0], ZERO_IS_NULL | PACKED),
+    RENAMED("frame2", frames[1], ZERO_IS_NULL | PACKED), RENAMED("frame3", frames[2], ZERO_IS_NULL | PACKED),
+    RENAMED("caller_id", caller, ZERO_IS_NULL | PACKED), COLUMN(truncated, PACKED)};
+#undef ROW
+
+#define ROW context_row
+static const struct stored_column contexts[] = {RENAMED("event_id", event, 0),
+                                                RENAMED("process_id", process, ZERO_IS_NULL),
+                                                COLUMN(pid, 0),
+                                                COLUMN(tid, 0),
+                                                COLUMN(comm, 0),
+                                                COLUMN(cpu, 0),
+                                                COLUMN(cpu_node, 0),
+                                                COLUMN(mode, 0),
+                                                COLUMN(exact_ip, 0)};
+#undef ROW
+
+#define ROW access_row
+static const struct stored_column accesses[] = {COLUMN(level, 0),
+                                                COLUMN(op, 0),
+                                                COLUMN(data_src, 0),
+                                                COLUMN(page_size, ZERO_IS_NULL),
+                                                COLUMN(access_size, ZERO_IS_NULL),
+                                                COLUMN(missed_level, 0),
+                                                COLUMN(remote, 0),
+                                                COLUMN(region, ZERO_IS_NULL),
+                                                COLUMN(snoop, 0),
+                                                COLUMN(tlb, 0),
+                                                COLUMN(locked, 0),
+                                                COLUMN(blocked_by_data, 0),
+                                                COLUMN(blocked_by_address, 0)};
+#undef ROW
+
+#define ROW area_row
+static const struct stored_column areas[] = {COLUMN(mapping, 0),
+                                             RENAMED("binary_id", binary, ZERO_IS_NULL),
+                                             COLUMN(code_addr, 0),
+                                             COLUMN(code_offset, 0),
+                                             COLUMN(shared_id, ZERO_IS_NULL),
+                                             COLUMN(shared_addr, 0),
+                                             COLUMN(bias, 0),
+                                             COLUMN(start_addr, SINCE_2),
+                                             COLUMN(end_addr, SINCE_2),
+                                             COLUMN(file_offset, SINCE_2)};
+#undef ROW
+
+/* Columns that only the Parquet export reads are not packed, since chunks would hold them a second time. */
+#define ROW sample_row
+static const struct stored_column samples[] = {RENAMED("context_id", context, ZERO_IS_NULL | PACKED),
+                                               COLUMN(time, PACKED),
+                                               COLUMN(period, PACKED),
+                                               RENAMED("code_id", code, ZERO_IS_NULL | PACKED),
+                                               RENAMED("stack_id", stack, ZERO_IS_NULL | PACKED),
+                                               RENAMED("interrupt_id", interrupt, ZERO_IS_NULL | PACKED),
+                                               RENAMED("access_id", access, ZERO_IS_NULL | PACKED),
+                                               COLUMN(latency, ZERO_IS_NULL | PACKED),
+                                               RENAMED("area_id", area, ZERO_IS_NULL | PACKED),
+                                               COLUMN(addr, ZERO_IS_NULL | PACKED),
+                                               COLUMN(phys_addr, ZERO_IS_NULL),
+                                               COLUMN(latencies, ZERO_IS_NULL),
+                                               COLUMN(ibs_valid, PACKED),
+                                               COLUMN(ibs_ctl, 0),
+                                               COLUMN(ibs_data, PACKED),
+                                               COLUMN(ibs_data2, 0),
+                                               COLUMN(ibs_data3, PACKED),
+                                               COLUMN(ibs_target, ZERO_IS_NULL)};
+#undef ROW
+
+#define ROW fetch_row
+static const struct stored_column fetches[] = {
+    RENAMED("fetch_latency", latency, ZERO_IS_NULL | PACKED),
+    COLUMN(completed, PACKED),
+    COLUMN(ic_miss, PACKED),
+    COLUMN(l2_miss, PACKED),
+    COLUMN(l3_miss, PACKED),
+    COLUMN(op_cache_miss, PACKED),
+    COLUMN(l1_tlb_miss, PACKED),
+    COLUMN(l2_tlb_miss, PACKED),
+    RENAMED("itlb_refill_latency", refill_latency, ZERO_IS_NULL | PACKED),
+    COLUMN(page_size, ZERO_IS_NULL),
+    COLUMN(addr, ZERO_IS_NULL),
+    COLUMN(phys_addr, ZERO_IS_NULL),
+    RENAMED("fetch_ctl", ctl, 0)};
+#undef ROW
+
+#define ROW edge_row
+static const struct stored_column edges[] = {RENAMED("event_id", event, 0),
+                                             RENAMED("from_id", from, 0),
+                                             RENAMED("to_id", to, 0),
+                                             COLUMN(mispredicted, 0),
+                                             COLUMN(type, 0),
+                                             COLUMN(speculation, 0),
+                                             COLUMN(in_transaction, 0),
+                                             COLUMN(aborted, 0),
+                                             COLUMN(count, 0),
+                                             COLUMN(timed_count, 0),
+                                             COLUMN(cycles_sum, ZERO_IS_NULL)};
+#undef ROW
+
+#define ROW stored_branch_stack
+static const struct stored_column branch_stacks[] = {COLUMN(hw_index, 0),
+                                                     COLUMN_OF("counters", counters, CELL_SPAN_TEXT, 0),
+                                                     COLUMN_OF("entries", entries, CELL_SPAN_TEXT, 0)};
+#undef ROW
+
+#define ROW name_row
+static const struct stored_column names[] = {COLUMN(name, 0)};
+#undef ROW
+
+#define ROW source_row
+static const struct stored_column sources[] = {RENAMED("symbol_id", symbol, ZERO_IS_NULL),
+                                               COLUMN(dso_addr, 0),
+                                               RENAMED("file_id", file, ZERO_IS_NULL),
+                                               COLUMN(line, ZERO_IS_NULL),
+                                               RENAMED("outer_file_id", outer_file, ZERO_IS_NULL),
+                                               COLUMN(outer_line, ZERO_IS_NULL),
+                                               COLUMN(symbol_offset, 0)};
+#undef ROW
+
+#define ROW inline_row
+static const struct stored_column inlines[] = {COLUMN(level, 0), RENAMED("symbol_id", symbol, ZERO_IS_NULL),
+                                               RENAMED("file_id", file, ZERO_IS_NULL),
+                                               COLUMN(line, ZERO_IS_NULL)};
+#undef ROW
+
+#define ROW extent_row
+static const struct stored_column variables[] = {COLUMN(start, 0), COLUMN(size, 0), COLUMN(name, 0),
+                                                 RENAMED("type_id", type, ZERO_IS_NULL)};
+#undef ROW
+
+#define ROW extent_row
+static const struct stored_column fields[] = {COLUMN(start, 0), COLUMN(size, 0), COLUMN(stride, ZERO_IS_NULL),
+                                              COLUMN(name, 0), RENAMED("inner_type_id", type, ZERO_IS_NULL)};
+#undef ROW
+
+#define ROW alias_row
+static const struct stored_column aliases[] = {COLUMN(alias, 0), RENAMED("symbol_id", symbol, 0)};
+#undef ROW
+
+#define ROW stored_chunk
+static const struct stored_column chunks[] = {COLUMN(min, 0), COLUMN(max, 0),
+                                              COLUMN_OF("data", data, CELL_SPAN_BYTES, 0)};
+#undef ROW
+
+#define TABLE(table, row)                                                                                    \
+    .name = "_" #table, .row_size = sizeof(struct row), .columns = (table), .column_count = LENGTH(table)
+
+const struct stored_table *stored_table(enum table table)
+{
+    static const struct stored_table tables[TABLE_COUNT] = {
+        [TABLE_RECORDINGS] = {TABLE(recordings, recording_row)},
+        [TABLE_DIAGNOSTICS] = {TABLE(diagnostics, diagnostic_row)},
+        [TABLE_EVENTS] = {TABLE(events, event_row)},
+        [TABLE_PROCESSES] = {TABLE(processes, process_row)},
+        [TABLE_MAPPINGS] = {TABLE(mappings, mapping_row)},
+        [TABLE_UNMAPPINGS] = {TABLE(unmappings, unmapping_row), .owner = "mapping_id"},
+        [TABLE_BINARIES] = {TABLE(binaries, binary_row)},
+        [TABLE_CODE] = {TABLE(code, code_row)},
+        [TABLE_LOCATIONS] = {TABLE(locations, location_row)},
+        [TABLE_CALLERS] = {TABLE(callers, frames_row)},
+        [TABLE_STACKS] = {TABLE(stacks, frames_row)},
+        [TABLE_CONTEXTS] = {TABLE(contexts, context_row)},
+        [TABLE_ACCESSES] = {TABLE(accesses, access_row)},
+        [TABLE_AREAS] = {TABLE(areas, area_row)},
+        [TABLE_SAMPLES] = {TABLE(samples, sample_row)},
+        [TABLE_FETCHES] = {TABLE(fetches, fetch_row)},
+        [TABLE_EDGES] = {TABLE(edges, edge_row)},
+        [TABLE_BRANCH_STACKS] = {TABLE(branch_stacks, stored_branch_stack)},
+        [TABLE_NAMES] = {TABLE(names, name_row)},
+        [TABLE_SOURCES] = {TABLE(sources, source_row)},
+        [TABLE_INLINES] = {TABLE(inlines, inline_row), .owner = "code_id"},
+        [TABLE_VARIABLES] = {TABLE(variables, extent_row), .owner = "binary_id"},
+        [TABLE_FIELDS] = {TABLE(fields, extent_row), .owner = "type_id"},
+        [TABLE_ALIASES] = {TABLE(aliases, alias_row), .owner = "binary_id", .flags = SINCE_2},
+        [TABLE_CHUNKS] = {TABLE(chunks, stored_chunk), .flags = SINCE_2},
+    };
+    return &tables[table];
+}
+
+static const char *declared_type(const struct stored_column *column)
+{
+    static const char *const types[] = {[CELL_INTEGER] = "INTEGER",
+                                        [CELL_TEXT] = "TEXT",
+                                        [CELL_RAW_TEXT] = "BLOB",
+                                        [CELL_SPAN_TEXT] = "TEXT",
+                                        [CELL_SPAN_BYTES] = "BLOB"};
+    return types[column->type];
+}
+
+struct error *schema_create_table(struct database *database, const struct stored_table *table, size_t count,
+                                  bool temporary)
+{
+    AUTO_TEXT sql = {0};
+    text_format(&sql, "CREATE %sTABLE %s (%s INTEGER%s", temporary ? "TEMP " : "", table->name,
+                key_column(table), table->owner ? "" : " PRIMARY KEY");
+    for (size_t i = 0; i < count; i++)
+        text_format(&sql, ", %s %s", table->columns[i].name, declared_type(&table->columns[i]));
+    if (table->owner)
+        text_format(&sql, ", PRIMARY KEY (%s, %s)", table->owner, table->columns[0].name);
+    text_add(&sql, table->owner ? ") WITHOUT ROWID" : ")");
+    return database_run(database, text_string(&sql));
+}
+
+struct error *schema_widen_table(struct database *database, const struct stored_table *table, size_t count)
+{
+    struct select all = select_rows(database, "SELECT * FROM %s", table->name);
+    size_t present = (size_t)sqlite3_column_count(all.statement);
+    TRY(select_end(&all));
+    for (size_t i = present - 1; i < count; i++)
+        TRY(database_runf(database, "ALTER TABLE %s ADD COLUMN %s %s", table->name, table->columns[i].name,
+                          declared_type(&table->columns[i])));
+    return NULL;
+}

@@ -1,0 +1,16 @@
+/* The changes that `symbolize` makes to rows that are stored already. New rows go through a writer. */
+#pragma once
+
+#include "model/recording.h"
+#include "store/database.h"
+
+/* Deletes a binary's sources, inlines, aliases, variables and types. */
+MUST_USE struct error *forget_symbols(struct database *database, uint32_t recording_id, uint32_t binary);
+/* Stores the members of `row` that tell what `symbolize` found. */
+MUST_USE struct error *update_binary(struct database *database, uint32_t recording_id, uint32_t binary,
+                                     const struct binary_row *row);
+MUST_USE struct error *update_area_bias(struct database *database, uint32_t recording_id, uint32_t area,
+                                        uint64_t bias);
+MUST_USE struct error *forget_diagnostic(struct database *database, uint32_t recording_id, uint32_t id);
+/* The highest id that a type has, or 0. */
+MUST_USE struct error *last_type_id(struct database *database, uint32_t recording_id, uint32_t *id);
