@@ -40,7 +40,7 @@ static struct error *write_report(const struct report *report, const struct requ
 {
     struct row_writer *writer = NULL;
     TRY(row_writer_create(format, output, (struct terminal){.width = 80, .unicode = true}, &writer));
-    struct error *error = report->run(request, &writer->sink);
+    struct error *error = report_run(report, request, &writer->sink);
     row_writer_destroy(writer, !error);
     return error;
 }
@@ -58,13 +58,12 @@ void consumer_run(size_t index, const char *database_path, const struct argument
     struct monitor monitor = {.cancelled = arguments->request.filters.where ? has_run_long : NULL,
                               .context = &checks};
     struct request request = arguments->request;
-    struct output output;
-    request.monitor = &monitor;
-    require_success(database_open(database_path, &monitor, &request.database));
+    AUTO_SESSION session = {0};
+AUTO_OUTPUT output = {0}; request.monitor = &monitor; request.session = &session; require_success(session_open(&session, database_path, &monitor));
     require_success(output_open(&output, "/dev/null"));
     struct error *error = index < report_count()
                               ? write_report(report_at(index), &request, arguments->format, &output)
                               : write_export(export_at(index - report_count()), &request, &output);
     error_free(output_finish(&output, error));
-    database_close(request.database);
+    
 }

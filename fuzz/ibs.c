@@ -16,7 +16,7 @@ static void try_op(struct cursor raw, struct cpu_model cpu)
         return;
     REQUIRE(op.valid & IBS_VALID_MISS_LATENCY || !op.latency);
     REQUIRE(is_zero_or_power_of_two(op.page_size) && is_zero_or_power_of_two(op.access_size));
-    struct memory_access access = decode_data_src(op.data_src);
+    struct memory_access access = decode_data_src(op.data_src, cpu.vendor);
     REQUIRE(!access.level || !access.missed_level);
     touch_string(access.level);
     touch_string(access.snoop);

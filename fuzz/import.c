@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "ingest/import.h"
+#include "store/connection.h"
 
 static void require_consistent(const char *path)
 {
@@ -22,7 +23,7 @@ static void require_consistent(const char *path)
         if (!holds)
             broken_rule(rules[i], __FILE__, __LINE__);
     }
-    database_close(database);
+    database_close(&database);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

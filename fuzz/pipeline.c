@@ -5,9 +5,9 @@
 #include "fuzz.h"
 
 #include "ingest/pipeline.h"
-#include "store/transaction.h"
+#include "store/connection.h"
 
-static struct database *shared_database(void)
+static struct transaction *shared_transaction(void)
 {
     static const struct monitor monitor;
     static struct transaction transaction; /* libFuzzer passes no context */
@@ -16,24 +16,25 @@ static struct database *shared_database(void)
         require_success(transaction_begin(&transaction, path, CREATE_IF_MISSING, &monitor));
         require_success(database_run(transaction.database, "COMMIT; PRAGMA journal_mode = MEMORY"));
     }
-    return transaction.database;
+    return &transaction;
 }
 
-static struct error *write_rows(struct reader *reader, struct database *database)
+static struct error *write_rows(struct reader *reader, const struct transaction *transaction)
 {
+ struct database *database = transaction->database;
     AUTO_FREE char *binaries = scratch_path("binaries");
     struct symbol_options symbols = {.binary_folders = {(const char *[]){binaries}, 1, 1}};
     struct pipeline_setup setup = {.reader = reader,
                                    .monitor = database->monitor,
                                    .symbols = &symbols,
-                                   .database_file = -1,
+                                   .transaction = transaction,
                                    .stitch_lbr = true};
     struct sample_totals totals;
     require_success(database_run(database, "BEGIN"));
-    require_success(writer_create(database, 0, &setup.writer));
+    require_success(writer_create(database, 1, &setup.writer));
     struct error *error = pipeline_run(&setup, &totals);
     require_success(writer_flush(setup.writer));
-    writer_destroy(setup.writer);
+    writer_destroy(&setup.writer);
     int64_t stored;
     require_success(database_integer(database, &stored, "SELECT count(*) FROM _samples"));
     REQUIRE(error || stored == totals.count);
@@ -44,11 +45,11 @@ static struct error *write_rows(struct reader *reader, struct database *database
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     AUTO_FREE char *path = scratch_file("input.data", data, size);
-    struct database *database = shared_database();
+    struct transaction *transaction = shared_transaction();
     struct diagnostics diagnostics = {0};
     struct reader reader;
-    struct error *error = reader_open(&reader, path, &diagnostics, database->monitor);
-    error_free(error ? error : write_rows(&reader, database));
+    struct error *error = reader_open(&reader, path, &diagnostics, transaction->database->monitor);
+    error_free(error ? error : write_rows(&reader, transaction));
     reader_close(&reader);
     diagnostics_free(&diagnostics);
     return 0;

@@ -57,7 +57,7 @@ static void lay_out_halves(struct grouping *grouping)
     }
 }
 
-static void carry(struct grouping *grouping, size_t key, int rule)
+static void carry(struct grouping *grouping, size_t key, enum carry_rule rule)
 {
     grouping->places_of_keys[key].kind = IN_STATE;
     grouping->places_of_keys[key].index = grouping->carried_count;

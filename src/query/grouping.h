@@ -44,10 +44,12 @@ struct key_half {
     const struct id_map *map; /* from the field to the half */
 };
 
+enum carry_rule { CARRY_AGREED, CARRY_FIRST, CARRY_LAST };
+
 /* A value that is carried along in a group's state. */
 struct carried {
     size_t key;
-    enum { CARRY_AGREED, CARRY_FIRST, CARRY_LAST } rule;
+    enum carry_rule rule;
     size_t at; /* in words */
 };
 

@@ -92,7 +92,8 @@ static void add_found(const struct tally *tally, const struct interner *table, s
 static void count_growth(struct tally *tally, size_t groups)
 {
     enum { SLOT_BYTES = 2 * sizeof(struct intern_slot) };
-    if ((tally->bytes += groups * (record_size(tally) + SLOT_BYTES)) > tally->budget && tally->budget)
+    tally->bytes += groups * (record_size(tally) + SLOT_BYTES);
+ if (tally->budget && tally->bytes > tally->budget)
         tally->overflowed = true;
 }
 

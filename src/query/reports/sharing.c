@@ -75,7 +75,7 @@ static struct error *write_lines(const struct contention *contention, const stru
         const struct contended_line *line = line_at(contention, *id);
         const struct access_counts *n = &line->counts;
         struct value values[] = {integer_value((int64_t)line->pid),
-                                 count_value(line->address),
+                                 integer_value((int64_t)line->address),
                                  object_of(line, &names),
                                  text_value(line->verdict),
                                  count_if(!line->transfers_unknown, n->hitm),
