@@ -3,9 +3,6 @@
 #include "export/exports.h"
 #include "export/text/formats.h"
 
-/* A --where condition can be an endless query. That is the user's to interrupt, and no finding. */
-enum { CHECKS_BEFORE_INTERRUPT = 200 };
-
 static size_t report_count(void)
 {
     size_t count = 0;
@@ -30,11 +27,6 @@ size_t consumer_count(void)
     return count;
 }
 
-static int has_run_long(void *checks)
-{
-    return ++*(int *)checks > CHECKS_BEFORE_INTERRUPT;
-}
-
 static struct error *write_report(const struct report *report, const struct request *request,
                                   const char *format, struct output *output)
 {
@@ -52,18 +44,15 @@ static struct error *write_export(const struct export_format *format, const stru
     return format->write_file ? format->write_file(request, output) : format->write_folder(request, folder);
 }
 
-void consumer_run(size_t index, const char *database_path, const struct arguments *arguments)
+void consumer_run(size_t index, struct session *session, const struct arguments *arguments)
 {
-    int checks = 0;
-    struct monitor monitor = {.cancelled = arguments->request.filters.where ? has_run_long : NULL,
-                              .context = &checks};
     struct request request = arguments->request;
-    AUTO_SESSION session = {0};
-AUTO_OUTPUT output = {0}; request.monitor = &monitor; request.session = &session; require_success(session_open(&session, database_path, &monitor));
+    AUTO_OUTPUT output = {0};
+    request.monitor = database_monitor(session->database);
+    request.session = session;
     require_success(output_open(&output, "/dev/null"));
     struct error *error = index < report_count()
                               ? write_report(report_at(index), &request, arguments->format, &output)
                               : write_export(export_at(index - report_count()), &request, &output);
     error_free(output_finish(&output, error));
-    
 }

@@ -145,7 +145,7 @@ def text_seeds(recording: Recording) -> Seeds:
 def seeds_of(recording: Recording) -> Seeds:
     excerpt = recording.excerpt()
     compressed = recording.record(COMPRESSED, zstd_frame(recording.stream()))
-    for target in ("container", "pipeline", "import"):
+    for target in ("container", "import"):
         yield target, excerpt
         yield target, recording.pipe_header() + recording.stream()
     yield "container", recording.pipe_header() + compressed

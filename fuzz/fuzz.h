@@ -26,4 +26,4 @@ void touch_string(const char *text);
 const struct manual *consumer_at(size_t index);
 size_t consumer_count(void);
 /* Runs one on a database and drops its output. It may refuse. Paths in `arguments` are never used. */
-void consumer_run(size_t index, const char *database_path, const struct arguments *arguments);
+void consumer_run(size_t index, struct session *session, const struct arguments *arguments);

@@ -13,6 +13,14 @@
 
 enum { MAX_WORDS = 32, FIRST_OPTION_BYTE = 0x80 };
 
+/* A --where condition can be an endless query. That is the user's to interrupt, and no finding. */
+enum { CHECKS_BEFORE_INTERRUPT = 200 };
+
+static int has_run_long(void *checks)
+{
+    return ++*(int *)checks > CHECKS_BEFORE_INTERRUPT;
+}
+
 static void try_numbers(struct span text)
 {
     AUTO_FREE char *exact = xmemdup(text.text, text.length); /* no terminator to lean on */
@@ -57,7 +65,12 @@ static struct error *run(size_t consumer, int count, char **words, struct argume
     TRY(check_options(arguments, manual->name, options));
     arguments->request.operands = arguments->words.items;
     arguments->request.operand_count = *manual->operands ? MIN(arguments->words.count, 2) : 0;
-    consumer_run(consumer, database_path, arguments);
+    int checks = 0;
+    struct monitor monitor = {.cancelled = arguments->request.filters.where ? has_run_long : NULL,
+                              .context = &checks};
+    AUTO_SESSION session = {0};
+    require_success(session_open(&session, database_path, &monitor));
+    consumer_run(consumer, &session, arguments);
     return NULL;
 }
 

@@ -13,7 +13,7 @@ struct import {
     struct import_result *result;
     struct diagnostics diagnostics;
     struct reader reader;
-    struct transaction transaction;
+    struct transaction *transaction, own_transaction;
     struct string_pool texts;
     struct recordings earlier;
     struct writer *writer;
@@ -134,11 +134,11 @@ static struct error *write_rows(struct import *import)
 {
     const struct import_options *options = import->options;
     import->result->recording_id = recordings_next_id(&import->earlier);
-    TRY(writer_create(import->transaction.database, import->result->recording_id, &import->writer));
+    TRY(writer_create(import->transaction->database, import->result->recording_id, &import->writer));
     if (!import->reader.header.pipe_mode) /* a pipe has yet to tell where it is from */
         import->preloader = preloader_create(options->symbols, origin_of(&import->reader));
     struct pipeline_setup setup = {&import->reader,     import->writer,    options->monitor,
-                                   options->symbols,    import->preloader, &import->transaction,
+                                   options->symbols,    import->preloader, import->transaction,
                                    options->stitch_lbr, options->limits};
     struct error *error = pipeline_run(&setup, &import->totals);
     import->digest.count = 0;
@@ -166,7 +166,7 @@ static bool stops_at_twin(struct import *import)
 static struct error *finish(struct import *import)
 {
     const struct recording_row *twin = find_twin(import);
-    struct database *database = import->transaction.database;
+    struct database *database = import->transaction->database;
     AUTO_TEXT name = {0};
     TRY(choose_name(import, twin, &name));
     TRY(write_recording(import, text_string(&name),
@@ -177,14 +177,14 @@ static struct error *finish(struct import *import)
     import->result->replaced = twin;
     TRY(symbolize_recording(database, import->result->recording_id, import->options->symbols,
                             import->preloader));
-    return transaction_commit(&import->transaction);
+    return import->options->transaction ? NULL : transaction_commit(import->transaction);
 }
 
 static void import_free(struct import *import)
 {
     preloader_destroy(import->preloader);
     writer_destroy(&import->writer);
-    transaction_end(&import->transaction);
+    transaction_end(&import->own_transaction);
     reader_close(&import->reader);
     diagnostics_free(&import->diagnostics);
     string_pool_free(&import->texts);
@@ -201,12 +201,15 @@ struct error *import_recording(const char *path, const struct import_options *op
                             .shown_path = strcmp(path, "-") == 0 ? "standard input" : path,
                             .options = options,
                             .result = result,
-                            .transaction = NO_TRANSACTION};
+                            .own_transaction = NO_TRANSACTION};
     TRY(error_prefix(reader_open(&import.reader, path, &import.diagnostics, options->monitor),
                      import.shown_path));
     import.size = reader_facts(&import.reader).size;
-    TRY(transaction_begin(&import.transaction, options->database_path, CREATE_IF_MISSING, options->monitor));
-    TRY(recordings_load(import.transaction.database, &import.texts, &import.earlier));
+    import.transaction = options->transaction ? options->transaction : &import.own_transaction;
+    if (!options->transaction)
+        TRY(transaction_begin(import.transaction, options->database_path, CREATE_IF_MISSING,
+                              options->monitor));
+    TRY(recordings_load(import.transaction->database, &import.texts, &import.earlier));
     TRY(error_prefix(hash_if_repeat(&import), import.shown_path));
     if (stops_at_twin(&import))
         return NULL;

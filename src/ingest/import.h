@@ -3,10 +3,13 @@
 
 #include "base/limits.h"
 #include "base/monitor.h"
+#include "store/transaction.h"
 #include "symbols/finder.h"
 
 struct import_options {
     const char *database_path;
+    /* NULL: the import has its own. Otherwise it is open, and the caller commits or undoes it. */
+    struct transaction *transaction;
     const char *name; /* NULL: the file's */
     bool force;       /* replace the recording that has the same content */
     bool strict;      /* refuse a damaged file */

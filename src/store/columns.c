@@ -41,9 +41,12 @@ static const struct stored_column *column_at(const struct column_reader *reader,
 
 static void fill_with_null(struct column_reader *reader, int column, size_t first)
 {
-    uint64_t null = null_of(column_at(reader, column));
-    for (size_t row = first; row < BATCH_ROWS; row++)
-        reader->values[column][row] = null;
+    uint64_t *rest = reader->values[column] + first;
+    size_t count = BATCH_ROWS - first;
+    if (count)
+        rest[0] = null_of(column_at(reader, column));
+    for (size_t done = 1; done < count; done *= 2) /* under sanitizers a plain loop is far slower */
+        memcpy(rest + done, rest, MIN(done, count - done) * sizeof *rest);
 }
 
 static struct error *read_rows(struct column_reader *reader, size_t batch, uint32_t wanted)
