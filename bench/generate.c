@@ -1,9 +1,17 @@
 /*
- * Writes the benchmark's generated inputs: generate pebs|lbr|ibs SAMPLES SEED FILE
+ * Writes the benchmark's generated inputs: generate KIND SAMPLES SEED FILE
  *
- * All show one made-up program of 2,000 functions. Its call paths and hot spots are skewed, as real ones are,
+ * The kinds pebs, lbr and ibs show one made-up program of 2,000 functions. Its call paths and hot spots are
+ skewed, as real ones are,
  * and do not depend on the number of samples. Data addresses are scattered evenly over 4 GiB.
+ *
+ * The kind named is pebs with its functions named by a JIT map, perf-4000.map. In the kinds stacks and
+ branches,
+ * nearly every stack or branch differs from all others. In forks, each sample is from the child of the one
+ before.
+
  */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/parse.h"
@@ -36,6 +44,7 @@ struct program {
     struct gen *file;
     struct random random;
     struct path paths[PATHS];
+    int32_t forks;
 };
 
 static uint32_t skewed_below(struct random *random, uint32_t limit)
@@ -133,6 +142,42 @@ static void write_lbr(struct program *program, struct gen_sample sample, const s
     gen_sample_with(program->file, &sample);
 }
 
+static uint64_t any_site(struct random *random)
+{
+    return site(random_below(random, FUNCTIONS), random_below(random, 20));
+}
+
+static void write_new_stack(struct program *program, struct gen_sample sample, const struct path *path)
+{
+    struct path own = {.depth = MAX_CALLERS, .function = path->function};
+    for (uint32_t i = 0; i < MAX_CALLERS; i++)
+        own.callers[i] =
+            i < path->depth && i < MAX_CALLERS / 2 ? path->callers[i] : any_site(&program->random);
+    write_pebs(program, sample, &own);
+}
+
+static void write_new_branches(struct program *program, struct gen_sample sample, const struct path *path)
+{
+    (void)path;
+    struct gen_branch branches[BRANCH_DEPTH];
+    for (size_t i = 0; i < BRANCH_DEPTH; i++)
+        branches[i] = (struct gen_branch){any_site(&program->random), any_site(&program->random),
+                                          .predicted = true, .cycles = 3};
+    sample.branches = (struct gen_branches){branches, BRANCH_DEPTH};
+    gen_sample_with(program->file, &sample);
+}
+
+static void write_child(struct program *program, struct gen_sample sample, const struct path *path)
+{
+    int32_t parent = program->forks ? PID + THREADS + program->forks : PID;
+    sample.pid = sample.tid = PID + THREADS + ++program->forks;
+    sample.time = 0;
+    gen_fork(program->file, .pid = sample.pid, .parent = parent);
+    gen_mmap(program->file, .pid = sample.pid, .start = DATA + DATA_SIZE, .length = 4096, .path = "//anon",
+             .data = true);
+    write_pebs(program, sample, path);
+}
+
 typedef void (*sample_writer)(struct program *program, struct gen_sample sample, const struct path *path);
 
 static sample_writer open_file(struct program *program, const char *kind, const char *path)
@@ -144,21 +189,32 @@ static sample_writer open_file(struct program *program, const char *kind, const 
         gen_event(g, EVENT_IBS_OP, .period = 100003, .fields = BASIC_FIELDS | SAMPLE_RAW);
         return write_ibs;
     }
-    if (strcmp(kind, "lbr") == 0) {
+    if (has_word("lbr branches", kind)) {
         gen_event(g, EVENT_CYCLES, .period = 100003, .fields = BASIC_FIELDS | SAMPLE_BRANCH_STACK,
                   .branch_type = BRANCH_ANY);
-        return write_lbr;
+        return strcmp(kind, "lbr") == 0 ? write_lbr : write_new_branches;
     }
     gen_event(g, EVENT_MEM_LOADS, .config1 = 30, .period = 10007, .fields = MEMORY_FIELDS | SAMPLE_CALLCHAIN);
     gen_event(g, EVENT_MEM_STORES, .period = 10007, .fields = MEMORY_FIELDS | SAMPLE_CALLCHAIN);
-    return write_pebs;
+    return strcmp(kind, "stacks") == 0  ? write_new_stack
+           : strcmp(kind, "forks") == 0 ? write_child
+                                        : write_pebs;
 }
 
-static void start_program(struct gen *g)
+static bool write_names(void)
+{
+    AUTO_FREE char *path = xformat("perf-%d.map", PID);
+    FILE *map = fopen(path, "we");
+    for (uint32_t i = 0; map && i < FUNCTIONS; i++)
+        fprintf(map, "%" PRIx64 " %x function_%u\n", CODE + (uint64_t)i * FUNCTION_SIZE, FUNCTION_SIZE, i);
+    return map && fclose(map) == 0;
+}
+
+static void start_program(struct gen *g, bool named)
 {
     gen_comm(g, .pid = PID, .name = "server", .exec = true);
     gen_mmap(g, .pid = PID, .start = CODE, .length = (uint64_t)FUNCTIONS * FUNCTION_SIZE, .offset = 0x1000,
-             .path = "/generated/server");
+             .path = named ? "//anon" : "/generated/server");
     gen_mmap(g, .pid = PID, .start = DATA, .length = DATA_SIZE, .path = "//anon", .data = true);
     for (int32_t thread = 1; thread < THREADS; thread++)
         gen_fork(g, .pid = PID, .tid = PID + thread);
@@ -190,15 +246,17 @@ int main(int count, char **words)
 {
     uint64_t samples;
     AUTO_FREE struct program *program = xcalloc(1, sizeof *program);
-    if (count != 5 || !has_word("pebs lbr ibs", words[1]) || !parse_unsigned(span_of(words[2]), &samples) ||
+    if (count != 5 || !has_word("pebs lbr ibs named stacks branches forks", words[1]) ||
+        !parse_unsigned(span_of(words[2]), &samples) ||
         !parse_unsigned(span_of(words[3]), &program->random.state)) {
-        fputs("usage: generate pebs|lbr|ibs SAMPLES SEED FILE\n", stderr);
+        fputs("usage: generate pebs|lbr|ibs|named|stacks|branches|forks SAMPLES SEED FILE\n", stderr);
         return 2;
     }
     make_paths(program);
     sample_writer write = open_file(program, words[1], words[4]);
-    start_program(program->file);
+    bool named = strcmp(words[1], "named") == 0;
+    start_program(program->file, named);
     write_samples(program, write, samples);
     gen_close(program->file);
-    return 0;
+    return named && !write_names();
 }

@@ -4,6 +4,7 @@
 -- Looked-up columns are scalar subqueries, which cost nothing when a query does not use them.
 -- A table joins its recording both by range and by equality, so that SQLite can go from a recording to
 -- its rows, or from a row to its recording, without a scan.
+-- A computed id is CAST, since SQLite builds an index for a join only on a column that has a type.
 
 CREATE VIEW recordings AS
 SELECT id AS recording_id, name, path, digest, hostname, os_release, perf_version, arch, cpu_desc, cpuid, nr_cpus,
@@ -35,13 +36,14 @@ WITH RECURSIVE
         WHERE mapping & 0xffffffff <= forks.last_mapping_id AND NOT EXISTS (
             SELECT 1 FROM _unmappings u
             WHERE u.mapping_id = mapping AND u.process_id = process & 0xffffffff
-                AND u.last_mapping_id < forks.last_mapping_id))
+                AND u.last_mapping_id < forks.last_mapping_id)),
+    typed AS MATERIALIZED (SELECT CAST(process AS INTEGER) AS process, mapping, since FROM held)
 SELECT process AS process_id, (m.id >> 32) + 1 AS recording_id, start_addr, end_addr, file_offset, dso,
     since AS start_time,
     coalesce(
         (SELECT time FROM _unmappings u WHERE u.mapping_id = m.id AND u.process_id = ifnull(process & 0xffffffff, 0)),
         (SELECT end_time FROM _processes WHERE id = process)) AS end_time
-FROM held JOIN _mappings m ON m.id = held.mapping;
+FROM typed JOIN _mappings m ON m.id = typed.mapping;
 
 CREATE VIEW binaries AS
 SELECT (id >> 32) + 1 AS recording_id, dso, build_id, symbols_from, samples, problem, id AS binary_id FROM _binaries;
@@ -69,12 +71,12 @@ FROM _locations l;
 
 CREATE VIEW _sample_rows AS
 SELECT s.id AS sample_id, r.id AS recording_id,
-    (SELECT r.base + event_id FROM _contexts WHERE id = r.base + s.context_id) AS event_id,
+    (SELECT CAST(r.base + event_id AS INTEGER) FROM _contexts WHERE id = r.base + s.context_id) AS event_id,
     (SELECT e.name FROM _contexts c JOIN _events e ON e.id = r.base + c.event_id
         WHERE c.id = r.base + s.context_id) AS event,
     s.time,
     (SELECT cpu FROM _contexts WHERE id = r.base + s.context_id) AS cpu,
-    (SELECT r.base + process_id FROM _contexts WHERE id = r.base + s.context_id) AS process_id,
+    (SELECT CAST(r.base + process_id AS INTEGER) FROM _contexts WHERE id = r.base + s.context_id) AS process_id,
     (SELECT pid FROM _contexts WHERE id = r.base + s.context_id) AS pid,
     (SELECT tid FROM _contexts WHERE id = r.base + s.context_id) AS tid,
     (SELECT comm FROM _contexts WHERE id = r.base + s.context_id) AS comm,
@@ -91,8 +93,8 @@ SELECT s.id AS sample_id, r.id AS recording_id,
     (SELECT symbol FROM _source_rows WHERE id = r.base + s.code_id) AS symbol,
     (SELECT file FROM _source_rows WHERE id = r.base + s.code_id) AS file,
     (SELECT line FROM _sources WHERE id = r.base + s.code_id) AS line,
-    r.base + s.stack_id AS stack_id,
-    (SELECT r.base + binary_id FROM _code WHERE id = r.base + s.code_id) AS binary_id,
+    CAST(r.base + s.stack_id AS INTEGER) AS stack_id,
+    (SELECT CAST(r.base + binary_id AS INTEGER) FROM _code WHERE id = r.base + s.code_id) AS binary_id,
     r.base, r.line_mask, s.context_id, s.interrupt_id, s.access_id, s.latency, s.area_id, s.addr, s.phys_addr,
     s.latencies, s.ibs_valid, s.ibs_ctl, s.ibs_data, s.ibs_data2, s.ibs_data3, s.ibs_target
 FROM _recordings r JOIN _samples s ON s.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (s.id >> 32) + 1;
@@ -243,7 +245,7 @@ SELECT s.sample_id, s.event_id, s.period, s.stack_id, s.recording_id, f.depth, f
 FROM samples s CROSS JOIN stack_frames f ON f.stack_id = s.stack_id;
 
 CREATE VIEW branches AS
-SELECT b.id AS sample_id, r.id AS recording_id, r.base + e.event_id AS event_id, j.key AS position,
+SELECT b.id AS sample_id, r.id AS recording_id, CAST(r.base + e.event_id AS INTEGER) AS event_id, j.key AS position,
     (SELECT ip FROM _locations WHERE id = r.base + e.from_id) AS from_ip,
     (SELECT ip FROM _locations WHERE id = r.base + e.to_id) AS to_ip,
     (SELECT dso FROM _location_rows WHERE id = r.base + e.from_id) AS from_dso,
@@ -260,7 +262,7 @@ CROSS JOIN json_each(b.entries) j
 CROSS JOIN _edges e ON e.id = r.base + (j.value >> 16);
 
 CREATE VIEW branch_edges AS
-SELECT r.id AS recording_id, r.base + e.event_id AS event_id,
+SELECT r.id AS recording_id, CAST(r.base + e.event_id AS INTEGER) AS event_id,
     (SELECT dso FROM _code_rows WHERE id = r.base + f.code_id) AS from_dso,
     (SELECT dso_offset FROM _code_rows WHERE id = r.base + f.code_id) AS from_offset,
     (SELECT symbol FROM _source_rows WHERE id = r.base + f.code_id) AS from_symbol,
