@@ -1,9 +1,10 @@
 /* Several commands on one database. */
-#include <fcntl.h>
 #include <unistd.h>
 
+#include "export/text/formats.h"
 #include "faults/bad_luck.h"
-#include "store/transaction.h"
+#include "ingest/import.h"
+#include "query/reports.h"
 
 /* Shell that starts an import and keeps it unfinished until `finish`. `await FILE` is for a notice of
  * waiting. */
@@ -96,16 +97,60 @@ TEST(a_reader_sees_one_state_while_an_import_waits_for_it)
     assert_text(whole_recordings(), "earlier\nnext");
 }
 
-/* `perfdb import --binaries .` looks into every file of the folder, and so into perf.db. */
-TEST(closing_another_descriptor_of_the_database_keeps_its_lock)
+/* The export's first write waits for the reader of the pipe, with most of its reports still to come. */
+TEST_EACH(an_export_sees_one_state_of_a_wal_database_while_its_recording_is_removed, 2)
 {
-    struct monitor monitor = {0};
-    struct transaction transaction;
+    const char *format = _i ? "html" : "json --limit 0";
+    need_program("sqlite3");
+    write_workload("perf.data", 40000, 2);
+    import("perf.data");
+    must(run("sqlite3", "perf.db", "PRAGMA journal_mode = WAL"));
+    must(shell("perfdb export %s >expected; mkfifo pipe; perfdb export %s >pipe & exec 3<pipe;"
+               "dd bs=1 count=1 status=none <&3 >actual; perfdb remove 1; cat <&3 >>actual; wait $!;"
+               "cmp expected actual",
+               format, format));
+    assert_sql("SELECT count(*) FROM recordings", "0");
+}
+
+TEST(all_threads_of_a_report_see_one_state_of_a_wal_database)
+{
+    need_program("sqlite3");
+    write_workload("perf.data", 140000, 2);
+    import("perf.data");
+    must(run("sqlite3", "perf.db", "PRAGMA journal_mode = WAL"));
+    const char *expected = must(perfdb("mem", "--format", "csv"));
+    static const struct monitor no_monitor;
+    AUTO_SESSION session = {0};
+    AUTO_OUTPUT output = {0};
+    struct row_writer *writer = NULL;
+    ck_assert_ptr_null(session_open(&session, "perf.db", &no_monitor));
+    must(perfdb("remove", "1"));
+    ck_assert_ptr_null(output_open(&output, "mem.csv"));
+    ck_assert_ptr_null(row_writer_create("csv", &output, (struct terminal){0}, &writer));
+    struct request request = {.session = &session, .monitor = &no_monitor};
+    ck_assert_ptr_null(report_run(find_report("mem"), &request, &writer->sink));
+    row_writer_destroy(writer, true);
+    ck_assert_ptr_null(output_finish(&output, NULL));
+    assert_text(read_file("mem.csv", NULL), expected);
+}
+
+/*
+ * `--binaries .` looks into every file of the folder. If it closed a descriptor of perf.db, that would drop
+ * the import's lock.
+ */
+TEST(the_search_for_binaries_keeps_the_lock_on_the_database)
+{
+    static const struct monitor no_monitor;
+    AUTO_TRANSACTION transaction = NO_TRANSACTION;
+    struct symbol_options symbols = {.binary_folders = {(const char *[]){"."}, 1, 1},
+                                     .database_path = "perf.db"};
+    struct import_options options = {"perf.db", &transaction, .symbols = &symbols, .monitor = &no_monitor};
     need_program("sqlite3");
     start_with_earlier_recording();
-    ck_assert_ptr_null(transaction_begin(&transaction, "perf.db", CHANGE_EXISTING, &monitor));
-    ck_assert_int_eq(close(open("perf.db", O_RDONLY | O_CLOEXEC)), 0);
+    must(shell("ln perf.db link; cp '%s' renamed", data_file("kvstore.elf")));
+    ck_assert_ptr_null(transaction_begin(&transaction, "perf.db", CHANGE_EXISTING, &no_monitor));
+    ck_assert_ptr_null(import_recording(data_file("pebs.data"), &options, &(struct import_result){0}));
     assert_contains(run("sqlite3", "perf.db", "SELECT name FROM recordings").err, "locked");
-    transaction_end(&transaction);
-    assert_text(must(run("sqlite3", "perf.db", "SELECT name FROM recordings")), "earlier\n");
+    ck_assert_ptr_null(transaction_commit(&transaction));
+    assert_sql("SELECT count(symbol) > 0 FROM samples", "1");
 }

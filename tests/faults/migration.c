@@ -1,98 +1,134 @@
-/* Later formats, made up here, applied to a database of today's. */
-#include <signal.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
+/* Databases that a release wrote, from tests/data. */
 #include "faults/bad_luck.h"
-#include "store/format.h"
+#include "store/database.h"
 
-static const char add_column[] = "ALTER TABLE _recordings ADD COLUMN old_note TEXT DEFAULT 'kept'";
-static const char rename_column[] = "ALTER TABLE _recordings RENAME COLUMN old_note TO note";
-
-/* Today's format with two more steps, and a view of what they add. */
-static struct format later_format(const char *second_step)
+/* Makes perf.db, with what the user has added to it, and a copy as before.db. */
+static void start_with_format_1(const char *additions)
 {
-    struct format format = format_current();
-    const char **steps = keep(xcalloc((size_t)format.version + 1, sizeof *steps));
-    memcpy(steps, format.migrations, ((size_t)format.version - 1) * sizeof *steps);
-    steps[format.version - 1] = add_column;
-    steps[format.version] = second_step;
-    return (struct format){
-        format.version + 2, format.tables,
-        formatted("%s CREATE VIEW notes AS SELECT name, note FROM _recordings;", format.views), steps};
+    need_program("xz");
+    need_program("sqlite3");
+    must(shell("xz -dc '%s' >perf.db", data_file("format-1.db.xz")));
+    must(run("sqlite3", "perf.db", additions));
+    must(run("cp", "perf.db", "before.db"));
 }
 
-static void die(__attribute__((unused)) sqlite3_context *context, __attribute__((unused)) int count,
-                __attribute__((unused)) sqlite3_value **values)
+/* The reports read the chunks, so this fails if the migration packed them wrongly. */
+static const char *answers(const char *prefix, const char *options)
 {
-    raise(SIGKILL);
+    return must(
+        shell("exec 2>notes; for report in 'mem -r pebs --by symbol,data_member,level' 'ibs -r ibs' "
+              "'sharing -r pebs' 'stacks -r pebs --time 0,1' 'branches -r lbr' 'top -r ibs --where cpu=1'; "
+              "do %s perfdb $report --format csv %s; done",
+              prefix, options));
 }
 
-/* Returns the error's message, or "". */
-static const char *upgrade(struct format format)
+static const char *fresh_answers(void)
 {
-    struct monitor monitor = {0};
-    struct database *database;
-    ck_assert_ptr_null(database_connect("perf.db", "perf.db", &monitor, &database));
-    sqlite3_create_function(database->sqlite, "die", 0, SQLITE_UTF8, NULL, die, NULL, NULL);
-    struct error *error = format_upgrade(database, format);
-    const char *message = formatted("%s", error ? error->message : "");
-    error_free(error);
-    database_close(database);
-    return message;
+    must(shell("for name in pebs ibs lbr; do perfdb import -q -d fresh.db --name $name --binaries '%s' "
+               "'%s'$name.data; done",
+               data_file(""), data_file("")));
+    return answers("", "-d fresh.db");
 }
 
-TEST(an_older_database_goes_through_each_step_once)
+TEST(a_migrated_database_answers_as_a_fresh_one)
 {
-    struct format format = later_format(rename_column);
-    start_with_earlier_recording();
-    assert_text(upgrade(format), "");
-    assert_text(upgrade(format), "");
-    assert_sql("PRAGMA user_version", formatted("%d", format.version));
-    assert_sql("SELECT * FROM notes", "earlier|kept");
-    assert_text(whole_recordings(), "earlier");
-    assert_exit(perfdb("info"), 1, "Use a newer perfdb");
+    start_with_format_1("");
+    assert_exit(perfdb("info"), 0, "upgrading from format version 1");
+    assert_lacks(perfdb("info").err, "upgrading");
+    assert_text(answers("", ""), fresh_answers());
+    assert_text(sql("SELECT count(*) FROM _chunks"), sql_in("fresh.db", "SELECT count(*) FROM _chunks"));
+}
+
+TEST(a_database_that_cannot_be_written_still_answers)
+{
+    start_with_format_1("");
+    const char *expected = fresh_answers();
+    const char *prefix = without_privileges();
+    must(run("chmod", "a-w", "perf.db"));
+    assert_text(answers(prefix, ""), expected);
+    assert_contains(read_file("notes", NULL), "stays at format version 1");
+    assert_text(
+        must(shell("%s perfdb query --format csv 'SELECT max(binary_id) FROM samples'", prefix)),
+        must(perfdb("query", "--format", "csv", "-d", "fresh.db", "SELECT max(binary_id) FROM samples")));
+    must(shell("%s perfdb export parquet -r all -o fleet", prefix));
+    must(run("cmp", "perf.db", "before.db"));
 }
 
 TEST(what_a_user_added_outlives_a_migration)
 {
-    need_program("sqlite3");
-    start_with_earlier_recording();
-    must(run(
-        "sqlite3", "perf.db",
+    start_with_format_1(
         "CREATE TABLE remarks (text); CREATE VIEW \"my count\" AS SELECT count(*) AS n FROM samples -- all\n;"
+        "CREATE INDEX by_time ON _samples (time);"
         "CREATE TRIGGER remark INSTEAD OF INSERT ON \"my count\" BEGIN INSERT INTO remarks VALUES (new.n); "
-        "END"));
-    assert_text(upgrade(later_format(rename_column)), "");
-    must(run("sqlite3", "perf.db", "INSERT INTO \"my count\" VALUES ('slow')"));
-    assert_sql("SELECT * FROM \"my count\", remarks", "300|slow");
-}
-
-TEST(a_step_that_fails_undoes_those_before_it)
-{
-    start_with_earlier_recording();
-    assert_contains(upgrade(later_format("DELETE FROM _samples; SELECT missing")), "missing");
-    must(run("cmp", "perf.db", "earlier.db"));
-}
-
-TEST(a_migration_that_is_killed_is_undone)
-{
-    start_with_earlier_recording();
-    pid_t child = fork();
-    if (!child)
-        _exit(*upgrade(later_format(
-            "PRAGMA cache_size = 1; UPDATE _samples SET ibs_ctl = zeroblob(9000); SELECT die()")));
-    int status;
-    ck_assert(waitpid(child, &status, 0) == child && WIFSIGNALED(status));
-    ck_assert_int_ne(run("cmp", "perf.db", "earlier.db").status, 0);
+        "END;"
+        "CREATE TRIGGER other INSTEAD OF INSERT ON events BEGIN INSERT INTO remarks VALUES (new.name); END");
     must(perfdb("info"));
-    must(run("cmp", "perf.db", "earlier.db"));
+    must(run("sqlite3", "perf.db",
+             "INSERT INTO \"my count\" VALUES ('slow'); INSERT INTO events (name) VALUES ('rare')"));
+    assert_text(sql("SELECT * FROM \"my count\""), sql_in("before.db", "SELECT count(*) FROM samples"));
+    assert_sql("SELECT * FROM remarks; PRAGMA integrity_check", "slow\nrare\nok");
+    assert_sql("SELECT tbl_name FROM sqlite_schema WHERE name = 'by_time'", "_samples");
+}
+
+static const struct {
+    const char *additions, *query, *answer;
+} clashes[] = {
+    {"CREATE VIEW _chunks AS SELECT 7 AS n; CREATE VIEW outer_view AS SELECT n + 1 FROM _chunks",
+     "SELECT * FROM _chunks_user, outer_view", "7|8"},
+    {"CREATE TABLE \"_CHUNKS\" (n); INSERT INTO _chunks VALUES (7); CREATE TABLE _chunks_user (taken)",
+     "SELECT * FROM _chunks_user_user", "7"},
+    {"CREATE TABLE own (n); CREATE UNIQUE INDEX _chunks ON own (n)",
+     "SELECT name, \"unique\" FROM pragma_index_list('own')", "_chunks_user|1"},
+    {"CREATE VIEW _chunks AS SELECT 7; CREATE VIEW broken AS SELECT * FROM missing",
+     "SELECT * FROM _chunks_user", "7"},
+};
+
+TEST_EACH(what_has_a_name_that_the_new_format_needs_is_renamed, LENGTH(clashes))
+{
+    start_with_format_1(clashes[_i].additions);
+    assert_exit(perfdb("mem", "-r", "pebs"), 0, "_chunks_user");
+    assert_sql(clashes[_i].query, clashes[_i].answer);
+}
+
+TEST(a_migration_corrects_the_made_up_times_of_off_cpu_samples)
+{
+    start_with_format_1("UPDATE _samples SET time = -4294967296 WHERE id = 5;"
+                        "UPDATE _recordings SET last_time = -4294967296 WHERE id = 1");
+    must(perfdb("info"));
+    assert_sql("SELECT sample_id FROM samples WHERE time IS NULL", "5");
+    assert_text(sql("SELECT last_time FROM recordings WHERE recording_id = 1"),
+                sql("SELECT max(time) FROM samples WHERE recording_id = 1"));
+}
+
+TEST_EACH(a_migration_that_is_killed_or_out_of_space_loses_nothing, 3)
+{
+    const char *fault = (const char *[]){"kill", "full", "io"}[_i];
+    static const char report[] = "mem -r pebs --format csv";
+    start_with_format_1("CREATE TABLE own AS SELECT 'kept'");
+    long moments = count_moments(fault, report);
+    const char *expected = must(shell("perfdb %s", report));
+    for (long moment = 1; moment <= moments; moment += MAX(moments / (long)tries(8), 1)) {
+        must(run("cp", "before.db", "perf.db"));
+        struct outcome outcome = run_with_fault(fault, moment, report);
+        if (!outcome.status || strcmp(fault, "full") == 0) /* with no space it answers from the old format */
+            assert_text(must(outcome), expected);
+        assert_text(must(shell("perfdb %s", report)), expected);
+        assert_sql("PRAGMA integrity_check; SELECT * FROM own", "ok\nkept");
+        assert_nothing_left_behind();
+    }
+}
+
+TEST(a_newer_database_is_refused)
+{
+    start_with_format_1(formatted("PRAGMA user_version = %d", store_format_version() + 1));
+    assert_exit(perfdb("info"), 1, "Use a newer perfdb");
+    must(run("cmp", "perf.db", "before.db"));
 }
 
 TEST(the_documented_format_version_is_the_current_one)
 {
     assert_contains(read_file(source_file("docs/limits.md"), NULL),
-                    formatted("The format version is %d.", format_current().version));
+                    formatted("The format version is %d.", store_format_version()));
 }
 
 static const char *private_schema(const char *database)
@@ -119,7 +155,7 @@ TEST(a_database_of_every_format_opens_whole)
 {
     need_program("xz");
     import("-d", "fresh.db", data_file("pebs.data"));
-    for (int version = 1; version <= format_current().version; version++) {
+    for (int version = 1; version <= store_format_version(); version++) {
         must(shell("xz -dc '%s' >perf.db", data_file(formatted("format-%d.db.xz", version))));
         must(perfdb("mem", "-r", "pebs"));
         assert_text(private_schema("perf.db"), private_schema("fresh.db"));

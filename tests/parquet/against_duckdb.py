@@ -22,6 +22,7 @@ EDGE_VALUES = """
     UPDATE _contexts SET comm = CASE id % 5 WHEN 0 THEN '' WHEN 1 THEN 'NULL' WHEN 2 THEN 'a,"b''' || char(10, 27)
         WHEN 3 THEN char(0xe9, 0x2028, 0x1f525) END;
     UPDATE _branch_stacks SET hw_index = nullif(id % 3, 0), counters = '[-9223372036854775807,0,7]';
+    DELETE FROM _chunks;
 """
 ODD_HOSTNAMES = ["../../etc", "a=b/c%2F", "NULL", "__HIVE_DEFAULT_PARTITION__", "007", "größe *?", "", None]
 

@@ -1,6 +1,7 @@
-/* The plans read the private tables, so they are held to the public views: every column, row by row. */
-#include "export/fleet/view_reader.h"
+/* The registry derives each column in C, so it is held to the public views: every column, row by row. */
 #include "parquet/fleet.h"
+#include "query/view_batches.h"
+#include "store/connection.h"
 #include "support/harness.h"
 
 static const struct monitor no_monitor;
@@ -10,19 +11,12 @@ static void succeed(struct error *error)
     ck_assert_msg(!error, "%s", error ? error->message : "");
 }
 
-static struct database *open_database(void)
-{
-    struct database *database = NULL;
-    succeed(database_open("perf.db", &no_monitor, &database));
-    return database;
-}
-
+/* Without their chunks, the engine reads the changed rows. */
 static void change_database(const char *statements)
 {
-    struct database *database = NULL;
+    AUTO_DATABASE *database = NULL;
     succeed(database_connect("perf.db", "perf.db", &no_monitor, &database));
-    succeed(database_run(database, statements));
-    database_close(database);
+    succeed(database_runf(database, "%s; DELETE FROM _chunks", statements));
 }
 
 static void import_host(unsigned number)
@@ -32,17 +26,6 @@ static void import_host(unsigned number)
 }
 
 typedef VEC(struct text) lines;
-
-static void add_cell(struct text *line, const char *name, const struct parquet_values *values, size_t row)
-{
-    size_t entry = values->codes ? values->codes[row] - 1 : row;
-    if (values->codes ? !values->codes[row] : !values->is_present[row])
-        text_format(line, "%s=NULL ", name);
-    else if (values->texts)
-        text_format(line, "%s='%s' ", name, values->texts[entry]);
-    else
-        text_format(line, "%s=%lld ", name, (long long)values->integers[entry]);
-}
 
 static int compare_lines(const void *a, const void *b)
 {
@@ -64,25 +47,46 @@ static const char *sorted(lines *rows)
     return keep(text_release(&all));
 }
 
-static const char *exported_rows(struct view_reader *reader)
+struct derived {
+    struct dataset *dataset;
+    enum view view;
+    lines rows;
+    uint64_t words[BATCH_ROWS];
+};
+
+static void add_cells(struct derived *derived, const struct column_info *column, const struct batch *batch,
+                      struct text *line)
 {
-    lines rows = {0};
-    for (succeed(view_reader_next(reader)); reader->rows; succeed(view_reader_next(reader))) {
-        size_t first = rows.count;
-        vec_extend(&rows, first + reader->rows);
-        for (size_t i = 0; i < reader->columns.count; i++) {
-            struct parquet_values values = view_reader_column(reader, i);
-            for (size_t row = first; row < rows.count; row++)
-                add_cell(&rows.items[row], reader->columns.items[i].name, &values, row - first);
-        }
+    struct column_cursor cursor = {.column = column};
+    AUTO_TEXT scratch = {0};
+    succeed(column_prepare(&cursor, derived->dataset));
+    column_read(&cursor, batch, derived->words);
+    batch_each (row, batch) {
+        struct value value = value_of_word(cursor.tables->texts, column->type, derived->words[row], &scratch);
+        if (value.type == VALUE_NULL)
+            text_format(line++, "%s=NULL ", column->name);
+        else if (value.type == VALUE_TEXT)
+            text_format(line++, "%s='%.*s' ", column->name, (int)value.text.length, value.text.text);
+        else
+            text_format(line++, "%s=%lld ", column->name, (long long)value.integer);
     }
-    return sorted(&rows);
+    vec_free(&cursor.by_id);
 }
 
-static const char *stored_rows(struct database *database, const char *view, int recording)
+static struct error *take_batch(void *context, const struct batch *batch)
+{
+    struct derived *derived = context;
+    size_t first = derived->rows.count;
+    vec_extend(&derived->rows, first + batch->count);
+    for (size_t i = 0; view_column(derived->view, i); i++)
+        add_cells(derived, view_column(derived->view, i), batch, derived->rows.items + first);
+    return NULL;
+}
+
+static const char *stored_rows(struct database *database, const char *view, uint32_t recording)
 {
     lines rows = {0};
-    struct select query = select_rows(database, "SELECT * FROM %s WHERE recording_id = %d", view, recording);
+    struct select query = select_rows(database, "SELECT * FROM %s WHERE recording_id = %u", view, recording);
     while (select_next(&query)) {
         struct text line = {0};
         for (int i = 0; i < sqlite3_column_count(query.statement); i++) {
@@ -96,47 +100,50 @@ static const char *stored_rows(struct database *database, const char *view, int 
     return sorted(&rows);
 }
 
-/* Returns whether the view's plan was used. */
-static bool compare_view(struct database *database, const struct exported_view *view, int recording,
-                         struct reader_limits limits)
-{
-    CLEANUP(view_reader_close) struct view_reader reader = {0};
-    succeed(view_reader_open(&reader, database, view, recording, limits));
-    assert_text(exported_rows(&reader), stored_rows(database, view->name, recording));
-    return reader.plan;
-}
-
 /* Of the newest recording. */
-static void compare_views(struct reader_limits limits)
+static void compare_views(void)
 {
-    struct database *database = open_database();
-    int recording = (int)strtol(sql("SELECT max(recording_id) FROM recordings"), NULL, 10);
-    for (size_t i = 0; exported_view_at(i); i++) {
-        const struct exported_view *view = exported_view_at(i);
-        ck_assert_msg(compare_view(database, view, recording, limits) == (view->plan != NULL),
-                      "the plan of %s lacks a column of the view", view->name);
+    AUTO_SESSION session = {0};
+    AUTO_SELECTION selection = {0};
+    struct request request = {.session = &session, .monitor = &no_monitor};
+    succeed(session_open(&session, "perf.db", &no_monitor));
+    succeed(select_samples(&request, SUBJECT_ALL_EVENTS, &selection));
+    for (enum view view = 0; view < VIEW_COUNT; view++) {
+        if (!view_has_batches(view))
+            continue;
+        AUTO_FREE struct derived *derived = xcalloc(1, sizeof *derived);
+        derived->dataset = selection.recordings.items->dataset;
+        derived->view = view;
+        succeed(read_view(&selection, view, (struct batch_taker){take_batch, derived}));
+        assert_text(sorted(&derived->rows),
+                    stored_rows(session.database, view_name(view), selection.recordings.items->row->id));
     }
-    database_close(database);
 }
 
-TEST(every_view_but_sample_frames_is_exported)
+TEST(the_registry_declares_every_column_of_every_view)
 {
     import_host(0);
-    AUTO_TEXT names = {0};
-    for (size_t i = 0; exported_view_at(i); i++)
-        text_format(&names, "'%s', ", exported_view_at(i)->name);
+    AUTO_TEXT declared = {0};
+    for (enum view view = 0; view < VIEW_COUNT; view++) {
+        AUTO_TEXT names = {0};
+        for (size_t i = 0; view_column(view, i); i++) {
+            text_add_item(&names, "\n", view_column(view, i)->name);
+            ck_assert_msg(*view_column(view, i)->meaning, "%s has no meaning", view_column(view, i)->name);
+        }
+        assert_text(text_string(&names), sql("SELECT name FROM pragma_table_info('%s')", view_name(view)));
+        text_format(&declared, "'%s', ", view_name(view));
+    }
     assert_text(sql("SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT IN (%s'') "
                     "AND name NOT GLOB '_*'",
-                    text_string(&names)),
-                "sample_frames");
+                    text_string(&declared)),
+                "");
 }
 
-TEST_EACH(plans_equal_the_views, HOST_KINDS)
+TEST_EACH(the_registry_derives_what_the_views_show, HOST_KINDS)
 {
     import_host(HOST_KINDS + (unsigned)_i);
     import_host((unsigned)_i);
-    compare_views((struct reader_limits){.group_rows = 1000, .cached_keys = 1000});
-    compare_views((struct reader_limits){.group_rows = 37, .cached_keys = 5});
+    compare_views();
 }
 
 /* A hash of the row's id, which stands in for random(), since that has no seed. */
@@ -147,11 +154,11 @@ TEST_EACH(plans_equal_the_views, HOST_KINDS)
 TEST(every_bit_of_the_registers_is_read_as_the_view_reads_it)
 {
     import_host(HOST_IBS_OP);
-    change_database("UPDATE _samples SET ibs_valid = " NOISE(7919) " >> 5 & 1023");
+    change_database("UPDATE _samples SET ibs_valid = " NOISE(7919) " >> 5 & 4095");
     change_database("UPDATE _samples SET ibs_data = " NOISE(104729) ", ibs_data2 = " NOISE(611953));
     change_database("UPDATE _samples SET ibs_data3 = iif(id % 9, " NOISE(1299709) ", 0)");
     change_database("UPDATE _samples SET latencies = iif(id % 7, " NOISE(3571) " & 0xffffffff, 0)");
-    compare_views((struct reader_limits){.group_rows = 100, .cached_keys = 100});
+    compare_views();
 }
 
 TEST(unfilled_slots_and_counters_of_branches_keep_their_places)
@@ -166,7 +173,7 @@ TEST(unfilled_slots_and_counters_of_branches_keep_their_places)
     gen_close(g);
     import("perf.data");
     assert_sql("SELECT position, counters FROM branches", "0|5\n2|-1");
-    compare_views((struct reader_limits){.group_rows = 1, .cached_keys = 1});
+    compare_views();
 }
 
 TEST_EACH(forks_inherit_the_mappings_that_the_view_gives_them, 8)
@@ -198,7 +205,7 @@ TEST_EACH(forks_inherit_the_mappings_that_the_view_gives_them, 8)
     assert_sql("SELECT (SELECT count(*) FROM mappings) > (SELECT count(*) FROM _mappings), count(*) > 0 "
                "FROM _unmappings",
                "1|1");
-    compare_views((struct reader_limits){.group_rows = 50, .cached_keys = 10});
+    compare_views();
 }
 
 TEST(the_interrupted_code_of_a_precise_sample_is_looked_up)
@@ -211,27 +218,17 @@ TEST(the_interrupted_code_of_a_precise_sample_is_looked_up)
     gen_close(g);
     import("perf.data");
     assert_sql("SELECT interrupt_symbol FROM samples", "bpf_prog_filter");
-    compare_views((struct reader_limits){.group_rows = 1, .cached_keys = 1});
-}
-
-TEST(a_column_that_a_plan_lacks_is_still_exported)
-{
-    import_host(HOST_PEBS);
-    change_database("DROP VIEW samples; CREATE VIEW samples AS SELECT *, time / 2 AS half FROM _sample_rows");
-    struct database *database = open_database();
-    static const struct lookup_plan *const no_lookups[] = {NULL};
-    const struct view_plan plan = {.sql = samples_plan.sql, .lookups = no_lookups};
-    ck_assert(!compare_view(database, &(struct exported_view){"samples", &plan}, 1,
-                            (struct reader_limits){.group_rows = 64}));
-    database_close(database);
+    compare_views();
 }
 
 TEST(malformed_text_is_repaired)
 {
-    CLEANUP(batch_free) struct batch batch = {0};
-    batch_add_field(&batch, "symbol", true, true);
-    field_set_text(batch.fields.items, batch_add_rows(&batch, 1), "a\xff");
-    assert_text(field_values(batch.fields.items, 1).texts[0], "a\xef\xbf\xbd");
+    import_host(HOST_PEBS);
+    change_database("UPDATE _contexts SET comm = CAST(x'61ff' AS TEXT)");
+    AUTO_SESSION session = {0};
+    succeed(session_open(&session, "perf.db", &no_monitor));
+    succeed(dataset_load(session.datasets, TABLE_BIT(TABLE_CONTEXTS)));
+    assert_text(session.datasets->tables.contexts.items[1].comm, "a\xef\xbf\xbd");
 }
 
 static const struct {

@@ -259,7 +259,7 @@ static void add_events(struct gen *g, enum scene_kind kind)
     }
 }
 
-void import_scene(const char *name, enum scene_kind kind, uint64_t seed)
+void import_long_scene(const char *name, enum scene_kind kind, uint64_t seed, int samples)
 {
     static void (*const add_details[])(struct scene *, struct gen_sample *) = {add_pebs, add_ibs,
                                                                                add_branches};
@@ -269,12 +269,17 @@ void import_scene(const char *name, enum scene_kind kind, uint64_t seed)
                       .time = 1000000000 * (1 + seed % 5)};
     add_events(s.g, kind);
     start_processes(s.g);
-    for (int i = 0; i < SAMPLES; i++) {
+    for (int i = 0; i < samples; i++) {
         struct gen_sample sample = random_sample(&s);
         add_details[kind](&s, &sample);
         gen_sample_with(s.g, &sample);
     }
     close_and_import(s.g, name);
+}
+
+void import_scene(const char *name, enum scene_kind kind, uint64_t seed)
+{
+    import_long_scene(name, kind, seed, SAMPLES);
 }
 
 void import_scenes(enum scene_kind kind, uint64_t seed)

@@ -11,6 +11,7 @@ enum scene_kind { SCENE_PEBS, SCENE_IBS, SCENE_LBR };
  * unmapped code, recursion, a shared mapping, and periods that differ by orders of magnitude.
  */
 void import_scene(const char *name, enum scene_kind kind, uint64_t seed);
+void import_long_scene(const char *name, enum scene_kind kind, uint64_t seed, int samples);
 /* Imports `first`, `other` and `second`, of which `other` has another unit and fewer samples. */
 void import_scenes(enum scene_kind kind, uint64_t seed);
 

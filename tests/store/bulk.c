@@ -50,16 +50,18 @@ TEST(rows_of_any_width_read_back_whole_and_leave_the_schema_as_it_was)
     assert_sql("PRAGMA integrity_check", "ok");
 }
 
-TEST(a_parallel_scan_gives_what_a_single_one_does)
+TEST(a_parallel_scan_of_chunks_gives_what_one_thread_reads_from_the_rows)
 {
     import(data_file("pebs.data"));
     write_large("perf.data", 2);
     import("perf.data");
     import(data_file("lbr.data"));
     static const char *const reports[] = {"mem --by symbol,level", "top", "stacks --limit 200"};
-    for (size_t i = 0; i < LENGTH(reports); i++) /* a filter, even one that keeps all, makes it single */
+    need_program("sqlite3");
+    must(shell("cp perf.db rows.db; sqlite3 rows.db 'DELETE FROM _chunks'"));
+    for (size_t i = 0; i < LENGTH(reports); i++)
         assert_text(must(shell("perfdb %s -r 2 --format csv", reports[i])),
-                    must(shell("perfdb %s -r 2 --format csv --pid 7", reports[i])));
+                    must(shell("taskset -c 0 perfdb %s -r 2 --format csv -d rows.db", reports[i])));
     assert_contains(must(perfdb("top", "-r", "2", "--by", "pid", "--format", "csv")),
                     formatted("\n7,%d,", MANY));
 }

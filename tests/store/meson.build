@@ -1,3 +1,5 @@
 suites += {'store': files(
   'bulk.c',
+  'joins.c',
+  'packing.c',
 )}
