@@ -9,9 +9,14 @@
 
 enum { LOAD = 2, HIT = 2, MISS = 4 };
 
+static struct memory_access decode(uint64_t data_src)
+{
+    return decode_data_src(data_src, VENDOR_INTEL);
+}
+
 static const char *level_of(uint64_t data_src)
 {
-    struct memory_access access = decode_data_src(LOAD | data_src);
+    struct memory_access access = decode(LOAD | data_src);
     return formatted("%s%s%s", access.missed_level ? "missed " : "", access.remote == MAYBE_YES ? "remote " : "",
                      access.level ?: access.missed_level ?: "unknown");
 }
@@ -44,7 +49,7 @@ TEST(only_a_miss_bit_makes_a_missed_level)
 {
     assert_text(level_of(MASK(0x40 | MISS)), "missed L3");
     assert_text(level_of(NUMBER(9) | REMOTE | HOPS(1)), "remote CXL");
-    ck_assert_int_eq(decode_data_src(LOAD | MASK(0x40 | MISS)).remote, MAYBE_UNKNOWN);
+    ck_assert_int_eq(decode(LOAD | MASK(0x40 | MISS)).remote, MAYBE_UNKNOWN);
 }
 
 TEST(another_core_complex_of_the_same_node_is_not_remote)
@@ -57,23 +62,23 @@ TEST(hitm_outranks_the_other_snoop_bits)
 {
     static const char *const names[] = {NULL, "none", "hit", "miss", "hitm"};
     for (unsigned bit = 0; bit < LENGTH(names); bit++) {
-        assert_text(decode_data_src(FIELD(1U << bit, 19)).snoop, names[bit]);
-        assert_text(decode_data_src(FIELD(1U << bit | 16, 19) | FIELD(3, 38)).snoop, "hitm");
+        assert_text(decode(FIELD(1U << bit, 19)).snoop, names[bit]);
+        assert_text(decode(FIELD(1U << bit | 16, 19) | FIELD(3, 38)).snoop, "hitm");
     }
-    assert_text(decode_data_src(FIELD(1, 38)).snoop, "fwd");
-    assert_text(decode_data_src(FIELD(2, 38)).snoop, "peer");
+    assert_text(decode(FIELD(1, 38)).snoop, "fwd");
+    assert_text(decode(FIELD(2, 38)).snoop, "peer");
 }
 
 TEST(flags_are_unknown_where_the_kernel_says_so)
 {
-    ck_assert_int_eq(decode_data_src(LOAD | FIELD(1, 24)).locked, MAYBE_UNKNOWN);
-    ck_assert_int_eq(decode_data_src(LOAD).locked, MAYBE_NO);
-    ck_assert_int_eq(decode_data_src(LOAD).blocked_by_data, MAYBE_UNKNOWN);
-    ck_assert_int_eq(decode_data_src(LOAD | FIELD(2, 40)).blocked_by_data, MAYBE_YES);
-    ck_assert_int_eq(decode_data_src(LOAD | FIELD(2, 40)).blocked_by_address, MAYBE_NO);
-    ck_assert_int_eq(decode_data_src(LOAD | FIELD(4, 40)).blocked_by_address, MAYBE_YES);
-    ck_assert_int_eq(decode_data_src(LOAD | FIELD(9, 46)).region, 9);
-    assert_text(decode_data_src(8).op, "prefetch");
-    assert_text(decode_data_src(16).op, "exec");
-    assert_text(decode_data_src(1).op, NULL);
+    ck_assert_int_eq(decode(LOAD | FIELD(1, 24)).locked, MAYBE_UNKNOWN);
+    ck_assert_int_eq(decode(LOAD).locked, MAYBE_NO);
+    ck_assert_int_eq(decode(LOAD).blocked_by_data, MAYBE_UNKNOWN);
+    ck_assert_int_eq(decode(LOAD | FIELD(2, 40)).blocked_by_data, MAYBE_YES);
+    ck_assert_int_eq(decode(LOAD | FIELD(2, 40)).blocked_by_address, MAYBE_NO);
+    ck_assert_int_eq(decode(LOAD | FIELD(4, 40)).blocked_by_address, MAYBE_YES);
+    ck_assert_int_eq(decode(LOAD | FIELD(9, 46)).region, 9);
+    assert_text(decode(8).op, "prefetch");
+    assert_text(decode(16).op, "exec");
+    assert_text(decode(1).op, NULL);
 }

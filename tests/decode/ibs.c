@@ -19,7 +19,7 @@ static const char *sources(const char *cpuid, uint32_t caps, bool remote, bool o
         struct gen_raw raw = ibs_op_raw(.caps = caps, .load = true, .dc_miss = true, .l2_miss = true,
                                         .source = code, .remote = remote, .owned = owned);
         ck_assert_int_eq(decode(raw, 68, cpuid, &op), IBS_OK);
-        struct memory_access access = decode_data_src(op.data_src);
+        struct memory_access access = decode_data_src(op.data_src, VENDOR_AMD);
         text_format(&all, "%s%s%s%s", code ? " " : "", access.level ?: "-",
                     access.remote == MAYBE_YES ? "+" : "", same_text(access.snoop, "hitm") ? "M" : "");
     }

@@ -97,7 +97,8 @@ static struct reading read_recording(const char *path)
     while (!error && !(error = reader_next(&reader, &timed)) && timed.record.type)
         reading.samples += timed.record.type == RECORD_SAMPLE;
     reading.refused = error;
-    reading.told_of_damage = diagnostics_show_damage(&diagnostics);
+    reading.told_of_damage =
+        diagnostics_show_loss(&diagnostics) || diagnostics.counts[DIAGNOSTIC_DAMAGED_HEADER];
     error_free(error);
     reader_close(&reader);
     diagnostics_free(&diagnostics);
@@ -179,7 +180,12 @@ TEST_EACH(import_keeps_and_tells_what_a_cut_left, LENGTH(forms))
         if (cut < whole.first_record)
             continue;
         write_file("cut.data", file, cut);
-        assert_exit(perfdb("import", "--name", formatted("%zu", cut), "cut.data"), 0, "incomplete");
+        struct outcome outcome = perfdb("import", "--name", formatted("%zu", cut), "cut.data");
+        if (!whole_samples(file, cut)) {
+            assert_exit(outcome, 1, "no sample could be read");
+            continue;
+        }
+        assert_exit(outcome, 0, "incomplete");
         assert_text(
             sql("SELECT count(sample_id), complete FROM recordings LEFT JOIN samples USING (recording_id) "
                 "WHERE name = '%zu'",

@@ -114,7 +114,7 @@ TEST(lists_of_ids_that_overlap_are_not_read_over_and_over)
 {
     write_events("perf.data", LIMIT_EVENTS, false);
     share_ids("perf.data", 1 << 22);
-    assert_exit(import_in_tight_quarters("perf.data"), 0, "an event's ids");
+    assert_exit(import_in_tight_quarters("perf.data"), 1, "an event's list of ids");
 }
 
 TEST(no_size_in_the_header_is_believed)
@@ -143,9 +143,9 @@ TEST_EACH(a_string_past_the_limit_costs_only_itself, 2)
     gen_event(g, EVENT_CYCLES);
     gen_sample(g, .pid = 7, .ip = 0x1000);
     gen_close(g);
-    assert_exit(import_in_tight_quarters("perf.data"), 0, _i ? "incomplete" : "");
-    assert_sql("SELECT length(hostname), samples FROM recordings",
-               _i ? "NULL|1" : formatted("%d|1", LIMIT_STRING_BYTES));
+    assert_exit(import_in_tight_quarters("perf.data"), 0, _i ? "header section is unreadable" : "");
+    assert_sql("SELECT length(hostname), samples, complete FROM recordings",
+               _i ? "NULL|1|1" : formatted("%d|1|1", LIMIT_STRING_BYTES));
 }
 
 static void add_zstd_frame(struct text *out, const void *bytes, size_t size)
@@ -158,7 +158,7 @@ static void add_zstd_frame(struct text *out, const void *bytes, size_t size)
 /* A run of large records that hold nothing but zeros. */
 static struct text frame_of_filler(void)
 {
-    enum { RECORD_SIZE = 1 << 15, FRAME_SIZE = 16 << 20, RECORD_SWITCH = 14 };
+    enum { RECORD_SIZE = 1 << 15, FRAME_SIZE = 16 << 20 };
     AUTO_FREE char *records = xcalloc(FRAME_SIZE, 1);
     struct text frame = {0};
     for (size_t at = 0; at < FRAME_SIZE; at += RECORD_SIZE) {
