@@ -23,7 +23,9 @@ const struct stitch_history *stitch_lbr(struct interner *threads, uint32_t proce
 {
     struct stitch_history wanted = {.key = {sample->tid, process_id}};
     struct stitch_history *history = intern_item(threads, struct stitch_history, &wanted.key, NULL);
-    int64_t overlap = find_overlap(history, sample, lbr_depth);
+    /* Architectural LBR has no index: the kernel writes -1 with PEBS, and otherwise leaves it 0. */
+    history->has_index |= sample->hw_index && sample->hw_index < lbr_depth;
+    int64_t overlap = history->has_index ? find_overlap(history, sample, lbr_depth) : -1;
     if (overlap < 0 || history->lost_callers.count + 2 * (size_t)RECORD_MAX_SIZE / 8 > LIMIT_STACK_DEPTH)
         history->lost_callers.count = 0;
     else

@@ -14,6 +14,7 @@ struct stitch_history {
         uint32_t process_id;
     } key;
     uint64_t hw_index;
+    bool has_index; /* some sample had one that is not 0 */
     VEC(struct branch) entries;
     VEC(uint64_t) lost_callers; /* outermost first */
 };
