@@ -1,4 +1,7 @@
 suites += {'cli': files(
+  '../faults/bad_luck.c',
+  'full_disk.c',
+  'hints.c',
   'import.c',
   'long_names.c',
   'output.c',
@@ -6,6 +9,7 @@ suites += {'cli': files(
   'pasted_sql.c',
   'plurals.c',
   'query.c',
+  'report_rows.c',
   'scripts.c',
   'setup_scripts.c',
   'typed_sql.c',

@@ -66,7 +66,8 @@ struct gen_raw ibs_op_raw_of(const struct gen_ibs_op *op)
     uint64_t data = op->comp_to_ret | at(op->tag_to_ret, 16) | at(op->is_return, 34) | at(op->taken, 35) |
                     at(op->mispredicted, 36) | at(op->branch, 37) | at(op->rip_invalid, 38) |
                     at(op->microcode, 40);
-    uint64_t data2 = (op->source & 7U) | at(op->remote, 4) | at(op->owned, 5) | at(op->source >> 3, 6);
+    uint64_t data2 = (op->source & 7U) | at(op->remote, 4) | at(op->owned, 5) | at(op->source >> 3, 6) |
+                     at(op->streaming, 8) | at(op->remote_socket, 9);
     return (struct gen_raw){
         caps,
         caps & 1 << 5 ? 8 : 7,

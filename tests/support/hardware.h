@@ -37,7 +37,13 @@ struct gen_access {
 uint64_t pebs_source_of(struct gen_access access);
 
 /* The capabilities that lead an IBS payload. */
-enum { IBS_CAPS_ZEN2 = 0x3ff, IBS_CAPS_ZEN3 = 0x3ff, IBS_CAPS_ZEN4 = 0xbff, IBS_CAPS_ZEN5 = 0x81bff };
+enum {
+    IBS_CAPS_ZEN2 = 0x3ff,
+    IBS_CAPS_ZEN3 = 0x3ff,
+    IBS_CAPS_ZEN4 = 0xbff,
+    IBS_CAPS_ZEN5 = 0x81bff,
+    IBS_CAPS_ZEN6 = 0x91bff,
+};
 
 struct gen_ibs_op {
     uint32_t caps; /* default IBS_CAPS_ZEN4 */
@@ -50,6 +56,7 @@ struct gen_ibs_op {
     uint8_t size, open_requests; /* `size` in bytes */
     uint8_t source;
     bool remote, owned; /* a line that is not owned was modified */
+    bool streaming, remote_socket;
 };
 
 struct gen_ibs_fetch {

@@ -32,6 +32,7 @@
 #define CPUID_ZEN3 "AuthenticAMD,25,1,1"
 #define CPUID_ZEN4 "AuthenticAMD,25,17,1"
 #define CPUID_ZEN5 "AuthenticAMD,26,2,1"
+#define CPUID_ZEN6 "AuthenticAMD,26,80,0"
 
 /* The types in the default PMU mappings. */
 enum { PMU_CPU_ATOM = 8, PMU_IBS_FETCH = 10, PMU_IBS_OP = 11 };

@@ -65,6 +65,19 @@ static void put_branches(struct packet *out, uint64_t type, const struct gen_sam
         put_if(out, type & BRANCH_COUNTERS, entries[i].counters);
 }
 
+/* Branch counters belong to a group: if one member asks for them, the kernel writes them for all. */
+static uint64_t branch_type_of(const struct gen *g, uint32_t event)
+{
+    const struct gen_event *events = g->events.items;
+    uint64_t type = events[event].branch_type;
+    for (uint32_t leader = 0; type && leader <= event; leader++) {
+        size_t end = MIN(leader + events[leader].group_size, g->events.count);
+        for (size_t member = leader; event < end && member < end; member++)
+            type |= events[member].branch_type & BRANCH_COUNTERS;
+    }
+    return type;
+}
+
 static void put_stack(struct packet *out, const struct gen_event *event, const struct gen_sample *s)
 {
     size_t size = s->stack ? event->stack_size : 0;
@@ -77,8 +90,9 @@ static void put_stack(struct packet *out, const struct gen_event *event, const s
     put_u64(out, used);
 }
 
-static void put_arrays(struct packet *out, const struct gen_event *event, const struct gen_sample *s)
+static void put_arrays(struct gen *g, const struct gen_event *event, const struct gen_sample *s)
 {
+    struct packet *out = &g->record;
     if (event->fields & SAMPLE_READ)
         put_counters(out, event->read_format, s);
     if (event->fields & SAMPLE_CALLCHAIN) {
@@ -91,7 +105,7 @@ static void put_arrays(struct packet *out, const struct gen_event *event, const 
         put_list(out, (struct gen_list){s->raw.words, s->raw.count});
     }
     if (event->fields & SAMPLE_BRANCH_STACK)
-        put_branches(out, event->branch_type, s);
+        put_branches(out, branch_type_of(g, s->event), s);
     if (event->fields & SAMPLE_REGS_USER) {
         put_u64(out, s->registers.count ? s->registers_abi ?: 2 : 0);
         put_list(out, s->registers);
@@ -127,7 +141,7 @@ void gen_sample_with(struct gen *g, const struct gen_sample *sample)
     const struct gen_event *event = &g->events.items[sample->event];
     unsigned mode = sample->mode ?: sample->ip >> 63 ? MODE_KERNEL : MODE_USER;
     put_fixed_fields(g, event, sample);
-    put_arrays(out, event, sample);
+    put_arrays(g, event, sample);
     put_last_fields(out, event, sample);
     gen_end_record(g, RECORD_SAMPLE, mode | (sample->exact ? MISC_EXACT_IP : 0U));
 }

@@ -1,5 +1,6 @@
 suites += {'symbols': files(
   'against_tools.c',
+  'aliases.c',
   'data.c',
   'deep_inlines.c',
   'finding.c',
