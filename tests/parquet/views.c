@@ -92,7 +92,7 @@ static const char *stored_rows(struct database *database, const char *view, uint
         for (int i = 0; i < sqlite3_column_count(query.statement); i++) {
             bool is_text = sqlite3_column_type(query.statement, i) == SQLITE_TEXT;
             text_format(&line, is_text ? "%s='%s' " : "%s=%s ", sqlite3_column_name(query.statement, i),
-                        select_is_null(&query, i) ? "NULL" : select_text(&query, i));
+                        select_text(&query, i) ?: "NULL");
         }
         vec_push(&rows, line);
     }
