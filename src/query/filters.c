@@ -140,6 +140,8 @@ struct error *row_filter_prepare(struct row_filter *filter, const struct conditi
         TRY(dataset_load(dataset, condition->key->tables));
         filter->fields |= is_looked_up(condition->key) ? 0 : fields_for_column(condition->key);
     }
+    TRY(conditions->lines ? places_begin(&conditions->lines->places, dataset) : NULL);
+    filter->fields |= conditions->lines ? PLACE_FIELDS | NEEDS(addr) : 0;
     if (!conditions->where || of_branches)
         return NULL;
     filter->fields |= FIELD_BIT(FIELD_ID);
@@ -183,6 +185,13 @@ static void keep_values(const struct row_filter *filter, const struct condition 
     batch_keep(row, batch, rows, meets(&matcher, values[row]));
 }
 
+static inline bool is_in_lines(const struct line_set *set, const struct batch *batch, size_t row,
+                               uint64_t mask)
+{
+    struct place line = place_of(&set->places, batch, row, batch->fields[FIELD(addr)][row] & ~mask);
+    return intern_find(&set->lines, struct place, &line);
+}
+
 void row_filter_apply(const struct row_filter *filter, struct batch *batch, uint32_t *rows, uint64_t *values)
 {
     const uint64_t *ids = batch->fields[FIELD_ID];
@@ -197,6 +206,9 @@ void row_filter_apply(const struct row_filter *filter, struct batch *batch, uint
     vec_each (condition, &filter->conditions->on_keys)
         if (!is_looked_up(condition->key))
             keep_values(filter, condition, batch, rows, values);
+    if (filter->conditions->lines)
+        batch_keep(row, batch, rows,
+                   is_in_lines(filter->conditions->lines, batch, row, filter->tables->recording->line_mask));
 }
 
 void row_filter_free(struct row_filter *filter)

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "query/places.h"
 #include "query/request.h"
 
 struct number_range {
@@ -26,6 +27,7 @@ struct conditions {
     uint64_t start, end; /* nanoseconds from the first sample */
     const char *where;
     enum view where_view;
+    struct line_set *lines; /* if set, the data must lie in one of these */
 };
 
 /* Refuses what is malformed. --where is a condition on the first of `views` that has its columns; they end

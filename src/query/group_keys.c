@@ -26,17 +26,6 @@ struct error *choose_bucket(const struct request *request, uint64_t duration, ui
     return NULL;
 }
 
-/* Then a block's offset does not tell its address, and it is shown by the one at which it was first seen. */
-static struct error *shifts_addresses(const struct selection *selection, bool *shifts)
-{
-    vec_each (recording, &selection->recordings) {
-        TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_AREAS)));
-        vec_each (area, &recording->dataset->tables.areas)
-            *shifts |= known_or(area->shared_addr, 0) != 0;
-    }
-    return NULL;
-}
-
 static void lay_out_halves(struct grouping *grouping)
 {
     for (size_t field = 0; field < SAMPLE_FIELDS; field++) {
@@ -75,8 +64,11 @@ struct error *lay_out_keys(struct grouping *grouping)
     TRY(choose_bucket(grouping->selection->request, duration, DEFAULT_BUCKETS, &grouping->bucket));
     for (size_t i = 0; i < keys->count; i++)
         grouping->has_space |= keys->items[i].column->key_kind == KEY_BLOCK && !grouping->across_runs;
+    /* Then a block's offset does not tell its address, and it is shown by the one at which it was first seen.
+     */
     bool shifts = false;
-    TRY(grouping->has_space ? shifts_addresses(grouping->selection, &shifts) : NULL);
+    vec_each (recording, &grouping->selection->recordings)
+        TRY(grouping->has_space ? find_shifted_areas(recording->dataset, &shifts) : NULL);
     lay_out_halves(grouping);
     grouping->fields |= grouping->has_space ? PLACE_FIELDS : 0;
     grouping->tally.key_words = (grouping->half_count + grouping->has_space + 1) / 2;

@@ -29,3 +29,11 @@ void places_free(struct places *places)
     vec_free(&places->space_of_context);
     vec_free(&places->areas);
 }
+
+struct error *find_shifted_areas(struct dataset *dataset, bool *shifts)
+{
+    TRY(dataset_load(dataset, TABLE_BIT(TABLE_AREAS)));
+    vec_each (area, &dataset->tables.areas)
+        *shifts |= known_or(area->shared_addr, 0) != 0;
+    return NULL;
+}

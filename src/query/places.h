@@ -21,10 +21,18 @@ struct places {
     VEC(struct shared_area) areas;
 };
 
+/* Some cache lines, under whatever address each process knows them. All zeros is empty. */
+struct line_set {
+    struct places places;
+    struct interner lines; /* of struct place */
+};
+
 #define PLACE_FIELDS (NEEDS(context) | NEEDS(area))
 
 MUST_USE struct error *places_begin(struct places *places, struct dataset *dataset);
 void places_free(struct places *places);
+/* Sets `shifts` if the recording has a shared mapping, whose bytes may then have several addresses. */
+MUST_USE struct error *find_shifted_areas(struct dataset *dataset, bool *shifts);
 
 /* The place of an address in the process and the area of a row. */
 static inline struct place place_of(const struct places *places, const struct batch *batch, size_t row,

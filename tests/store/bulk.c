@@ -63,7 +63,7 @@ TEST(a_parallel_scan_of_chunks_gives_what_one_thread_reads_from_the_rows)
         assert_text(must(shell("perfdb %s -r 2 --format csv", reports[i])),
                     must(shell("taskset -c 0 perfdb %s -r 2 --format csv -d rows.db", reports[i])));
     assert_contains(must(perfdb("top", "-r", "2", "--by", "pid", "--format", "csv")),
-                    formatted("\n7,%d,", MANY));
+                    formatted("\n7,,%d,", MANY));
 }
 
 TEST(a_plain_sample_takes_no_room_for_the_columns_that_it_lacks)

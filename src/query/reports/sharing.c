@@ -2,12 +2,14 @@
 #include "base/parse.h"
 #include "query/contention.h"
 #include "query/grouping.h"
+#include "query/line_choice.h"
 #include "query/notes.h"
 #include "query/reports.h"
 
 struct sharing {
     struct selection selection;
     struct contention contention;
+    struct line_set lines;
     struct grouping details; /* of --line: its samples by offset, thread and code */
 };
 
@@ -205,7 +207,7 @@ static struct error *plan(void *state, const struct request *request, struct sca
     TRY(contention_plan(&sharing->contention, &sharing->selection, request->line, scan));
     if (!request->line)
         return NULL;
-    conditions_add_number(&sharing->selection.conditions, "cache_line", address);
+    TRY(choose_line(&sharing->selection, address, &sharing->lines));
     struct aggregate counts = {sizeof(struct access_counts), CONTENTION_FIELDS, .add = add_details,
                                .merge = merge_access_counts, .context = &sharing->contention};
     return grouping_plan(&sharing->details, &sharing->selection, &counts, scan);
@@ -233,6 +235,7 @@ static void release(void *state)
     struct sharing *sharing = state;
     grouping_free(&sharing->details);
     contention_free(&sharing->contention);
+    line_set_free(&sharing->lines);
     selection_free(&sharing->selection);
 }
 
