@@ -288,8 +288,8 @@ static const struct column_info of_memory[] = {
     {TEXT("data_member", "the path to the field, such as `stats.per_thread[2].hits`"),
      BY_ADDRESS(data_members), .aliases = "field member", NEEDS_BINARIES},
     {INTEGER("mapping_start_addr", NULL,
-             "the `start_addr` of the process's mapping that held the data; NULL in a recording that was "
-             "imported as format 1"),
+             "the `start_addr` of the process's mapping that held the data; NULL for the kernel's, and in a "
+             "recording that was imported as format 1"),
      OF_AREA(start_addr), .style = STYLE_ADDRESS},
     {INTEGER("mapping_end_addr", NULL, "its `end_addr`"), OF_AREA(end_addr), .style = STYLE_ADDRESS},
     {INTEGER("mapping_file_offset", NULL, "its `file_offset`"), OF_AREA(file_offset), .style = STYLE_OFFSET},

@@ -140,9 +140,7 @@ static const struct column_info mappings[] = {
     {TEXT("dso", "what is mapped"), OF_MAPPING(dso)},
     {INTEGER("start_time", "nanoseconds", "NULL if it lies before the recording"), STORED(FIELD(time)),
      OR_NULL},
-    {INTEGER("end_time", "nanoseconds",
-             "a mapping that is partly covered ends, and each remaining part is a new row"),
-     STORED(FIELD_END_TIME)},
+    {INTEGER("end_time", "nanoseconds", "NULL if it lies after the recording"), STORED(FIELD_END_TIME)},
 };
 
 static uint64_t dso_of_location(const struct tables *tables, uint64_t location)
