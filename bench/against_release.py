@@ -7,8 +7,9 @@ from inputs import ROOT, Bench
 from timing import Job, Timing, compare, in_turns, row, table
 
 # The reports whose rows an export of memory samples holds.
-HELD_REPORTS = ["top", "top --by dso", "top --by tid", "top --by time", "stacks", "mem --by served_by",
-                "mem --by symbol", "mem --by data_symbol", "mem --histogram", "sharing", "export heatmap"]
+HELD_REPORTS = ["top", "top --by dso", "top --by pid,tid", "top --by time", "stacks", "mem --by level,remote",
+                "mem --by symbol,line", "mem --by data_symbol,data_mapping", "mem --histogram --by level,remote",
+                "export heatmap", "sharing"]
 QUERIES = {
     "a sum": "SELECT sum(latency) FROM mem_samples WHERE level = 'RAM'",
     "by function": "SELECT symbol, sum(period) FROM samples GROUP BY 1",
@@ -32,7 +33,7 @@ def release(bench: Bench) -> None:
     table(f"Against release {bench.release}", "", "perfdb", "the release", "ratio")
     for name in "ibs", "lbr", "pebs":
         compare(f"`import` of `{name}`",
-                *in_turns(bench.runs, bench.importing(name), bench.importing(name, earlier, "earlier.db")))
+                *in_turns(3 * bench.runs, bench.importing(name), bench.importing(name, earlier, "earlier.db")))
     for export in "export json", "export html":
         compare(f"`{export}` of `pebs`",
                 *in_turns(bench.runs, bench.running(export, "pebs.db"), bench.running(export, "earlier.db", earlier)))

@@ -57,6 +57,7 @@ struct column_info {
     const char *aliases;   /* with spaces between them */
     const char *needs;     /* a key without which this one means nothing, and which is added before it */
     const char *companion; /* a key that is shown beside it */
+    const char *choices;   /* all values that it can have, with spaces between them */
     const char *advice;    /* how to get a value, for a recording in which no sample has one */
 };
 

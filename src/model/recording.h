@@ -88,6 +88,12 @@ static inline uint64_t public_id(const struct recording_row *recording, uint64_t
     return recording->base + id;
 }
 
+/* The reverse. */
+static inline uint64_t own_id(const struct recording_row *recording, uint64_t shown)
+{
+    return shown - recording->base;
+}
+
 struct diagnostic_row {
     const char *code, *message;
     uint64_t count;

@@ -12,6 +12,7 @@
 #define OP_DATA3(first, count) BITS(FIELD(ibs_data3), first, count)
 
 #define NEEDS_BINARIES .advice = "It takes the binaries, built with -g."
+#define LEVELS "L0 L1 LFB L2 L2_MHB L3 L4 MSC CACHE RAM PMEM CXL IO UNCACHED"
 #define NEEDS_CPU .advice = "Record with `perf record --sample-cpu`."
 
 enum { SMALLEST_PAGE = 4096 };
@@ -122,7 +123,8 @@ static const struct column_info of_samples[] = {
     {INTEGER("pid", NULL, "its process"), OF_CONTEXT(pid), .aliases = "process", .companion = "process_comm"},
     {INTEGER("tid", NULL, "its thread"), OF_CONTEXT(tid), .aliases = "thread", .companion = "comm"},
     {TEXT("comm", "the thread's name at that time; `swapper` for pid 0"), OF_CONTEXT(comm)},
-    {TEXT("mode", "`user`, `kernel`, `hypervisor`, `guest_user` or `guest_kernel`"), OF_CONTEXT(mode)},
+    {TEXT("mode", "`user`, `kernel`, `hypervisor`, `guest_user` or `guest_kernel`"), OF_CONTEXT(mode),
+     .choices = "user kernel hypervisor guest_user guest_kernel"},
     {INTEGER("ip", NULL,
              "NULL for an event that records none; its whole call chain then stands below an unknown leaf"),
      LOOKED_UP(FIELD(stack), TABLE_STACKS, ip_of, TABLE_BIT(TABLE_LOCATIONS)), .style = STYLE_ADDRESS,
@@ -265,16 +267,18 @@ static const struct column_info of_memory[] = {
      BITS(FIELD(latencies), 16, 48), OR_NULL},
     {INTEGER("data_src", NULL, "the kernel's raw value, or the same derived from IBS registers"),
      OF_ACCESS(data_src), .style = STYLE_ADDRESS},
-    {TEXT("op", "`load`, `store`, `prefetch` or `exec`"), OF_ACCESS(op)},
+    {TEXT("op", "`load`, `store`, `prefetch` or `exec`"), OF_ACCESS(op),
+     .choices = "load store prefetch exec"},
     {TEXT("level", "what served it: `L0`, `L1`, `LFB`, `L2`, `L2_MHB`, `L3`, `L4`, `MSC`, `CACHE` (level not "
                    "told), `RAM`, `PMEM`, `CXL`, `IO` or `UNCACHED`"),
-     OF_ACCESS(level), .companion = "missed_level"},
+     OF_ACCESS(level), .companion = "missed_level", .choices = LEVELS},
     {TEXT("missed_level", "set instead of `level` where the hardware tells only what was missed"),
-     OF_ACCESS(missed_level)},
+     OF_ACCESS(missed_level), .choices = LEVELS},
     {INTEGER("remote", NULL, "1 if another NUMA node served it; NULL where `level` is"), OF_ACCESS(remote)},
     {INTEGER("region", NULL, "the memory-region code of newer Intel CPUs"), OF_ACCESS(region), OR_NULL},
-    {TEXT("snoop", "`none`, `hit`, `miss`, `hitm`, `fwd` or `peer`"), OF_ACCESS(snoop)},
-    {TEXT("tlb", "`hit`, or `miss` for a page walk"), OF_ACCESS(tlb)},
+    {TEXT("snoop", "`none`, `hit`, `miss`, `hitm`, `fwd` or `peer`"), OF_ACCESS(snoop),
+     .choices = "none hit miss hitm fwd peer"},
+    {TEXT("tlb", "`hit`, or `miss` for a page walk"), OF_ACCESS(tlb), .choices = "hit miss"},
     {INTEGER("locked", NULL, "it was atomic"), OF_ACCESS(locked)},
     {INTEGER("blocked_by_data", NULL, "it waited for an earlier store's data"), OF_ACCESS(blocked_by_data)},
     {INTEGER("blocked_by_address", NULL, "it waited for an earlier store's address"),

@@ -1,6 +1,6 @@
 #include "perfdata/time_order.h"
 
-enum { BLOCK_SIZE = 256 << 10, MIN_HELD_BYTES = 2 << 20, MAX_HELD_BYTES = 80 << 20 };
+enum { BLOCK_SIZE = 256 << 10, MIN_HELD_BYTES = 2 << 20, MAX_HELD_BYTES = 80 << 20, READ_AHEAD = 512 };
 
 /* A record's body follows its entry. */
 struct entry {
@@ -135,7 +135,8 @@ static void step(struct time_order *order, struct run *run, size_t size)
             run->offset = 0;
         }
         run->time = entry_at(run->block, run->offset)->time;
-        __builtin_prefetch(run->block->bytes + MIN(run->offset + 512, BLOCK_SIZE - 1));
+        for (size_t at = 0; at < MIN(size, READ_AHEAD); at += 64) /* as many cache lines as were used up */
+            __builtin_prefetch(run->block->bytes + MIN(run->offset + READ_AHEAD + at, BLOCK_SIZE - 1));
     }
     if (order->heap.count)
         place_from_top(order, run);

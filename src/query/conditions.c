@@ -15,13 +15,13 @@ static bool is_one_of(struct span name, const char *choices)
 }
 
 /* A misspelt value would match nothing, which reads like a finding. */
-static struct error *check_choices(const char *option, const char *list, const char *choices)
+static struct error *check_choices(const struct column_info *key, const char *list, const char *option)
 {
-    struct span rest = list ? span_of(list) : (struct span){0};
+    struct span rest = span_of(list);
     for (struct span item; span_split(&rest, ',', &item);)
-        if (!memchr(item.text, '*', item.length) && !is_one_of(span_trim(item), choices))
-            return usage_error("--%s takes some of %s, and not '%.*s'", option, choices, (int)item.length,
-                               item.text);
+        if (!memchr(item.text, '*', item.length) && !is_one_of(span_trim(item), key->choices))
+            return usage_error("--%s%s takes some of %s, and not '%.*s'", option ? "" : "filter ", key->name,
+                               key->choices, (int)item.length, item.text);
     return NULL;
 }
 
@@ -45,10 +45,8 @@ static struct error *add_condition(struct conditions *conditions, const struct c
                                    const char *values, const char *option)
 {
     vec_push(&conditions->on_keys, (struct condition){.key = key, .values = values});
-    if (strcmp(key->name, "level") == 0)
-        return check_choices("level", values, "L0 L1 LFB L2 L2_MHB L3 L4 MSC CACHE RAM PMEM CXL IO UNCACHED");
-    if (strcmp(key->name, "op") == 0)
-        return check_choices("op", values, "load store prefetch exec");
+    if (key->choices)
+        return check_choices(key, values, option);
     return key->type == COLUMN_INTEGER ? parse_numbers(vec_last(&conditions->on_keys), option) : NULL;
 }
 

@@ -11,7 +11,7 @@ static bool matches_item(const struct column_info *key, struct span pattern, con
     bool matches = matches_pattern(pattern, text);
     for (const char *slash = text; !matches && key->style == STYLE_PATH && (slash = strchr(slash, '/'));)
         matches = matches_pattern(pattern, ++slash);
-    return matches || (key->table == TABLE_ACCESSES && strlen(text) == pattern.length &&
+    return matches || ((key->choices || key->table == TABLE_ACCESSES) && strlen(text) == pattern.length &&
                        strncasecmp(text, pattern.text, pattern.length) == 0);
 }
 

@@ -87,6 +87,8 @@ struct error *grouping_plan(struct grouping *grouping, const struct selection *s
         grouping->inputs[grouping->input_count++].column = aggregate->inputs[i];
         grouping->aggregate.fields |= fields_for_column(aggregate->inputs[i]);
     }
+    for (size_t i = 0; i < grouping->keys.count; i++)
+        grouping->keys.items[i].column = key_for_events(selection, grouping->keys.items[i].column);
     TRY(lay_out_keys(grouping));
     scan_add(scan, consumer_of(grouping));
     return NULL;

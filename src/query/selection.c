@@ -90,6 +90,14 @@ static struct error *add_recordings(struct selection *selection, const char *wan
     return NULL;
 }
 
+const struct column_info *key_for_events(const struct selection *selection, const struct column_info *key)
+{
+    chosen_each (event, selection)
+        if (strcmp(event->mechanism, "ibs_fetch") != 0)
+            return key;
+    return find_key(span_of(key->name), VIEW_IBS_FETCH_SAMPLES);
+}
+
 bool leaves_events_out(const struct selected_recording *recording)
 {
     vec_each (event, &recording->events)
@@ -159,6 +167,8 @@ static struct error *select_in(const struct request *request, enum subject subje
         TRY(add_recordings(selection, names[i]));
     TRY(choose_events(selection));
     drop_unused_recordings(selection);
+    vec_each (condition, &selection->conditions.on_keys)
+        condition->key = key_for_events(selection, condition->key);
     vec_each (recording, &selection->recordings)
         TRY(request->filters.cpu ? note_missing_cpus(selection, recording->dataset) : NULL);
     return NULL;

@@ -69,6 +69,8 @@ static inline struct selection selection_of_one(const struct selection *whole,
     return one;
 }
 
+/* A key as the chosen events have it: if all are IBS fetches, `addr` or `l2_miss` is the fetch's. */
+const struct column_info *key_for_events(const struct selection *selection, const struct column_info *key);
 /* Whether an event that has samples is not chosen. */
 bool leaves_events_out(const struct selected_recording *recording);
 

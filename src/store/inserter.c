@@ -149,14 +149,19 @@ void inserter_deinit(struct inserter *inserter)
         sqlite3_finalize(inserter->tables[table].insert);
 }
 
-static bool has_value(const struct row_batch *batch, const struct stored_column *column)
+static bool has_value(const struct row_batch *batch, const struct stored_column column)
 {
-    const char *end = batch->rows + batch->count * batch->stored->row_size;
-    for (const char *row = batch->rows; row < end; row += batch->stored->row_size)
-        if (column->type == CELL_INTEGER ? integer_in(row, column) != null_of(column)
-                                         : text_in(row, column) != NULL)
-            return true;
-    return false;
+    size_t step = batch->stored->row_size;
+    const char *end = batch->rows + batch->count * step;
+    uint64_t null = null_of(&column);
+    uint64_t differs = 0;
+    if (column.type == CELL_INTEGER)
+        for (const char *row = batch->rows; row < end; row += step)
+            differs |= integer_in(row, &column) ^ null;
+    else
+        for (const char *row = batch->rows; row < end; row += step)
+            differs |= text_in(row, &column) != NULL;
+    return differs;
 }
 
 static struct error *prepare(struct inserter *inserter, const struct row_batch *batch, uint32_t columns,
@@ -199,7 +204,7 @@ struct error *inserter_write(struct inserter *inserter, const struct row_batch *
     TRY(ids_follow_last(inserter, batch, &automatic_ids));
     uint32_t columns = table->columns | 1; /* so that no statement is without a column */
     for (size_t i = 1; i < batch->stored->column_count; i++)
-        if (!(columns >> i & 1) && has_value(batch, &batch->stored->columns[i]))
+        if (!(columns >> i & 1) && has_value(batch, batch->stored->columns[i]))
             columns |= 1U << i;
     if (columns != table->columns || automatic_ids == table->names_ids)
         TRY(prepare(inserter, batch, columns, !automatic_ids));

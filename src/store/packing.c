@@ -59,6 +59,27 @@ static bool is_out_of_memory(size_t zstd_result)
     return ZSTD_getErrorCode(zstd_result) == ZSTD_error_memory_allocation;
 }
 
+/* Planes gain from short codes for their bytes, and little from repeats, so it hardly looks for those. */
+static ZSTD_CCtx *create_packer(void)
+{
+    ZSTD_CCtx *packer = allocated(ZSTD_createCCtx());
+    ZSTD_CCtx_setParameter(packer, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(packer, ZSTD_c_minMatch, 7);
+    ZSTD_CCtx_setParameter(packer, ZSTD_c_hashLog, 6);
+    return packer;
+}
+
+/* So many values occur in a short stretch of it that zstd would try in vain. */
+static bool is_noise(const uint8_t *plane, size_t count)
+{
+    enum { STRETCH = 256, MANY_VALUES = 140 }; /* random bytes have about 162 */
+    bool seen[UINT8_MAX + 1] = {0};
+    size_t values = 0;
+    for (size_t i = 0; i < MIN(count, STRETCH); seen[plane[i++]] = true)
+        values += !seen[plane[i]];
+    return values >= MANY_VALUES;
+}
+
 static void add_plane(struct packing *packing, const uint64_t *restrict codes, size_t count, unsigned shift)
 {
     uint8_t *restrict plane = packing->planes;
@@ -66,34 +87,37 @@ static void add_plane(struct packing *packing, const uint64_t *restrict codes, s
     for (size_t i = 0; i < count; i++)
         plane[i] = (uint8_t)(codes[i] >> shift);
     if (!packing->packer)
-        packing->packer = allocated(ZSTD_createCCtx());
+        packing->packer = create_packer();
     /* Unpacking takes time, so it must save at least a quarter. */
-    size_t size = ZSTD_compressCCtx(packing->packer, packed, count * 3 / 4, plane, count, 1);
+    size_t size =
+        is_noise(plane, count) ? count : ZSTD_compress2(packing->packer, packed, count * 3 / 4, plane, count);
     if (is_out_of_memory(size))
         out_of_memory();
-    add_little_endian(&packing->bytes, ZSTD_isError(size) ? count : size, sizeof(uint32_t));
-    text_add_bytes(&packing->bytes, ZSTD_isError(size) ? packing->planes : packed,
-                   ZSTD_isError(size) ? count : size);
+    size = ZSTD_isError(size) ? count : size;
+    add_little_endian(&packing->bytes, size, sizeof(uint32_t));
+    text_add_bytes(&packing->bytes, size == count ? packing->planes : packed, size);
 }
 
 struct stored_chunk pack_chunk(struct packing *packing, uint64_t *values, size_t count, uint64_t null)
 {
     if (!packing->planes)
         packing->planes = xcalloc(MOST_PLANES, BATCH_ROWS);
-    struct survey s = survey(values, count, null);
+    bool is_constant = memcmp(values, values + 1, (count - 1) * sizeof *values) == 0;
+    size_t telling = is_constant ? 1 : count; /* the values that tell what all are like */
+    struct survey s = survey(values, telling, null);
     enum mode mode = s.falls * 16 < s.rises ? MODE_STEP : s.nulls ? MODE_DISTANCE_OR_NULL : MODE_DISTANCE;
     uint64_t base = mode == MODE_STEP ? values[0] : s.min;
     if (mode == MODE_DISTANCE_OR_NULL) /* any base will do that is no value itself */
         base = s.min - 1 == s.max ? null : s.min - 1;
-    uint64_t bits = encode(values, count, mode, base, null);
+    uint64_t bits = encode(values, telling, mode, base, null);
     unsigned planes = bits ? (unsigned)(71 - __builtin_clzll(bits)) / 8 : 0;
     packing->bytes.count = 0;
     add_little_endian(&packing->bytes, count | (uint64_t)mode << 32 | (uint64_t)planes << 40, 6);
     add_little_endian(&packing->bytes, base, sizeof base);
     for (unsigned plane = 0; plane < planes; plane++)
         add_plane(packing, values, count, 8 * plane);
-    return (struct stored_chunk){known_if(s.nulls < count, s.min),
-                                 known_if(s.nulls < count, s.max),
+    return (struct stored_chunk){known_if(s.nulls < telling, s.min),
+                                 known_if(s.nulls < telling, s.max),
                                  {packing->bytes.items, packing->bytes.count}};
 }
 

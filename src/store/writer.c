@@ -55,6 +55,12 @@ static void gather_column(struct writer *writer, const struct row_batch *batch, 
     uint64_t *values = pending->values[index];
     size_t row_size = batch->stored->row_size;
     size_t at = pending->count;
+    bool has_gaps = (uint32_t)(batch->ids[end - 1] - 1) % BATCH_ROWS != at + (end - 1 - first);
+    if (!has_gaps && column.size == sizeof *values) {
+        for (size_t row = first; row < end; row++)
+            memcpy(&values[at++], batch->rows + row * row_size + column.offset, sizeof *values);
+        return;
+    }
     for (size_t row = first; row < end; row++) {
         for (size_t place = (uint32_t)(batch->ids[row] - 1) % BATCH_ROWS; at < place;)
             values[at++] = null_of(&column);

@@ -105,3 +105,28 @@ TEST_EACH(every_format_has_the_promised_columns_and_the_same_rows, LENGTH(promis
     ck_assert_uint_eq(count_of(must(shell("perfdb %s --format csv --limit 1", command)), "\n"), 2);
     assert_text(notes("%s --quiet", command), "");
 }
+
+TEST(a_key_that_fetches_share_with_ops_is_the_fetch_s_where_only_fetches_count)
+{
+    import(data_file("ibs.data"));
+    assert_text(report_select("l2_miss, samples", "ORDER BY 1", "top --by l2_miss -e ibs_fetch"),
+                sql("SELECT l2_miss, count(*) FROM ibs_fetch_samples GROUP BY 1 ORDER BY 1"));
+    assert_text(report("samples", "top --by event --filter l2_miss=1 -e ibs_fetch"),
+                sql("SELECT count(*) FROM ibs_fetch_samples WHERE l2_miss"));
+}
+
+TEST(a_measure_that_is_a_key_too_is_one_column)
+{
+    import(data_file("ibs.data"));
+    ck_assert_uint_eq(count_of(must(perfdb("ibs", "--by", "tag_to_ret", "--format", "csv")), "tag_to_ret"),
+                      1);
+}
+
+TEST(a_misspelt_value_of_any_key_with_few_values_is_wrong_usage)
+{
+    import(data_file("pebs.data"));
+    assert_exit(perfdb("mem", "--filter", "snoop=hitn"), 2,
+                "--filter snoop takes some of none hit miss hitm");
+    assert_exit(perfdb("top", "--filter", "mode=users"), 2, "not 'users'");
+    assert_text(must(perfdb("top", "--filter", "mode=USER")), must(perfdb("top", "--filter", "mode=user")));
+}

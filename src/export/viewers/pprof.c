@@ -150,7 +150,7 @@ static void add_label(struct pprof *p, const char *name, struct value value)
 static void write_sample(struct pprof *p, uint32_t group)
 {
     const struct stack_sum *sum = grouping_state(&p->sums, group);
-    uint64_t stack = grouping_word(&p->sums, group, 0) - public_id(p->tables->recording, 0);
+    uint64_t stack = own_id(p->tables->recording, grouping_word(&p->sums, group, 0));
     struct frame_walk walk = {id_map_get(&p->forest.row_of_stack, stack), 0};
     for (uint32_t code; (code = next_frame(&p->forest, &walk));) {
         p->used_code.items[code] = true;

@@ -116,6 +116,12 @@ static int slowest_first(const void *context, uint32_t a, uint32_t b)
                                               : grouping_compare(&ibs->grouping, a, b);
 }
 
+/* Then its mean is the key's value, and would only be a second column of that name. */
+static bool is_a_key(const struct ibs *ibs, size_t measure)
+{
+    return keys_find(&ibs->grouping.keys, ibs->measures[measure].column.name) >= 0;
+}
+
 static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
 {
     struct ibs *ibs = state;
@@ -133,7 +139,8 @@ static struct error *finish(void *state, const struct request *request, struct r
     result_add_column(&result, "samples", STYLE_COUNT, 0);
     result_add_column(&result, "share", STYLE_SHARE, 0);
     for (size_t i = 0; i < ibs->measure_count; i++)
-        result_add_columns(&result, &ibs->measures[i].column, 1);
+        if (!is_a_key(ibs, i))
+            result_add_columns(&result, &ibs->measures[i].column, 1);
     result_begin(&result, NULL);
     vec_each (group, &groups) {
         const struct ibs_row *row = grouping_state(&ibs->grouping, *group);
@@ -141,8 +148,10 @@ static struct error *finish(void *state, const struct request *request, struct r
         result_add(&result, count_value(row->samples));
         result_add(&result, ratio_value(row->cost, ibs->whole));
         for (size_t i = 0; i < ibs->measure_count; i++)
-            result_add(&result, ibs->measures[i].summary == SUM ? count_value(row->sums[i])
-                                                                : ratio_value(row->sums[i], row->counts[i]));
+            if (!is_a_key(ibs, i))
+                result_add(&result, ibs->measures[i].summary == SUM
+                                        ? count_value(row->sums[i])
+                                        : ratio_value(row->sums[i], row->counts[i]));
         result_send(&result);
     }
     return result_end(&result, available);
