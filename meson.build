@@ -26,6 +26,7 @@ libraries = [
   dependency('libelf'),
   dependency('libxxhash'),
   dependency('threads'),
+  cc.find_library('Zydis'),
   cc.find_library('iberty'),
   cc.find_library('m'),
 ]

@@ -95,7 +95,7 @@ SELECT s.id AS sample_id, r.id AS recording_id,
     (SELECT line FROM _sources WHERE id = r.base + s.code_id) AS line,
     CAST(r.base + s.stack_id AS INTEGER) AS stack_id,
     (SELECT CAST(r.base + binary_id AS INTEGER) FROM _code WHERE id = r.base + s.code_id) AS binary_id,
-    r.base, r.line_mask, s.context_id, s.interrupt_id, s.access_id, s.latency, s.area_id, s.addr, s.phys_addr,
+    r.base, r.line_mask, s.context_id, s.code_id, s.interrupt_id, s.access_id, s.latency, s.area_id, s.addr, s.phys_addr,
     s.latencies, s.ibs_valid, s.ibs_ctl, s.ibs_data, s.ibs_data2, s.ibs_data3, s.ibs_target
 FROM _recordings r JOIN _samples s ON s.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (s.id >> 32) + 1;
 
@@ -104,6 +104,43 @@ SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid
     interrupt_ip, period, dso, build_id, dso_offset, dso_addr, symbol, file, line, stack_id,
     (SELECT symbol FROM _location_rows WHERE id = base + interrupt_id) AS interrupt_symbol, binary_id
 FROM _sample_rows;
+
+-- What an access touched; src/model/data.c says the same in C. `variable_type` is NULL unless DWARF describes the
+-- variable, and `target` is the row of _targets that names the field, if it may be trusted.
+CREATE VIEW _access_rows AS
+SELECT *,
+    (WITH RECURSIVE walk (type, at, path, step) AS (
+        SELECT type_id, at, name, 0 FROM (
+            SELECT v.type_id, addr - a.bias - v.start AS at, v.name, v.size
+            FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
+            WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1)
+        WHERE at < size AND type_id IS NOT NULL
+        UNION ALL
+        SELECT f.inner_type_id, ifnull(at % f.stride, at - f.start),
+            path || ifnull('[' || (at / f.stride) || ']', f.name), step + 1
+        FROM walk JOIN _fields f ON f.type_id = base + type AND f.start <= at AND at < f.start + f.size)
+    SELECT path FROM walk ORDER BY step DESC LIMIT 1) AS variable_member,
+    (WITH RECURSIVE walk (type, at, path, step) AS (
+        SELECT type_id, at, name, 0 FROM (
+            SELECT v.type_id, addr - a.bias - v.start AS at, v.name, v.size
+            FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
+            WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1)
+        WHERE at < size AND type_id IS NOT NULL
+        UNION ALL
+        SELECT f.inner_type_id, ifnull(at % f.stride, at - f.start),
+            path || iif(f.stride, '[*]', f.name), step + 1
+        FROM walk JOIN _fields f ON f.type_id = base + type AND f.start <= at AND at < f.start + f.size)
+    SELECT path FROM walk ORDER BY step DESC LIMIT 1) AS variable_field,
+    (SELECT CASE WHEN addr - a.bias - v.start < v.size AND v.type_id THEN ifnull(v.data_type_id, 0) END
+        FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
+        WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS variable_type,
+    (SELECT CASE WHEN v.data_type_id THEN ifnull((addr - a.bias - v.start) % v.stride, addr - a.bias - v.start) END
+        FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
+        WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS variable_offset,
+    (SELECT id FROM _targets WHERE id = base + code_id AND member_id AND is_exact
+        AND dso IS NOT (SELECT mapping FROM _areas WHERE id = base + area_id)) AS target
+FROM (SELECT *, exact_ip IS 1 OR (SELECT period_unit GLOB '*_faults' FROM _events WHERE id = event_id) AS is_exact
+    FROM _sample_rows WHERE access_id IS NOT NULL);
 
 CREATE VIEW mem_samples AS
 SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid, comm, mode, ip, exact_ip,
@@ -133,22 +170,30 @@ SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid
     (SELECT CASE WHEN addr - a.bias - v.start < v.size THEN addr - a.bias - v.start END
         FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
         WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS data_offset,
-    (WITH RECURSIVE walk (type, at, path, step) AS (
-        SELECT type_id, at, name, 0 FROM (
-            SELECT v.type_id, addr - a.bias - v.start AS at, v.name, v.size
-            FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
-            WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1)
-        WHERE at < size AND type_id IS NOT NULL
-        UNION ALL
-        SELECT f.inner_type_id, ifnull(at % f.stride, at - f.start),
-            path || ifnull('[' || (at / f.stride) || ']', f.name), step + 1
-        FROM walk JOIN _fields f ON f.type_id = base + type AND f.start <= at AND at < f.start + f.size)
-    SELECT path FROM walk ORDER BY step DESC LIMIT 1) AS data_member,
+    ifnull(variable_member, target_member) AS data_member,
     (SELECT start_addr FROM _areas WHERE id = base + area_id) AS mapping_start_addr,
     (SELECT end_addr FROM _areas WHERE id = base + area_id) AS mapping_end_addr,
     (SELECT file_offset FROM _areas WHERE id = base + area_id) AS mapping_file_offset,
+    ifnull(variable_field, target_member) AS data_field,
+    (SELECT name FROM _types WHERE id = base + ifnull(variable_type, (SELECT type_id FROM _targets WHERE id = target)))
+        AS data_type,
+    CASE WHEN variable_type IS NULL THEN (SELECT offset FROM _targets WHERE id = target) ELSE variable_offset END
+        AS type_offset,
+    CASE WHEN variable_type IS NOT NULL THEN 'variable' WHEN target IS NOT NULL THEN 'instruction' END AS type_source,
+    CASE WHEN variable_type IS NOT NULL OR target IS NOT NULL THEN NULL
+        WHEN NOT is_exact THEN 'inexact_ip'
+        ELSE coalesce((SELECT iif(member_id, 'unknown_type', 'no_struct') FROM _targets WHERE id = base + code_id),
+            (SELECT ifnull(field_problem, 'not_symbolized') FROM _binaries WHERE id = binary_id), 'no_debug_info')
+        END AS field_problem,
     binary_id
-FROM _sample_rows WHERE access_id IS NOT NULL;
+FROM (SELECT *, (SELECT n.name FROM _targets t JOIN _names n ON n.id = base + t.member_id WHERE t.id = target)
+        AS target_member
+    FROM _access_rows);
+
+CREATE VIEW type_fields AS
+SELECT (t.id >> 32) + 1 AS recording_id, t.name AS data_type, t.size AS type_size, l.path AS member,
+    l.type_name AS member_type, l.offset AS type_offset, l.size, l.stride, l.count AS elements
+FROM _types t JOIN _leaves l ON l.type_id = t.id;
 
 -- The decoder works out which fields are valid (enum ibs_validity); this view only picks their bits.
 CREATE VIEW ibs_op_samples AS

@@ -1,5 +1,6 @@
 #include "ingest/symbol_rows.h"
 
+#include "ingest/data_rows.h"
 #include "ingest/summaries.h"
 #include "store/reader.h"
 #include "store/symbols.h"
@@ -7,9 +8,7 @@
 struct storing {
     struct database *database;
     uint32_t recording_id;
-    struct writer *writer;
-    struct string_pool names; /* its ids are those of TABLE_NAMES */
-    uint32_t type_count;
+    struct name_writer names;
     struct diagnostics diagnostics;
 };
 
@@ -25,17 +24,19 @@ static bool replaces(const struct stored_binary *binary)
     return binary->resolution.rank != RANK_NONE && binary->resolution.rank >= binary->stored.symbols_rank;
 }
 
-/* The pool gives each name its id as it is loaded, since they are distinct and come in order. */
-static void pass_over(void *context, uint32_t id, const void *row)
-{
-    (void)context, (void)id, (void)row;
-}
-
 static void count_problems(struct storing *s, const struct binary_row *binary)
 {
     diagnose(&s->diagnostics, DIAGNOSTIC_BINARY_MISSING, binary->problem != NULL);
     diagnose(&s->diagnostics, DIAGNOSTIC_BINARY_UNVERIFIED, binary->unverified);
     diagnose(&s->diagnostics, DIAGNOSTIC_INLINES_TOO_DEEP, binary->too_deep);
+}
+
+static const char *field_problem_of(const struct stored_binary *binary)
+{
+    unsigned machine = binary->resolution.machine;
+    return binary->data.was_analysed         ? "unknown_type"
+           : machine && machine != EM_X86_64 ? "other_architecture"
+                                             : "no_debug_info";
 }
 
 static struct error *store_findings(struct storing *s, const struct stored_binary *binary)
@@ -46,7 +47,8 @@ static struct error *store_findings(struct storing *s, const struct stored_binar
                                .symbols_rank = r->rank,
                                .unverified = r->unverified,
                                .too_deep = r->source.too_deep,
-                               .problem = r->rank ? NULL : r->problem};
+                               .problem = r->rank ? NULL : r->problem,
+                               .field_problem = field_problem_of(binary)};
     count_problems(s, has_names && !replaces(binary) ? &binary->stored : &found);
     if (has_names && !replaces(binary))
         return NULL;
@@ -61,16 +63,9 @@ static struct error *store_findings(struct storing *s, const struct stored_binar
 
 static uint32_t stored_name(const struct naming *naming, uint32_t name)
 {
-    if (name && !naming->stored_ids[name]) {
-        struct storing *s = naming->storing;
-        AUTO_TEXT repaired = {0};
-        text_add_repaired(&repaired, span_of(string_pool_text(&naming->resolution->names, name)));
-        uint32_t known = s->names.table.count;
-        naming->stored_ids[name] = string_pool_id(&s->names, text_string(&repaired));
-        if (naming->stored_ids[name] > known)
-            store_row(s->writer, TABLE_NAMES, naming->stored_ids[name],
-                      &(struct name_row){text_string(&repaired)});
-    }
+    if (name && !naming->stored_ids[name])
+        naming->stored_ids[name] =
+            write_name(&naming->storing->names, string_pool_text(&naming->resolution->names, name));
     return naming->stored_ids[name];
 }
 
@@ -85,7 +80,7 @@ static struct source_position write_inlines(const struct naming *naming, uint32_
         struct inline_row row = {
             .level = level, .symbol = stored_name(naming, inlined->name), .line = position.line};
         row.file = stored_name(naming, position.file);
-        store_row(naming->storing->writer, TABLE_INLINES, code_id, &row);
+        store_row(naming->storing->names.writer, TABLE_INLINES, code_id, &row);
         position = inlined->call;
         site = inlined->outer;
     }
@@ -103,7 +98,7 @@ static void write_source(const struct naming *naming, const struct source_query 
                              .symbol_offset = known_if(code->name, code->symbol_offset)};
     row.file = stored_name(naming, query->position.file);
     row.outer_file = stored_name(naming, outer.file);
-    store_row(naming->storing->writer, TABLE_SOURCES, code->id, &row);
+    store_row(naming->storing->names.writer, TABLE_SOURCES, code->id, &row);
 }
 
 static void write_aliases(const struct naming *naming)
@@ -115,7 +110,7 @@ static void write_aliases(const struct naming *naming)
         text_add_repaired(&repaired, span_of(string_pool_text(&r->names, alias->alias)));
         uint32_t known = written.table.count;
         if (string_pool_id(&written, text_string(&repaired)) > known)
-            store_row(naming->storing->writer, TABLE_ALIASES, r->id,
+            store_row(naming->storing->names.writer, TABLE_ALIASES, r->id,
                       &(struct alias_row){.symbol = stored_name(naming, alias->name),
                                           .alias = text_string(&repaired)});
     }
@@ -151,33 +146,9 @@ static void write_sources(struct storing *s, const struct stored_binaries *binar
     }
 }
 
-static void write_data(struct storing *s, uint32_t binary_id, const struct resolution *r)
-{
-    vec_each (typed, &r->layout.variables) {
-        const struct symbol *variable = symbol_table_find(&r->variables, typed->address);
-        if (!variable || variable->start != typed->address)
-            continue;
-        AUTO_FREE char *name = demangle(variable->name);
-        store_row(s->writer, TABLE_VARIABLES, binary_id,
-                  &(struct extent_row){.start = variable->start,
-                                       .size = variable->end - variable->start,
-                                       .name = name,
-                                       .type = typed->type ? s->type_count + typed->type : 0});
-    }
-    vec_each (field, &r->layout.fields)
-        store_row(s->writer, TABLE_FIELDS, s->type_count + field->type,
-                  &(struct extent_row){.start = field->start,
-                                       .size = field->size,
-                                       .stride = field->stride,
-                                       .name = field->name,
-                                       .type = field->inner ? s->type_count + field->inner : 0});
-    s->type_count += r->layout.type_count;
-}
-
 static void storing_free(struct storing *s)
 {
-    writer_destroy(&s->writer);
-    string_pool_free(&s->names);
+    name_writer_free(&s->names);
     diagnostics_free(&s->diagnostics);
 }
 
@@ -190,13 +161,13 @@ struct error *store_symbols(struct database *database, uint32_t recording_id,
     for (enum diagnostic code = 0; code < DIAGNOSTIC_COUNT; code++)
         if (diagnostic_traits(diagnostic_code(code)) & TRAIT_OF_SYMBOLS)
             TRY(forget_diagnostic(database, recording_id, code + 1));
-    TRY(store_visit((struct table_source){database, recording_id, &s.names}, TABLE_NAMES, pass_over, NULL));
-    TRY(last_type_id(database, recording_id, &s.type_count));
-    TRY(writer_create(database, recording_id, &s.writer));
+    CLEANUP(data_writer_free) struct data_writer data = {.names = &s.names};
+    TRY(data_writer_start(&data, database, recording_id));
+    TRY(name_writer_start(&s.names, database, recording_id));
     write_sources(&s, binaries);
     vec_each (binary, binaries)
         if (replaces(binary))
-            write_data(&s, binary->resolution.id, &binary->resolution);
-    write_diagnostics(&s.diagnostics, s.writer);
-    return writer_flush(s.writer);
+            write_data(&data, &binary->resolution, &binary->data);
+    write_diagnostics(&s.diagnostics, s.names.writer);
+    return writer_flush(s.names.writer);
 }

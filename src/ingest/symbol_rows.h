@@ -1,13 +1,15 @@
 /* Stores what was found out about a recording's binaries. */
 #pragma once
 
+#include "code/data_names.h"
 #include "model/recording.h"
 #include "store/database.h"
 #include "symbols/resolver.h"
 
 struct stored_binary {
-    struct resolution resolution;
-    struct binary_row stored; /* as the database has it */
+    struct resolution resolution; /* first, so that it leads to the rest */
+    struct data_names data;       /* each query's tag is the id of its code */
+    struct binary_row stored;     /* as the database has it */
 };
 
 /* By id, less one. */

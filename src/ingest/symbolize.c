@@ -2,17 +2,10 @@
 
 #include "base/parallel.h"
 #include "base/parse.h"
-#include "ingest/symbol_rows.h"
-#include "store/reader.h"
-#include "store/sample_reader.h"
+#include "ingest/touched_data.h"
 
 /* Each may hold a large debug file in memory. */
 enum { MOST_WORKERS = 4 };
-
-struct placed_area {
-    struct resolution *resolution; /* NULL: it has no variables */
-    uint64_t bias;
-};
 
 struct symbolizing {
     struct table_source source;
@@ -22,7 +15,6 @@ struct symbolizing {
     struct preloader *preloader;
     struct stored_binaries binaries;
     VEC(struct resolution *) by_work;
-    VEC(struct placed_area) areas;
 };
 
 static struct build_id build_id_of(const char *hex, bool maybe_padded)
@@ -113,50 +105,26 @@ static struct error *code_job(void *context, size_t index, size_t worker)
 static struct error *data_job(void *context, size_t index, size_t worker)
 {
     (void)worker;
-    resolve_data(((struct symbolizing *)context)->by_work.items[index]);
-    return NULL;
-}
-
-static void place_areas(struct symbolizing *s)
-{
-    vec_each (binary, &s->binaries) {
-        struct resolution *resolution = &binary->resolution;
-        vec_each (area, &resolution->areas) {
-            if (!area->is_placed || !resolution->variables.symbols.count)
-                continue;
-            vec_extend(&s->areas, (size_t)area->id + 1);
-            s->areas.items[area->id] = (struct placed_area){resolution, area->bias};
-        }
+    struct symbolizing *s = context;
+    struct stored_binary *binary = (struct stored_binary *)s->by_work.items[index];
+    struct resolution *r = &binary->resolution;
+    if (r->rank >= RANK_TYPES && (binary->data.variables.count || binary->data.queries.count)) {
+        if (!r->stays_open)
+            image_open(&r->image, &s->finder, &r->identity);
+        find_data_names(&r->image, &r->variables, &binary->data);
     }
-}
-
-/* Only the variables that samples touched are stored, and it takes a pass over the samples to know which. */
-static struct error *touch_variables(struct symbolizing *s)
-{
-    place_areas(s);
-    CLEANUP(sample_reader_destroy)
-    struct sample_reader *reader =
-        sample_reader_create(s->source.database, &s->recording, NEEDS(area) | NEEDS(addr));
-    for (size_t number = 0; s->areas.count && number < batch_count(&s->recording); number++) {
-        struct batch batch;
-        TRY(sample_reader_fetch(reader, number));
-        TRY(sample_reader_unpack(reader, &batch));
-        for (size_t row = 0; row < batch.count; row++) {
-            const struct placed_area *area = vec_at(&s->areas, batch.fields[FIELD(area)][row]);
-            if (area->resolution)
-                touch_data(area->resolution, batch.fields[FIELD(addr)][row] - area->bias);
-        }
-    }
+    image_close(&r->image);
     return NULL;
 }
 
 static void symbolizing_free(struct symbolizing *s)
 {
-    vec_each (binary, &s->binaries)
+    vec_each (binary, &s->binaries) {
         resolution_free(&binary->resolution);
+        data_names_free(&binary->data);
+    }
     vec_free(&s->binaries);
     vec_free(&s->by_work);
-    vec_free(&s->areas);
     finder_deinit(&s->finder);
     string_pool_free(&s->texts);
 }
@@ -174,11 +142,13 @@ struct error *symbolize_recording(struct database *database, uint32_t recording_
     vec_each (binary, &s.binaries)
         vec_push(&s.by_work, &binary->resolution);
     vec_sort(&s.by_work, most_work_first);
+    for (size_t i = 0; i < MIN(s.by_work.count, MOST_WORKERS); i++)
+        s.by_work.items[i]->stays_open = s.by_work.items[i]->areas.count;
     preloader_stop(preloader);
     const struct monitor *monitor = database_monitor(database);
     TRY(run_in_parallel(
         &(struct parallel_work){s.by_work.count, MOST_WORKERS, code_job, &s, monitor, "naming code"}));
-    TRY(touch_variables(&s));
+    TRY(find_touched_data(s.source, &s.recording, &s.binaries));
     TRY(run_in_parallel(
         &(struct parallel_work){s.by_work.count, MOST_WORKERS, data_job, &s, monitor, "naming data"}));
     return store_symbols(database, recording_id, &s.binaries);

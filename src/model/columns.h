@@ -11,7 +11,7 @@
  *     computed    a function of any fields                                      cache_line, data_member
  *
  * The engine works out a looked-up column once for each id, and not for each sample, so prefer that way.
- * sample_columns.c declares the columns of samples, and views.c the rest.
+ * sample_columns.c and data_columns.c declare the columns of samples, and views.c the rest.
  */
 #pragma once
 
@@ -77,6 +77,7 @@ enum view {
     VIEW_SAMPLE_FRAMES,
     VIEW_BRANCHES,
     VIEW_BRANCH_EDGES,
+    VIEW_TYPE_FIELDS,
     VIEW_DIAGNOSTICS,
     VIEW_COUNT,
 };

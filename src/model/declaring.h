@@ -20,6 +20,9 @@
 #define COMPUTED(function, its_fields, its_tables)                                                           \
     .compute = (function), .fields = (its_fields), .tables = (its_tables)
 
+#define OF_AREA(member) MEMBER(FIELD(area), TABLE_AREAS, area_row, member)
+#define NEEDS_BINARIES .advice = "It takes the binaries, built with -g."
+
 struct column_list {
     const struct column_info *items;
     size_t count;
@@ -32,8 +35,8 @@ struct column_list {
 
 /* A view's columns are one or more lists. A column that a later release brings goes after all earlier ones.
  */
-extern const struct column_list sample_columns, later_sample_columns, memory_columns, op_columns,
-    fetch_columns, report_keys;
+extern const struct column_list sample_columns, later_sample_columns, memory_columns, data_columns,
+    op_columns, fetch_columns, report_keys;
 
 /* Derivations that several views share. */
 void public_sample_ids(const struct tables *tables, const struct batch *batch, uint64_t *values);

@@ -1,5 +1,7 @@
 sources += files(
   'columns.c',
+  'data.c',
+  'data_columns.c',
   'rows.c',
   'sample_columns.c',
   'tables.c',

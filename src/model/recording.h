@@ -63,6 +63,9 @@ enum table {
     TABLE_FIELDS,
     TABLE_ALIASES,
     TABLE_CHUNKS, /* the store's own */
+    TABLE_TYPES,
+    TABLE_LEAVES,
+    TABLE_TARGETS,
     TABLE_COUNT,
 };
 
@@ -140,6 +143,7 @@ struct binary_row {
     uint64_t inode_generation, load_addr, load_size; /* or 0; see struct binary_identity */
     /* What `symbolize` found. */
     const char *symbols_from, *problem;
+    const char *field_problem;                   /* why its code that has no target names no field */
     uint64_t symbols_rank, unverified, too_deep; /* or 0 */
 };
 
@@ -277,7 +281,30 @@ struct alias_row {
  * The parts of a type do not overlap, and an array is one part, with a stride.
  */
 struct extent_row {
-    uint32_t owner, type; /* `type` is 0 if it has no parts */
-    uint64_t start, size, stride;
+    uint32_t owner, type;         /* `type` is 0 if it has no parts */
+    uint64_t start, size, stride; /* a variable has a stride if it is an array of its `data_type` */
     const char *name;
+    uint32_t data_type; /* of a variable or, if it is an array, of its elements; a row of TABLE_TYPES */
+};
+
+/* A type that samples touched. No two have the same name. */
+struct type_row {
+    const char *name;
+    uint64_t size;
+    uint64_t shape; /* a hash of its name in the source, and of its leaves */
+};
+
+/* A leaf field of a type; see code/layouts.h. They are numbered by rising offset. */
+struct leaf_row {
+    uint32_t type, number;
+    const char *path, *type_name;
+    uint64_t offset, size;
+    uint64_t stride, count, element_size; /* or 0 */
+    uint64_t part_offset, part_size, part_alignment, is_in_base;
+};
+
+/* Under its code's id: what the instruction's memory operand points to. */
+struct target_row {
+    uint32_t type, member; /* the second is a name. Both are 0 for what is no field of a struct */
+    uint64_t offset;       /* UNKNOWN in the row of code that has no target */
 };

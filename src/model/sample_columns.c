@@ -4,14 +4,11 @@
 
 #define OF_CONTEXT(member) MEMBER(FIELD(context), TABLE_CONTEXTS, context_row, member)
 #define OF_ACCESS(member) MEMBER(FIELD(access), TABLE_ACCESSES, access_row, member)
-#define OF_AREA(member) MEMBER(FIELD(area), TABLE_AREAS, area_row, member)
 #define BY_CONTEXT(function, tables) LOOKED_UP(FIELD(context), TABLE_CONTEXTS, function, tables)
 #define BY_CODE(function) LOOKED_UP(FIELD(code), TABLE_CODE, function, CODE_TABLES)
-#define BY_ADDRESS(function) COMPUTED(function, NEEDS(area) | NEEDS(addr), DATA_TABLES)
 #define OP_DATA(first, count) BITS(FIELD(ibs_data), first, count)
 #define OP_DATA3(first, count) BITS(FIELD(ibs_data3), first, count)
 
-#define NEEDS_BINARIES .advice = "It takes the binaries, built with -g."
 #define LEVELS "L0 L1 LFB L2 L2_MHB L3 L4 MSC CACHE RAM PMEM CXL IO UNCACHED"
 #define NEEDS_CPU .advice = "Record with `perf record --sample-cpu`."
 
@@ -183,63 +180,6 @@ static void pages(const struct tables *tables, const struct batch *batch, uint64
     }
 }
 
-static void data_symbols(const struct tables *tables, const struct batch *batch, uint64_t *values)
-{
-    uint64_t offset;
-    batch_each (row, batch) {
-        const struct extent_row *variable =
-            variable_at(tables, batch->fields[FIELD(area)][row], batch->fields[FIELD(addr)][row], &offset);
-        values[row] = variable ? pooled_word(variable->name) : UNKNOWN;
-    }
-}
-
-static void data_offsets(const struct tables *tables, const struct batch *batch, uint64_t *values)
-{
-    uint64_t offset = 0;
-    batch_each (row, batch)
-        values[row] =
-            variable_at(tables, batch->fields[FIELD(area)][row], batch->fields[FIELD(addr)][row], &offset)
-                ? offset
-                : UNKNOWN;
-}
-
-struct spelled_member {
-    struct member_shape shape;
-    uint64_t word;    /* if it has no index */
-    uint32_t pattern; /* if it has */
-};
-
-static void spell(const struct tables *tables, struct spelled_member *member)
-{
-    AUTO_TEXT before = {0};
-    AUTO_TEXT after = {0};
-    bool has_index = spell_member(tables, member->shape, &before, &after);
-    HOLD_LOCK(&tables->texts->lock);
-    member->word = text_word(tables->texts, text_string(&before));
-    if (has_index)
-        member->pattern = text_pattern(tables->texts, member->word, NUMERAL_DECIMAL,
-                                       text_word(tables->texts, text_string(&after)));
-}
-
-/* A batch touches few fields but for their index, so each is spelled once. */
-static void data_members(const struct tables *tables, const struct batch *batch, uint64_t *values)
-{
-    CLEANUP(interner_free) struct interner spelled = {0};
-    batch_each (row, batch) {
-        struct member member =
-            member_at(tables, batch->fields[FIELD(area)][row], batch->fields[FIELD(addr)][row]);
-        values[row] = UNKNOWN;
-        if (!member.shape.variable)
-            continue;
-        bool is_new;
-        struct spelled_member *known = intern_item(&spelled, struct spelled_member, &member.shape, &is_new);
-        if (is_new)
-            spell(tables, known);
-        values[row] =
-            known->pattern ? pattern_word(tables->texts, known->pattern, member.index) : known->word;
-    }
-}
-
 #define ADDR_COLUMN(meaning)                                                                                 \
     INTEGER("addr", NULL, meaning), STORED(FIELD(addr)), OR_NULL, .style = STYLE_ADDRESS
 #define PHYS_ADDR_COLUMN(field)                                                                              \
@@ -285,18 +225,6 @@ static const struct column_info of_memory[] = {
      OF_ACCESS(blocked_by_address)},
     {TEXT("data_mapping", "the mapping's path, or `[heap]`, `[stack]`, `[anon]`"), OF_AREA(mapping),
      .style = STYLE_PATH, .aliases = "mapping"},
-    {TEXT("data_symbol", "the static variable"), BY_ADDRESS(data_symbols), .aliases = "variable",
-     NEEDS_BINARIES},
-    {INTEGER("data_offset", "bytes", "the offset in that variable"), BY_ADDRESS(data_offsets),
-     .needs = "data_symbol", NEEDS_BINARIES},
-    {TEXT("data_member", "the path to the field, such as `stats.per_thread[2].hits`"),
-     BY_ADDRESS(data_members), .aliases = "field member", NEEDS_BINARIES},
-    {INTEGER("mapping_start_addr", NULL,
-             "the `start_addr` of the process's mapping that held the data; NULL for the kernel's, and in a "
-             "recording that was imported as format 1"),
-     OF_AREA(start_addr), .style = STYLE_ADDRESS},
-    {INTEGER("mapping_end_addr", NULL, "its `end_addr`"), OF_AREA(end_addr), .style = STYLE_ADDRESS},
-    {INTEGER("mapping_file_offset", NULL, "its `file_offset`"), OF_AREA(file_offset), .style = STYLE_OFFSET},
 };
 
 static void source_codes(const struct tables *tables, const struct batch *batch, uint64_t *values)

@@ -31,7 +31,10 @@ struct tables {
     VEC(struct edge_row) edges;
     VEC(struct name_row) names;
     VEC(struct source_row) sources;
+    VEC(struct type_row) types;
+    VEC(struct target_row) targets;
     /* Lists. */
+    VEC(struct leaf_row) leaves;
     VEC(struct unmapping_row) unmappings;
     VEC(struct inline_row) inlines;
     VEC(struct alias_row) aliases;
@@ -53,7 +56,6 @@ const void *table_row(const struct tables *tables, enum table table, uint64_t id
 /* What the functions below need loaded. */
 #define CODE_TABLES                                                                                          \
     (TABLE_BIT(TABLE_CODE) | TABLE_BIT(TABLE_BINARIES) | TABLE_BIT(TABLE_SOURCES) | TABLE_BIT(TABLE_NAMES))
-#define DATA_TABLES (TABLE_BIT(TABLE_AREAS) | TABLE_BIT(TABLE_VARIABLES) | TABLE_BIT(TABLE_FIELDS))
 
 static inline const char *name_at(const struct tables *tables, uint32_t name)
 {
@@ -72,22 +74,3 @@ uint32_t unknown_code_of(const struct tables *tables);
 /* The functions inlined at some code are inlines[*first] and those after it, innermost first. Returns how
  * many. */
 size_t inlines_of_code(const struct tables *tables, uint64_t code, size_t *first);
-
-/* The variable that holds an address, and the offset in it; or NULL. */
-const struct extent_row *variable_at(const struct tables *tables, uint64_t area, uint64_t addr,
-                                     uint64_t *offset);
-
-/* A field of a variable, such as `slots[731].count`. It can be worked out on any thread. */
-struct member {
-    struct member_shape {
-        const struct extent_row *variable; /* NULL: the address has no field */
-        uint64_t offset;                   /* of the field, as if `index` were 0 */
-    } shape;
-    uint64_t index; /* in the outermost array */
-};
-
-struct member member_at(const struct tables *tables, uint64_t area, uint64_t addr);
-/* Adds the path of the field to `before`, or to `after` once it is past the index. Returns whether it has
- * one. */
-bool spell_member(const struct tables *tables, struct member_shape shape, struct text *before,
-                  struct text *after);

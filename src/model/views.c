@@ -76,6 +76,18 @@ static const struct column_info diagnostics[] = {
     {TEXT("message", "the same for a person, to be read after the count")},
 };
 
+static const struct column_info type_fields[] = {
+    {RECORDING_ID},
+    {TEXT("data_type", "as in `mem_samples`")},
+    {INTEGER("type_size", "bytes", "of that type")},
+    {TEXT("member", "the path from the type to the field, such as `placed.hour` or `items[*].price`")},
+    {TEXT("member_type", "as the source spells it")},
+    {INTEGER("type_offset", "bytes", "where the field starts; in an array of structs, in the first element")},
+    {INTEGER("size", "bytes", "of the field; for a bit-field, of the bytes that its bits lie in")},
+    {INTEGER("stride", "bytes", "from one element to the next, in an array of structs")},
+    {INTEGER("elements", NULL, "how many that array has; NULL if it is open")},
+};
+
 static const struct column_info stacks[] = {
     {INTEGER("stack_id", NULL, "the stack")},
     {RECORDING_ID},
@@ -275,17 +287,17 @@ static const struct column_info branches[] = {
             &(const struct column_list)COLUMN_LIST(array)                                                    \
         }                                                                                                    \
     }
-#define OF_SAMPLES(name, own)                                                                                \
+#define OF_SAMPLES(name, ...)                                                                                \
     {                                                                                                        \
         name,                                                                                                \
         {                                                                                                    \
-            &sample_columns, own, &later_sample_columns                                                      \
+            &sample_columns, __VA_ARGS__, &later_sample_columns                                              \
         }                                                                                                    \
     }
 
 static const struct {
     const char *name;
-    const struct column_list *lists[3];
+    const struct column_list *lists[4];
 } views[VIEW_COUNT] = {
     [VIEW_RECORDINGS] = OWN(recordings),
     [VIEW_EVENTS] = OWN(events),
@@ -293,7 +305,7 @@ static const struct {
     [VIEW_MAPPINGS] = OWN(mappings),
     [VIEW_BINARIES] = OWN(binaries),
     [VIEW_SAMPLES] = OF_SAMPLES("samples", NULL),
-    [VIEW_MEM_SAMPLES] = OF_SAMPLES("mem_samples", &memory_columns),
+    [VIEW_MEM_SAMPLES] = OF_SAMPLES("mem_samples", &memory_columns, &data_columns),
     [VIEW_IBS_OP_SAMPLES] = OF_SAMPLES("ibs_op_samples", &op_columns),
     [VIEW_IBS_FETCH_SAMPLES] = OF_SAMPLES("ibs_fetch_samples", &fetch_columns),
     [VIEW_STACKS] = OWN(stacks),
@@ -301,6 +313,7 @@ static const struct {
     [VIEW_SAMPLE_FRAMES] = OWN(sample_frames),
     [VIEW_BRANCHES] = OWN(branches),
     [VIEW_BRANCH_EDGES] = OWN(branch_edges),
+    [VIEW_TYPE_FIELDS] = OWN(type_fields),
     [VIEW_DIAGNOSTICS] = OWN(diagnostics),
 };
 

@@ -1,6 +1,7 @@
 #include "query/contention.h"
 
 #include "decode/cpu.h"
+#include "model/data.h"
 #include "query/event_choice.h"
 #include "query/verdict.h"
 

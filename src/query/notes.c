@@ -163,7 +163,7 @@ static struct error *is_mostly_generated(const struct selection *selection, bool
 
 struct error *note_missing_key(const struct selection *selection, const struct column_info *key)
 {
-    bool needs_binaries = key->advice && key->tables & (CODE_TABLES | DATA_TABLES);
+    bool needs_binaries = key->advice && key->tables & (CODE_TABLES | TABLE_BIT(TABLE_VARIABLES));
     bool is_generated = false;
     TRY(needs_binaries ? is_mostly_generated(selection, &is_generated) : NULL);
     AUTO_TEXT note = {0};

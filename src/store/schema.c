@@ -109,7 +109,8 @@ static const struct stored_column binaries[] = {COLUMN(dso, 0),
                                                 COLUMN(unverified, ZERO_IS_NULL),
                                                 COLUMN(symbols_rank, ZERO_IS_NULL),
                                                 COLUMN(problem, 0),
-                                                COLUMN(too_deep, ZERO_IS_NULL)};
+                                                COLUMN(too_deep, ZERO_IS_NULL),
+                                                COLUMN(field_problem, SINCE_2)};
 #undef ROW
 
 #define ROW code_row
@@ -256,8 +257,12 @@ static const struct stored_column inlines[] = {COLUMN(level, 0), RENAMED("symbol
 #undef ROW
 
 #define ROW extent_row
-static const struct stored_column variables[] = {COLUMN(start, 0), COLUMN(size, 0), COLUMN(name, 0),
-                                                 RENAMED("type_id", type, ZERO_IS_NULL)};
+static const struct stored_column variables[] = {COLUMN(start, 0),
+                                                 COLUMN(size, 0),
+                                                 COLUMN(name, 0),
+                                                 RENAMED("type_id", type, ZERO_IS_NULL),
+                                                 RENAMED("data_type_id", data_type, ZERO_IS_NULL | SINCE_2),
+                                                 COLUMN(stride, ZERO_IS_NULL | SINCE_2)};
 #undef ROW
 
 #define ROW extent_row
@@ -267,6 +272,30 @@ static const struct stored_column fields[] = {COLUMN(start, 0), COLUMN(size, 0),
 
 #define ROW alias_row
 static const struct stored_column aliases[] = {COLUMN(alias, 0), RENAMED("symbol_id", symbol, 0)};
+#undef ROW
+
+#define ROW type_row
+static const struct stored_column types[] = {COLUMN(name, 0), COLUMN(size, 0), COLUMN(shape, 0)};
+#undef ROW
+
+#define ROW leaf_row
+static const struct stored_column leaves[] = {COLUMN(number, 0),
+                                              COLUMN(path, 0),
+                                              COLUMN(type_name, 0),
+                                              COLUMN(offset, 0),
+                                              COLUMN(size, 0),
+                                              COLUMN(stride, ZERO_IS_NULL),
+                                              COLUMN(count, ZERO_IS_NULL),
+                                              COLUMN(element_size, ZERO_IS_NULL),
+                                              COLUMN(part_offset, 0),
+                                              COLUMN(part_size, 0),
+                                              COLUMN(part_alignment, 0),
+                                              COLUMN(is_in_base, 0)};
+#undef ROW
+
+#define ROW target_row
+static const struct stored_column targets[] = {RENAMED("type_id", type, ZERO_IS_NULL),
+                                               RENAMED("member_id", member, ZERO_IS_NULL), COLUMN(offset, 0)};
 #undef ROW
 
 #define ROW stored_chunk
@@ -305,18 +334,21 @@ const struct stored_table *stored_table(enum table table)
         [TABLE_FIELDS] = {TABLE(fields, extent_row), .owner = "type_id"},
         [TABLE_ALIASES] = {TABLE(aliases, alias_row), .owner = "binary_id", .flags = SINCE_2},
         [TABLE_CHUNKS] = {TABLE(chunks, stored_chunk), .flags = SINCE_2},
+        [TABLE_TYPES] = {TABLE(types, type_row), .flags = SINCE_2},
+        [TABLE_LEAVES] = {TABLE(leaves, leaf_row), .owner = "type_id", .flags = SINCE_2},
+        [TABLE_TARGETS] = {TABLE(targets, target_row), .flags = SINCE_2},
     };
     return &tables[table];
 }
 
 static const char *declared_type(const struct stored_column *column)
 {
-    static const char *const types[] = {[CELL_INTEGER] = "INTEGER",
-                                        [CELL_TEXT] = "TEXT",
-                                        [CELL_RAW_TEXT] = "BLOB",
-                                        [CELL_SPAN_TEXT] = "TEXT",
-                                        [CELL_SPAN_BYTES] = "BLOB"};
-    return types[column->type];
+    static const char *const by_cell[] = {[CELL_INTEGER] = "INTEGER",
+                                          [CELL_TEXT] = "TEXT",
+                                          [CELL_RAW_TEXT] = "BLOB",
+                                          [CELL_SPAN_TEXT] = "TEXT",
+                                          [CELL_SPAN_BYTES] = "BLOB"};
+    return by_cell[column->type];
 }
 
 struct error *schema_create_table(struct database *database, const struct stored_table *table, size_t count,

@@ -4,13 +4,15 @@
 #include "model/recording.h"
 #include "store/database.h"
 
-/* Deletes a binary's sources, inlines, aliases, variables and types. */
+/* Deletes a binary's sources, inlines, aliases, targets, variables and their parts. */
 MUST_USE struct error *forget_symbols(struct database *database, uint32_t recording_id, uint32_t binary);
+/* Deletes the types that no variable and no target has any more. */
+MUST_USE struct error *forget_unused_types(struct database *database, uint32_t recording_id);
 /* Stores the members of `row` that tell what `symbolize` found. */
 MUST_USE struct error *update_binary(struct database *database, uint32_t recording_id, uint32_t binary,
                                      const struct binary_row *row);
 MUST_USE struct error *update_area_bias(struct database *database, uint32_t recording_id, uint32_t area,
                                         uint64_t bias);
 MUST_USE struct error *forget_diagnostic(struct database *database, uint32_t recording_id, uint32_t id);
-/* The highest id that a type has, or 0. */
+/* The highest id that a type of TABLE_FIELDS has, or 0. */
 MUST_USE struct error *last_type_id(struct database *database, uint32_t recording_id, uint32_t *id);

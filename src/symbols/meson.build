@@ -1,5 +1,4 @@
 sources += files(
-  'data_types.c',
   'debuginfod.c',
   'elf_file.c',
   'elf_symbols.c',
@@ -15,7 +14,6 @@ sources += files(
   'source_lines.c',
   'symbol_list.c',
   'symbol_table.c',
-  'type_definitions.c',
   'unwind.c',
   'unwind_expression.c',
 )

@@ -44,23 +44,22 @@ static void keep_variables(struct resolution *resolution, struct image *image)
 {
     vec_each (area, &resolution->areas)
         area->is_placed = image_bias(image, area->code_address, area->code_offset, &area->bias);
-    if (!resolution->areas.count)
-        return;
     resolution->variables = image->symbols.variables;
     image->symbols.variables = (struct symbol_table){0};
-    resolution->is_touched = xcalloc(resolution->variables.symbols.count, sizeof *resolution->is_touched);
 }
 
 void resolve_code(struct resolution *resolution, const struct finder *finder, struct preloader *preloader)
 {
     CLEANUP(image_close) struct image opened = {0};
-    struct image *image = &opened;
+    struct image *image = resolution->stays_open ? &resolution->image : &opened;
     if (!preloader_take(preloader, resolution->id, image))
         image_open(image, finder, &resolution->identity);
     struct elf_file *described = image_dwarf_file(image);
     resolution->rank = image->rank;
     resolution->symbols_from = xstrdup(image->source);
-    resolution->dwarf_path = described ? xstrdup(described->path) : NULL;
+    resolution->machine = described           ? described->header.e_machine
+                          : image->files.code ? image->files.code->header.e_machine
+                                              : 0;
     resolution->problem = image->files.problem;
     resolution->unverified = image->rank && image->files.unverified;
     resolution->has_elf_addresses = image->has_elf_addresses;
@@ -78,40 +77,15 @@ void resolve_code(struct resolution *resolution, const struct finder *finder, st
     }
 }
 
-void touch_data(struct resolution *resolution, uint64_t address)
-{
-    const struct symbol *variable = symbol_table_find(&resolution->variables, address);
-    if (variable)
-        resolution->is_touched[variable - resolution->variables.symbols.items] = true;
-}
-
-/* The file is opened again, so that only a few are open at a time however many binaries there are. */
-void resolve_data(struct resolution *resolution)
-{
-    for (size_t i = 0; i < resolution->variables.symbols.count; i++)
-        if (resolution->is_touched[i])
-            vec_push(&resolution->layout.variables,
-                     (struct typed_variable){resolution->variables.symbols.items[i].start, 0});
-    struct elf_file *file = resolution->layout.variables.count && resolution->dwarf_path
-                                ? elf_file_open(resolution->dwarf_path)
-                                : NULL;
-    Dwarf *dwarf = file ? elf_file_dwarf(file) : NULL;
-    if (dwarf)
-        find_data_types(dwarf, &resolution->layout);
-    elf_file_close(file);
-}
-
 void resolution_free(struct resolution *resolution)
 {
     vec_free(&resolution->code);
     vec_free(&resolution->areas);
     free(resolution->symbols_from);
-    free(resolution->dwarf_path);
     string_pool_free(&resolution->names);
     vec_free(&resolution->aliases);
     vec_free(&resolution->source.queries);
     vec_free(&resolution->source.sites);
     symbol_table_free(&resolution->variables);
-    free(resolution->is_touched);
-    data_layout_free(&resolution->layout);
+    image_close(&resolution->image);
 }

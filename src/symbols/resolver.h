@@ -1,7 +1,6 @@
-/* Names all that is asked of one binary. Different binaries can be resolved on different threads. */
+/* Names the code that is asked of one binary. Different binaries can be resolved on different threads. */
 #pragma once
 
-#include "symbols/data_types.h"
 #include "symbols/preloader.h"
 #include "symbols/source_lines.h"
 
@@ -28,29 +27,26 @@ struct function_alias {
     uint32_t name, alias;
 };
 
-/* The caller sets the first four; the rest starts as zeros. */
+/* The caller sets the first five; the rest starts as zeros. */
 struct resolution {
     uint32_t id;
     struct binary_identity identity;
     VEC(struct code_request) code;
     VEC(struct area_request) areas;
+    bool stays_open; /* for naming its data; with many binaries, only a few can */
 
     enum symbols_rank rank;
-    char *symbols_from, *dwarf_path;
+    char *symbols_from;
     const char *problem;
     bool unverified, has_elf_addresses;
+    unsigned machine; /* of its ELF file; or 0 */
     struct string_pool names;
     VEC(struct function_alias) aliases; /* of the functions that were asked for */
     struct source_answers source;       /* each query's tag is an index into `code` */
     struct symbol_table variables;
-    bool *is_touched; /* by variable */
-    struct data_layout layout;
+    struct image image; /* if it stays open */
 };
 
 /* `preloader` may be NULL. */
 void resolve_code(struct resolution *resolution, const struct finder *finder, struct preloader *preloader);
-/* Notes that a sample touched this ELF address. */
-void touch_data(struct resolution *resolution, uint64_t address);
-/* Fills `layout` for the variables that were touched, in their order. */
-void resolve_data(struct resolution *resolution);
 void resolution_free(struct resolution *resolution);

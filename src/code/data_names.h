@@ -1,0 +1,35 @@
+/* Names the data of one binary: the variables that samples touched, and the fields that its instructions did.
+ */
+#pragma once
+
+#include "code/layouts.h"
+#include "code/variable_parts.h"
+#include "symbols/image.h"
+
+struct typed_variable {
+    uint64_t address;
+    /* Filled in; 0 if DWARF does not describe it. */
+    uint32_t parts, layout;
+    uint64_t stride; /* if it is several of that layout */
+};
+
+struct named_access {
+    uint32_t tag;
+    struct field_name field;
+};
+
+/* The caller fills the first two, and the rest starts as zeros. */
+struct data_names {
+    VEC(struct typed_variable) variables;
+    VEC(struct access_query) queries;
+
+    bool was_analysed;                 /* it has DWARF and x86-64 code */
+    VEC(struct named_access) accesses; /* the queries whose type is known */
+    struct variable_parts parts;
+    struct layouts layouts;
+};
+
+/* Damage to the binary or to its DWARF only makes names absent. */
+void find_data_names(const struct image *image, const struct symbol_table *variables,
+                     struct data_names *names);
+void data_names_free(struct data_names *names);

@@ -1,0 +1,284 @@
+#include "code/dwarf_index.h"
+
+#include <dwarf.h>
+#include <xxhash.h>
+
+enum { MAX_DEPTH = 100 };
+enum reading { SHALLOW, INTO_FUNCTIONS };
+
+struct indexed_unit {
+    const Dwarf_CU *unit;
+    bool is_read[2];
+    struct ranged_dies functions;
+};
+
+/* A namespace or a class. A qualified name goes by its hash. */
+struct scope {
+    const void *die;
+    const char *name; /* NULL for an anonymous namespace */
+    uint32_t outer;
+    uint64_t hash;
+};
+
+struct keyed_die {
+    uint64_t key;
+    Dwarf_Die die;
+};
+
+struct unit_walk {
+    struct dwarf_index *index;
+    struct ranged_dies *functions;
+    enum reading reading;
+};
+
+bool die_reference(Dwarf_Die *die, unsigned attribute, Dwarf_Die *result)
+{
+    Dwarf_Attribute found;
+    return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), result);
+}
+
+bool die_number(Dwarf_Die *die, unsigned attribute, uint64_t *number)
+{
+    Dwarf_Attribute found;
+    return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), number) == 0;
+}
+
+bool is_class_tag(int tag)
+{
+    return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+static void add_ranges(struct ranged_dies *ranges, Dwarf_Die *die, const Dwarf_Die *found)
+{
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        if (start > 1) /* linkers put discarded code at 0 or 1 */
+            vec_push(ranges, (struct ranged_die){start, end, *found});
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return COMPARE(((const struct ranged_die *)a)->start, ((const struct ranged_die *)b)->start);
+}
+
+static const struct ranged_die *last_from(const struct ranged_dies *ranges, uint64_t address)
+{
+    size_t low = 0;
+    for (size_t high = ranges->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (ranges->items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &ranges->items[low - 1] : NULL;
+}
+
+static bool find_in(const struct ranged_dies *ranges, uint64_t address, Dwarf_Die *die)
+{
+    const struct ranged_die *range = last_from(ranges, address);
+    if (range && address < range->end)
+        *die = range->die;
+    return range && address < range->end;
+}
+
+void index_variable(struct dwarf_index *index, Dwarf_Die *variable)
+{
+    Dwarf_Attribute location;
+    Dwarf_Attribute indexed;
+    Dwarf_Op *ops;
+    size_t count;
+    if (!dwarf_attr(variable, DW_AT_location, &location) || dwarf_getlocation(&location, &ops, &count) != 0 ||
+        !count)
+        return;
+    uint64_t address = ops->number;
+    bool is_indexed = ops->atom == DW_OP_addrx || ops->atom == DW_OP_GNU_addr_index;
+    if (is_indexed &&
+        (dwarf_getlocation_attr(&location, ops, &indexed) != 0 || dwarf_formaddr(&indexed, &address) != 0))
+        return;
+    if (count == 2 && (ops[1].atom == DW_OP_form_tls_address || ops[1].atom == DW_OP_GNU_push_tls_address) &&
+        (ops->atom == DW_OP_const4u || ops->atom == DW_OP_const8u)) {
+        vec_push(&index->thread_variables, (struct ranged_die){address, 0, *variable});
+    } else if (count == 1 && (is_indexed || ops->atom == DW_OP_addr)) {
+        bool is_new;
+        struct keyed_die *known = intern_item(&index->variables, struct keyed_die, &address, &is_new);
+        if (is_new)
+            known->die = *variable;
+    }
+}
+
+static struct scope scope_at(const struct dwarf_index *index, uint32_t id)
+{
+    return id ? *interned(&index->scopes, struct scope, id) : (struct scope){0};
+}
+
+static uint64_t hash_in(const struct dwarf_index *index, uint32_t outer, const char *name)
+{
+    return XXH3_64bits_withSeed(name, strlen(name), scope_at(index, outer).hash);
+}
+
+static uint32_t add_scope(struct dwarf_index *index, Dwarf_Die *die, uint32_t outer)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die declaration;
+    if (dwarf_formref_die(dwarf_attr(die, DW_AT_specification, &attribute),
+                          &declaration)) /* outside its scope */
+        outer = scope_at(index, intern_find(&index->scopes, struct scope, &declaration.addr)).outer;
+    const char *name = dwarf_diename(die);
+    /* What has no name cannot be referred to from another unit. */
+    struct scope scope = {die->addr, name, outer, name ? hash_in(index, outer, name) : (uintptr_t)die->cu};
+    bool is_new;
+    uint32_t id = intern(&index->scopes, struct scope, &scope.die, &is_new);
+    if (is_new)
+        *interned(&index->scopes, struct scope, id) = scope;
+    if (is_new && name && is_class_tag(dwarf_tag(die)) && !dwarf_hasattr(die, DW_AT_declaration))
+        intern_item(&index->definitions, struct keyed_die, &scope.hash, NULL)->die = *die;
+    return id;
+}
+
+static void read_children(const struct unit_walk *walk, Dwarf_Die *parent, uint32_t scope, int depth)
+{
+    Dwarf_Die child;
+    dwarf_each(child, parent)
+    {
+        int tag = dwarf_tag(&child);
+        bool is_scope = is_class_tag(tag) || tag == DW_TAG_namespace || tag == DW_TAG_module;
+        bool is_code = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+        if (tag == DW_TAG_variable)
+            index_variable(walk->index, &child);
+        else if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_declaration))
+            add_ranges(walk->functions, &child, &child);
+        else if (tag == DW_TAG_typedef && scope && !is_class_tag(dwarf_tag(parent)))
+            add_scope(walk->index, &child, scope);
+        if (depth < MAX_DEPTH && (is_scope || (is_code && walk->reading == INTO_FUNCTIONS)))
+            read_children(walk, &child, is_scope ? add_scope(walk->index, &child, scope) : 0, depth + 1);
+    }
+}
+
+/* The result lasts until another unit is read. */
+static const struct indexed_unit *read_unit(struct dwarf_index *index, Dwarf_CU *unit, enum reading reading)
+{
+    struct indexed_unit *indexed = intern_item(&index->units, struct indexed_unit, &unit, NULL);
+    Dwarf_Die root;
+    if (indexed->is_read[reading] || !dwarf_cu_die(unit, &root, NULL, NULL, NULL, NULL, NULL, NULL))
+        return indexed;
+    indexed->is_read[SHALLOW] = indexed->is_read[reading] = true;
+    indexed->functions.count = 0;
+    read_children(&(struct unit_walk){index, &indexed->functions, reading}, &root, 0, 0);
+    vec_sort(&indexed->functions, by_start);
+    return indexed;
+}
+
+/* Each unit's own ranges serve as the index, since clang writes no .debug_aranges. */
+static void list_units(struct dwarf_index *index)
+{
+    Dwarf_Die top;
+    Dwarf_Die inner; /* a skeleton's split unit, or a type unit's type */
+    uint8_t type;
+    for (Dwarf_CU *unit = NULL; !index->has_unit_list &&
+                                dwarf_get_units(index->dwarf, unit, &unit, NULL, &type, &top, &inner) == 0;) {
+        vec_push(&index->roots, type == DW_UT_skeleton && inner.addr ? inner : top);
+        if (type == DW_UT_compile || type == DW_UT_skeleton)
+            add_ranges(&index->code_of_units, &top, vec_last(&index->roots));
+    }
+    if (!index->has_unit_list)
+        vec_sort(&index->code_of_units, by_start);
+    index->has_unit_list = true;
+}
+
+static bool read_another_unit(struct dwarf_index *index, enum reading reading)
+{
+    list_units(index);
+    if (index->next_unread[reading] == index->roots.count)
+        return false;
+    read_unit(index, index->roots.items[index->next_unread[reading]++].cu, reading);
+    return true;
+}
+
+bool find_function(struct dwarf_index *index, uint64_t address, Dwarf_Die *function)
+{
+    Dwarf_Die root;
+    list_units(index);
+    return find_in(&index->code_of_units, address, &root) &&
+           (find_in(&read_unit(index, root.cu, SHALLOW)->functions, address, function) ||
+            find_in(&read_unit(index, root.cu, INTO_FUNCTIONS)->functions, address, function));
+}
+
+static bool find_keyed(struct dwarf_index *index, const struct interner *table, uint64_t key,
+                       enum reading reading, Dwarf_Die *die)
+{
+    uint32_t id;
+    while (!(id = intern_find(table, struct keyed_die, &key)))
+        if (!read_another_unit(index, reading))
+            return false;
+    *die = interned(table, struct keyed_die, id)->die;
+    return true;
+}
+
+bool find_variable(struct dwarf_index *index, uint64_t address, bool in_functions, Dwarf_Die *variable)
+{
+    return find_keyed(index, &index->variables, address, SHALLOW, variable) ||
+           (in_functions && find_keyed(index, &index->variables, address, INTO_FUNCTIONS, variable));
+}
+
+const struct ranged_die *find_thread_variable(struct dwarf_index *index, uint64_t offset)
+{
+    while (read_another_unit(index, SHALLOW))
+        continue;
+    const struct ranged_die *best = NULL;
+    vec_each (variable, &index->thread_variables)
+        if (variable->start <= offset && (!best || variable->start > best->start))
+            best = variable;
+    return best;
+}
+
+static struct scope scope_of(struct dwarf_index *index, const Dwarf_Die *type)
+{
+    read_unit(index, type->cu, SHALLOW);
+    return scope_at(index, intern_find(&index->scopes, struct scope, &type->addr));
+}
+
+void find_definition(struct dwarf_index *index, Dwarf_Die *type)
+{
+    if (!is_class_tag(dwarf_tag(type)) || !dwarf_hasattr(type, DW_AT_declaration))
+        return;
+    struct scope scope = scope_of(index, type);
+    if (scope.name)
+        find_keyed(index, &index->definitions, scope.hash, SHALLOW, type);
+}
+
+bool find_neighbour(struct dwarf_index *index, Dwarf_Die *type, const char *name, Dwarf_Die *neighbour)
+{
+    return find_keyed(index, &index->definitions, hash_in(index, scope_of(index, type).outer, name), SHALLOW,
+                      neighbour);
+}
+
+/* A scope's id is higher than that of the one around it. */
+static void add_scope_name(const struct dwarf_index *index, uint32_t id, struct text *name, int depth)
+{
+    struct scope scope = scope_at(index, id);
+    if (scope.outer && depth < MAX_DEPTH)
+        add_scope_name(index, scope.outer, name, depth + 1);
+    if (scope.name)
+        text_format(name, "%s::", scope.name);
+}
+
+void add_scope_of(struct dwarf_index *index, Dwarf_Die *type, struct text *name)
+{
+    add_scope_name(index, scope_of(index, type).outer, name, 0);
+}
+
+void dwarf_index_free(struct dwarf_index *index)
+{
+    for (uint32_t id = 1; id <= index->units.count; id++)
+        vec_free(&interned(&index->units, struct indexed_unit, id)->functions);
+    vec_free(&index->roots);
+    vec_free(&index->code_of_units);
+    vec_free(&index->thread_variables);
+    interner_free(&index->units);
+    interner_free(&index->scopes);
+    interner_free(&index->definitions);
+    interner_free(&index->variables);
+}

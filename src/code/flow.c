@@ -1,0 +1,192 @@
+#include "code/flow.h"
+
+/* Values settle in a few rounds. Code on which they do not gets no answer. */
+enum { MOST_ROUNDS = 64, RETURN_ADDRESS = -8 };
+
+enum block_mark { UNREACHED, CHANGED, DONE, SEALED };
+
+/* After the function's own blocks come two that stand for wherever its indirect jumps go. */
+enum { WITHOUT_FRAME, WITH_FRAME, HUBS };
+
+struct flow {
+    struct machine machine;
+    size_t block_count;
+    struct known_value *states; /* at each block's start */
+    uint8_t *marks;
+    struct access_query *queries, *queries_end;
+};
+
+static struct known_value *state_of(const struct flow *flow, size_t block)
+{
+    return flow->states + block * flow->machine.cells;
+}
+
+static struct known_value join_cell(struct flow *flow, size_t block, size_t cell)
+{
+    struct machine *machine = &flow->machine;
+    struct known_value held = state_of(flow, block)[cell];
+    struct known_value offered = machine->state[cell];
+    /* They can differ only after a call that does not return. */
+    if (cell == RSP && held.kind == KNOWN_FRAME)
+        return held;
+    if (held.kind != offered.kind && (held.kind == KNOWN_POINTER || offered.kind == KNOWN_POINTER)) {
+        held = machine_pointer(machine, held);
+        offered = machine_pointer(machine, offered);
+    }
+    return machine_recall(machine, join_values(held, offered, symbol_at_start(machine, block, cell)));
+}
+
+static void pass_on(struct flow *flow, size_t block)
+{
+    if (block == NO_INDEX || flow->marks[block] == SEALED)
+        return;
+    struct known_value *state = state_of(flow, block);
+    bool changes = flow->marks[block] == UNREACHED;
+    for (size_t cell = 0; cell < flow->machine.cells; cell++) {
+        if (same_value(state[cell], flow->machine.state[cell]))
+            continue;
+        struct known_value joined = join_cell(flow, block, cell);
+        changes |= !same_value(state[cell], joined);
+        state[cell] = joined;
+    }
+    flow->marks[block] = changes ? CHANGED : flow->marks[block];
+}
+
+static void answer(struct machine *machine, struct access_query *query)
+{
+    const struct instruction *in = &machine->function->code.items[machine->at];
+    if (!in->has_memory || !in->memory.is_only_access) {
+        query->is_in_frame = !in->has_memory || in->memory.base == RSP;
+        return;
+    }
+    struct known_value pointer = machine_pointer(machine, machine_address(machine));
+    query->is_in_frame = pointer.kind == KNOWN_FRAME;
+    query->type = settle_pointer(pointer, &query->offset) ? pointer.type : NULL;
+    query->size = in->memory.size;
+    query->class = in->memory.class;
+}
+
+/* Returns the first query that lies after the block. */
+static struct access_query *run_block(struct flow *flow, size_t block, struct access_query *query)
+{
+    struct machine *machine = &flow->machine;
+    memcpy(machine->state, state_of(flow, block), machine->cells * sizeof *machine->state);
+    machine->block = &machine->function->blocks.items[block];
+    for (uint32_t at = machine->block->first; at < machine->block->end; at++) {
+        uint64_t address = machine->function->code.items[at].address;
+        machine->at = at;
+        machine_apply_facts(machine);
+        for (; query < flow->queries_end && query->address <= address; query++)
+            if (query->address == address)
+                answer(machine, query);
+        machine_step(machine);
+    }
+    return query;
+}
+
+static void visit(struct flow *flow, size_t block)
+{
+    struct machine *machine = &flow->machine;
+    flow->marks[block] = DONE;
+    if (block >= flow->block_count) {
+        /* In a function that has a frame, a jump without one is a tail call. */
+        if (block == flow->block_count + WITHOUT_FRAME && flow->marks[flow->block_count + WITH_FRAME])
+            return;
+        memcpy(machine->state, state_of(flow, block), machine->cells * sizeof *machine->state);
+        for (size_t i = 0; i < flow->block_count; i++)
+            pass_on(flow, machine->function->blocks.items[i].is_orphan ? i : NO_INDEX);
+        return;
+    }
+    run_block(flow, block, flow->queries_end);
+    const struct instruction *last = &machine->function->code.items[machine->at];
+    if (last->operation == OP_JUMP && last->target.kind != OPERAND_CONSTANT && last->memory.base != FROM_IP)
+        pass_on(flow, flow->block_count + (machine->state[RSP].offset != RETURN_ADDRESS));
+    pass_on(flow, machine->block->next[0]);
+    pass_on(flow, machine->block->next[1]);
+}
+
+static bool settle(struct flow *flow)
+{
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        bool has_changed = false;
+        for (size_t block = 0; block < flow->block_count + HUBS; block++) {
+            has_changed |= flow->marks[block] == CHANGED;
+            if (flow->marks[block] == CHANGED)
+                visit(flow, block);
+        }
+        if (!has_changed)
+            return true;
+    }
+    return false;
+}
+
+static void start_at(struct flow *flow, size_t block)
+{
+    for (size_t cell = 0; cell < flow->machine.cells; cell++)
+        state_of(flow, block)[cell] =
+            cell < REGISTER_COUNT
+                ? machine_recall(&flow->machine, unknown_value(symbol_at_start(&flow->machine, block, cell)))
+                : (struct known_value){0};
+    flow->marks[block] = CHANGED;
+}
+
+/* Blocks that no path reaches, such as handlers of exceptions, know only what DWARF says, and tell the others
+ * nothing. */
+static bool find_states(struct flow *flow)
+{
+    const struct function *function = flow->machine.function;
+    memset(flow->states, 0, (flow->block_count + HUBS) * flow->machine.cells * sizeof *flow->states);
+    memset(flow->marks, UNREACHED, flow->block_count + HUBS);
+    start_at(flow, function->entry);
+    state_of(flow, function->entry)[RSP] =
+        (struct known_value){.kind = KNOWN_FRAME, .offset = RETURN_ADDRESS};
+    if (!settle(flow))
+        return false;
+    for (size_t block = 0; block < flow->block_count + HUBS; block++) {
+        if (flow->marks[block] || block >= flow->block_count)
+            flow->marks[block] = SEALED;
+        else if (function->blocks.items[block].is_orphan)
+            start_at(flow, block);
+    }
+    return settle(flow);
+}
+
+static bool answer_all(struct flow *flow)
+{
+    struct access_query *query = flow->queries;
+    for (size_t block = 0; block < flow->block_count; block++)
+        if (flow->marks[block])
+            query = run_block(flow, block, query);
+    bool knows_all = true;
+    for (query = flow->queries; query < flow->queries_end; query++)
+        knows_all &= query->type || query->is_in_frame;
+    return knows_all;
+}
+
+static void flow_free(struct flow *flow)
+{
+    machine_free(&flow->machine);
+    free(flow->states);
+    free(flow->marks);
+}
+
+void follow_function(struct program *program, const struct function *function,
+                     const struct function_facts *facts, struct access_query *queries, size_t count)
+{
+    CLEANUP(flow_free)
+    struct flow flow = {{program, function, facts, .cells = 0},
+                        function->blocks.count,
+                        .queries = queries,
+                        .queries_end = queries + count};
+    machine_prepare(&flow.machine);
+    flow.states = xcalloc(flow.block_count + HUBS, flow.machine.cells * sizeof *flow.states);
+    flow.marks = xcalloc(flow.block_count + HUBS, 1);
+    if (!find_states(&flow))
+        return;
+    flow.machine.is_learning = true;
+    if (answer_all(&flow) || !flow.machine.learnt.count)
+        return;
+    flow.machine.is_learning = false;
+    if (find_states(&flow))
+        answer_all(&flow);
+}

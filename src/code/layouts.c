@@ -1,0 +1,249 @@
+#include "code/layouts.h"
+
+/* With more, the remaining members are not opened. */
+enum { MOST_LEAVES = 4096, MOST_STEPS = 1 << 16, MOST_ALTERNATIVES = 4 };
+
+struct flattening {
+    struct layouts *layouts;
+    struct types *types;
+    struct layout *layout;
+    struct text path;
+    size_t steps;
+};
+
+static void add_leaf(struct flattening *f, struct leaf leaf, const struct type *type,
+                     const Dwarf_Die *declared)
+{
+    AUTO_TEXT name = {0};
+    Dwarf_Die die = declared ? *declared : type->die;
+    spell_type(f->types, &die, &name);
+    leaf.type_name = arena_text(&f->layouts->texts, span_of(text_string(&name)));
+    leaf.path = arena_text(&f->layouts->texts, span_of(text_string(&f->path)));
+    leaf.element_size = type->kind == TYPE_ARRAY ? type->element->size : 0;
+    leaf.is_open_ended = type->is_open_ended;
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    leaf.kind = type->kind;
+    if (f->path.count)
+        vec_push(&f->layout->leaves, leaf);
+}
+
+static bool has_public_members(const struct type *type)
+{
+    members_each(member, type) if (!is_internal_member(type, member)) return true;
+    return false;
+}
+
+/* A library class that is the root has no name of the user's above it, so there its internals must do. */
+static bool is_opened(const struct flattening *f, const struct type *type)
+{
+    return type->member_count && f->layout->leaves.count < MOST_LEAVES && f->steps < MOST_STEPS &&
+           (type->holds_own || !f->path.count || has_public_members(type));
+}
+
+static void flatten(struct flattening *f, const struct type *type, struct leaf leaf,
+                    const Dwarf_Die *declared);
+
+static void add_step(struct flattening *f, const struct type *holder, const struct type_member *member)
+{
+    const char *name = member->name ? member->name : member->is_variant ? "(tag)" : NULL;
+    bool is_last = !member->type->member_count && member->type->kind != TYPE_ARRAY;
+    if (is_internal_member(holder, member) &&
+        (f->path.count || (!is_last && member->type->is_library) || !member->name))
+        return;
+    if (name && *name == '_' && starts_with(name, "_vptr"))
+        name = "_vptr";
+    if (name) /* Rust calls a tuple's fields __0 and so on */
+        text_add_item(&f->path, ".",
+                      starts_with(name, "__") && name[2] >= '0' && name[2] <= '9' ? name + 2 : name);
+}
+
+static void flatten_members(struct flattening *f, const struct type *type, struct leaf outer)
+{
+    size_t length = f->path.count;
+    members_each(member, type)
+    {
+        struct leaf leaf = outer;
+        leaf.offset += member->offset;
+        leaf.size = member->size;
+        if (type == f->layout->type)
+            leaf = (struct leaf){.offset = leaf.offset,
+                                 .size = leaf.size,
+                                 .part_offset = member->offset,
+                                 .part_size = member->size,
+                                 .part_alignment = member->alignment,
+                                 .is_in_base = member->is_base};
+        if (!leaf.union_length && (type->kind == TYPE_UNION || member->is_variant))
+            leaf.union_length = length;
+        add_step(f, type, member);
+        f->steps++;
+        if (member->type->member_count || !has_members(member->type) ||
+            (!member->is_base && member->size > 1))
+            flatten(f, member->type, leaf, &member->declared);
+        f->path.count = length;
+    }
+}
+
+static void flatten(struct flattening *f, const struct type *type, struct leaf leaf,
+                    const Dwarf_Die *declared)
+{
+    const struct type *element = type;
+    while (element->kind == TYPE_ARRAY)
+        element = element->element;
+    if (element != type && !leaf.stride && element->holds_own && is_opened(f, element)) {
+        leaf.stride = element->size;
+        leaf.count = type->is_open_ended ? 0 : type->size / element->size;
+        for (; type != element; type = type->element)
+            text_add(&f->path, "[*]");
+    }
+    if (is_opened(f, type))
+        flatten_members(f, type, leaf);
+    else
+        add_leaf(f, leaf, type, declared);
+}
+
+/* Members that start together stay in the order of their declaration. */
+static void sort_leaves(struct layout *layout)
+{
+    for (size_t i = 1; i < layout->leaves.count; i++) {
+        struct leaf leaf = layout->leaves.items[i];
+        size_t at = i;
+        for (; at && layout->leaves.items[at - 1].offset > leaf.offset; at--)
+            layout->leaves.items[at] = layout->leaves.items[at - 1];
+        layout->leaves.items[at] = leaf;
+    }
+}
+
+static uint32_t layout_of(struct layouts *layouts, struct types *types, struct type *type)
+{
+    bool is_new;
+    uint32_t id = intern(&layouts->of_types, struct layout, &type, &is_new);
+    if (!is_new)
+        return id;
+    struct flattening f = {layouts, types, interned(&layouts->of_types, struct layout, id), .steps = 0};
+    if (type->name)
+        text_add(&f.path, type->name);
+    else if (has_members(type))
+        text_add(&f.path, "(anonymous)");
+    else
+        spell_type(types, &type->die, &f.path);
+    f.layout->name = arena_text(&layouts->texts, span_of(text_string(&f.path)));
+    f.layout->size = type->size;
+    f.path.count = 0;
+    flatten_members(&f, type, (struct leaf){0});
+    sort_leaves(f.layout);
+    vec_free(&f.path);
+    return id;
+}
+
+/* The member at an offset that holds a struct of the user's; or else, in a node, the one that is there. */
+static const struct type_member *way_in(const struct type *type, uint64_t offset)
+{
+    const struct type_member *found = NULL;
+    members_each(member, type)
+    {
+        bool leads_on = member->type->holds_own || (is_node(type) && member->type->member_count &&
+                                                    (member->is_base || member->size > 1));
+        if (!member_covers(member, offset) || !leads_on || (member->is_base && member->size <= 1))
+            continue;
+        if (found && found->type != member->type)
+            return NULL;
+        found = member;
+    }
+    return found;
+}
+
+static struct type *own_root(struct type *type, uint64_t *offset)
+{
+    for (;;) {
+        const struct type_member *member = type->is_library ? way_in(type, *offset) : NULL;
+        if (type->kind != TYPE_ARRAY && !member)
+            return type;
+        *offset = member ? *offset - member->offset : *offset % type->element->size;
+        type = member ? member->type : type->element;
+    }
+}
+
+/* How far into the leaf, or into its like in a later element, the offset lies; UINT64_MAX if it does not. */
+static uint64_t distance_into(const struct leaf *leaf, uint64_t offset)
+{
+    uint64_t distance = offset - leaf->offset;
+    if (offset < leaf->offset || (leaf->stride && leaf->count && distance / leaf->stride >= leaf->count))
+        return UINT64_MAX;
+    distance = leaf->stride ? distance % leaf->stride : distance;
+    return distance < leaf->size || leaf->is_open_ended ? distance : UINT64_MAX;
+}
+
+/* Of the members of a union, those fit best that have the size of the access, and its kind of number. */
+static int fit_of(const struct leaf *leaf, const struct access_query *query, uint64_t offset)
+{
+    uint64_t distance = distance_into(leaf, offset);
+    if (distance == UINT64_MAX)
+        return 0;
+    uint64_t size = leaf->element_size ? leaf->element_size : leaf->size;
+    bool is_whole = size && size == query->size && distance % size == 0;
+    bool is_other_class =
+        query->class != DATA_ANY && (leaf->kind == TYPE_FLOAT) != (query->class == DATA_FLOAT);
+    return 1 + is_whole + (is_other_class ? 0 : 2);
+}
+
+/* Where several fit as well, their union is named; and if that has no name, they all are. */
+static void spell_field(const struct layout *layout, const struct access_query *query, uint64_t offset,
+                        struct text *path)
+{
+    int best = 0;
+    size_t count = 0;
+    const struct leaf *first = NULL;
+    vec_each (leaf, &layout->leaves) {
+        int fit = fit_of(leaf, query, offset);
+        if (fit > best) {
+            best = fit;
+            first = leaf;
+            path->count = count = 0;
+        }
+        if (!fit || fit < best || (count && strcmp(leaf->path, first->path) == 0))
+            continue;
+        if (++count <= MOST_ALTERNATIVES)
+            text_format(path, "%s%s%s", count > 1 ? "|" : "", leaf->path, leaf->element_size ? "[*]" : "");
+        else if (count == MOST_ALTERNATIVES + 1)
+            text_add(path, "|...");
+        if (count > 1 && first->union_length && leaf->union_length == first->union_length &&
+            strncmp(leaf->path, first->path, first->union_length) == 0) {
+            path->count = first->union_length;
+            count = MOST_ALTERNATIVES + 1;
+        }
+    }
+}
+
+struct field_name name_field(struct layouts *layouts, struct types *types, const struct access_query *query)
+{
+    struct field_name field = {.offset = query->offset};
+    struct type *root = own_root(query->type, &field.offset);
+    field.layout = root->member_count ? layout_of(layouts, types, root) : 0;
+    /* A wrapper of one number, such as an atomic or an iterator, says no more than the number does. */
+    if (!field.layout ||
+        (root->is_library && !is_node(root) && layout_at(layouts, field.layout)->leaves.count < 2))
+        return (struct field_name){0};
+    AUTO_TEXT path = {0};
+    spell_field(layout_at(layouts, field.layout), query, field.offset, &path);
+    field.path = path.count ? arena_text(&layouts->texts, span_of(text_string(&path))) : NULL;
+    return field;
+}
+
+uint32_t layout_of_variable(struct layouts *layouts, struct types *types, struct type *type)
+{
+    for (;;) {
+        const struct type_member *member = type->is_library ? way_in(type, 0) : NULL;
+        if (type->kind != TYPE_ARRAY && (!member || member->size != type->size))
+            return layout_of(layouts, types, type);
+        type = member ? member->type : type->element;
+    }
+}
+
+void layouts_free(struct layouts *layouts)
+{
+    for (uint32_t id = 1; id <= layouts->of_types.count; id++)
+        vec_free(&interned(&layouts->of_types, struct layout, id)->leaves);
+    interner_free(&layouts->of_types);
+    arena_free(&layouts->texts);
+}

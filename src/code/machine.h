@@ -1,0 +1,63 @@
+/*
+ * Runs instructions on values that are only partly known. For this folder only; code/flow.h tells the whole.
+ *
+ * A state is an array of values: the registers, and then the stack slots that the function spills to.
+ */
+#pragma once
+
+#include "code/function.h"
+#include "code/program.h"
+#include "code/variables.h"
+
+enum { MOST_SLOTS = 64, MOST_CELLS = REGISTER_COUNT + MOST_SLOTS, SYMBOLS_PER_PLACE = 128 };
+
+struct call_result {
+    uint64_t instruction;
+    struct known_value value;
+};
+
+/* The caller sets the first three, and the rest starts as zeros. */
+struct machine {
+    struct program *program;
+    const struct function *function;
+    const struct function_facts *facts;
+
+    size_t cells;     /* of a state */
+    uint32_t *stated; /* by instruction and register: one more than the index of a register fact, or 0 */
+    bool has_frame_pointer;
+    int64_t slot_offsets[MOST_SLOTS];
+    size_t slot_count;
+    uint64_t escaped;        /* a bit for each slot whose address was taken */
+    struct interner results; /* of struct call_result */
+    bool is_learning;
+    struct interner learnt; /* the types that symbols turned out to have */
+
+    /* Where it stands. */
+    const struct block *block;
+    uint32_t at;
+    struct known_value state[MOST_CELLS];
+};
+
+void machine_prepare(struct machine *machine);
+void machine_free(struct machine *machine);
+
+/* The name of an unknown value that a block starts with. */
+uint32_t symbol_at_start(const struct machine *machine, size_t block, size_t cell);
+/* What was learnt of a value, or else the value itself. */
+struct known_value machine_recall(const struct machine *machine, struct known_value value);
+/* An address in the stack, in static data or in thread-local data as a pointer into its variable, if there is
+ * one. */
+struct known_value machine_pointer(struct machine *machine, struct known_value address);
+
+/* These are about the instruction `at`, and come in this order. */
+void machine_apply_facts(struct machine *machine);
+struct known_value machine_address(struct machine *machine);
+void machine_step(struct machine *machine);
+
+/* For machine_step(). */
+uint32_t fresh_symbol(const struct machine *machine, unsigned which);
+struct known_value machine_load(struct machine *machine, struct known_value address, uint32_t fresh);
+void machine_store(struct machine *machine, struct known_value address, size_t size,
+                   struct known_value value);
+/* Notes that an unknown value, and so each copy of it, is this pointer. */
+void machine_learn(struct machine *machine, struct known_value value, struct known_value pointer);

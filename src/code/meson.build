@@ -1,0 +1,18 @@
+sources += files(
+  'data_names.c',
+  'dwarf_index.c',
+  'flow.c',
+  'function.c',
+  'instructions.c',
+  'layouts.c',
+  'library_types.c',
+  'machine.c',
+  'positions.c',
+  'program.c',
+  'steps.c',
+  'type_names.c',
+  'types.c',
+  'values.c',
+  'variable_parts.c',
+  'variables.c',
+)

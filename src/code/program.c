@@ -1,0 +1,99 @@
+#include "code/program.h"
+
+struct span bytes_at(const struct elf_file *file, uint64_t address)
+{
+    size_t size = 0;
+    const char *bytes = elf_rawfile(file->elf, &size);
+    GElf_Phdr segment;
+    for (int i = 0; bytes && gelf_getphdr(file->elf, i, &segment); i++) {
+        uint64_t into = address - segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && into < segment.p_filesz && segment.p_offset < size &&
+            into < size - segment.p_offset)
+            return (struct span){bytes + segment.p_offset + into,
+                                 MIN(segment.p_filesz, size - segment.p_offset) - into};
+    }
+    return (struct span){0};
+}
+
+/* For a variable of the binary's own, the linker has put the offset into the next slot. */
+static uint64_t stored_word(const struct elf_file *file, uint64_t address)
+{
+    struct span bytes = bytes_at(file, address);
+    struct cursor word = cursor_over(bytes.text ? bytes.text : "", bytes.length, false);
+    return cursor_u64(&word);
+}
+
+/* Outside the table, a pointer that the linker has set may change later. */
+static void add_slot(struct program *program, const GElf_Rela *relocation, Elf_Data *symbols,
+                     const GElf_Shdr *table)
+{
+    uint64_t type = GELF_R_TYPE(relocation->r_info);
+    bool is_address = type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT ||
+                      (type == R_X86_64_RELATIVE && relocation->r_offset - table->sh_addr < table->sh_size);
+    int index = (int)GELF_R_SYM(relocation->r_info);
+    GElf_Sym symbol = {0};
+    if ((!is_address && type != R_X86_64_TPOFF64 && type != R_X86_64_DTPMOD64) ||
+        (index && (!gelf_getsym(symbols, index, &symbol) || symbol.st_shndx == SHN_UNDEF)))
+        return;
+    struct linked_slot slot = {relocation->r_offset, symbol.st_value + (uint64_t)relocation->r_addend,
+                               is_address                 ? SLOT_ADDRESS
+                               : type == R_X86_64_TPOFF64 ? SLOT_THREAD_OFFSET
+                                                          : SLOT_THREAD_INDEX};
+    if (slot.kind == SLOT_THREAD_INDEX && !index)
+        slot.value = stored_word(program->file, slot.address + sizeof(uint64_t));
+    *intern_item(&program->slots, struct linked_slot, &slot.address, NULL) = slot;
+}
+
+void program_read(struct program *program)
+{
+    Elf *elf = program->file->elf;
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_TLS)
+            program->thread_block_size =
+                segment.p_memsz + (-(segment.p_vaddr + segment.p_memsz) & (MAX(segment.p_align, 1) - 1));
+    GElf_Shdr header;
+    GElf_Shdr table;
+    if (!elf_file_section(program->file, ".got", &table))
+        table = (GElf_Shdr){0};
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA || !(header.sh_flags & SHF_ALLOC))
+            continue;
+        Elf_Data *symbols = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
+        Elf_Data *relocations = elf_getdata(section, NULL);
+        GElf_Rela relocation;
+        for (int i = 0; gelf_getrela(relocations, i, &relocation); i++)
+            add_slot(program, &relocation, symbols, &table);
+    }
+}
+
+struct linked_slot slot_at(const struct program *program, uint64_t address)
+{
+    uint32_t id = intern_find(&program->slots, struct linked_slot, &address);
+    return id ? *interned(&program->slots, struct linked_slot, id) : (struct linked_slot){0};
+}
+
+struct object static_object_at(struct program *program, uint64_t address)
+{
+    const struct symbol *symbol = symbol_table_find(program->variables, address);
+    Dwarf_Die variable;
+    if (!symbol || !find_variable(&program->types->index, symbol->start, false, &variable))
+        return (struct object){0};
+    return (struct object){type_of(program->types, &variable), symbol->start};
+}
+
+struct object thread_object_at(struct program *program, uint64_t offset)
+{
+    const struct ranged_die *found =
+        offset < program->thread_block_size ? find_thread_variable(&program->types->index, offset) : NULL;
+    if (!found)
+        return (struct object){0};
+    struct ranged_die variable = *found;
+    struct type *type = type_of(program->types, &variable.die);
+    return (struct object){type && offset - variable.start < type->size ? type : NULL, variable.start};
+}
+
+void program_free(struct program *program)
+{
+    interner_free(&program->slots);
+}

@@ -1,0 +1,46 @@
+/* An x86-64 binary as its own code sees it: the bytes at an address, and the variables that code refers to.
+ */
+#pragma once
+
+#include "code/types.h"
+#include "symbols/elf_file.h"
+#include "symbols/symbol_table.h"
+
+/* The caller sets the first three, and the rest starts as zeros. */
+struct program {
+    struct types *types;
+    const struct elf_file *file;
+    const struct symbol_table *variables;
+    uint64_t thread_block_size; /* its thread-local variables end where the register fs points */
+    struct interner slots;
+};
+
+/* From the address to the end of its segment; empty if the file has none there. */
+struct span bytes_at(const struct elf_file *file, uint64_t address);
+
+/* What the dynamic linker puts into a slot of the global offset table. */
+enum slot_kind {
+    SLOT_NONE,
+    SLOT_ADDRESS,       /* of a variable or a function of this binary */
+    SLOT_THREAD_OFFSET, /* of a thread-local variable; `value` counts from the block's start */
+    SLOT_THREAD_INDEX,  /* the argument of __tls_get_addr(), for the same */
+};
+
+struct linked_slot {
+    uint64_t address, value;
+    enum slot_kind kind;
+};
+
+/* Call it before anything below. */
+void program_read(struct program *program);
+struct linked_slot slot_at(const struct program *program, uint64_t address);
+
+struct object {
+    struct type *type; /* NULL: unknown */
+    uint64_t start;
+};
+
+/* The variable that holds an address, or an offset in the thread-local block. */
+struct object static_object_at(struct program *program, uint64_t address);
+struct object thread_object_at(struct program *program, uint64_t offset);
+void program_free(struct program *program);

@@ -1,0 +1,159 @@
+#include "model/data.h"
+
+#include <inttypes.h>
+
+/* Only a damaged database nests deeper. */
+enum { MAX_NESTING = 256 };
+
+/* Starts are sorted as SQLite sorts them, which is with their sign. */
+static const struct extent_row *extent_at(const struct extents *extents, uint32_t owner, uint64_t position)
+{
+    size_t low = 0;
+    for (size_t high = extents->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        const struct extent_row *extent = &extents->items[middle];
+        if (extent->owner < owner || (extent->owner == owner && (int64_t)extent->start <= (int64_t)position))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct extent_row *found = low ? &extents->items[low - 1] : NULL;
+    return found && found->owner == owner && position - found->start < found->size ? found : NULL;
+}
+
+const struct extent_row *variable_at(const struct tables *tables, uint64_t area, uint64_t addr,
+                                     uint64_t *offset)
+{
+    const struct area_row *row = vec_at(&tables->areas, area);
+    if (!row->binary || row->bias == UNKNOWN)
+        return NULL;
+    const struct extent_row *variable = extent_at(&tables->variables, row->binary, addr - row->bias);
+    *offset = variable ? addr - row->bias - variable->start : 0;
+    return variable;
+}
+
+bool has_exact_ip(const struct event_row *event, const struct context_row *context)
+{
+    return context->exact_ip == 1 || (event->period_unit && ends_with(event->period_unit, "_faults"));
+}
+
+static struct datum by_instruction(const struct tables *tables, struct touch touch)
+{
+    const struct context_row *context = vec_at(&tables->contexts, touch.context);
+    const struct target_row *target = vec_at(&tables->targets, touch.code);
+    const struct binary_row *binary = binary_of_code(tables, touch.code);
+    struct datum datum = {.type = tables->types.items, .type_offset = UNKNOWN};
+    if (!has_exact_ip(vec_at(&tables->events, context->event), context))
+        datum.problem = "inexact_ip";
+    else if (target->offset == UNKNOWN)
+        datum.problem = binary->field_problem ? binary->field_problem
+                        : binary->dso         ? "not_symbolized"
+                                              : "no_debug_info";
+    else if (!target->member)
+        datum.problem = "no_struct";
+    else if (vec_at(&tables->areas, touch.area)->mapping ==
+             binary->dso) /* it may be the fetch of the code that faulted */
+        datum.problem = "unknown_type";
+    else
+        datum = (struct datum){SOURCE_INSTRUCTION, vec_at(&tables->types, target->type), target->offset,
+                               .member = name_at(tables, target->member)};
+    return datum;
+}
+
+struct datum datum_of(const struct tables *tables, struct touch touch)
+{
+    uint64_t offset = 0;
+    if (!touch.access)
+        return (struct datum){.type = tables->types.items, .type_offset = UNKNOWN};
+    const struct extent_row *variable = variable_at(tables, touch.area, touch.addr, &offset);
+    if (!variable || !variable->type)
+        return by_instruction(tables, touch);
+    const struct type_row *type = vec_at(&tables->types, variable->data_type);
+    /* Past a type's size lies the next element, or else the type's own open array. */
+    return (struct datum){SOURCE_VARIABLE, type,
+                          known_if(type->name, variable->stride ? offset % variable->stride : offset),
+                          .variable = variable, .variable_offset = offset};
+}
+
+/* Steps from a variable down to the part at an offset. */
+struct descent {
+    const struct extent_row *part;
+    uint64_t rest;  /* the offset in that part */
+    uint64_t index; /* if the part is an array */
+    int depth;
+};
+
+static bool descend(const struct tables *tables, struct descent *d)
+{
+    const struct extent_row *part =
+        d->part->type && d->depth++ < MAX_NESTING ? extent_at(&tables->fields, d->part->type, d->rest) : NULL;
+    if (!part)
+        return false;
+    d->part = part;
+    d->index = part->stride ? d->rest / part->stride : 0;
+    d->rest -= part->stride ? d->index * part->stride : part->start;
+    return true;
+}
+
+/* A field of a variable. Those that differ only in the index of the outermost array are spelled once. */
+struct spelled_member {
+    struct member_shape {
+        const struct extent_row *variable;
+        uint64_t offset; /* as if that index were 0 */
+    } shape;
+    uint64_t word;    /* if it has no index */
+    uint32_t pattern; /* if it has */
+};
+
+static struct member_shape shape_of(const struct tables *tables, const struct datum *datum, uint64_t *index)
+{
+    struct member_shape shape = {datum->variable, datum->variable_offset};
+    struct descent d = {.part = shape.variable, .rest = shape.offset};
+    while (descend(tables, &d) && !d.part->stride)
+        continue;
+    *index = d.part != shape.variable && d.part->stride ? d.index : 0;
+    shape.offset -= *index * d.part->stride;
+    return shape;
+}
+
+static void spell(const struct tables *tables, struct spelled_member *member, bool rolls_up)
+{
+    AUTO_TEXT before = {0};
+    AUTO_TEXT after = {0};
+    struct text *path = &before;
+    text_add(path, member->shape.variable->name ? member->shape.variable->name : "");
+    for (struct descent d = {.part = member->shape.variable, .rest = member->shape.offset};
+         descend(tables, &d);) {
+        if (!d.part->stride || rolls_up) {
+            text_add(path, d.part->stride ? "[*]" : d.part->name ? d.part->name : "");
+        } else if (path == &after) {
+            text_format(path, "[%" PRIu64 "]", d.index);
+        } else {
+            text_add(&before, "[");
+            text_add(path = &after, "]");
+        }
+    }
+    HOLD_LOCK(&tables->texts->lock);
+    member->word = text_word(tables->texts, text_string(&before));
+    if (path == &after)
+        member->pattern = text_pattern(tables->texts, member->word, NUMERAL_DECIMAL,
+                                       text_word(tables->texts, text_string(&after)));
+}
+
+uint64_t member_word(struct member_speller *speller, const struct tables *tables, const struct datum *datum)
+{
+    if (datum->source != SOURCE_VARIABLE)
+        return pooled_word(datum->member);
+    uint64_t index;
+    struct member_shape shape = shape_of(tables, datum, &index);
+    bool is_new;
+    struct spelled_member *known = intern_item(&speller->spelled, struct spelled_member, &shape, &is_new);
+    if (is_new)
+        spell(tables, known, speller->rolls_up);
+    return known->pattern ? pattern_word(tables->texts, known->pattern, index) : known->word;
+}
+
+void member_speller_free(struct member_speller *speller)
+{
+    interner_free(&speller->spelled);
+}

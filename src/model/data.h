@@ -1,0 +1,61 @@
+/*
+ * What a memory sample touched. A static variable is known by the address. Any other data is known by the
+ * instruction, if the sample's IP is that of the very instruction. schemas/views.sql says the same in SQL.
+ */
+#pragma once
+
+#include "model/batch.h"
+#include "model/tables.h"
+
+/* What the functions below need loaded and read. */
+#define VARIABLE_TABLES (TABLE_BIT(TABLE_AREAS) | TABLE_BIT(TABLE_VARIABLES))
+#define DATA_TABLES                                                                                          \
+    (VARIABLE_TABLES | TABLE_BIT(TABLE_FIELDS) | TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_TARGETS) |         \
+     TABLE_BIT(TABLE_NAMES) | TABLE_BIT(TABLE_CODE) | TABLE_BIT(TABLE_BINARIES) |                            \
+     TABLE_BIT(TABLE_CONTEXTS) | TABLE_BIT(TABLE_EVENTS))
+#define DATA_FIELDS (NEEDS(context) | NEEDS(code) | NEEDS(access) | NEEDS(area) | NEEDS(addr))
+
+/* The variable that holds an address, and the offset in it; or NULL. */
+const struct extent_row *variable_at(const struct tables *tables, uint64_t area, uint64_t addr,
+                                     uint64_t *offset);
+/* A page fault has no flag for it, but its IP is exact. */
+bool has_exact_ip(const struct event_row *event, const struct context_row *context);
+
+/* Those of a sample's fields that tell its data. */
+struct touch {
+    uint64_t addr;
+    uint32_t context, code, access, area;
+};
+
+static inline struct touch touch_of(const struct batch *batch, size_t row)
+{
+    return (struct touch){batch->fields[FIELD(addr)][row], (uint32_t)batch->fields[FIELD(context)][row],
+                          (uint32_t)batch->fields[FIELD(code)][row],
+                          (uint32_t)batch->fields[FIELD(access)][row],
+                          (uint32_t)batch->fields[FIELD(area)][row]};
+}
+
+enum data_source { SOURCE_NONE, SOURCE_VARIABLE, SOURCE_INSTRUCTION };
+
+struct datum {
+    enum data_source source;
+    const struct type_row *type; /* never NULL, but it may have no name */
+    uint64_t type_offset;        /* or UNKNOWN */
+    const char *problem;         /* with no source: why. It is NULL for what is no memory sample */
+    const char *member;          /* by an instruction */
+    const struct extent_row *variable;
+    uint64_t variable_offset;
+};
+
+/* These may run on any thread. */
+struct datum datum_of(const struct tables *tables, struct touch touch);
+
+/* Spells the fields of variables, and remembers them. All zeros is ready. */
+struct member_speller {
+    struct interner spelled;
+    bool rolls_up; /* every index is a star */
+};
+
+/* The word of the path to the field, such as `slots[731].count`. */
+uint64_t member_word(struct member_speller *speller, const struct tables *tables, const struct datum *datum);
+void member_speller_free(struct member_speller *speller);

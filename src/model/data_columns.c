@@ -1,0 +1,120 @@
+/* The columns of `mem_samples` that name what was touched. */
+#include "model/data.h"
+#include "model/declaring.h"
+
+#define BY_ADDRESS(function) COMPUTED(function, NEEDS(area) | NEEDS(addr), VARIABLE_TABLES)
+#define BY_DATUM(function) COMPUTED(function, DATA_FIELDS, DATA_TABLES)
+
+static void data_symbols(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    uint64_t offset;
+    batch_each (row, batch) {
+        const struct extent_row *variable =
+            variable_at(tables, batch->fields[FIELD(area)][row], batch->fields[FIELD(addr)][row], &offset);
+        values[row] = variable ? pooled_word(variable->name) : UNKNOWN;
+    }
+}
+
+static void data_offsets(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    uint64_t offset = 0;
+    batch_each (row, batch)
+        values[row] =
+            variable_at(tables, batch->fields[FIELD(area)][row], batch->fields[FIELD(addr)][row], &offset)
+                ? offset
+                : UNKNOWN;
+}
+
+static void spell_members(const struct tables *tables, const struct batch *batch, uint64_t *values,
+                          bool rolls_up)
+{
+    CLEANUP(member_speller_free) struct member_speller speller = {.rolls_up = rolls_up};
+    batch_each (row, batch) {
+        struct datum datum = datum_of(tables, touch_of(batch, row));
+        values[row] = member_word(&speller, tables, &datum);
+    }
+}
+
+static void data_members(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    spell_members(tables, batch, values, false);
+}
+
+static void data_fields(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    spell_members(tables, batch, values, true);
+}
+
+static void data_types(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    batch_each (row, batch)
+        values[row] = pooled_word(datum_of(tables, touch_of(batch, row)).type->name);
+}
+
+static void type_offsets(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    batch_each (row, batch)
+        values[row] = datum_of(tables, touch_of(batch, row)).type_offset;
+}
+
+/* The word of one of a few texts that stay where they are. */
+static uint64_t word_of_constant(const struct tables *tables, struct interner *known, const char *text)
+{
+    struct constant {
+        const char *text;
+        uint64_t word;
+    } *constant = intern_item(known, struct constant, &text, NULL);
+    if (!constant->word) {
+        HOLD_LOCK(&tables->texts->lock);
+        constant->word = text_word(tables->texts, text);
+    }
+    return constant->word;
+}
+
+static void type_sources(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    static const char *const names[] = {NULL, "variable", "instruction"};
+    CLEANUP(interner_free) struct interner known = {0};
+    batch_each (row, batch)
+        values[row] = word_of_constant(tables, &known, names[datum_of(tables, touch_of(batch, row)).source]);
+}
+
+static void field_problems(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    CLEANUP(interner_free) struct interner known = {0};
+    batch_each (row, batch)
+        values[row] = word_of_constant(tables, &known, datum_of(tables, touch_of(batch, row)).problem);
+}
+
+static const struct column_info of_data[] = {
+    {TEXT("data_symbol", "the static variable"), BY_ADDRESS(data_symbols), .aliases = "variable",
+     NEEDS_BINARIES},
+    {INTEGER("data_offset", "bytes", "the offset in that variable"), BY_ADDRESS(data_offsets),
+     .needs = "data_symbol", NEEDS_BINARIES},
+    {TEXT("data_member", "the path to the field: from a static variable, as in `stats.per_thread[2].hits`, "
+                         "or else from a type, as in `order.items[*].price`"),
+     BY_DATUM(data_members), .aliases = "field member", NEEDS_BINARIES},
+    {INTEGER("mapping_start_addr", NULL,
+             "the `start_addr` of the process's mapping that held the data; NULL for the kernel's, and in a "
+             "recording that was imported as format 1"),
+     OF_AREA(start_addr), .style = STYLE_ADDRESS},
+    {INTEGER("mapping_end_addr", NULL, "its `end_addr`"), OF_AREA(end_addr), .style = STYLE_ADDRESS},
+    {INTEGER("mapping_file_offset", NULL, "its `file_offset`"), OF_AREA(file_offset), .style = STYLE_OFFSET},
+    {TEXT("data_field", "`data_member` with a star for every index, so that `slots[*].count` is one row"),
+     BY_DATUM(data_fields), NEEDS_BINARIES},
+    {TEXT("data_type",
+          "the type that `data_member` starts in; for a variable that is an array, that of its elements"),
+     BY_DATUM(data_types), .aliases = "type", NEEDS_BINARIES},
+    {INTEGER("type_offset", "bytes",
+             "the offset in that type. Where an instruction does not tell an index, it is that of some "
+             "element, mostly the first"),
+     BY_DATUM(type_offsets), .needs = "data_type", NEEDS_BINARIES},
+    {TEXT("type_source", "how the field is known: by the address of a `variable`, or by the `instruction`"),
+     BY_DATUM(type_sources), .choices = "variable instruction", NEEDS_BINARIES},
+    {TEXT("field_problem",
+          "why `data_member` is NULL; see [symbols.md](symbols.md#accesses-without-a-field)"),
+     BY_DATUM(field_problems),
+     .choices = "inexact_ip no_debug_info other_architecture unknown_type no_struct not_symbolized"},
+};
+
+const struct column_list data_columns = COLUMN_LIST(of_data);
