@@ -182,7 +182,8 @@ SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid
     CASE WHEN variable_type IS NOT NULL THEN 'variable' WHEN target IS NOT NULL THEN 'instruction' END AS type_source,
     CASE WHEN variable_type IS NOT NULL OR target IS NOT NULL THEN NULL
         WHEN NOT is_exact THEN 'inexact_ip'
-        ELSE coalesce((SELECT iif(member_id, 'unknown_type', 'no_struct') FROM _targets WHERE id = base + code_id),
+        ELSE coalesce(
+            (SELECT 'no_struct' FROM _targets WHERE id = base + code_id AND member_id IS NULL AND offset NOT NULL),
             (SELECT ifnull(field_problem, 'not_symbolized') FROM _binaries WHERE id = binary_id), 'no_debug_info')
         END AS field_problem,
     binary_id

@@ -18,6 +18,7 @@ static struct error *open_request(struct invocation *invocation, size_t default_
     uint64_t limit = default_limit;
     if (arguments->limit && !parse_unsigned(span_of(arguments->limit), &limit))
         return usage_error("--limit takes a number of rows, or 0 for all, and not '%s'", arguments->limit);
+    request_settle(request);
     request->limit = limit;
     request->limit_is_default = !arguments->limit;
     request->session = session;
@@ -149,7 +150,7 @@ const struct command query_command = {
      "The SQL is SQLite's, with the aggregates percentile(x, p) for p from 0 to 100, and median(x).\n\n"
      "Views: recordings, events, processes, mappings, binaries, samples, mem_samples, ibs_op_samples, "
      "ibs_fetch_samples, "
-     "stacks, stack_frames, sample_frames, branches, branch_edges, diagnostics.\n\n"
+     "stacks, stack_frames, sample_frames, branches, branch_edges, type_fields, diagnostics.\n\n"
      "Examples:\n"
      "  perfdb query \"SELECT symbol, count(*) FROM samples GROUP BY 1 ORDER BY 2 DESC\"\n"
      "  perfdb query \"SELECT level, percentile(latency, 99) FROM mem_samples GROUP BY 1\"\n"

@@ -55,9 +55,9 @@ static void name_accesses(struct program *program, struct data_names *names)
     program_read(program);
     answer_queries(program, names);
     vec_each (query, &names->queries)
-        if (query->type || query->is_in_frame)
+        if (query->type || query->is_in_frame || query->size)
             vec_push(&names->accesses,
-                     (struct named_access){query->tag,
+                     (struct named_access){query->tag, query->size, query->type || query->is_in_frame,
                                            query->type ? name_field(&names->layouts, program->types, query)
                                                        : (struct field_name){0}});
 }
@@ -70,7 +70,7 @@ static void name_variable(struct types *types, struct data_names *names, struct 
         return;
     struct type *type = type_of(types, &die);
     variable->parts = add_variable_parts(&names->parts, type);
-    variable->layout = type ? layout_of_variable(&names->layouts, types, type) : 0;
+    variable->layout = type ? layout_of_variable(&names->layouts, types, type, dwarf_diename(&die)) : 0;
     if (type && layout_at(&names->layouts, variable->layout)->type != type)
         variable->stride = layout_at(&names->layouts, variable->layout)->size;
 }

@@ -14,7 +14,8 @@ struct typed_variable {
 };
 
 struct named_access {
-    uint32_t tag;
+    uint32_t tag, size;
+    bool is_known;
     struct field_name field;
 };
 
@@ -24,7 +25,7 @@ struct data_names {
     VEC(struct access_query) queries;
 
     bool was_analysed;                 /* it has DWARF and x86-64 code */
-    VEC(struct named_access) accesses; /* the queries whose type is known */
+    VEC(struct named_access) accesses; /* the queries that something is known of */
     struct variable_parts parts;
     struct layouts layouts;
 };

@@ -29,6 +29,7 @@ struct unit_walk {
     struct dwarf_index *index;
     struct ranged_dies *functions;
     enum reading reading;
+    bool is_c; /* so its structs are no scopes */
 };
 
 bool die_reference(Dwarf_Die *die, unsigned attribute, Dwarf_Die *result)
@@ -152,8 +153,9 @@ static void read_children(const struct unit_walk *walk, Dwarf_Die *parent, uint3
             add_ranges(walk->functions, &child, &child);
         else if (tag == DW_TAG_typedef && scope && !is_class_tag(dwarf_tag(parent)))
             add_scope(walk->index, &child, scope);
-        if (depth < MAX_DEPTH && (is_scope || (is_code && walk->reading == INTO_FUNCTIONS)))
-            read_children(walk, &child, is_scope ? add_scope(walk->index, &child, scope) : 0, depth + 1);
+        uint32_t inner = is_scope ? add_scope(walk->index, &child, scope) : 0;
+        if (depth < MAX_DEPTH && ((is_scope && !walk->is_c) || (is_code && walk->reading == INTO_FUNCTIONS)))
+            read_children(walk, &child, inner, depth + 1);
     }
 }
 
@@ -166,7 +168,9 @@ static const struct indexed_unit *read_unit(struct dwarf_index *index, Dwarf_CU 
         return indexed;
     indexed->is_read[SHALLOW] = indexed->is_read[reading] = true;
     indexed->functions.count = 0;
-    read_children(&(struct unit_walk){index, &indexed->functions, reading}, &root, 0, 0);
+    int language = dwarf_srclang(&root);
+    bool is_c = language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
+    read_children(&(struct unit_walk){index, &indexed->functions, reading, is_c}, &root, 0, 0);
     vec_sort(&indexed->functions, by_start);
     return indexed;
 }
@@ -225,13 +229,17 @@ bool find_variable(struct dwarf_index *index, uint64_t address, bool in_function
 
 const struct ranged_die *find_thread_variable(struct dwarf_index *index, uint64_t offset)
 {
-    while (read_another_unit(index, SHALLOW))
-        continue;
-    const struct ranged_die *best = NULL;
-    vec_each (variable, &index->thread_variables)
-        if (variable->start <= offset && (!best || variable->start > best->start))
-            best = variable;
-    return best;
+    const struct ranged_dies *variables = &index->thread_variables;
+    size_t best = SIZE_MAX;
+    size_t next = 0;
+    do {
+        for (; next < variables->count; next++)
+            if (variables->items[next].start <= offset &&
+                (best == SIZE_MAX || variables->items[next].start > variables->items[best].start))
+                best = next;
+    } while ((best == SIZE_MAX || variables->items[best].start != offset) &&
+             read_another_unit(index, SHALLOW));
+    return best == SIZE_MAX ? NULL : &variables->items[best];
 }
 
 static struct scope scope_of(struct dwarf_index *index, const Dwarf_Die *type)

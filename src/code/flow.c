@@ -36,14 +36,27 @@ static struct known_value join_cell(struct flow *flow, size_t block, size_t cell
     return machine_recall(machine, join_values(held, offered, symbol_at_start(machine, block, cell)));
 }
 
+/* The usual outcomes of a join, told quickly. */
+static inline bool adds_nothing(const struct known_value *held, const struct known_value *offered,
+                                uint32_t own_symbol)
+{
+    bool is_own_unknown = held->symbol == own_symbol && held->step == 1;
+    return !offered->kind ||
+           (is_own_unknown && (held->is_mixed || (offered->kind == KNOWN_NUMBER && !offered->is_mixed))) ||
+           same_value(*held, *offered);
+}
+
 static void pass_on(struct flow *flow, size_t block)
 {
     if (block == NO_INDEX || flow->marks[block] == SEALED)
         return;
     struct known_value *state = state_of(flow, block);
     bool changes = flow->marks[block] == UNREACHED;
-    for (size_t cell = 0; cell < flow->machine.cells; cell++) {
-        if (same_value(state[cell], flow->machine.state[cell]))
+    if (changes)
+        memcpy(state, flow->machine.state, flow->machine.cells * sizeof *state);
+    for (size_t cell = 0; cell < REGISTER_COUNT + flow->machine.slot_count; cell++) {
+        if (adds_nothing(&state[cell], &flow->machine.state[cell],
+                         symbol_at_start(&flow->machine, block, cell)))
             continue;
         struct known_value joined = join_cell(flow, block, cell);
         changes |= !same_value(state[cell], joined);
@@ -94,7 +107,8 @@ static void visit(struct flow *flow, size_t block)
             return;
         memcpy(machine->state, state_of(flow, block), machine->cells * sizeof *machine->state);
         for (size_t i = 0; i < flow->block_count; i++)
-            pass_on(flow, machine->function->blocks.items[i].is_orphan ? i : NO_INDEX);
+            if (machine->function->blocks.items[i].is_orphan)
+                pass_on(flow, i);
         return;
     }
     run_block(flow, block, flow->queries_end);

@@ -1,5 +1,7 @@
 #include "code/layouts.h"
 
+#define ANONYMOUS "(anonymous)"
+
 /* With more, the remaining members are not opened. */
 enum { MOST_LEAVES = 4096, MOST_STEPS = 1 << 16, MOST_ALTERNATIVES = 4 };
 
@@ -92,6 +94,7 @@ static void flatten(struct flattening *f, const struct type *type, struct leaf l
         element = element->element;
     if (element != type && !leaf.stride && element->holds_own && is_opened(f, element)) {
         leaf.stride = element->size;
+        leaf.element_offset = leaf.offset;
         leaf.count = type->is_open_ended ? 0 : type->size / element->size;
         for (; type != element; type = type->element)
             text_add(&f->path, "[*]");
@@ -124,7 +127,7 @@ static uint32_t layout_of(struct layouts *layouts, struct types *types, struct t
     if (type->name)
         text_add(&f.path, type->name);
     else if (has_members(type))
-        text_add(&f.path, "(anonymous)");
+        text_add(&f.path, ANONYMOUS);
     else
         spell_type(types, &type->die, &f.path);
     f.layout->name = arena_text(&layouts->texts, span_of(text_string(&f.path)));
@@ -230,14 +233,22 @@ struct field_name name_field(struct layouts *layouts, struct types *types, const
     return field;
 }
 
-uint32_t layout_of_variable(struct layouts *layouts, struct types *types, struct type *type)
+uint32_t layout_of_variable(struct layouts *layouts, struct types *types, struct type *type,
+                            const char *variable)
 {
     for (;;) {
         const struct type_member *member = type->is_library ? way_in(type, 0) : NULL;
         if (type->kind != TYPE_ARRAY && (!member || member->size != type->size))
-            return layout_of(layouts, types, type);
+            break;
         type = member ? member->type : type->element;
     }
+    uint32_t id = layout_of(layouts, types, type);
+    struct layout *layout = interned(&layouts->of_types, struct layout, id);
+    if (variable && strcmp(layout->name, ANONYMOUS) == 0) {
+        AUTO_FREE char *name = xformat("typeof(%s)", variable);
+        layout->name = arena_text(&layouts->texts, span_of(name));
+    }
+    return id;
 }
 
 void layouts_free(struct layouts *layouts)

@@ -12,8 +12,9 @@
 struct leaf {
     const char *path, *type_name;
     uint64_t offset, size;
-    uint64_t stride, count; /* of the array of structs that it is in; else 0. The count is 0 if open */
-    uint64_t element_size;  /* if it is an array itself; else 0 */
+    uint64_t stride, count;  /* of the array of structs that it is in; else 0. The count is 0 if open */
+    uint64_t element_offset; /* where that array starts */
+    uint64_t element_size;   /* if it is an array itself; else 0 */
     uint64_t part_offset, part_size, part_alignment; /* of the type's own member that holds it */
     size_t union_length; /* of the path of the outermost named union around it; else 0 */
     enum type_kind kind;
@@ -41,8 +42,10 @@ struct field_name {
 
 /* The user's own struct and its field, wherever they lie in the query's type. */
 struct field_name name_field(struct layouts *layouts, struct types *types, const struct access_query *query);
-/* That of a variable's type or, for an array or a wrapper, of its elements. */
-uint32_t layout_of_variable(struct layouts *layouts, struct types *types, struct type *type);
+/* That of a variable's type or, for an array or a wrapper, of its elements. A struct without a name is called
+ * typeof(VARIABLE). */
+uint32_t layout_of_variable(struct layouts *layouts, struct types *types, struct type *type,
+                            const char *variable);
 
 static inline const struct layout *layout_at(const struct layouts *layouts, uint32_t id)
 {

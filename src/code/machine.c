@@ -43,16 +43,17 @@ static void spread_facts(struct machine *machine)
 
 void machine_prepare(struct machine *machine)
 {
-    size_t spills = 0;
+    CLEANUP(interner_free) struct interner spills = {0};
     vec_each (in, &machine->function->code) {
         bool is_move = in->operation == OP_MOVE;
         machine->has_frame_pointer |= is_move && in->target.kind == OPERAND_REGISTER &&
                                       in->target.reg == RBP && in->source.kind == OPERAND_REGISTER &&
                                       in->source.reg == RSP;
-        spills += in->memory.is_written && in->memory.size == WORD &&
-                  (in->memory.base == RSP || in->memory.base == RBP);
+        if (in->memory.is_written && in->memory.size == WORD &&
+            (in->memory.base == RSP || in->memory.base == RBP))
+            intern(&spills, int64_t, &in->memory.displacement, NULL);
     }
-    machine->cells = REGISTER_COUNT + MIN(spills, MOST_SLOTS);
+    machine->cells = REGISTER_COUNT + MIN(spills.count, MOST_SLOTS);
     spread_facts(machine);
 }
 
@@ -67,11 +68,6 @@ void machine_free(struct machine *machine)
 uint32_t fresh_symbol(const struct machine *machine, unsigned which)
 {
     return machine->at * SYMBOLS_PER_PLACE + which;
-}
-
-uint32_t symbol_at_start(const struct machine *machine, size_t block, size_t cell)
-{
-    return (uint32_t)((machine->function->code.count + block) * SYMBOLS_PER_PLACE + cell);
 }
 
 /* A cast in a later block may hold only on that path. */

@@ -42,7 +42,11 @@ void machine_prepare(struct machine *machine);
 void machine_free(struct machine *machine);
 
 /* The name of an unknown value that a block starts with. */
-uint32_t symbol_at_start(const struct machine *machine, size_t block, size_t cell);
+static inline uint32_t symbol_at_start(const struct machine *machine, size_t block, size_t cell)
+{
+    return (uint32_t)((machine->function->code.count + block) * SYMBOLS_PER_PLACE + cell);
+}
+
 /* What was learnt of a value, or else the value itself. */
 struct known_value machine_recall(const struct machine *machine, struct known_value value);
 /* An address in the stack, in static data or in thread-local data as a pointer into its variable, if there is

@@ -66,8 +66,8 @@ static struct stored_type write_type(struct data_writer *writer, const struct la
         store_row(writer->names->writer, TABLE_LEAVES, type->id,
                   &(struct leaf_row){0, (uint32_t)(leaf - layout->leaves.items), leaf->path, leaf->type_name,
                                      leaf->offset, leaf->size, leaf->stride, leaf->count, leaf->element_size,
-                                     leaf->part_offset, leaf->part_size, leaf->part_alignment,
-                                     leaf->is_in_base});
+                                     leaf->element_offset, leaf->part_offset, leaf->part_size,
+                                     leaf->part_alignment, leaf->is_in_base});
     return *type;
 }
 
@@ -119,7 +119,7 @@ void write_data(struct data_writer *writer, const struct resolution *resolution,
             type_for(writer, &types, data, access->field.path ? access->field.layout : 0);
         AUTO_FREE char *member = type.id ? xformat("%s.%s", type.name, access->field.path) : NULL;
         struct target_row row = {type.id, member ? write_name(writer->names, member) : 0,
-                                 access->field.offset};
+                                 known_if(access->is_known, access->field.offset), access->size};
         store_row(writer->names->writer, TABLE_TARGETS, access->tag, &row);
     }
     write_variables(writer, &types, resolution, data);

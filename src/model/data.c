@@ -60,6 +60,14 @@ static struct datum by_instruction(const struct tables *tables, struct touch tou
     return datum;
 }
 
+uint64_t instruction_access_size(const struct tables *tables, struct touch touch)
+{
+    const struct context_row *context = vec_at(&tables->contexts, touch.context);
+    return has_exact_ip(vec_at(&tables->events, context->event), context)
+               ? vec_at(&tables->targets, touch.code)->size
+               : 0;
+}
+
 struct datum datum_of(const struct tables *tables, struct touch touch)
 {
     uint64_t offset = 0;

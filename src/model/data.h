@@ -50,6 +50,9 @@ struct datum {
 /* These may run on any thread. */
 struct datum datum_of(const struct tables *tables, struct touch touch);
 
+/* How many bytes the instruction reads or writes; 0 if that is unknown. */
+uint64_t instruction_access_size(const struct tables *tables, struct touch touch);
+
 /* Spells the fields of variables, and remembers them. All zeros is ready. */
 struct member_speller {
     struct interner spelled;

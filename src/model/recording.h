@@ -300,11 +300,13 @@ struct leaf_row {
     const char *path, *type_name;
     uint64_t offset, size;
     uint64_t stride, count, element_size; /* or 0 */
+    uint64_t element_offset;              /* where the first element of its array starts */
     uint64_t part_offset, part_size, part_alignment, is_in_base;
 };
 
 /* Under its code's id: what the instruction's memory operand points to. */
 struct target_row {
     uint32_t type, member; /* the second is a name. Both are 0 for what is no field of a struct */
-    uint64_t offset;       /* UNKNOWN in the row of code that has no target */
+    uint64_t offset;       /* UNKNOWN where it is unknown what the operand points to */
+    uint64_t size;         /* of the access; or 0 */
 };

@@ -133,6 +133,12 @@ void conditions_add_number(struct conditions *conditions, const char *key, uint6
     vec_push(&vec_last(&conditions->on_keys)->numbers, (struct number_range){number, number});
 }
 
+void conditions_add_text(struct conditions *conditions, const char *key, const char *text)
+{
+    vec_push(&conditions->on_keys,
+             (struct condition){find_key(span_of(key), VIEW_SAMPLES), text, .is_literal = true});
+}
+
 bool conditions_filter_samples(const struct conditions *conditions)
 {
     bool of_branches = conditions->where_view == VIEW_BRANCHES;

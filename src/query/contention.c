@@ -1,18 +1,17 @@
 #include "query/contention.h"
 
-#include "decode/cpu.h"
 #include "model/data.h"
 #include "query/event_choice.h"
+#include "query/type_choice.h"
 #include "query/verdict.h"
 
-enum access_flag { IS_LOAD = 1, IS_STORE = 2, IS_LOCKED = 4, IS_HITM = 8, IS_PEER = 16, SIZE_SHIFT = 8 };
 /* Where any line may be contended, all are candidates. Past this they are gone through in slices. */
 enum { CANDIDATE_BYTES = 128 << 20 };
 
 /* The first sample of a line or of a use. */
 struct sighting {
-    uint64_t position, addr;
-    uint32_t context, area;
+    uint64_t position;
+    struct touch touch;
 };
 
 struct candidate {
@@ -33,11 +32,6 @@ struct use {
     struct access_counts counts;
 };
 
-static uint32_t flags_of(const struct contention *c, const struct batch *batch, size_t row)
-{
-    return *vec_at(&c->flags_of_access, batch->fields[FIELD(access)][row]);
-}
-
 static uint32_t thread_of(const struct contention *c, const struct batch *batch, size_t row)
 {
     return (uint32_t)known_or(vec_at(&c->tables->contexts, batch->fields[FIELD(context)][row])->tid, 0);
@@ -57,82 +51,18 @@ static void keep_earlier(struct sighting *first, struct sighting other)
 
 static struct sighting sighting_of(const struct batch *batch, size_t row)
 {
-    return (struct sighting){batch->position + row, batch->fields[FIELD(addr)][row],
-                             (uint32_t)batch->fields[FIELD(context)][row],
-                             (uint32_t)batch->fields[FIELD(area)][row]};
+    return (struct sighting){batch->position + row, touch_of(batch, row)};
 }
 
-/* A store's period has another unit than a load's, so only loads have a cost. */
-void count_access(const struct contention *contention, struct access_counts *counts,
-                  const struct batch *batch, size_t row)
-{
-    uint32_t flags = flags_of(contention, batch, row);
-    bool timed = batch->fields[FIELD(latency)][row] && !(flags & IS_STORE);
-    counts->samples++;
-    counts->loads += (flags & IS_LOAD) != 0;
-    counts->stores += (flags & IS_STORE) != 0;
-    counts->locked += (flags & IS_LOCKED) != 0;
-    counts->hitm += (flags & IS_HITM) != 0;
-    counts->peer += (flags & IS_PEER) != 0;
-    counts->timed += timed;
-    counts->cost += timed ? weight_of(WEIGHT_COST, batch, row) : 0;
-}
-
-void merge_access_counts(void *into, const void *from)
-{
-    struct access_counts *a = into;
-    const struct access_counts *b = from;
-    *a = (struct access_counts){a->cost + b->cost,     a->loads + b->loads,    a->stores + b->stores,
-                                a->locked + b->locked, a->hitm + b->hitm,      a->peer + b->peer,
-                                a->timed + b->timed,   a->samples + b->samples};
-}
-
-/* IBS says nothing unless a line was modified, so there the CPU model tells whether it can. */
-static bool reports_transfers(const struct selected_recording *recording, const struct monitor *monitor)
-{
-    bool has_snoops = false;
-    bool has_levels = false;
-    bool ibs = false;
-    vec_each (access, &recording->dataset->tables.accesses) {
-        has_snoops |= access->snoop != NULL;
-        has_levels |= access->level != NULL;
-    }
-    vec_each (event, &recording->events)
-        ibs |= event->chosen && strcmp(event->row->mechanism, "ibs_op") == 0;
-    bool usable = amd_hit_state_usable(decode_cpuid(recording->row->cpuid));
-    if (monitor && ibs && !usable && !has_snoops)
-        monitor_notice(monitor, "On this Zen 3 model IBS cannot tell a modified line, so there is no HITM.");
-    return has_snoops || (ibs && usable && has_levels);
-}
-
-/* What every line of a recording starts with. */
-static struct contended_line blank_line(const struct selected_recording *recording,
-                                        const struct monitor *monitor)
-{
-    struct contended_line line = {
-        .recording_id = recording->row->id, .loads_unknown = true, .stores_unknown = true};
-    vec_each (event, &recording->events) {
-        line.loads_unknown &= !event->chosen || strcmp(event->row->period_unit, "stores") == 0;
-        line.stores_unknown &= !event->chosen || strcmp(event->row->period_unit, "loads") == 0;
-    }
-    line.transfers_unknown = !reports_transfers(recording, monitor) || line.loads_unknown;
-    return line;
-}
-
-static struct error *begin_recording(void *context, const struct selected_recording *recording)
+struct error *contention_begin(void *context, const struct selected_recording *recording)
 {
     struct contention *c = context;
-    TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_ACCESSES) | DATA_TABLES));
+    TRY(dataset_load(recording->dataset, DATA_TABLES));
+    TRY(access_kinds_begin(&c->kinds, recording->dataset));
     c->tables = &recording->dataset->tables;
-    c->new_line = blank_line(recording, NULL);
-    c->flags_of_access.count = 0;
-    vec_each (access, &c->tables->accesses)
-        vec_push(&c->flags_of_access, (same_text(access->op, "load") ? IS_LOAD : 0U) |
-                                          (same_text(access->op, "store") ? IS_STORE : 0U) |
-                                          (access->locked == 1 ? IS_LOCKED : 0U) |
-                                          (same_text(access->snoop, "hitm") ? IS_HITM : 0U) |
-                                          (same_text(access->snoop, "peer") ? IS_PEER : 0U) |
-                                          (uint32_t)MIN(access->access_size, UINT16_MAX) << SIZE_SHIFT);
+    c->new_line = (struct contended_line){.recording_id = recording->row->id,
+                                          .line_size = c->tables->recording->line_mask + 1,
+                                          .told = what_is_told(recording, NULL)};
     return places_begin(&c->places, recording->dataset);
 }
 
@@ -144,9 +74,9 @@ static struct contended_line *add_line(struct contention *c, const struct place 
         *line = c->new_line;
         line->place = *place;
         line->first_seen = first.position;
-        line->address = first.addr & ~c->tables->recording->line_mask;
-        line->pid = known_or(vec_at(&c->tables->contexts, first.context)->pid, 0);
-        line->mapping = vec_at(&c->tables->areas, first.area)->mapping;
+        line->address = first.touch.addr & ~c->tables->recording->line_mask;
+        line->pid = known_or(vec_at(&c->tables->contexts, first.touch.context)->pid, 0);
+        line->mapping = vec_at(&c->tables->areas, first.touch.area)->mapping;
     }
     return line;
 }
@@ -165,20 +95,24 @@ static void merge_candidates(const void *context, void *into, const void *from)
 static void add_candidates(void *context, void *const *states, const struct batch *batch)
 {
     batch_each (row, batch)
-        merge_candidates(NULL, *states++,
-                         &(struct candidate){sighting_of(batch, row), thread_of(context, batch, row),
-                                             flags_of(context, batch, row) & (IS_STORE | IS_LOCKED), false});
+        merge_candidates(
+            NULL, *states++,
+            &(struct candidate){sighting_of(batch, row), thread_of(context, batch, row),
+                                access_flags(&((struct contention *)context)->kinds, batch, row) &
+                                    (IS_STORE | IS_LOCKED),
+                                false});
 }
 
 static void find_candidates(void *context, const struct batch *all, struct workspace *workspace)
 {
     struct contention *c = context;
     struct batch batch = *all;
-    if (!c->new_line.transfers_unknown)
-        batch_keep(row, &batch, workspace->rows, (flags_of(c, &batch, row) & (IS_HITM | IS_PEER)) != 0);
+    if (c->new_line.told.transfers)
+        batch_keep(row, &batch, workspace->rows,
+                   (access_flags(&c->kinds, &batch, row) & (IS_HITM | IS_PEER)) != 0);
     size_t transfers = batch.count;
     batch_keep(row, &batch, workspace->rows, batch.fields[FIELD(addr)][row] != 0);
-    c->transfers_without_address += c->new_line.transfers_unknown ? 0 : transfers - batch.count;
+    c->transfers_without_address += c->new_line.told.transfers ? transfers - batch.count : 0;
     struct place *keys = (struct place *)workspace_vectors(workspace, 2);
     batch_each (row, &batch)
         keys[row] = line_of(c, &batch, row);
@@ -193,7 +127,7 @@ static struct error *choose_lines(void *context, const struct selected_recording
     c->overflowed |= c->candidates.overflowed;
     tally_each (group, &c->candidates) {
         const struct candidate *line = tally_state(&c->candidates, group);
-        if (!c->candidates.overflowed && (!c->new_line.transfers_unknown || (line->shared && line->written)))
+        if (!c->candidates.overflowed && (c->new_line.told.transfers || (line->shared && line->written)))
             add_line(c, (const struct place *)tally_key(&c->candidates, group), line->first);
     }
     tally_free(&c->candidates);
@@ -212,7 +146,7 @@ static void add_uses(void *context, void *const *states, const struct batch *bat
     batch_each (row, batch) {
         struct use *use = *states++;
         keep_earlier(&use->first, sighting_of(batch, row));
-        count_access(context, &use->counts, batch, row);
+        count_access(&((struct contention *)context)->kinds, &use->counts, batch, row);
     }
 }
 
@@ -231,7 +165,7 @@ static void find_uses(void *context, const struct batch *all, struct workspace *
     batch_each (row, &batch) {
         struct use_key key = {line_of(c, &batch, row), thread_of(c, &batch, row),
                               (uint16_t)(batch.fields[FIELD(addr)][row] & c->tables->recording->line_mask),
-                              (uint16_t)(flags_of(c, &batch, row) >> SIZE_SHIFT)};
+                              (uint16_t)(access_flags(&c->kinds, &batch, row) >> SIZE_SHIFT)};
         memcpy(keys + row * c->uses.key_words, &key, sizeof key);
     }
     tally_add(&c->uses, workspace->worker, keys, &batch, add_uses, c);
@@ -256,13 +190,48 @@ static int by_line_then_time(const void *context, uint32_t a, uint32_t b)
 static void note_object(const struct contention *c, struct contended_line *line, struct sighting first)
 {
     uint64_t offset;
-    const struct extent_row *variable = variable_at(c->tables, first.area, first.addr, &offset);
+    const struct extent_row *variable = variable_at(c->tables, first.touch.area, first.touch.addr, &offset);
     for (size_t i = 0; variable && i < LENGTH(line->objects); i++) {
         if (!line->objects[i] || line->objects[i] == variable->name) {
             line->objects[i] = variable->name;
             return;
         }
     }
+}
+
+static bool is_wanted(const struct contention *c, struct sighting first)
+{
+    uint64_t offset;
+    const struct extent_row *variable = variable_at(c->tables, first.touch.area, first.touch.addr, &offset);
+    const char *type = datum_of(c->tables, first.touch).type->name;
+    return (variable && variable->name && type_is_called(variable->name, c->wanted)) ||
+           (type && type_is_called(type, c->wanted));
+}
+
+static struct party party_of(const struct contention *c, struct member_speller *speller,
+                             const struct line_use *use)
+{
+    struct touch touch = ((const struct use *)tally_state(&c->uses, use->tag))->first.touch;
+    struct datum datum = datum_of(c->tables, touch);
+    uint64_t offset;
+    const struct extent_row *variable = variable_at(c->tables, touch.area, touch.addr, &offset);
+    return (struct party){word_text(c->tables->texts, member_word(speller, c->tables, &datum), NULL),
+                          variable ? variable->name : NULL,
+                          datum.type->name,
+                          datum.type->size,
+                          known_if(datum.type->name, touch.addr - datum.type_offset),
+                          use->offset};
+}
+
+static void conclude_line(const struct contention *c, struct contended_line *line, struct line_use *uses,
+                          size_t count)
+{
+    CLEANUP(member_speller_free) struct member_speller speller = {.rolls_up = true};
+    line->verdict = judge_line(uses, count, &line->threads);
+    const struct line_use *pair[2];
+    line->has_parties = find_clash(uses, count, strcmp(line->verdict, "true_sharing") == 0, pair);
+    for (size_t i = 0; line->has_parties && i < LENGTH(pair); i++)
+        line->parties[i] = party_of(c, &speller, pair[i]);
 }
 
 static struct error *judge_lines(void *context, const struct selected_recording *recording)
@@ -281,24 +250,17 @@ static struct error *judge_lines(void *context, const struct selected_recording 
         struct contended_line *line = add_line(c, &key.place, use->first);
         merge_access_counts(&line->counts, &use->counts);
         note_object(c, line, use->first);
-        vec_push(&of_line, (struct line_use){key.thread, key.offset, key.size, use->counts.samples,
+        line->holds_wanted |= c->wanted && is_wanted(c, use->first);
+        vec_push(&of_line, (struct line_use){key.thread, key.offset, key.size, *group, use->counts.samples,
                                              use->counts.stores || use->counts.locked});
         if (group == vec_last(&uses) ||
             memcmp(tally_key(&c->uses, group[1]), &key.place, sizeof key.place) != 0) {
-            line->verdict = judge_line(of_line.items, of_line.count, &line->threads);
+            conclude_line(c, line, of_line.items, of_line.count);
             of_line.count = 0;
         }
     }
     tally_free(&c->uses);
     return NULL;
-}
-
-bool tells_ops(const struct tables *tables)
-{
-    vec_each (access, &tables->accesses)
-        if (access->op || access->snoop)
-            return true;
-    return false;
 }
 
 /* Without these, "no line is contended" would be a guess. */
@@ -308,10 +270,6 @@ static struct error *check_applies(struct contention *c)
     bool has_addresses = false;
     vec_each (recording, &c->selection->recordings) {
         TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_ACCESSES)));
-        struct contended_line line = blank_line(recording, c->selection->request->monitor);
-        c->by_writers |= line.transfers_unknown;
-        c->has_loads |= !line.loads_unknown;
-        c->has_stores |= !line.stores_unknown;
         bool tells = tells_ops(&recording->dataset->tables);
         has_ops |= tells;
         vec_each (event, &recording->events)
@@ -324,19 +282,14 @@ static struct error *check_applies(struct contention *c)
 
 static struct consumer finder_of_lines(struct contention *c)
 {
-    return (struct consumer){c->selection,
-                             PLACE_FIELDS | NEEDS(addr) | NEEDS(access),
-                             0,
-                             begin_recording,
-                             find_candidates,
-                             choose_lines,
-                             .context = c};
+    return (struct consumer){c->selection,    DATA_FIELDS,  0,           contention_begin,
+                             find_candidates, choose_lines, .context = c};
 }
 
 static struct consumer finder_of_uses(struct contention *c)
 {
     return (struct consumer){
-        c->selection, PLACE_FIELDS | CONTENTION_FIELDS, NEEDS(addr), begin_recording, find_uses, judge_lines,
+        c->selection, DATA_FIELDS | ACCESS_FIELDS, NEEDS(addr), contention_begin, find_uses, judge_lines,
         .context = c};
 }
 
@@ -349,6 +302,7 @@ struct error *contention_plan(struct contention *contention, const struct select
                                             merge_candidates, .budget = CANDIDATE_BYTES};
     contention->uses =
         (struct tally){sizeof(struct use_key) / sizeof(uint64_t), sizeof(struct use), .merge = merge_uses};
+    TRY(access_kinds_survey(&contention->kinds, selection));
     TRY(check_applies(contention));
     scan_add(scan, takes_all ? finder_of_uses(contention) : finder_of_lines(contention));
     return NULL;
@@ -379,5 +333,5 @@ void contention_free(struct contention *contention)
     places_free(&contention->places);
     tally_free(&contention->candidates);
     tally_free(&contention->uses);
-    vec_free(&contention->flags_of_access);
+    access_kinds_free(&contention->kinds);
 }

@@ -6,13 +6,10 @@
  */
 #pragma once
 
+#include "query/access_counts.h"
 #include "query/places.h"
+#include "query/sharing_fix.h"
 #include "query/tally.h"
-
-struct access_counts {
-    sum_t cost;
-    uint64_t loads, stores, locked, hitm, peer, timed, samples;
-};
 
 struct contended_line {
     struct place place;
@@ -21,8 +18,10 @@ struct contended_line {
     const char *mapping, *verdict;
     const char *objects[3]; /* the first few variables */
     uint32_t threads, recording_id;
-    bool transfers_unknown;             /* its recording's hardware reports none */
-    bool loads_unknown, stores_unknown; /* no chosen event of its recording samples them */
+    uint64_t line_size;
+    struct told told; /* by its recording */
+    bool holds_wanted, has_parties;
+    struct party parties[2]; /* the busiest two that clash, by rising offset */
     struct access_counts counts;
 };
 
@@ -30,8 +29,8 @@ struct contended_line {
 struct contention {
     struct interner lines; /* of struct contended_line */
     _Atomic uint64_t transfers_without_address;
-    bool by_writers;            /* some recording's hardware reports no transfers */
-    bool has_loads, has_stores; /* some chosen event samples them */
+    struct access_kinds kinds;
+    const char *wanted; /* the caller may set the name of a variable or a type, for `holds_wanted` */
 
     const struct selection *selection;
     bool takes_all, overflowed;
@@ -39,7 +38,6 @@ struct contention {
     struct tally candidates, uses;
     /* Of the recording at hand. */
     const struct tables *tables;
-    struct id_map flags_of_access;
     struct contended_line new_line;
 };
 
@@ -47,14 +45,8 @@ struct contention {
  * scan. */
 MUST_USE struct error *contention_plan(struct contention *contention, const struct selection *selection,
                                        bool takes_all, struct scan *scan);
+/* Makes the recording the one at hand. `context` is the contention. */
+MUST_USE struct error *contention_begin(void *context, const struct selected_recording *recording);
 /* After that scan. */
 MUST_USE struct error *contention_finish(struct contention *contention);
 void contention_free(struct contention *contention);
-
-/* Adds a row of the recording at hand. The batch has CONTENTION_FIELDS. */
-void count_access(const struct contention *contention, struct access_counts *counts,
-                  const struct batch *batch, size_t row);
-void merge_access_counts(void *into, const void *from);
-#define CONTENTION_FIELDS (NEEDS(access) | NEEDS(period) | NEEDS(latency))
-/* Whether a recording's samples tell loads from stores. It needs the accesses loaded. */
-bool tells_ops(const struct tables *tables);

@@ -156,6 +156,7 @@ void list_applicable_reports(const struct dataset *dataset, struct text *names)
         bool applies;
     } reports[] = {{"mem", all.mem_samples},
                    {"sharing", all.address_samples && tells_ops(&dataset->tables)},
+                   {"layout", dataset->tables.types.count > 1},
                    {"ibs", all.ibs_samples},
                    {"branches", all.branches},
                    {"top stacks precision", all.samples},

@@ -6,8 +6,8 @@
 
 /* The functions here need the recording's summary loaded. */
 #define SUMMARY_TABLES                                                                                       \
-    (TABLE_BIT(TABLE_EVENTS) | TABLE_BIT(TABLE_DIAGNOSTICS) | TABLE_BIT(TABLE_BINARIES) |                    \
-     TABLE_BIT(TABLE_ACCESSES))
+    (TABLE_BIT(TABLE_EVENTS) | TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_DIAGNOSTICS) |                       \
+     TABLE_BIT(TABLE_BINARIES) | TABLE_BIT(TABLE_ACCESSES))
 
 /* Each sentence ends with a newline. */
 void describe_events(const struct dataset *dataset, struct text *lines);

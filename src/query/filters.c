@@ -18,6 +18,8 @@ static bool matches_item(const struct column_info *key, struct span pattern, con
 /* A C++ name holds commas, so the whole list is tried as one name too. */
 static bool matches_list(const struct condition *condition, const char *text)
 {
+    if (condition->is_literal)
+        return strcmp(condition->values, text) == 0;
     struct span rest = span_of(condition->values);
     bool matches = matches_pattern(rest, text);
     for (struct span item; !matches && span_split(&rest, ',', &item);)

@@ -17,6 +17,7 @@ struct number_range {
 struct condition {
     const struct column_info *key;
     const char *values;               /* for text: patterns, with commas between them */
+    bool is_literal;                  /* `values` is one text, and no pattern */
     VEC(struct number_range) numbers; /* for integers */
 };
 
@@ -36,6 +37,8 @@ MUST_USE struct error *conditions_parse(struct conditions *conditions, const str
                                         const enum view *views);
 /* Adds one more on an integer key. */
 void conditions_add_number(struct conditions *conditions, const char *key, uint64_t number);
+/* The same for one text, which outlives the conditions. */
+void conditions_add_text(struct conditions *conditions, const char *key, const char *text);
 /* Whether any is on whole samples; those of a report on branches may be on single ones. */
 bool conditions_filter_samples(const struct conditions *conditions);
 void conditions_free(struct conditions *conditions);

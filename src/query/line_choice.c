@@ -1,6 +1,8 @@
 #include "query/line_choice.h"
 
+#include "base/parse.h"
 #include "query/scan.h"
+#include "query/type_choice.h"
 
 struct search {
     struct line_set *found;
@@ -37,6 +39,26 @@ static struct error *widen_to_lines(struct selection *selection, struct line_set
     selection->conditions.on_keys.count--;
     selection->conditions.lines = lines;
     return NULL;
+}
+
+/* A name such as `feed` is hexadecimal too, and wins. */
+struct error *read_line_option(const struct selection *selection, uint64_t *address, bool *is_name)
+{
+    const char *typed = selection->request->line;
+    *is_name = false;
+    vec_each (recording, &selection->recordings) {
+        const struct tables *tables = &recording->dataset->tables;
+        TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_VARIABLES) | TABLE_BIT(TABLE_TYPES)));
+        vec_each (variable, &tables->variables)
+            *is_name |= variable->name && type_is_called(variable->name, typed);
+        vec_each (type, &tables->types)
+            *is_name |= type->name && type_is_called(type->name, typed);
+    }
+    return *is_name || parse_hex(span_of(typed), address)
+               ? NULL
+               : usage_error("--line takes a hexadecimal address, such as 0x7f3a12c040, or a variable or a "
+                             "type that samples touched, and not '%s'",
+                             typed);
 }
 
 struct error *choose_line(struct selection *selection, uint64_t address, struct line_set *lines)

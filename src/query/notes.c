@@ -130,8 +130,9 @@ void describe_weight(const struct selection *selection)
                                            [WEIGHT_LATENCY] = "sampled latency, in cycles",
                                            [WEIGHT_COST] = "cost, which is latency times period"};
     bool could_wait = !selection->request->weight && sampling_of(selection).latency_samples;
-    monitor_notice(selection->request->monitor, "Weight: %s.%s",
+    monitor_notice(selection->request->monitor, "Weight: %s%s.%s",
                    selection->weight == WEIGHT_PERIOD ? selection->unit : meanings[selection->weight],
+                   selection->request->filters.hitm ? " that found their line modified in another core" : "",
                    could_wait ? " For the time spent waiting for memory, add --weight cost." : "");
     if (selection->weight >= WEIGHT_LATENCY)
         describe_memory_bias(selection);

@@ -1,5 +1,6 @@
 #include "query/request.h"
 
+#include "base/parse.h"
 static void add_option(struct text *text, const char *option, const char *value, bool for_shell)
 {
     if (!value)
@@ -9,8 +10,15 @@ static void add_option(struct text *text, const char *option, const char *value,
     (for_shell ? text_add_shell_word : text_add)(text, value);
 }
 
+void request_settle(struct request *request)
+{
+    request->filters.hitm = request->weight && span_is(span_trim(span_of(request->weight)), "hitm");
+    request->weight = request->filters.hitm ? "period" : request->weight;
+}
+
 void add_filter_options(struct text *text, const struct filters *filters, bool for_shell)
 {
+    add_option(text, "--filter", filters->hitm ? "snoop=hitm" : NULL, for_shell);
     const char *const given[][2] = {
         {"--event", filters->event},
         {"--pid", filters->pid},

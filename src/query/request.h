@@ -7,6 +7,7 @@ struct filters {
     const char *recording; /* a name, an id or "all"; NULL is the newest */
     const char *event, *pid, *tid, *comm, *cpu, *dso, *symbol, *time, *where, *level, *op;
     bool exact, remote;
+    bool hitm;                 /* see request_settle() */
     VEC(const char *) on_keys; /* each is KEY=VALUES */
 };
 
@@ -21,10 +22,13 @@ struct request {
     const char *const *operands;
     size_t operand_count;
     /* Of single reports. */
-    bool histogram, fetch, inverted, inlines, blame, relative;
+    bool histogram, fetch, inverted, inlines, blame, relative, advice;
     const char *line, *callers, *callees, *min_share, *fail_above;
 };
 
+/* Call it once on what a user typed. --weight hitm becomes the period, and a filter on transfers between
+ * caches. */
+void request_settle(struct request *request);
 /* Adds the filters as options. `for_shell` quotes their values. */
 void add_filter_options(struct text *text, const struct filters *filters, bool for_shell);
 

@@ -107,3 +107,14 @@ size_t rank_all(struct ranking *ids, size_t count, size_t limit, rank_order orde
         vec_push(ids, (uint32_t)id);
     return rank(ids, limit, order, context);
 }
+
+struct error *show_prose(const char *title, struct text *lines, struct row_sink *sink)
+{
+    static const struct column column = {"", STYLE_PROSE, 0};
+    if (!lines->count)
+        return NULL;
+    TRY(sink->begin(sink, title, &column, 1));
+    struct value value = text_value(text_string(lines));
+    TRY(sink->row(sink, &value));
+    return sink->end(sink);
+}

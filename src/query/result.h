@@ -32,6 +32,9 @@ void result_send(struct result *result);
 /* Tells the user if fewer than `available` rows were shown, or none. */
 MUST_USE struct error *result_end(struct result *result, size_t available);
 
+/* For people: lines of text that are printable already, under a title; or nothing, if there are none. */
+MUST_USE struct error *show_prose(const char *title, struct text *lines, struct row_sink *sink);
+
 /* A timeline or a histogram that stops halfway misleads, so by default a table has more room for one. */
 static inline size_t limit_of_series(const struct request *request)
 {

@@ -1,6 +1,7 @@
 #include "query/selection.h"
 
 #include "base/parse.h"
+#include "query/access_counts.h"
 #include "query/comparability.h"
 #include "query/event_choice.h"
 
@@ -15,7 +16,20 @@ struct error *parse_weight(const char *text, enum weight *weight)
     for (*weight = WEIGHT_PERIOD; *weight <= WEIGHT_COST; (*weight)++)
         if (!text || span_is(span_trim(span_of(text)), weight_name(*weight)))
             return NULL;
-    return usage_error("--weight is period, samples, latency or cost, not '%s'", text);
+    return usage_error("--weight is period, samples, latency, cost or hitm, not '%s'", text);
+}
+
+/* Otherwise a recording would seem free of contention. */
+static struct error *check_transfers(const struct selection *selection)
+{
+    vec_each (recording, &selection->recordings) {
+        TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_ACCESSES)));
+        if (!what_is_told(recording, NULL).transfers)
+            return inapplicable("recording %s does not tell transfers between caches.\n" HOW_TO_RECORD_MEMORY(
+                                    "perf c2c record"),
+                                recording->row->name);
+    }
+    return NULL;
 }
 
 enum column_style weight_style(const struct selection *selection)
@@ -163,10 +177,13 @@ static struct error *select_in(const struct request *request, enum subject subje
     *selection = (struct selection){.request = request, .subject = subject};
     TRY(parse_weight(request->weight, &selection->weight));
     TRY(conditions_parse(&selection->conditions, request, views_for_where(subject)));
+    if (request->filters.hitm)
+        conditions_add_text(&selection->conditions, "snoop", "hitm");
     for (size_t i = 0; i < count; i++)
         TRY(add_recordings(selection, names[i]));
     TRY(choose_events(selection));
     drop_unused_recordings(selection);
+    TRY(request->filters.hitm ? check_transfers(selection) : NULL);
     vec_each (condition, &selection->conditions.on_keys)
         condition->key = key_for_events(selection, condition->key);
     vec_each (recording, &selection->recordings)

@@ -125,3 +125,37 @@ const char *judge_line(struct line_use *uses, size_t count, uint32_t *threads)
     /* Where no store was sampled, a byte that several threads read may be the one that is written. */
     return any_write || !any_shared ? "false_sharing" : "unknown";
 }
+
+static const struct line_use *busiest_rival(const struct line_use *uses, size_t count,
+                                            const struct line_use *of, bool of_same_bytes)
+{
+    const struct line_use *best = NULL;
+    for (const struct line_use *use = uses; use < uses + count; use++) {
+        bool overlaps = use->offset < end_of(of) && of->offset < end_of(use);
+        if (use->thread != of->thread && overlaps == of_same_bytes && (!best || use->samples > best->samples))
+            best = use;
+    }
+    return best;
+}
+
+bool find_clash(const struct line_use *uses, size_t count, bool of_same_bytes, const struct line_use *pair[2])
+{
+    enum { MOST_TRIES = 64 };
+    bool has_writer = false;
+    for (size_t i = 0; i < count; i++)
+        has_writer |= uses[i].writes;
+    uint64_t most = 0;
+    /* Where no store was sampled, any use may be the one that writes. */
+    for (size_t i = 0, tries = 0; i < count && tries < MOST_TRIES; i++) {
+        if ((has_writer && !uses[i].writes) || uses[i].samples <= most)
+            continue;
+        const struct line_use *rival = busiest_rival(uses, count, &uses[i], of_same_bytes);
+        tries++;
+        if (!rival)
+            continue;
+        most = uses[i].samples;
+        pair[rival->offset > uses[i].offset] = rival;
+        pair[rival->offset <= uses[i].offset] = &uses[i];
+    }
+    return most;
+}

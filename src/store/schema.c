@@ -287,6 +287,7 @@ static const struct stored_column leaves[] = {COLUMN(number, 0),
                                               COLUMN(stride, ZERO_IS_NULL),
                                               COLUMN(count, ZERO_IS_NULL),
                                               COLUMN(element_size, ZERO_IS_NULL),
+                                              COLUMN(element_offset, ZERO_IS_NULL),
                                               COLUMN(part_offset, 0),
                                               COLUMN(part_size, 0),
                                               COLUMN(part_alignment, 0),
@@ -295,7 +296,8 @@ static const struct stored_column leaves[] = {COLUMN(number, 0),
 
 #define ROW target_row
 static const struct stored_column targets[] = {RENAMED("type_id", type, ZERO_IS_NULL),
-                                               RENAMED("member_id", member, ZERO_IS_NULL), COLUMN(offset, 0)};
+                                               RENAMED("member_id", member, ZERO_IS_NULL), COLUMN(offset, 0),
+                                               COLUMN(size, ZERO_IS_NULL)};
 #undef ROW
 
 #define ROW stored_chunk

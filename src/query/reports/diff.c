@@ -234,7 +234,9 @@ static struct error *plan(void *state, const struct request *request, struct sca
     if (request->fail_above && !parse_percent(request->fail_above, &diff->fail_above))
         return usage_error("--fail-above takes a percentage, such as 5, and not '%s'", request->fail_above);
     diff->grouping.across_runs = true;
-    TRY(keys_add(&diff->grouping.keys, request->by ? request->by : "symbol"));
+    TRY(keys_add(&diff->grouping.keys, request->by             ? request->by
+                                       : request->filters.hitm ? "data_field"
+                                                               : "symbol"));
     TRY(keys_check_bucket(&diff->grouping.keys, request));
     TRY(select_pair(request, SUBJECT_CODE, &diff->selection));
     enum weight weight = diff->selection.weight;
@@ -264,6 +266,7 @@ const struct report diff_report = {{"diff", "[OLD [NEW]]",
                                     "give --fail-above room for it.\n\n" KEYS_HELP "Examples:\n"
                                     "  perfdb diff\n"
                                     "  perfdb diff before after --by data_member --weight cost\n"
+                                    "  perfdb diff before after --weight hitm\n"
                                     "  perfdb diff --fail-above 10\n"},
                                    2,
                                    25,

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/parse.h"
 #include "query/descriptions.h"
+#include "query/field_coverage.h"
 #include "store/user_sql.h"
 
 enum { BINARIES_IN_INFO = 10 };
@@ -86,7 +87,10 @@ static struct error *begin_flat(struct row_sink *sink, const char *title, const 
                                          {"event_list", STYLE_JSON, 0},
                                          {"diagnostic_list", STYLE_JSON, 0},
                                          {"missing_binary_list", STYLE_JSON, 0},
-                                         {"report_list", STYLE_JSON, 0}};
+                                         {"report_list", STYLE_JSON, 0},
+                                         {"accesses", STYLE_PLAIN, 0},
+                                         {"accesses_with_field", STYLE_PLAIN, 0},
+                                         {"field_problem_list", STYLE_JSON, 0}};
     struct flat_listing *listing = (struct flat_listing *)sink;
     while (listing->released < count && strcmp(columns[listing->released++].name, "import_order") != 0)
         continue;
@@ -95,6 +99,23 @@ static struct error *begin_flat(struct row_sink *sink, const char *title, const 
     result_add_columns(&listing->result, more, LENGTH(more));
     result_add_columns(&listing->result, columns + listing->released, count - listing->released);
     result_begin(&listing->result, title);
+    return NULL;
+}
+
+static struct error *add_coverage(const struct dataset *dataset, struct text *json, struct result *result)
+{
+    CLEANUP(field_coverage_free) struct field_coverage coverage = {0};
+    TRY(measure_field_coverage(result->request, dataset, &coverage));
+    text_add(json, "[");
+    vec_each (gap, &coverage.gaps) {
+        text_add(json, json->count > 1 ? ",{\"code\":" : "{\"code\":");
+        text_add_json_string(json, span_of(gap->problem));
+        text_format(json, ",\"count\":%lld}", (long long)gap->count);
+    }
+    text_add(json, "]");
+    result_add(result, count_value(coverage.accesses));
+    result_add(result, count_value(coverage.named));
+    result_add(result, text_value(text_string(json)));
     return NULL;
 }
 
@@ -117,6 +138,8 @@ static struct error *add_flat(struct row_sink *sink, const struct value *values)
     }
     for (size_t i = 0; i < LISTS; i++)
         result_add(result, text_value(text_string(&listing->lists[i].json)));
+    AUTO_TEXT problems = {0};
+    TRY(add_coverage(dataset, &problems, result));
     result_add_values(result, values + listing->released, listing->columns - listing->released);
     result_send(result);
     return NULL;
@@ -198,17 +221,6 @@ static struct error *show_events(const struct request *request, const struct tab
     return result_end(&result, 0);
 }
 
-static struct error *show_lines(const char *title, struct text *lines, struct row_sink *sink)
-{
-    static const struct column column = {"", STYLE_PROSE, 0};
-    if (!lines->count)
-        return NULL;
-    TRY(sink->begin(sink, title, &column, 1));
-    struct value value = text_value(text_string(lines));
-    TRY(sink->row(sink, &value));
-    return sink->end(sink);
-}
-
 static struct error *show_recording(const struct request *request, struct dataset *dataset,
                                     struct row_sink *sink)
 {
@@ -219,11 +231,16 @@ static struct error *show_recording(const struct request *request, struct datase
     describe_problems(dataset, BINARIES_IN_INFO, &problems);
     if (!problems.count)
         text_add(&problems, "  Nothing was lost, skipped or guessed.\n");
-    TRY(show_lines("Data quality", &problems, sink));
+    TRY(show_prose("Data quality", &problems, sink));
+    CLEANUP(field_coverage_free) struct field_coverage coverage = {0};
+    AUTO_TEXT fields = {0};
+    TRY(measure_field_coverage(request, dataset, &coverage));
+    describe_field_coverage(&coverage, &fields);
+    TRY(show_prose("Fields", &fields, sink));
     text_add(&reports, " ");
     list_applicable_reports(dataset, &reports);
     text_add(&reports, reports.count > 1 ? "\n" : " none, since it has no samples\n");
-    return show_lines("Reports that apply", &reports, sink);
+    return show_prose("Reports that apply", &reports, sink);
 }
 
 struct error *report_info(void *unused, const struct request *request, struct row_sink *sink)
