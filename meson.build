@@ -7,6 +7,8 @@ project('perfdb', 'c',
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DPERFDB_VERSION="@0@"'.format(meson.project_version()),
+  '-DPERFDB_TRACK_FOLDER="@0@"'.format(get_option('libdir') / 'perfdb'),
+  '-DPERFDB_TRACK_PATH="@0@"'.format(get_option('prefix') / get_option('libdir') / 'perfdb'),
   '-ftree-vectorize', # the engine's loops
   '-fexceptions', # so that clean-ups run when out_of_memory() ends a thread
   cc.get_supported_arguments(

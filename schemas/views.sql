@@ -105,6 +105,24 @@ SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid
     (SELECT symbol FROM _location_rows WHERE id = base + interrupt_id) AS interrupt_symbol, binary_id
 FROM _sample_rows;
 
+CREATE VIEW _kind_rows AS
+SELECT k.id, k.size,
+    (SELECT name FROM _sites WHERE id = (k.id >> 32 << 32) + k.origin_id) AS site,
+    (SELECT CAST((k.id >> 32 << 32) + stack_id AS INTEGER) FROM _origins WHERE id = (k.id >> 32 << 32) + k.origin_id)
+        AS stack
+FROM _block_kinds k;
+
+-- The samples that lie in an object of their block's type, with the offset in it and the field there.
+CREATE VIEW _typed_uses AS
+SELECT id, type_id, at,
+    (SELECT member FROM _leaves l WHERE l.type_id = type AND member NOT NULL AND l.offset <= at
+        AND ifnull((at - l.offset) % stride, at - l.offset) < l.size
+        AND (stride IS NULL OR (at - l.offset) / stride < count)) AS member
+FROM (SELECT u.id, b.type_id, t.id AS type, (u.offset - b.start) % t.size AS at
+    FROM _block_uses u JOIN _block_types b ON b.id = (u.id >> 32 << 32) + u.kind_id
+    JOIN _types t ON t.id = (u.id >> 32 << 32) + b.type_id
+    WHERE u.offset >= b.start AND (b.is_array OR u.offset - b.start < t.size));
+
 -- What an access touched; src/model/data.c says the same in C. `variable_type` is NULL unless DWARF describes the
 -- variable, and `target` is the row of _targets that names the field, if it may be trusted.
 CREATE VIEW _access_rows AS
@@ -170,26 +188,46 @@ SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid
     (SELECT CASE WHEN addr - a.bias - v.start < v.size THEN addr - a.bias - v.start END
         FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
         WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS data_offset,
-    ifnull(variable_member, target_member) AS data_member,
+    coalesce(variable_member, target_member, block_member) AS data_member,
     (SELECT start_addr FROM _areas WHERE id = base + area_id) AS mapping_start_addr,
     (SELECT end_addr FROM _areas WHERE id = base + area_id) AS mapping_end_addr,
     (SELECT file_offset FROM _areas WHERE id = base + area_id) AS mapping_file_offset,
-    ifnull(variable_field, target_member) AS data_field,
-    (SELECT name FROM _types WHERE id = base + ifnull(variable_type, (SELECT type_id FROM _targets WHERE id = target)))
-        AS data_type,
-    CASE WHEN variable_type IS NULL THEN (SELECT offset FROM _targets WHERE id = target) ELSE variable_offset END
-        AS type_offset,
-    CASE WHEN variable_type IS NOT NULL THEN 'variable' WHEN target IS NOT NULL THEN 'instruction' END AS type_source,
-    CASE WHEN variable_type IS NOT NULL OR target IS NOT NULL THEN NULL
+    coalesce(variable_field, target_member, block_member) AS data_field,
+    (SELECT name FROM _types WHERE id = base + coalesce(variable_type, (SELECT type_id FROM _targets WHERE id = target),
+        (SELECT type_id FROM _typed_uses WHERE id = sample_id AND member NOT NULL))) AS data_type,
+    CASE WHEN variable_type IS NOT NULL THEN variable_offset
+        ELSE ifnull((SELECT offset FROM _targets WHERE id = target),
+            (SELECT at FROM _typed_uses WHERE id = sample_id AND member NOT NULL)) END AS type_offset,
+    CASE WHEN variable_type IS NOT NULL THEN 'variable' WHEN target IS NOT NULL THEN 'instruction'
+        WHEN block_member IS NOT NULL THEN 'allocation' END AS type_source,
+    CASE WHEN variable_type IS NOT NULL OR target IS NOT NULL OR block_member IS NOT NULL THEN NULL
         WHEN NOT is_exact THEN 'inexact_ip'
         ELSE coalesce(
             (SELECT 'no_struct' FROM _targets WHERE id = base + code_id AND member_id IS NULL AND offset NOT NULL),
             (SELECT ifnull(field_problem, 'not_symbolized') FROM _binaries WHERE id = binary_id), 'no_debug_info')
         END AS field_problem,
+    (SELECT CAST(base + allocation_id AS INTEGER) FROM _block_uses WHERE id = sample_id) AS allocation_id,
+    (SELECT offset FROM _block_uses WHERE id = sample_id) AS alloc_offset,
+    (SELECT k.size FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = sample_id) AS alloc_size,
+    (SELECT k.site FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = sample_id) AS alloc_site,
+    (SELECT k.stack FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = sample_id)
+        AS alloc_stack_id,
     binary_id
 FROM (SELECT *, (SELECT n.name FROM _targets t JOIN _names n ON n.id = base + t.member_id WHERE t.id = target)
-        AS target_member
+        AS target_member, (SELECT member FROM _typed_uses WHERE id = sample_id) AS block_member
     FROM _access_rows);
+
+CREATE VIEW allocations AS
+SELECT a.id AS allocation_id, r.id AS recording_id, CAST(r.base + a.process_id AS INTEGER) AS process_id, a.tid, a.addr,
+    (SELECT size FROM _block_kinds WHERE id = r.base + a.kind_id) AS size, a.start_time, a.end_time,
+    (SELECT site FROM _kind_rows WHERE id = r.base + a.kind_id) AS alloc_site,
+    (SELECT stack FROM _kind_rows WHERE id = r.base + a.kind_id) AS alloc_stack_id
+FROM _recordings r JOIN _allocations a ON a.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (a.id >> 32) + 1;
+
+CREATE VIEW alloc_sites AS
+SELECT (id >> 32) + 1 AS recording_id, name AS alloc_site, sum(blocks) AS blocks,
+    sum(bytes) AS bytes
+FROM _origins JOIN _sites USING (id) GROUP BY 1, 2;
 
 CREATE VIEW type_fields AS
 SELECT (t.id >> 32) + 1 AS recording_id, t.name AS data_type, t.size AS type_size, l.path AS member,

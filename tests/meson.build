@@ -3,7 +3,7 @@ subdir('support')
 
 # Each folder adds `suites += {'FOLDER': files(...)}`, and to `test_programs` what its tests run.
 suites = {}
-test_programs = [perfdb]
+test_programs = [perfdb, track_library]
 
 subdir('base')
 subdir('cli')

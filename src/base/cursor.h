@@ -120,6 +120,12 @@ static inline struct span span_of(const char *text)
     return (struct span){text, strlen(text)};
 }
 
+static inline bool span_ends_with(struct span span, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    return span.length >= length && memcmp(span.text + span.length - length, suffix, length) == 0;
+}
+
 static inline bool span_starts_with(struct span span, const char *prefix)
 {
     return span.length >= strlen(prefix) && memcmp(span.text, prefix, strlen(prefix)) == 0;

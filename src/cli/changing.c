@@ -1,5 +1,7 @@
 /* The commands that change a database. */
 
+#include <sys/stat.h>
+
 #include "cli/commands.h"
 #include "ingest/import.h"
 #include "ingest/symbolize.h"
@@ -76,6 +78,7 @@ static struct error *import_one(struct invocation *invocation, const char *path,
                                      .force = arguments->force,
                                      .strict = arguments->strict,
                                      .stitch_lbr = arguments->stitch_lbr,
+                                     .allocations = arguments->allocations,
                                      .symbols = &arguments->symbols,
                                      .monitor = &invocation->console.monitor};
     struct import_result result;
@@ -102,6 +105,11 @@ static struct error *run_import(struct invocation *invocation)
         return usage_error("'all' cannot be a name, since `--recording all` means every recording");
     invocation->arguments.symbols.database_path = invocation->arguments.database;
     TRY(check_symbol_options(&invocation->arguments.symbols));
+    const char *logs = invocation->arguments.allocations;
+    struct stat status;
+    if (logs && (stat(logs, &status) != 0 || !S_ISDIR(status.st_mode)))
+        return failure("%s: there is no such folder. Give --allocations the one that `perfdb track` wrote",
+                       logs);
     hold_stop_signals();
     if (count <= 1)
         return import_one(invocation, count ? invocation->operands[0] : "perf.data", true);
@@ -120,7 +128,7 @@ static struct error *run_import(struct invocation *invocation)
 
 const struct command import_command = {
     {"import", "[FILE...]", "Add perf.data recordings to the database",
-     "name force strict stitch-lbr symbols",
+     "name force strict stitch-lbr allocations symbols",
      "FILE is a perf.data file (default), one packed with gzip or zstd, a --threads directory, or - for "
      "standard input. "
      "Each is imported whole or not at all. Of a damaged file, what can be read is kept.\n\n"

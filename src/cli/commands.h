@@ -10,6 +10,7 @@ struct invocation {
     struct console console;
     const char *const *operands;
     size_t operand_count;
+    void (*on_broken_pipe)(int), (*on_large_file)(int); /* as perfdb was started with them */
 };
 
 struct command {
@@ -19,7 +20,7 @@ struct command {
 };
 
 extern const struct command import_command, symbolize_command, remove_command, info_command, query_command,
-    columns_command;
+    columns_command, track_command;
 
 /* NULL past the last. */
 const struct command *command_at(size_t index);

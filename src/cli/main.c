@@ -9,7 +9,8 @@ enum { EXIT_USAGE = 2 };
 const struct command *command_at(size_t index)
 {
     static const struct command *const commands[] = {&import_command,  &info_command,      &query_command,
-                                                     &columns_command, &symbolize_command, &remove_command};
+                                                     &columns_command, &symbolize_command, &remove_command,
+                                                     &track_command};
     return index < LENGTH(commands) ? commands[index] : NULL;
 }
 
@@ -136,12 +137,11 @@ int main(int count, char **words)
 {
     setlocale(LC_CTYPE, ""); /* for the width of characters; numbers are written the same everywhere */
     /* These become errors of write(), which are handled. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    struct invocation invocation = {.on_broken_pipe = signal(SIGPIPE, SIG_IGN),
+                                    .on_large_file = signal(SIGXFSZ, SIG_IGN)};
     store_configure();
     prepare_for_out_of_memory();
     CLEANUP(exit_if_out_of_memory) bool has_concluded = false;
-    struct invocation invocation = {0};
     struct error *error = parse_arguments(count, words, &invocation.arguments);
     console_init(&invocation.console, invocation.arguments.quiet);
     if (!error)

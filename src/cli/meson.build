@@ -5,4 +5,5 @@ sources += files(
   'options.c',
   'overwrite.c',
   'reading.c',
+  'track.c',
 )

@@ -6,7 +6,7 @@
 
 struct arguments {
     VEC(const char *) words; /* the command, then its operands */
-    const char *database, *format, *limit, *file, *output, *name;
+    const char *database, *format, *limit, *file, *output, *name, *allocations, *min_size;
     bool quiet, help, version, force, strict, stitch_lbr;
     struct request request;
     struct symbol_options symbols;

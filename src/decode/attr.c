@@ -1,5 +1,7 @@
 #include "decode/attr.h"
 
+enum { CLOCK_ID_MONOTONIC = 1 };
+
 #include "base/memory.h"
 
 static void decode_flags(uint64_t flags, bool big_endian, struct attr *attr)
@@ -8,6 +10,7 @@ static void decode_flags(uint64_t flags, bool big_endian, struct attr *attr)
     attr->frequency = bit_field(flags, 10, 1, big_endian);
     attr->precise_ip = (uint8_t)bit_field(flags, 15, 2, big_endian);
     attr->sample_id_all = bit_field(flags, 18, 1, big_endian);
+    attr->has_monotonic_clock = bit_field(flags, 25, 1, big_endian); /* so far: it names a clock */
     attr->write_backward = bit_field(flags, 27, 1, big_endian);
 }
 
@@ -30,7 +33,8 @@ bool decode_attr(struct cursor bytes, struct attr *attr)
     cursor_take(&rest, 8); /* config2 */
     attr->branch_sample_type = cursor_u64(&rest);
     attr->user_registers = cursor_u64(&rest);
-    cursor_take(&rest, 8); /* stack size, clock */
+    cursor_take(&rest, 4); /* stack size */
+    attr->has_monotonic_clock &= cursor_u32(&rest) == CLOCK_ID_MONOTONIC;
     attr->interrupt_registers = cursor_u64(&rest);
     cursor_take(&rest, 4); /* AUX watermark */
     attr->max_stack = cursor_u16(&rest);

@@ -165,6 +165,16 @@ void accesses_add(struct accesses *accesses, struct sample_row *row, uint32_t sa
     fill_access(accesses, row, event, &access, space);
 }
 
+uint64_t data_address_of(const struct accesses *accesses, const struct event *event,
+                         const struct sample *sample)
+{
+    struct ibs_op op;
+    bool has_op =
+        !sample->addr && event->attr.sample_type & SAMPLE_RAW && event->kind.mechanism == MECHANISM_IBS_OP &&
+        decode_ibs_op(sample->raw, accesses->features->cpu, &op) == IBS_OK && op.valid & IBS_VALID_MEMORY;
+    return has_op ? op.addr : sample->addr;
+}
+
 void accesses_free(struct accesses *accesses)
 {
     areas_free(&accesses->areas);

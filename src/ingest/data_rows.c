@@ -62,12 +62,20 @@ static struct stored_type write_type(struct data_writer *writer, const struct la
     *type = (struct stored_type){shape, ++writer->last_type, free_name_for(writer, layout->name)};
     store_row(writer->names->writer, TABLE_TYPES, type->id,
               &(struct type_row){type->name, layout->size, shape});
-    vec_each (leaf, &layout->leaves)
+    uint64_t end = 0;
+    vec_each (leaf, &layout->leaves) {
+        bool overlaps = leaf->offset < end ||
+                        (leaf != vec_last(&layout->leaves) && leaf[1].offset < leaf->offset + leaf->size) ||
+                        leaf->union_length;
+        AUTO_FREE char *member =
+            overlaps ? NULL : xformat("%s.%s%s", type->name, leaf->path, leaf->element_size ? "[*]" : "");
+        end = MAX(end, leaf->offset + leaf->size);
         store_row(writer->names->writer, TABLE_LEAVES, type->id,
                   &(struct leaf_row){0, (uint32_t)(leaf - layout->leaves.items), leaf->path, leaf->type_name,
-                                     leaf->offset, leaf->size, leaf->stride, leaf->count, leaf->element_size,
-                                     leaf->element_offset, leaf->part_offset, leaf->part_size,
-                                     leaf->part_alignment, leaf->is_in_base});
+                                     member, leaf->offset, leaf->size, leaf->stride, leaf->count,
+                                     leaf->element_size, leaf->element_offset, leaf->part_offset,
+                                     leaf->part_size, leaf->part_alignment, leaf->is_in_base});
+    }
     return *type;
 }
 

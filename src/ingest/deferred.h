@@ -11,6 +11,7 @@ struct held_sample {
     struct event *event;
     struct task *task;
     struct record record;
+    struct block_use_row block;
     struct member_list members;
 };
 

@@ -139,7 +139,7 @@ static struct error *write_rows(struct import *import)
         import->preloader = preloader_create(options->symbols, origin_of(&import->reader));
     struct pipeline_setup setup = {&import->reader,     import->writer,    options->monitor,
                                    options->symbols,    import->preloader, import->transaction,
-                                   options->stitch_lbr, options->limits};
+                                   options->stitch_lbr, options->limits,   options->allocations};
     struct error *error = pipeline_run(&setup, &import->totals);
     import->digest.count = 0;
     if (!error)

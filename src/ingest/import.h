@@ -14,6 +14,7 @@ struct import_options {
     bool force;       /* replace the recording that has the same content */
     bool strict;      /* refuse a damaged file */
     bool stitch_lbr;
+    const char *allocations; /* the folder of the logs of `perfdb track`; NULL: where they were written */
     const struct symbol_options *symbols;
     const struct monitor *monitor;
     struct size_limits limits;

@@ -38,6 +38,8 @@ static struct pipeline *pipeline_create(const struct pipeline_setup *setup)
         .branches = {.locations = &p->locations, .diagnostics = diagnostics},
         .accesses = {.areas.spaces = &p->spaces, .features = &header->features, .diagnostics = diagnostics},
     };
+    p->samples.heaps = (struct heaps){&p->samples.stacks, setup->writer, setup->symbols, setup->allocations,
+                                      .allocation_count = 0};
     return p;
 }
 
@@ -52,6 +54,24 @@ static void pipeline_destroy(struct pipeline **pipeline)
     free(p);
 }
 
+/* `perfdb track` times its blocks by CLOCK_MONOTONIC. */
+static bool is_on_monotonic_clock(const struct events *events)
+{
+    vec_each (event, &events->list)
+        if (!(*event)->attr.has_monotonic_clock || !((*event)->attr.sample_type & SAMPLE_TIME))
+            return false;
+    return true;
+}
+
+static void map_in_process(struct pipeline *p, const struct mmap_record *mmap, uint64_t time)
+{
+    struct process *process = tasks_process(&p->tasks, mmap->pid);
+    heaps_advance(&p->samples.heaps, process, time);
+    spaces_map_user(&p->spaces, &process->space, mmap, time);
+    if (announces_log(mmap))
+        heaps_notice_log(&p->samples.heaps, process, mmap, is_on_monotonic_clock(&p->samples.header->events));
+}
+
 static bool apply_mmap(struct pipeline *p, const struct timed_record *record)
 {
     struct mmap_record mmap;
@@ -63,7 +83,7 @@ static bool apply_mmap(struct pipeline *p, const struct timed_record *record)
     else if (mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
         diagnose(p->samples.diagnostics, DIAGNOSTIC_SKIPPED_GUEST_MAPPINGS, 1);
     else
-        spaces_map_user(&p->spaces, &tasks_process(&p->tasks, mmap.pid)->space, &mmap, record->time);
+        map_in_process(p, &mmap, record->time);
     return true;
 }
 
@@ -72,6 +92,9 @@ static bool apply_comm(struct pipeline *p, const struct timed_record *record)
     struct comm_record comm;
     if (!decode_comm(record->record, &comm))
         return false;
+    const struct process *before = tasks_known_process(&p->tasks, comm.pid);
+    if (before && comm.exec)
+        heaps_end(&p->samples.heaps, before);
     tasks_apply_comm(&p->tasks, &comm, record->time);
     return true;
 }
@@ -81,10 +104,16 @@ static bool apply_task(struct pipeline *p, const struct timed_record *record)
     struct task_record task;
     if (!decode_task(record->record, &task))
         return false;
+    const struct process *before = tasks_known_process(&p->tasks, task.pid);
     if (record->record.type == RECORD_FORK)
         tasks_apply_fork(&p->tasks, &task, record->record.misc & MISC_FORK_SYNTHESIZED, record->time);
     else
         tasks_apply_exit(&p->tasks, &task, record->time);
+    struct process *after = tasks_known_process(&p->tasks, task.pid);
+    if (before && (before != after || before->end_time))
+        heaps_end(&p->samples.heaps, before);
+    if (after != before && after->parent_id)
+        heaps_fork(&p->samples.heaps, p->tasks.processes.items[after->parent_id - 1], after, record->time);
     return true;
 }
 

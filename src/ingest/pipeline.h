@@ -16,6 +16,7 @@ struct pipeline_setup {
     const struct transaction *transaction;
     bool stitch_lbr;
     struct size_limits limits;
+    const char *allocations;
 };
 
 struct sample_totals {

@@ -12,6 +12,7 @@ struct queued_sample {
     struct event *event;
     struct task *task;
     struct member_list members;
+    struct block_use_row block;
 };
 
 /* All zeros is empty. */

@@ -21,6 +21,7 @@ struct ready {
     struct event *sampler;
     const struct task *task;
     struct sample_stack stack;
+    const struct block_use_row *block;
 };
 
 static void write_context(struct samples *samples, uint32_t id, const struct context *context,
@@ -98,6 +99,8 @@ static inline void write_row(struct samples *samples, const struct ready *ready,
     /* The other members of a group only counted; the access and the branches happened once. */
     if (member->event == ready->sampler) {
         accesses_add(&samples->accesses, &row, id, ready->sampler, sample, space);
+        if (ready->block->allocation && row.access)
+            store_row(samples->writer, TABLE_BLOCK_USES, id, ready->block);
         if (branch_count(sample) && !event_has_lbr_stack(ready->sampler))
             branches_add(&samples->branches, id, ready->sampler, sample, space);
     }
@@ -119,7 +122,9 @@ void samples_flush(struct samples *samples)
     stacks_add(&samples->stacks, queue->stacks, queue->count);
     for (size_t i = 0; i < queue->count; i++) {
         const struct queued_sample *queued = &queue->samples[i];
-        store(samples, &(struct ready){&queued->sample, queued->event, queued->task, queue->stacks[i].stack},
+        store(samples,
+              &(struct ready){&queued->sample, queued->event, queued->task, queue->stacks[i].stack,
+                              &queued->block},
               &queued->members);
     }
     queue->count = queue->used_bytes = 0;
@@ -134,7 +139,8 @@ static void release(struct samples *samples, struct held_sample *held, const str
                                                user_chain ? *user_chain : (struct words){0}, !user_chain}};
     samples_flush(samples);
     stacks_add(&samples->stacks, &request, 1);
-    store(samples, &(struct ready){&sample, held->event, held->task, request.stack}, &held->members);
+    store(samples, &(struct ready){&sample, held->event, held->task, request.stack, &held->block},
+          &held->members);
     vec_free(&request.frames);
     free(held);
 }
@@ -194,12 +200,19 @@ void samples_add(struct samples *samples, const struct timed_record *record)
     if (!decode(samples, record->event, &copy, next))
         return;
     next->task = tasks_find(samples->tasks, next->sample.pid, next->sample.tid, record->time);
+    /* The block is looked up now, while the logs stand at this sample's time. */
+    uint64_t address =
+        samples->heaps.of_process.count ? data_address_of(&samples->accesses, next->event, &next->sample) : 0;
+    next->block = address ? heaps_find(&samples->heaps, next->task->process, address, record->time)
+                          : (struct block_use_row){0};
     uint64_t cookie;
     if (chain_is_deferred(next->sample.chain, &cookie)) {
-        deferred_hold(
-            &samples->deferred, cookie,
-            &(struct held_sample){
-                .event = next->event, .task = next->task, .record = copy, .members = next->members});
+        deferred_hold(&samples->deferred, cookie,
+                      &(struct held_sample){.event = next->event,
+                                            .task = next->task,
+                                            .record = copy,
+                                            .block = next->block,
+                                            .members = next->members});
         give_up_waiting(samples, false);
         return;
     }
@@ -226,11 +239,13 @@ void samples_finish(struct samples *samples)
 {
     samples_flush(samples);
     give_up_waiting(samples, true);
+    heaps_finish(&samples->heaps);
     branches_write_edges(&samples->branches);
 }
 
 void samples_free(struct samples *samples)
 {
+    heaps_free(&samples->heaps);
     stacks_free(&samples->stacks);
     branches_free(&samples->branches);
     accesses_free(&samples->accesses);

@@ -4,6 +4,7 @@
 #include "ingest/accesses.h"
 #include "ingest/branches.h"
 #include "ingest/deferred.h"
+#include "ingest/heaps.h"
 #include "ingest/sample_queue.h"
 #include "perfdata/header.h"
 #include "perfdata/time_order.h"
@@ -17,6 +18,7 @@ struct samples {
     struct branches branches;
     struct accesses accesses;
     struct deferred deferred;
+    struct heaps heaps;
     struct interner contexts, counter_totals;
     struct sample_queue queue;
     uint32_t count;

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/parse.h"
+#include "ingest/block_names.h"
 #include "ingest/touched_data.h"
 
 /* Each may hold a large debug file in memory. */
@@ -151,5 +152,6 @@ struct error *symbolize_recording(struct database *database, uint32_t recording_
     TRY(find_touched_data(s.source, &s.recording, &s.binaries));
     TRY(run_in_parallel(
         &(struct parallel_work){s.by_work.count, MOST_WORKERS, data_job, &s, monitor, "naming data"}));
-    return store_symbols(database, recording_id, &s.binaries);
+    TRY(store_symbols(database, recording_id, &s.binaries));
+    return name_blocks(database, &s.recording);
 }

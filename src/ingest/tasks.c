@@ -66,6 +66,11 @@ struct process *tasks_process(struct tasks *tasks, int32_t pid)
     return process ? process : start_process(tasks, pid, 0);
 }
 
+struct process *tasks_known_process(struct tasks *tasks, int32_t pid)
+{
+    return *process_slot(tasks, pid);
+}
+
 static void retire(struct task *task)
 {
     if (task && !task->exited) {

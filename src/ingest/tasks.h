@@ -42,6 +42,8 @@ struct tasks {
 /* The thread as it was at `time`. One that no record introduced is added. */
 struct task *tasks_find(struct tasks *tasks, int32_t pid, int32_t tid, uint64_t time);
 struct process *tasks_process(struct tasks *tasks, int32_t pid);
+/* The same, but NULL if no record has told of it. */
+struct process *tasks_known_process(struct tasks *tasks, int32_t pid);
 void tasks_apply_comm(struct tasks *tasks, const struct comm_record *comm, uint64_t time);
 void tasks_apply_fork(struct tasks *tasks, const struct task_record *fork, bool synthesized, uint64_t time);
 void tasks_apply_exit(struct tasks *tasks, const struct task_record *exit, uint64_t time);

@@ -48,7 +48,8 @@ const struct column_info *key_at(size_t index)
 bool key_is_about_memory(const struct column_info *key)
 {
     return key->fields &
-           (NEEDS(access) | NEEDS(area) | NEEDS(addr) | NEEDS(phys_addr) | NEEDS(latency) | NEEDS(latencies));
+           (NEEDS(access) | NEEDS(area) | NEEDS(addr) | NEEDS(phys_addr) | NEEDS(latency) | NEEDS(latencies) |
+            NEEDS_BLOCK(allocation) | NEEDS_BLOCK(kind) | NEEDS_BLOCK(offset));
 }
 
 uint64_t look_up_column(const struct column_info *column, const struct tables *tables, uint64_t id)

@@ -60,6 +60,51 @@ static struct datum by_instruction(const struct tables *tables, struct touch tou
     return datum;
 }
 
+uint64_t offset_in_block_type(const struct tables *tables, const struct block_type_row *type, uint64_t offset)
+{
+    uint64_t size = known_or(vec_at(&tables->types, type->type)->size, 0);
+    if (!size || offset < type->start || (!type->is_array && offset - type->start >= size))
+        return UNKNOWN;
+    return (offset - type->start) % size;
+}
+
+const struct leaf_row *leaf_at(const struct tables *tables, uint32_t type, uint64_t offset)
+{
+    const struct leaf_row *leaves = tables->leaves.items;
+    size_t low = 0;
+    for (size_t high = tables->leaves.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (leaves[middle].type < type || (leaves[middle].type == type && leaves[middle].offset <= offset))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    /* Past an array's first element, any of that element's leaves may be the one. */
+    for (; low && leaves[low - 1].type == type; low--) {
+        const struct leaf_row *leaf = &leaves[low - 1];
+        uint64_t distance = offset - leaf->offset;
+        if (leaf->member &&
+            (leaf->stride ? distance % leaf->stride < leaf->size && distance / leaf->stride < leaf->count
+                          : distance < leaf->size))
+            return leaf;
+        if (!leaf->stride)
+            break;
+    }
+    return NULL;
+}
+
+static struct datum by_instruction_or_block(const struct tables *tables, struct touch touch)
+{
+    struct datum datum = by_instruction(tables, touch);
+    const struct block_type_row *type = vec_at(&tables->block_types, touch.block_kind);
+    uint64_t offset =
+        datum.source || !type->type ? UNKNOWN : offset_in_block_type(tables, type, touch.block_offset);
+    const struct leaf_row *leaf = offset == UNKNOWN ? NULL : leaf_at(tables, type->type, offset);
+    return leaf ? (struct datum){SOURCE_ALLOCATION, vec_at(&tables->types, type->type), offset,
+                                 .member = leaf->member}
+                : datum;
+}
+
 uint64_t instruction_access_size(const struct tables *tables, struct touch touch)
 {
     const struct context_row *context = vec_at(&tables->contexts, touch.context);
@@ -75,7 +120,7 @@ struct datum datum_of(const struct tables *tables, struct touch touch)
         return (struct datum){.type = tables->types.items, .type_offset = UNKNOWN};
     const struct extent_row *variable = variable_at(tables, touch.area, touch.addr, &offset);
     if (!variable || !variable->type)
-        return by_instruction(tables, touch);
+        return by_instruction_or_block(tables, touch);
     const struct type_row *type = vec_at(&tables->types, variable->data_type);
     /* Past a type's size lies the next element, or else the type's own open array. */
     return (struct datum){SOURCE_VARIABLE, type,

@@ -1,6 +1,7 @@
 /*
  * What a memory sample touched. A static variable is known by the address. Any other data is known by the
- * instruction, if the sample's IP is that of the very instruction. schemas/views.sql says the same in SQL.
+ * instruction, if the sample's IP is that of the very instruction; or else by the type of its block.
+ * schemas/views.sql says the same in SQL.
  */
 #pragma once
 
@@ -12,8 +13,15 @@
 #define DATA_TABLES                                                                                          \
     (VARIABLE_TABLES | TABLE_BIT(TABLE_FIELDS) | TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_TARGETS) |         \
      TABLE_BIT(TABLE_NAMES) | TABLE_BIT(TABLE_CODE) | TABLE_BIT(TABLE_BINARIES) |                            \
-     TABLE_BIT(TABLE_CONTEXTS) | TABLE_BIT(TABLE_EVENTS))
-#define DATA_FIELDS (NEEDS(context) | NEEDS(code) | NEEDS(access) | NEEDS(area) | NEEDS(addr))
+     TABLE_BIT(TABLE_CONTEXTS) | TABLE_BIT(TABLE_EVENTS) | TABLE_BIT(TABLE_LEAVES) |                         \
+     TABLE_BIT(TABLE_BLOCK_KINDS) | TABLE_BIT(TABLE_BLOCK_TYPES))
+#define BLOCK_TABLES (TABLE_BIT(TABLE_BLOCK_KINDS) | TABLE_BIT(TABLE_ORIGINS) | TABLE_BIT(TABLE_SITES))
+#define DATA_FIELDS                                                                                          \
+    (NEEDS(context) | NEEDS(code) | NEEDS(access) | NEEDS(area) | NEEDS(addr) | NEEDS_BLOCK(kind) |          \
+     NEEDS_BLOCK(offset))
+
+#define HOW_TO_TRACK                                                                                         \
+    "Record a dynamically linked program with `perf mem record -k mono -- perfdb track -- COMMAND`."
 
 /* The variable that holds an address, and the offset in it; or NULL. */
 const struct extent_row *variable_at(const struct tables *tables, uint64_t area, uint64_t addr,
@@ -23,26 +31,29 @@ bool has_exact_ip(const struct event_row *event, const struct context_row *conte
 
 /* Those of a sample's fields that tell its data. */
 struct touch {
-    uint64_t addr;
-    uint32_t context, code, access, area;
+    uint64_t addr, block_offset;
+    uint32_t context, code, access, area, block_kind;
 };
 
 static inline struct touch touch_of(const struct batch *batch, size_t row)
 {
-    return (struct touch){batch->fields[FIELD(addr)][row], (uint32_t)batch->fields[FIELD(context)][row],
+    return (struct touch){batch->fields[FIELD(addr)][row],
+                          batch->fields[BLOCK_FIELD(offset)][row],
+                          (uint32_t)batch->fields[FIELD(context)][row],
                           (uint32_t)batch->fields[FIELD(code)][row],
                           (uint32_t)batch->fields[FIELD(access)][row],
-                          (uint32_t)batch->fields[FIELD(area)][row]};
+                          (uint32_t)batch->fields[FIELD(area)][row],
+                          (uint32_t)batch->fields[BLOCK_FIELD(kind)][row]};
 }
 
-enum data_source { SOURCE_NONE, SOURCE_VARIABLE, SOURCE_INSTRUCTION };
+enum data_source { SOURCE_NONE, SOURCE_VARIABLE, SOURCE_INSTRUCTION, SOURCE_ALLOCATION };
 
 struct datum {
     enum data_source source;
     const struct type_row *type; /* never NULL, but it may have no name */
     uint64_t type_offset;        /* or UNKNOWN */
     const char *problem;         /* with no source: why. It is NULL for what is no memory sample */
-    const char *member;          /* by an instruction */
+    const char *member;          /* unless it is known by a variable */
     const struct extent_row *variable;
     uint64_t variable_offset;
 };
@@ -52,6 +63,18 @@ struct datum datum_of(const struct tables *tables, struct touch touch);
 
 /* How many bytes the instruction reads or writes; 0 if that is unknown. */
 uint64_t instruction_access_size(const struct tables *tables, struct touch touch);
+
+/* The site that allocated blocks of a kind. It needs BLOCK_TABLES. */
+static inline const char *site_of_kind(const struct tables *tables, uint64_t kind)
+{
+    return vec_at(&tables->sites, vec_at(&tables->block_kinds, kind)->origin)->name;
+}
+
+/* From an offset in a block to one in its type; UNKNOWN outside that. */
+uint64_t offset_in_block_type(const struct tables *tables, const struct block_type_row *type,
+                              uint64_t offset);
+/* The only leaf at an offset of a type; or NULL. */
+const struct leaf_row *leaf_at(const struct tables *tables, uint32_t type, uint64_t offset);
 
 /* Spells the fields of variables, and remembers them. All zeros is ready. */
 struct member_speller {

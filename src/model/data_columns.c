@@ -3,6 +3,8 @@
 #include "model/declaring.h"
 
 #define BY_ADDRESS(function) COMPUTED(function, NEEDS(area) | NEEDS(addr), VARIABLE_TABLES)
+#define BY_BLOCK(function) LOOKED_UP(BLOCK_FIELD(kind), TABLE_BLOCK_KINDS, function, BLOCK_TABLES)
+#define NEEDS_TRACKING .advice = HOW_TO_TRACK
 #define BY_DATUM(function) COMPUTED(function, DATA_FIELDS, DATA_TABLES)
 
 static void data_symbols(const struct tables *tables, const struct batch *batch, uint64_t *values)
@@ -73,7 +75,7 @@ static uint64_t word_of_constant(const struct tables *tables, struct interner *k
 
 static void type_sources(const struct tables *tables, const struct batch *batch, uint64_t *values)
 {
-    static const char *const names[] = {NULL, "variable", "instruction"};
+    static const char *const names[] = {NULL, "variable", "instruction", "allocation"};
     CLEANUP(interner_free) struct interner known = {0};
     batch_each (row, batch)
         values[row] = word_of_constant(tables, &known, names[datum_of(tables, touch_of(batch, row)).source]);
@@ -84,6 +86,24 @@ static void field_problems(const struct tables *tables, const struct batch *batc
     CLEANUP(interner_free) struct interner known = {0};
     batch_each (row, batch)
         values[row] = word_of_constant(tables, &known, datum_of(tables, touch_of(batch, row)).problem);
+}
+
+static void allocation_ids(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    const uint64_t *ids = batch->fields[BLOCK_FIELD(allocation)];
+    batch_each (row, batch)
+        values[row] = known_if(ids[row], public_id(tables->recording, ids[row]));
+}
+
+static uint64_t alloc_site_of(const struct tables *tables, uint64_t kind)
+{
+    return pooled_word(site_of_kind(tables, kind));
+}
+
+static uint64_t alloc_stack_of(const struct tables *tables, uint64_t kind)
+{
+    uint32_t stack = vec_at(&tables->origins, vec_at(&tables->block_kinds, kind)->origin)->stack;
+    return known_if(stack, public_id(tables->recording, stack));
 }
 
 static const struct column_info of_data[] = {
@@ -109,12 +129,25 @@ static const struct column_info of_data[] = {
              "the offset in that type. Where an instruction does not tell an index, it is that of some "
              "element, mostly the first"),
      BY_DATUM(type_offsets), .needs = "data_type", NEEDS_BINARIES},
-    {TEXT("type_source", "how the field is known: by the address of a `variable`, or by the `instruction`"),
-     BY_DATUM(type_sources), .choices = "variable instruction", NEEDS_BINARIES},
+    {TEXT("type_source", "how the field is known: by the address of a `variable`, by the `instruction`, or "
+                         "by the type of its `allocation`"),
+     BY_DATUM(type_sources), .choices = "variable instruction allocation", NEEDS_BINARIES},
     {TEXT("field_problem",
           "why `data_member` is NULL; see [symbols.md](symbols.md#accesses-without-a-field)"),
      BY_DATUM(field_problems),
      .choices = "inexact_ip no_debug_info other_architecture unknown_type no_struct not_symbolized"},
+    {INTEGER("allocation_id", NULL,
+             "the block that held the address at the sample's time, as `perfdb track` logged it"),
+     COMPUTED(allocation_ids, NEEDS_BLOCK(allocation), 0), .aliases = "allocation", .companion = "alloc_site",
+     NEEDS_TRACKING},
+    {INTEGER("alloc_offset", "bytes", "the offset in that block"), STORED(BLOCK_FIELD(offset)),
+     NEEDS_TRACKING},
+    {INTEGER("alloc_size", "bytes", "of the block"),
+     MEMBER(BLOCK_FIELD(kind), TABLE_BLOCK_KINDS, block_kind_row, size), NEEDS_TRACKING},
+    {TEXT("alloc_site", "the user's function that asked for the block, as in `add_order (shop.c:42)`"),
+     BY_BLOCK(alloc_site_of), .aliases = "site", NEEDS_TRACKING},
+    {INTEGER("alloc_stack_id", NULL, "the stack that asked for it, in `stack_frames`"),
+     BY_BLOCK(alloc_stack_of), .companion = "alloc_site", NEEDS_TRACKING},
 };
 
 const struct column_list data_columns = COLUMN_LIST(of_data);

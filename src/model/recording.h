@@ -66,6 +66,12 @@ enum table {
     TABLE_TYPES,
     TABLE_LEAVES,
     TABLE_TARGETS,
+    TABLE_ORIGINS,
+    TABLE_BLOCK_KINDS,
+    TABLE_ALLOCATIONS,
+    TABLE_BLOCK_USES,
+    TABLE_SITES, /* of struct name_row, under its origin's id */
+    TABLE_BLOCK_TYPES,
     TABLE_COUNT,
 };
 
@@ -233,6 +239,31 @@ struct fetch_row {
     uint64_t latency, refill_latency, page_size, addr, phys_addr;                /* or 0 */
 };
 
+/* A stack that allocated, with the sums of all its blocks. */
+struct origin_row {
+    uint32_t stack, is_pool;
+    uint64_t blocks, bytes;
+};
+
+/* All that many blocks share. */
+struct block_kind_row {
+    uint32_t origin;
+    uint64_t size;
+};
+
+/* A block that a sample touched. There may be as many as samples, so reports never load them. */
+struct allocation_row {
+    uint32_t process, kind;
+    uint64_t tid, addr, start_time;
+    uint64_t end_time; /* or 0 */
+};
+
+/* The block that a sample touched, under the sample's id. Its members are fields of a batch too. */
+struct block_use_row {
+    uint64_t allocation, kind; /* or 0 */
+    uint64_t offset;           /* or UNKNOWN */
+};
+
 /* A kind of branch, with its totals. */
 struct edge_row {
     uint32_t event, from, to; /* the last two are locations */
@@ -298,6 +329,7 @@ struct type_row {
 struct leaf_row {
     uint32_t type, number;
     const char *path, *type_name;
+    const char *member; /* as `data_member` has it; NULL if another leaf shares its bytes */
     uint64_t offset, size;
     uint64_t stride, count, element_size; /* or 0 */
     uint64_t element_offset;              /* where the first element of its array starts */
@@ -309,4 +341,11 @@ struct target_row {
     uint32_t type, member; /* the second is a name. Both are 0 for what is no field of a struct */
     uint64_t offset;       /* UNKNOWN where it is unknown what the operand points to */
     uint64_t size;         /* of the access; or 0 */
+};
+
+/* Under its kind's id: the type of the object that such blocks hold from `start` on, or of each in an array.
+ */
+struct block_type_row {
+    uint32_t type, is_array;
+    uint64_t start;
 };

@@ -33,6 +33,10 @@ struct tables {
     VEC(struct source_row) sources;
     VEC(struct type_row) types;
     VEC(struct target_row) targets;
+    VEC(struct origin_row) origins;
+    VEC(struct name_row) sites;
+    VEC(struct block_kind_row) block_kinds;
+    VEC(struct block_type_row) block_types;
     /* Lists. */
     VEC(struct leaf_row) leaves;
     VEC(struct unmapping_row) unmappings;

@@ -88,6 +88,26 @@ static const struct column_info type_fields[] = {
     {INTEGER("elements", NULL, "how many that array has; NULL if it is open")},
 };
 
+static const struct column_info allocations[] = {
+    {INTEGER("allocation_id", NULL, "the block; one that a child inherited is another there")},
+    {RECORDING_ID},
+    {INTEGER("process_id", NULL, "the address space in which it was touched")},
+    {INTEGER("tid", NULL, "the thread that allocated it")},
+    {INTEGER("addr", NULL, "its first byte")},
+    {INTEGER("size", "bytes", "as it was asked for")},
+    {INTEGER("start_time", "nanoseconds", "when the allocator returned it")},
+    {INTEGER("end_time", "nanoseconds", "when it was given back; NULL if that was not seen")},
+    {TEXT("alloc_site", "as in `mem_samples`")},
+    {INTEGER("alloc_stack_id", NULL, "as in `mem_samples`")},
+};
+
+static const struct column_info alloc_sites[] = {
+    {RECORDING_ID},
+    {TEXT("alloc_site", "as in `mem_samples`")},
+    {INTEGER("blocks", NULL, "how many it allocated, sampled or not")},
+    {INTEGER("bytes", "bytes", "their sum")},
+};
+
 static const struct column_info stacks[] = {
     {INTEGER("stack_id", NULL, "the stack")},
     {RECORDING_ID},
@@ -314,6 +334,8 @@ static const struct {
     [VIEW_BRANCHES] = OWN(branches),
     [VIEW_BRANCH_EDGES] = OWN(branch_edges),
     [VIEW_TYPE_FIELDS] = OWN(type_fields),
+    [VIEW_ALLOCATIONS] = OWN(allocations),
+    [VIEW_ALLOC_SITES] = OWN(alloc_sites),
     [VIEW_DIAGNOSTICS] = OWN(diagnostics),
 };
 

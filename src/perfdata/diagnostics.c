@@ -112,6 +112,27 @@ static const struct {
     [DIAGNOSTIC_WRONG_PATH] =
         {"wrong_path_branches",
          "{branch was|branches were} only speculated and never ran; only the view branches has {it|them}", 0},
+    [DIAGNOSTIC_LOG_ON_OTHER_CLOCK] = {"allocations_wrong_clock",
+                                       "{log|logs} of allocations {was|were} not read, since the recording "
+                                       "is on another clock; record with `perf record -k mono`",
+                                       TRAIT_DAMAGE},
+    [DIAGNOSTIC_LOG_MISSING] = {"allocations_missing",
+                                "{log|logs} of allocations {was|were} not found; name {its|their} folder "
+                                "with `perfdb import --force --allocations DIR`",
+                                TRAIT_DAMAGE},
+    [DIAGNOSTIC_LOG_DAMAGED] = {"allocations_damaged",
+                                "{log of allocations is|logs of allocations are} damaged, so from there on "
+                                "{that process's|those processes'} samples have no block",
+                                TRAIT_DAMAGE},
+    [DIAGNOSTIC_LOG_CUT_SHORT] = {"allocations_cut_short",
+                                  "{log|logs} of allocations could not grow, as on a full disk, so later "
+                                  "samples have no block; use `perfdb track -o DIR` or --min-size",
+                                  TRAIT_DAMAGE},
+    [DIAGNOSTIC_LOG_RECORDS_LOST] =
+        {"allocations_lost", "{allocation or free was|allocations and frees were} not logged after that",
+         TRAIT_DAMAGE},
+    [DIAGNOSTIC_LOG_WITHOUT_SMALL_BLOCKS] =
+        {"allocations_filtered", "{log of allocations leaves|logs of allocations leave} small blocks out", 0},
     SKIPPED(SWITCHES, "switches", "context switch{ is|es are}"),
     SKIPPED(PAYLOADS, "payloads", "raw payload{ is|s are}"),
     SKIPPED(REGISTERS, "registers", "set{ of registers is|s of registers are}"),

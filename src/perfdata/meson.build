@@ -4,6 +4,7 @@ sources += files(
   'header.c',
   'identify.c',
   'input.c',
+  'log_reader.c',
   'reader.c',
   'record_stream.c',
   'time_order.c',

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "model/data.h"
+
 /* With more, stacks that recordings share are kept once. */
 enum { MOST_UNMERGED_RECORDINGS = 2 };
 
@@ -33,6 +35,11 @@ static void add_batch(void *context, const struct batch *batch, struct workspace
     struct call_tree *tree = context;
     uint64_t *keys = workspace_vectors(workspace, 1);
     const uint64_t *stacks = batch->fields[FIELD(stack)];
+    if (tree->selection->request->alloc_stacks) {
+        batch_each (row, batch)
+            keys[row] = id_map_get(&tree->stack_of_kind, batch->fields[BLOCK_FIELD(kind)][row]);
+        stacks = keys;
+    }
     uint64_t count = tree->forest.row_of_stack.count;
     batch_each (row, batch)
         keys[row] = stacks[row] < count ? stacks[row] : 0;
@@ -72,6 +79,28 @@ static uint32_t site_of(struct call_tree *tree, const struct tables *tables, uin
     return site;
 }
 
+static struct error *load_alloc_stacks(struct call_tree *tree, struct dataset *dataset)
+{
+    TRY(dataset_load(dataset, BLOCK_TABLES));
+    tree->stack_of_kind.count = 0;
+    vec_each (kind, &dataset->tables.block_kinds)
+        vec_push(&tree->stack_of_kind, vec_at(&dataset->tables.origins, kind->origin)->stack);
+    return NULL;
+}
+
+static struct error *check_tracked(const struct selection *selection)
+{
+    vec_each (recording, &selection->recordings) {
+        TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_ORIGINS)));
+        if (recording->dataset->tables.origins.count <= 1)
+            return inapplicable("recording %s has no allocations.\n" HOW_TO_TRACK, recording->row->name);
+    }
+    monitor_notice(
+        selection->request->monitor,
+        "The stacks are those that allocated the data. Samples outside the logged blocks are left out.");
+    return NULL;
+}
+
 static struct error *begin_recording(void *context, const struct selected_recording *recording)
 {
     struct call_tree *tree = context;
@@ -91,6 +120,7 @@ static struct error *begin_recording(void *context, const struct selected_record
         interned(&tree->names, struct tree_name, tree->sites.items[site])->is_focus |=
             id_set_has(&aliased, code);
     }
+    TRY(tree->selection->request->alloc_stacks ? load_alloc_stacks(tree, recording->dataset) : NULL);
     TRY(forest_add(&tree->forest, recording->dataset, &site_of_code));
     tally_expect(&tree->by_stack, tree->forest.row_of_stack.count, 1);
     return NULL;
@@ -140,9 +170,11 @@ struct error *call_tree_plan(struct call_tree *tree, const struct selection *sel
     tree->by_stack.key_words = 1;
     tree->by_stack.state_size = sizeof(struct stack_sum);
     tree->by_stack.merge = merge_sums;
+    TRY(request->alloc_stacks ? check_tracked(selection) : NULL);
     scan_add(scan, (struct consumer){selection, NEEDS(stack) | weight_fields(selection->weight),
-                                     required_for_weight(selection->weight), begin_recording, add_batch,
-                                     end_recording, .context = tree});
+                                     required_for_weight(selection->weight) |
+                                         (request->alloc_stacks ? NEEDS_BLOCK(kind) : 0),
+                                     begin_recording, add_batch, end_recording, .context = tree});
     return NULL;
 }
 
@@ -159,4 +191,5 @@ void call_tree_free(struct call_tree *tree)
     interner_free(&tree->names);
     vec_free(&tree->stacks);
     vec_free(&tree->stack_of_row);
+    vec_free(&tree->stack_of_kind);
 }

@@ -27,8 +27,9 @@ struct call_tree {
     struct id_map sites;   /* lists of names between zeros: a function, then those inlined in it */
     struct interner names; /* of struct tree_name */
     VEC(struct tree_stack) stacks;
-    struct id_map stack_of_row; /* where rows are merged: one more than an index into `stacks` */
-    const char *focus;          /* of --callers or --callees */
+    struct id_map stack_of_row;  /* where rows are merged: one more than an index into `stacks` */
+    struct id_map stack_of_kind; /* for --alloc-stacks */
+    const char *focus;           /* of --callers or --callees */
     bool upwards;
 };
 

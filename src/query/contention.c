@@ -57,7 +57,7 @@ static struct sighting sighting_of(const struct batch *batch, size_t row)
 struct error *contention_begin(void *context, const struct selected_recording *recording)
 {
     struct contention *c = context;
-    TRY(dataset_load(recording->dataset, DATA_TABLES));
+    TRY(dataset_load(recording->dataset, DATA_TABLES | BLOCK_TABLES));
     TRY(access_kinds_begin(&c->kinds, recording->dataset));
     c->tables = &recording->dataset->tables;
     c->new_line = (struct contended_line){.recording_id = recording->row->id,
@@ -191,9 +191,10 @@ static void note_object(const struct contention *c, struct contended_line *line,
 {
     uint64_t offset;
     const struct extent_row *variable = variable_at(c->tables, first.touch.area, first.touch.addr, &offset);
-    for (size_t i = 0; variable && i < LENGTH(line->objects); i++) {
-        if (!line->objects[i] || line->objects[i] == variable->name) {
-            line->objects[i] = variable->name;
+    const char *name = variable ? variable->name : site_of_kind(c->tables, first.touch.block_kind);
+    for (size_t i = 0; name && i < LENGTH(line->objects); i++) {
+        if (!line->objects[i] || line->objects[i] == name) {
+            line->objects[i] = name;
             return;
         }
     }
@@ -220,7 +221,9 @@ static struct party party_of(const struct contention *c, struct member_speller *
                           datum.type->name,
                           datum.type->size,
                           known_if(datum.type->name, touch.addr - datum.type_offset),
-                          use->offset};
+                          use->offset,
+                          site_of_kind(c->tables, touch.block_kind),
+                          touch.addr - touch.block_offset};
 }
 
 static void conclude_line(const struct contention *c, struct contended_line *line, struct line_use *uses,

@@ -16,7 +16,7 @@ struct contended_line {
     uint64_t first_seen;   /* a scan's position */
     uint64_t address, pid; /* whose address that is */
     const char *mapping, *verdict;
-    const char *objects[3]; /* the first few variables */
+    const char *objects[3]; /* the first few variables, or sites of blocks */
     uint32_t threads, recording_id;
     uint64_t line_size;
     struct told told; /* by its recording */

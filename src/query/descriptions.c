@@ -156,10 +156,11 @@ void list_applicable_reports(const struct dataset *dataset, struct text *names)
         bool applies;
     } reports[] = {{"mem", all.mem_samples},
                    {"sharing", all.address_samples && tells_ops(&dataset->tables)},
-                   {"layout", dataset->tables.types.count > 1},
+
                    {"ibs", all.ibs_samples},
                    {"branches", all.branches},
                    {"top stacks precision", all.samples},
+                   {"layout", dataset->tables.types.count > 1},
                    {"diff", all.samples && dataset->session->recordings.count > 1}};
     for (size_t i = 0; i < LENGTH(reports); i++)
         if (reports[i].applies)

@@ -133,7 +133,7 @@ struct error *row_filter_prepare(struct row_filter *filter, const struct conditi
     bool of_branches = conditions->where_view == VIEW_BRANCHES;
     *filter =
         (struct row_filter){&dataset->tables, conditions, .fields = conditions->has_time ? NEEDS(time) : 0};
-    for (size_t field = 0; field < SAMPLE_FIELDS; field++) {
+    for (size_t field = 0; field < STORED_FIELDS; field++) {
         if (!of_branches || field != FIELD(code))
             TRY(find_passing_ids(conditions, dataset, field, &filter->passing[field]));
         filter->fields |= filter->passing[field].count ? FIELD_BIT(field) : 0;
@@ -199,7 +199,7 @@ void row_filter_apply(const struct row_filter *filter, struct batch *batch, uint
     const uint64_t *ids = batch->fields[FIELD_ID];
     if (filter->meeting)
         batch_keep(row, batch, rows, filter->meeting->items[ids[row] / 64] >> ids[row] % 64 & 1);
-    for (size_t field = SAMPLE_FIELDS;
+    for (size_t field = STORED_FIELDS;
          field--;) /* the choice of events, which lets most rows pass, comes last */
         if (filter->passing[field].count)
             keep_ids(filter->passing[field], batch->fields[field], batch, rows);
@@ -215,6 +215,6 @@ void row_filter_apply(const struct row_filter *filter, struct batch *batch, uint
 
 void row_filter_free(struct row_filter *filter)
 {
-    for (size_t field = 0; field < SAMPLE_FIELDS; field++)
+    for (size_t field = 0; field < STORED_FIELDS; field++)
         vec_free(&filter->passing[field]);
 }

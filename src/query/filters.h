@@ -65,7 +65,7 @@ struct row_filter {
     const struct tables *tables;
     const struct conditions *conditions;
     uint64_t fields;                      /* that it reads */
-    struct id_set passing[SAMPLE_FIELDS]; /* empty: any id */
+    struct id_set passing[STORED_FIELDS]; /* empty: any id */
     const struct sample_set *meeting;
 };
 

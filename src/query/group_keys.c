@@ -28,7 +28,7 @@ struct error *choose_bucket(const struct request *request, uint64_t duration, ui
 
 static void lay_out_halves(struct grouping *grouping)
 {
-    for (size_t field = 0; field < SAMPLE_FIELDS; field++) {
+    for (size_t field = 0; field < STORED_FIELDS; field++) {
         struct key_half *half = &grouping->halves[grouping->half_count];
         *half = (struct key_half){.field = field, .map = &half->classes.of_id};
         classes_init(&half->classes, &grouping->keys, field, false);

@@ -65,7 +65,7 @@ struct grouping {
     struct aggregate aggregate;
     struct tally tally;
     uint64_t fields, bucket, first_time;
-    struct key_half halves[SAMPLE_FIELDS];
+    struct key_half halves[STORED_FIELDS];
     size_t half_count, code_half;
     bool has_space;
     struct key_place {

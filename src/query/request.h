@@ -22,7 +22,7 @@ struct request {
     const char *const *operands;
     size_t operand_count;
     /* Of single reports. */
-    bool histogram, fetch, inverted, inlines, blame, relative, advice;
+    bool histogram, fetch, inverted, inlines, blame, relative, advice, alloc_stacks;
     const char *line, *callers, *callees, *min_share, *fail_above;
 };
 

@@ -40,7 +40,7 @@ enum column_style weight_style(const struct selection *selection)
 
 bool asks_about_memory(const struct selection *selection)
 {
-    bool asks = false;
+    bool asks = selection->request->alloc_stacks;
     vec_each (condition, &selection->conditions.on_keys)
         asks |= key_is_about_memory(condition->key);
     struct span rest = span_of(selection->request->by ? selection->request->by : "");

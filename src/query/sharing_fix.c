@@ -14,8 +14,14 @@ static void describe_parting(const struct party *a, const struct party *b, uint6
 {
     bool is_one_variable = a->variable == b->variable;
     bool is_one_type = is_one_variable && a->type && a->type == b->type;
-    if (is_one_variable && a->field && a->field == b->field &&
-        (!is_one_type || a->object == b->object || ends_with(a->field, "[*]"))) {
+    if (a->site && b->site && a->block != b->block) {
+        text_format(fix,
+                    "The line holds two blocks, %s %s%s%s: allocate each aligned to %" PRIu64
+                    " bytes, in a multiple of that size",
+                    a->site == b->site ? "both from" : "from", a->site,
+                    a->site == b->site ? "" : " and from ", a->site == b->site ? "" : b->site, line);
+    } else if (is_one_variable && a->field && a->field == b->field &&
+               (!is_one_type || a->object == b->object || ends_with(a->field, "[*]"))) {
         const char *index = strstr(a->field, "[*]");
         text_format(fix, "Give each element of %.*s a line of its own: %s to %" PRIu64 " bytes",
                     (int)(index ? (size_t)(index - a->field) : strlen(a->field)), a->field,

@@ -10,6 +10,8 @@ struct party {
     uint64_t type_size;
     uint64_t object; /* the address at which its type starts; or UNKNOWN */
     uint32_t offset; /* in the line */
+    const char *site;
+    uint64_t block; /* the address at which its block starts, if it has a site */
 };
 
 /* Adds a sentence without its full stop, or nothing if the verdict is `unknown`. The parties come by rising

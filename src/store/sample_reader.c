@@ -2,7 +2,12 @@
 
 #include "store/columns.h"
 
-enum { OF_SAMPLES, OF_FETCHES, PARTS };
+enum { OF_SAMPLES, OF_FETCHES, OF_BLOCKS, PARTS };
+
+static const struct {
+    enum table table;
+    size_t first_field;
+} parts[PARTS] = {{TABLE_SAMPLES, 0}, {TABLE_FETCHES, SAMPLE_FIELDS}, {TABLE_BLOCK_USES, FETCH_FIELDS_END}};
 
 /* The two lists of a branch stack lie in `lists`, each ending with a NUL. */
 struct sample_reader {
@@ -20,9 +25,9 @@ struct sample_reader {
 
 static size_t field_of(size_t part, size_t column)
 {
-    const struct stored_table *table = stored_table(part == OF_SAMPLES ? TABLE_SAMPLES : TABLE_FETCHES);
+    const struct stored_table *table = stored_table(parts[part].table);
     return column < table->column_count
-               ? part * SAMPLE_FIELDS + table->columns[column].offset / sizeof(uint64_t)
+               ? parts[part].first_field + table->columns[column].offset / sizeof(uint64_t)
                : FIELD_COUNT;
 }
 
@@ -34,8 +39,7 @@ struct sample_reader *sample_reader_create(struct database *database, const stru
     reader->fields = fields;
     for (size_t part = 0; part < PARTS; part++) {
         reader->parts[part] =
-            (struct column_reader){database, recording_base(recording->id),
-                                   .table = part == OF_SAMPLES ? TABLE_SAMPLES : TABLE_FETCHES};
+            (struct column_reader){database, recording_base(recording->id), .table = parts[part].table};
         for (size_t column = 0; column < MAX_STORED_COLUMNS; column++)
             reader->parts[part].wanted |= (uint32_t)(fields >> field_of(part, column) & 1) << column;
     }

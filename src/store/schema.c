@@ -282,6 +282,7 @@ static const struct stored_column types[] = {COLUMN(name, 0), COLUMN(size, 0), C
 static const struct stored_column leaves[] = {COLUMN(number, 0),
                                               COLUMN(path, 0),
                                               COLUMN(type_name, 0),
+                                              COLUMN(member, 0),
                                               COLUMN(offset, 0),
                                               COLUMN(size, 0),
                                               COLUMN(stride, ZERO_IS_NULL),
@@ -298,6 +299,39 @@ static const struct stored_column leaves[] = {COLUMN(number, 0),
 static const struct stored_column targets[] = {RENAMED("type_id", type, ZERO_IS_NULL),
                                                RENAMED("member_id", member, ZERO_IS_NULL), COLUMN(offset, 0),
                                                COLUMN(size, ZERO_IS_NULL)};
+#undef ROW
+
+#define ROW origin_row
+static const struct stored_column origins[] = {RENAMED("stack_id", stack, 0), COLUMN(is_pool, 0),
+                                               COLUMN(blocks, 0), COLUMN(bytes, 0)};
+#undef ROW
+
+#define ROW block_kind_row
+static const struct stored_column block_kinds[] = {RENAMED("origin_id", origin, 0), COLUMN(size, 0)};
+#undef ROW
+
+#define ROW allocation_row
+static const struct stored_column allocations[] = {RENAMED("process_id", process, 0),
+                                                   RENAMED("kind_id", kind, 0),
+                                                   COLUMN(tid, 0),
+                                                   COLUMN(addr, 0),
+                                                   COLUMN(start_time, 0),
+                                                   COLUMN(end_time, ZERO_IS_NULL)};
+#undef ROW
+
+#define ROW block_use_row
+static const struct stored_column block_uses[] = {RENAMED("allocation_id", allocation, ZERO_IS_NULL | PACKED),
+                                                  RENAMED("kind_id", kind, ZERO_IS_NULL | PACKED),
+                                                  COLUMN(offset, PACKED)};
+#undef ROW
+
+#define ROW name_row
+static const struct stored_column sites[] = {COLUMN(name, 0)};
+#undef ROW
+
+#define ROW block_type_row
+static const struct stored_column block_types[] = {RENAMED("type_id", type, 0), COLUMN(is_array, 0),
+                                                   COLUMN(start, 0)};
 #undef ROW
 
 #define ROW stored_chunk
@@ -339,6 +373,12 @@ const struct stored_table *stored_table(enum table table)
         [TABLE_TYPES] = {TABLE(types, type_row), .flags = SINCE_2},
         [TABLE_LEAVES] = {TABLE(leaves, leaf_row), .owner = "type_id", .flags = SINCE_2},
         [TABLE_TARGETS] = {TABLE(targets, target_row), .flags = SINCE_2},
+        [TABLE_ORIGINS] = {TABLE(origins, origin_row), .flags = SINCE_2},
+        [TABLE_BLOCK_KINDS] = {TABLE(block_kinds, block_kind_row), .flags = SINCE_2},
+        [TABLE_ALLOCATIONS] = {TABLE(allocations, allocation_row), .flags = SINCE_2},
+        [TABLE_BLOCK_USES] = {TABLE(block_uses, block_use_row), .flags = SINCE_2},
+        [TABLE_SITES] = {TABLE(sites, name_row), .flags = SINCE_2},
+        [TABLE_BLOCK_TYPES] = {TABLE(block_types, block_type_row), .flags = SINCE_2},
     };
     return &tables[table];
 }

@@ -31,6 +31,15 @@ struct error *forget_unused_types(struct database *database, uint32_t recording_
         ID_RANGE(base), base, ID_RANGE(base), ID_RANGE(base), ID_RANGE(base));
 }
 
+struct error *forget_block_names(struct database *database, uint32_t recording_id)
+{
+    long long base = recording_base(recording_id);
+    return database_runf(database,
+                         "DELETE FROM _sites WHERE id " IN_RECORDING
+                         "; DELETE FROM _block_types WHERE id " IN_RECORDING,
+                         ID_RANGE(base), ID_RANGE(base));
+}
+
 struct error *update_binary(struct database *database, uint32_t recording_id, uint32_t binary,
                             const struct binary_row *row)
 {

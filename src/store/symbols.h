@@ -8,6 +8,8 @@
 MUST_USE struct error *forget_symbols(struct database *database, uint32_t recording_id, uint32_t binary);
 /* Deletes the types that no variable and no target has any more. */
 MUST_USE struct error *forget_unused_types(struct database *database, uint32_t recording_id);
+/* Deletes the sites of allocations, and the types of their blocks. */
+MUST_USE struct error *forget_block_names(struct database *database, uint32_t recording_id);
 /* Stores the members of `row` that tell what `symbolize` found. */
 MUST_USE struct error *update_binary(struct database *database, uint32_t recording_id, uint32_t binary,
                                      const struct binary_row *row);

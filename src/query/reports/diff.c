@@ -11,7 +11,7 @@
 
 #define KEYS_OF_ONE_RUN                                                                                      \
     "ip addr cache_line page_addr pid tid process_id recording_id stack_id sample_id event_id binary_id "    \
-    "phys_addr"
+    "phys_addr allocation_id alloc_stack_id"
 
 enum { OLD, NEW };
 

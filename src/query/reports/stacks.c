@@ -59,7 +59,8 @@ static struct error *finish(void *state, const struct request *request, struct r
     struct stacks *stacks = state;
     selection_describe(&stacks->selection);
     describe_weight(&stacks->selection);
-    note_missing_chains(&stacks->selection);
+    if (!request->alloc_stacks)
+        note_missing_chains(&stacks->selection);
     TRY(call_tree_check_focus(&stacks->tree));
     enum column_style amount = weight_style(&stacks->selection);
     const struct column columns[] = {{"depth", STYLE_DEPTH, 0}, {"symbol", STYLE_PLAIN, 0},
@@ -88,7 +89,7 @@ static void release(void *state)
 
 const struct report stacks_report = {
     {"stacks", "", "The call tree, or the callers or callees of one function",
-     "weight callers callees inverted inline min-share rows recording filters",
+     "weight callers callees inverted inline alloc-stacks min-share rows recording filters",
      "Rows come depth first under one root. `total` is a node with all below it, `self` the stacks that end "
      "at it, "
      "and `share` its part of all selected samples. In a recursion, --callers and --callees start from the "
@@ -96,6 +97,7 @@ const struct report stacks_report = {
      "Examples:\n"
      "  perfdb stacks\n"
      "  perfdb stacks --callers malloc\n"
+     "  perfdb stacks --alloc-stacks --weight cost\n"
      "  perfdb stacks --weight cost --level RAM --remote\n"},
     0,
     100,

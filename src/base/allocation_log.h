@@ -1,0 +1,76 @@
+/*
+ * The log of one process's allocations: all that the preloaded library and the import have in common.
+ *
+ * A log is a header page and then chunks. One thread at a time fills a chunk, through shared memory, so the
+ * file is whole at every moment, also after SIGKILL. Times never fall within a chunk, and each chunk
+ * can be read without the others. Words are in the byte order of the machine.
+ *
+ * A record is a head, and then the words that its kind has:
+ *
+ *     LOG_TIME     time                 later heads count from here
+ *     LOG_THREAD   tid                  later records are that thread's
+ *     LOG_STACK    count, addresses     the head's slot now means these return addresses, innermost first
+ *     LOG_*_BEGIN  address, size        with the stack in the head's slot
+ *     LOG_*_END    address              of the block that starts there
+ *     LOG_*_CLEAR  address, size        the end of whatever lies in that range
+ *
+ * A block's begin is timed after the allocator gave it, and its end before the allocator gets it back. So two
+ * blocks at one address never overlap in time, whichever threads log them.
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* The library maps a log executable, so that the recording has its path. */
+#define LOG_SUFFIX ".allocations"
+#define LOG_FOLDER_VARIABLE "PERFDB_TRACK_DIR"
+#define LOG_MIN_SIZE_VARIABLE "PERFDB_TRACK_MIN_SIZE"
+
+#define LOG_MAGIC UINT64_C(0x31474f4c42444650)       /* PFDBLOG1 */
+#define LOG_CHUNK_MAGIC UINT64_C(0x4b4e484342444650) /* PFDBCHNK */
+
+enum { LOG_HEADER_SIZE = 1 << 16 /* the largest page */, LOG_SLOTS = 1 << 11, LOG_MOST_FRAMES = 64 };
+
+struct log_header {
+    uint64_t magic;
+    uint64_t length;     /* up to the end of the last chunk */
+    uint64_t lost_since; /* when there was no room for another chunk; or 0 */
+    uint64_t lost;       /* records since */
+    uint64_t min_size;   /* smaller blocks were left out */
+};
+
+struct log_chunk {
+    uint64_t magic, size, time;
+    uint64_t used; /* bytes, with this header */
+};
+
+enum log_kind {
+    LOG_TIME = 1,
+    LOG_THREAD,
+    LOG_STACK,
+    LOG_HEAP_BEGIN,
+    LOG_HEAP_END,
+    LOG_MAP_BEGIN,
+    LOG_MAP_CLEAR,
+    LOG_POOL_BEGIN,
+    LOG_POOL_END,
+    LOG_POOL_CLEAR,
+};
+
+/* A head is: nanoseconds since the latest time (32 bits), a slot (12), a kind (4), and a check (16). */
+enum { LOG_SLOT_SHIFT = 32, LOG_KIND_SHIFT = 44, LOG_CHECK_SHIFT = 48 };
+
+static inline uint64_t log_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+/* Completes a head whose check is 0. */
+static inline uint64_t log_seal(uint64_t head, const uint64_t *words, uint64_t count)
+{
+    uint64_t hash = log_mix(0, head);
+    for (uint64_t i = 0; i < count; i++)
+        hash = log_mix(hash, words[i]);
+    return head | hash >> LOG_CHECK_SHIFT << LOG_CHECK_SHIFT;
+}

@@ -1,0 +1,85 @@
+/* Picks the frame of an allocation's stack that a user would change. */
+#include "ingest/block_names.h"
+
+#define POOL_HEADER "perfdb_pool_"
+
+/* A function at a place in the source, inlined or not. */
+struct frame {
+    uint32_t code;
+    const char *function, *file;
+    uint32_t line;
+};
+
+struct site_search {
+    struct frame first, found;
+    bool skips_one; /* the pool's own function, which told of the block */
+};
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; text && *prefixes; prefixes++)
+        if (starts_with(text, *prefixes))
+            return true;
+    return false;
+}
+
+static bool is_of_library(const struct tables *tables, const struct frame *frame)
+{
+    static const char *const binaries[] = {"libc.so",     "libc-2",      "ld-linux", "ld-2",
+                                           "libstdc++",   "libc++",      "libgcc_s", "libjemalloc",
+                                           "libtcmalloc", "libmimalloc", "libstd-",  NULL};
+    static const char *const functions[] = {"std::",       "__gnu_cxx::", "operator new", "alloc::", "core::",
+                                            "hashbrown::", "<alloc::",    "<std::",       "<core::", "<T as ",
+                                            "__rust",      "__rdl_",      POOL_HEADER,    NULL};
+    static const char *const folders[] = {"/rustc/", "/rust/deps/", NULL};
+    return starts_with_any(binary_of_code(tables, frame->code)->short_name, binaries) ||
+           starts_with_any(frame->function, functions) || starts_with_any(frame->file, folders) ||
+           (frame->file && strstr(frame->file, "/include/c++/"));
+}
+
+static void consider(const struct tables *tables, struct site_search *search, struct frame frame)
+{
+    search->first = search->first.code ? search->first : frame;
+    if (search->found.code || is_of_library(tables, &frame))
+        return;
+    search->found = search->skips_one ? search->found : frame;
+    search->skips_one = false;
+}
+
+static void consider_code(const struct tables *tables, struct site_search *search, uint32_t code)
+{
+    size_t first;
+    size_t count = inlines_of_code(tables, code, &first);
+    for (size_t i = first; i < first + count; i++) {
+        const struct inline_row *inlined = &tables->inlines.items[i];
+        consider(tables, search,
+                 (struct frame){code, name_at(tables, inlined->symbol), name_at(tables, inlined->file),
+                                inlined->line});
+    }
+    const struct source_row *source = vec_at(&tables->sources, code);
+    consider(tables, search,
+             (struct frame){code, name_at(tables, source->symbol), name_at(tables, source->outer_file),
+                            source->outer_line});
+}
+
+/* A block that a library took for itself, on a thread or at a time of its own, has that library's function.
+ */
+void spell_site(const struct tables *tables, const struct origin_row *origin, struct text *site)
+{
+    struct site_search search = {.skips_one = origin->is_pool};
+    const struct frames_row *row = vec_at(&tables->stacks, origin->stack);
+    for (uint32_t limit = UINT32_MAX; !search.found.code;
+         limit = row->caller, row = vec_at(&tables->callers, row->caller)) {
+        for (size_t i = 0; i < FRAMES_PER_ROW && row->frames[i]; i++)
+            consider_code(tables, &search, vec_at(&tables->locations, row->frames[i])->code);
+        if (!row->caller || row->caller >= limit)
+            break;
+    }
+    struct frame frame = search.found.code ? search.found : search.first;
+    AUTO_TEXT scratch = {0};
+    const char *function =
+        frame.function ? frame.function : word_text(tables->texts, code_label(tables, frame.code), &scratch);
+    text_add(site, function ? function : "[unknown]");
+    if (frame.file && frame.line)
+        text_format(site, " (%s:%u)", base_name(frame.file), frame.line);
+}

@@ -1,0 +1,206 @@
+#include "perfdata/log_reader.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+
+enum { BUFFER_WORDS = 1 << 12, LONGEST_RECORD = 2 + LOG_MOST_FRAMES, WORD = sizeof(uint64_t) };
+
+struct chunk_reader {
+    uint64_t offset, end; /* of what is not in the buffer yet */
+    uint64_t base_time;
+    uint64_t time; /* of the record at `at` */
+    uint32_t thread;
+    size_t at, count, length; /* in words; `length` is that record's */
+    uint32_t stacks[LOG_SLOTS];
+    uint64_t words[BUFFER_WORDS];
+};
+
+static void end_at(struct log_reader *reader, enum log_state state, uint64_t time)
+{
+    if (time < reader->valid_until) {
+        reader->valid_until = time;
+        reader->state = state;
+    }
+}
+
+static int latest_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct chunk_place *)b)->time, ((const struct chunk_place *)a)->time);
+}
+
+/* A chunk that cannot be found began about when the one before it did, or later. */
+static void list_chunks(struct log_reader *reader, int file)
+{
+    enum { HANDING_OUT_NANOSECONDS = 100000000 };
+    struct log_chunk chunk = {0};
+    uint64_t time = 0;
+    for (uint64_t offset = LOG_HEADER_SIZE; offset < reader->header.length;
+         offset += chunk.size, time = chunk.time) {
+        if (offset > INT64_MAX || pread(file, &chunk, sizeof chunk, (off_t)offset) != sizeof chunk ||
+            chunk.magic != LOG_CHUNK_MAGIC || chunk.size < LOG_HEADER_SIZE ||
+            chunk.size > reader->header.length - offset || chunk.used > chunk.size ||
+            chunk.used < sizeof chunk || chunk.used % WORD) {
+            end_at(reader, LOG_IS_DAMAGED, time - MIN(time, HANDING_OUT_NANOSECONDS));
+            break;
+        }
+        vec_push(&reader->waiting, (struct chunk_place){offset, chunk.used, chunk.time});
+    }
+    vec_sort(&reader->waiting, latest_first);
+}
+
+void log_open(struct log_reader *reader, const char *path)
+{
+    reader->path = xstrdup(path);
+    reader->valid_until = UINT64_MAX;
+    AUTO_CLOSE int file = path ? open_regular_file(path) : -1;
+    if (file < 0 || pread(file, &reader->header, sizeof reader->header, 0) != sizeof reader->header ||
+        reader->header.magic != LOG_MAGIC) {
+        reader->header = (struct log_header){0};
+        end_at(reader, file < 0 ? LOG_IS_MISSING : LOG_IS_DAMAGED, 0);
+        return;
+    }
+    if (reader->header.lost_since)
+        end_at(reader, LOG_RAN_OUT_OF_ROOM, reader->header.lost_since);
+    list_chunks(reader, file);
+}
+
+static void refill(const struct log_reader *reader, struct chunk_reader *chunk)
+{
+    chunk->count -= chunk->at;
+    memmove(chunk->words, chunk->words + chunk->at, chunk->count * WORD);
+    chunk->at = 0;
+    AUTO_CLOSE int file = open_regular_file(reader->path);
+    ssize_t got =
+        pread(file, chunk->words + chunk->count,
+              MIN((BUFFER_WORDS - chunk->count) * WORD, chunk->end - chunk->offset), (off_t)chunk->offset);
+    size_t words = got > 0 ? (size_t)got / WORD : 0;
+    chunk->count += words;
+    chunk->offset += words * WORD;
+}
+
+static enum log_kind kind_of(uint64_t head)
+{
+    return (enum log_kind)bits_at(head, LOG_KIND_SHIFT, LOG_CHECK_SHIFT - LOG_KIND_SHIFT);
+}
+
+/* In words, with its head; 0 if it is cut short or damaged. */
+static size_t record_length(const uint64_t *record, size_t available)
+{
+    enum log_kind kind = available > 1 ? kind_of(*record) : 0;
+    bool is_short = kind == LOG_TIME || kind == LOG_THREAD || kind == LOG_HEAP_END || kind == LOG_POOL_END;
+    if (!kind || kind > LOG_POOL_CLEAR || (kind == LOG_STACK && record[1] > LOG_MOST_FRAMES))
+        return 0;
+    size_t length = kind == LOG_STACK ? 2 + record[1] : is_short ? 2 : 3;
+    return length <= available &&
+                   log_seal(bits_at(*record, 0, LOG_CHECK_SHIFT), record + 1, length - 1) == *record
+               ? length
+               : 0;
+}
+
+/* Steps to the chunk's next record. Fails at its end. */
+static bool step(struct log_reader *reader, struct chunk_reader *chunk)
+{
+    chunk->at += chunk->length;
+    if (chunk->count - chunk->at < LONGEST_RECORD && chunk->offset < chunk->end)
+        refill(reader, chunk);
+    if (chunk->at == chunk->count && chunk->offset == chunk->end)
+        return false;
+    const uint64_t *record = chunk->words + chunk->at;
+    chunk->length = record_length(record, chunk->count - chunk->at);
+    if (!chunk->length) {
+        end_at(reader, LOG_IS_DAMAGED, chunk->time + 1);
+        return false;
+    }
+    chunk->base_time = kind_of(*record) == LOG_TIME ? record[1] : chunk->base_time;
+    chunk->time = chunk->base_time + (uint32_t)*record;
+    return true;
+}
+
+/* At one time an end goes first, since another thread's block may begin right then at its address. */
+static bool is_before(const struct chunk_reader *a, const struct chunk_reader *b)
+{
+    enum log_kind kind = kind_of(a->words[a->at]);
+    return a->time < b->time ||
+           (a->time == b->time && kind != LOG_HEAP_BEGIN && kind != LOG_MAP_BEGIN && kind != LOG_POOL_BEGIN);
+}
+
+static void place_from_top(struct log_reader *reader, struct chunk_reader *chunk)
+{
+    struct chunk_reader **heap = reader->active.items;
+    size_t at = 0;
+    for (size_t child = 1; child < reader->active.count; at = child, child = 2 * at + 1) {
+        child += child + 1 < reader->active.count && is_before(heap[child + 1], heap[child]);
+        if (!is_before(heap[child], chunk))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = chunk;
+}
+
+static void start_chunk(struct log_reader *reader, struct chunk_place place)
+{
+    vec_push(&reader->active, NULL);
+    struct chunk_reader **heap = reader->active.items;
+    size_t at = reader->active.count - 1;
+    struct chunk_reader *chunk = heap[at] = xcalloc(1, sizeof *chunk);
+    chunk->offset = place.offset + sizeof(struct log_chunk);
+    chunk->end = place.offset + place.used;
+    chunk->base_time = chunk->time = place.time;
+    if (!step(reader, chunk)) {
+        free(chunk);
+        reader->active.count--;
+        return;
+    }
+    for (; at && is_before(chunk, heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = chunk;
+}
+
+static struct log_event take_record(const struct log_reader *reader, struct chunk_reader *chunk)
+{
+    const uint64_t *record = chunk->words + chunk->at;
+    enum log_kind kind = kind_of(*record);
+    uint32_t *stack = &chunk->stacks[(*record >> LOG_SLOT_SHIFT) % LOG_SLOTS];
+    if (kind == LOG_THREAD)
+        chunk->thread = (uint32_t)record[1];
+    if (kind == LOG_STACK)
+        *stack = reader->name_stack(reader->context, record + 2, record[1]);
+    return kind <= LOG_STACK
+               ? (struct log_event){0}
+               : (struct log_event){kind,          chunk->time, record[1], chunk->length > 2 ? record[2] : 0,
+                                    chunk->thread, *stack};
+}
+
+struct log_event log_next(struct log_reader *reader, uint64_t time)
+{
+    for (struct log_event event = {0};;) {
+        uint64_t next = reader->active.count ? reader->active.items[0]->time : UINT64_MAX;
+        if (reader->waiting.count && vec_last(&reader->waiting)->time <= MIN(next, time)) {
+            start_chunk(reader, reader->waiting.items[--reader->waiting.count]);
+            continue;
+        }
+        if (next > time || next >= reader->valid_until)
+            return event;
+        struct chunk_reader *chunk = reader->active.items[0];
+        event = take_record(reader, chunk);
+        if (!step(reader, chunk)) {
+            free(chunk);
+            chunk = reader->active.items[--reader->active.count];
+        }
+        if (reader->active.count)
+            place_from_top(reader, chunk);
+        if (event.kind)
+            return event;
+    }
+}
+
+void log_close(struct log_reader *reader)
+{
+    vec_each (chunk, &reader->active)
+        free(*chunk);
+    vec_free(&reader->active);
+    vec_free(&reader->waiting);
+    free(reader->path);
+    *reader = (struct log_reader){0};
+}
