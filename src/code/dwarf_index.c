@@ -142,8 +142,7 @@ static uint32_t add_scope(struct dwarf_index *index, Dwarf_Die *die, uint32_t ou
 static void read_children(const struct unit_walk *walk, Dwarf_Die *parent, uint32_t scope, int depth)
 {
     Dwarf_Die child;
-    dwarf_each(child, parent)
-    {
+    dwarf_each (child, parent) {
         int tag = dwarf_tag(&child);
         bool is_scope = is_class_tag(tag) || tag == DW_TAG_namespace || tag == DW_TAG_module;
         bool is_code = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;

@@ -32,7 +32,9 @@ static void add_leaf(struct flattening *f, struct leaf leaf, const struct type *
 
 static bool has_public_members(const struct type *type)
 {
-    members_each(member, type) if (!is_internal_member(type, member)) return true;
+    members_each (member, type)
+        if (!is_internal_member(type, member))
+            return true;
     return false;
 }
 
@@ -63,8 +65,7 @@ static void add_step(struct flattening *f, const struct type *holder, const stru
 static void flatten_members(struct flattening *f, const struct type *type, struct leaf outer)
 {
     size_t length = f->path.count;
-    members_each(member, type)
-    {
+    members_each (member, type) {
         struct leaf leaf = outer;
         leaf.offset += member->offset;
         leaf.size = member->size;
@@ -143,8 +144,7 @@ static uint32_t layout_of(struct layouts *layouts, struct types *types, struct t
 static const struct type_member *way_in(const struct type *type, uint64_t offset)
 {
     const struct type_member *found = NULL;
-    members_each(member, type)
-    {
+    members_each (member, type) {
         bool leads_on = member->type->holds_own || (is_node(type) && member->type->member_count &&
                                                     (member->is_base || member->size > 1));
         if (!member_covers(member, offset) || !leads_on || (member->is_base && member->size <= 1))

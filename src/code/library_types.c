@@ -56,8 +56,9 @@ static bool first_argument(const struct type *type, Dwarf_Die *argument)
 {
     Dwarf_Die die = type->die;
     Dwarf_Die child;
-    dwarf_each(child, &die) if (dwarf_tag(&child) == DW_TAG_template_type_parameter) return die_reference(
-        &child, DW_AT_type, argument);
+    dwarf_each (child, &die)
+        if (dwarf_tag(&child) == DW_TAG_template_type_parameter)
+            return die_reference(&child, DW_AT_type, argument);
     return false;
 }
 
@@ -85,8 +86,7 @@ static struct type *search_node(struct types *types, const struct type *within, 
 {
     Dwarf_Die die = within->die;
     Dwarf_Die child;
-    dwarf_each(child, &die)
-    {
+    dwarf_each (child, &die) {
         int tag = dwarf_tag(&child);
         bool is_argument = tag == DW_TAG_template_type_parameter &&
                            is_called(within, "allocator< new_allocator< __new_allocator<");

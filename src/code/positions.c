@@ -8,9 +8,10 @@ static bool indexes_array(const struct type *type, uint64_t offset, uint64_t ste
     if (type->kind == TYPE_ARRAY)
         return step % type->element->size == 0 ||
                indexes_array(type->element, offset % type->element->size, step, steps);
-    members_each(member,
-                 type) if (member_covers(member, offset) && ++*steps < MOST_STEPS &&
-                           indexes_array(member->type, offset - member->offset, step, steps)) return true;
+    members_each (member, type)
+        if (member_covers(member, offset) && ++*steps < MOST_STEPS &&
+            indexes_array(member->type, offset - member->offset, step, steps))
+            return true;
     return false;
 }
 
@@ -32,8 +33,10 @@ static bool holds(const struct type *outer, uint64_t offset, const struct type *
         return true;
     if (outer->kind == TYPE_ARRAY)
         return holds(outer->element, offset % outer->element->size, inner, steps);
-    members_each(member, outer) if (member_covers(member, offset) && ++*steps < MOST_STEPS &&
-                                    holds(member->type, offset - member->offset, inner, steps)) return true;
+    members_each (member, outer)
+        if (member_covers(member, offset) && ++*steps < MOST_STEPS &&
+            holds(member->type, offset - member->offset, inner, steps))
+            return true;
     return false;
 }
 
@@ -59,8 +62,7 @@ static bool find_pointer(struct pointer_search *search, struct type *type, uint6
         return true;
     }
     bool has_one = false;
-    members_each(member, type)
-    {
+    members_each (member, type) {
         struct pointee next;
         if (!member_covers(member, offset) || ++search->steps >= MOST_STEPS ||
             !find_pointer(search, member->type, offset - member->offset, &next))

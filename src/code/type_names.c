@@ -10,8 +10,7 @@ enum { MAX_DEPTH = 32 };
 static void add_dimensions(Dwarf_Die *array, struct text *name)
 {
     Dwarf_Die child;
-    dwarf_each(child, array)
-    {
+    dwarf_each (child, array) {
         uint64_t count = 0;
         if (!die_number(&child, DW_AT_count, &count) && die_number(&child, DW_AT_upper_bound, &count))
             count++;

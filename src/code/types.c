@@ -50,8 +50,7 @@ static struct type *describe_array(struct types *types, Dwarf_Die *array, unsign
     Dwarf_Die child;
     uint64_t counts[MAX_DIMENSIONS] = {0};
     size_t dimensions = 0;
-    dwarf_each(child, array)
-    {
+    dwarf_each (child, array) {
         if (dimensions == MAX_DIMENSIONS)
             return NULL;
         uint64_t *count = &counts[dimensions++];
@@ -107,8 +106,7 @@ static bool place_member(Dwarf_Die *die, struct type_member *member)
 static void add_members(struct types *types, Dwarf_Die *parent, struct member_list *members, unsigned depth)
 {
     Dwarf_Die child;
-    dwarf_each(child, parent)
-    {
+    dwarf_each (child, parent) {
         int tag = dwarf_tag(&child);
         if ((tag == DW_TAG_variant_part || tag == DW_TAG_variant) && depth < MAX_DEPTH)
             add_members(types, &child, members, depth + 1);
@@ -174,8 +172,7 @@ static uint64_t identity_of(Dwarf_Die *die, const char *name)
 {
     uint64_t hash = hash_mix(XXH3_64bits(name, strlen(name)), size_of(die));
     Dwarf_Die child;
-    dwarf_each(child, die)
-    {
+    dwarf_each (child, die) {
         const char *member = dwarf_tag(&child) == DW_TAG_member ? dwarf_diename(&child) : NULL;
         if (member && !dwarf_hasattr(&child, DW_AT_declaration))
             hash = XXH3_64bits_withSeed(member, strlen(member), hash);

@@ -27,7 +27,9 @@ static bool is_nameable(const struct type_member *member)
 {
     if (member->is_variant || member->name)
         return !member->is_variant;
-    members_each(inner, member->type) if (inner->name || inner->size > 1) return true;
+    members_each (inner, member->type)
+        if (inner->name || inner->size > 1)
+            return true;
     return false;
 }
 
@@ -35,7 +37,9 @@ static uint32_t number_struct(struct variable_parts *tree, const struct type *ty
 {
     AUTO_VEC struct member_list members = {0};
     AUTO_VEC VEC(struct type_part) parts = {0};
-    members_each(member, type) if (is_nameable(member)) vec_push(&members, member);
+    members_each (member, type)
+        if (is_nameable(member))
+            vec_push(&members, member);
     vec_sort(&members, by_start_then_largest);
     for (size_t i = 0, next = 0; i < members.count; i = next) {
         const struct type_member *member = members.items[i];

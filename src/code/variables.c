@@ -171,8 +171,7 @@ bool find_callee(const struct function_facts *facts, uint64_t return_address, Dw
 static void add_children(struct function_facts *facts, Dwarf_Die *parent, Dwarf_Die *scope, int depth)
 {
     Dwarf_Die child;
-    dwarf_each(child, parent)
-    {
+    dwarf_each (child, parent) {
         int tag = dwarf_tag(&child);
         bool is_scope = tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine;
         if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
