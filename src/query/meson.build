@@ -5,6 +5,7 @@ sources += files(
   'call_tree_walk.c',
   'comparability.c',
   'conditions.c',
+  'contended_lines.c',
   'contention.c',
   'descriptions.c',
   'event_choice.c',
@@ -17,6 +18,7 @@ sources += files(
   'keys.c',
   'layout_advice.c',
   'line_choice.c',
+  'line_details.c',
   'mapping_batches.c',
   'notes.c',
   'percentiles.c',
@@ -43,6 +45,7 @@ sources += files(
   'tally.c',
   'timeline.c',
   'type_choice.c',
+  'type_sums.c',
   'verdict.c',
   'view_batches.c',
 )
