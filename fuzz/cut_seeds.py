@@ -20,6 +20,16 @@ LONGEST_PART = 30000
 OPTION_BYTES = range(0x80, 0xc0)
 ZEN_MODELS = [(0x17, 0x31), (0x19, 0x01), (0x19, 0x11), (0x1a, 0x02)]
 IBS_PAYLOAD_SIZES = range(28, 77, 8)
+# Locations: rdi; rsi plus 8 as a value; 40 under the frame base; loaded from rsp plus 8; in rbx and rdx as two pieces.
+VARIABLES = ["00 00 7f 01 55 00", "01 00 10 02 74 08 9f 00", "06 00 7f 81 91 d8", "04 00 7f 02 77 08 06 00",
+             "06 04 20 04 53 00 93 08 51 00 93 08"]
+FUNCTIONS = [
+    "488b4708 8b4810 488b3f 4885ff 75f1 c3",  # walks a list
+    "55 4889e5 4883ec30 48897df8 488b45f8 488b00 488945d8 8b45e8 c9 c3",  # spills, as at -O0
+    "488d0c76 8b44cf24 48c1e604 4801f7 486bd218 4883e7f0 480f44fe 4887f7 f20f1007 c3",  # indexes
+    "53 4889fb e800010000 488903 8b4008 5b ffe0 90 488b03 ebf7",  # calls, and jumps through a register
+    "488d05f90f0000 8b4008 64488b042500000000 8b40f8 648b0425f0ffffff c3",  # static and thread-local data
+]
 
 Seeds = Iterator[tuple[str, bytes]]
 
@@ -160,13 +170,19 @@ def seeds_of(recording: Recording) -> Seeds:
     yield from text_seeds(recording)
 
 
+def write_seed(folder: Path, seed: bytes) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+
+
 def main(folder: str, *paths: str) -> None:
+    for code in FUNCTIONS:
+        write_seed(Path(folder, "instructions"), bytes.fromhex(f"12 00 00 05 {' '.join(VARIABLES)} {code}"))
     for path in paths:
         content = Path(path).read_bytes()
         is_plain = content.startswith((b"PERFILE2", b"2ELIFREP"))
         for target, seed in seeds_of(Recording(content)) if is_plain else [("container", content)]:
-            Path(folder, target).mkdir(parents=True, exist_ok=True)
-            Path(folder, target, hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+            write_seed(Path(folder, target), seed)
 
 
 if __name__ == "__main__":
