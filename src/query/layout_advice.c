@@ -2,18 +2,17 @@
 
 #include <inttypes.h>
 
-/* Hot members are the fewest that have this much of the weight. Too few samples say nothing of what is cold.
- */
+/* Hot members are the fewest that have this much of the weight. Few samples do not tell what is cold. */
 enum { HOT_PERCENT = 90, FEWEST_SAMPLES = 100, OWNER_PERCENT = 90, FEWEST_WRITES = 4, MOST_COMPARED = 64 };
 
 /* A member of the type itself. Those that share bytes, as bit-fields do, are one. */
 struct part {
-    struct span name;
+    const struct field_use *first, *last;
     uint64_t offset, size, alignment, samples;
     sum_t weight;
     bool is_hot;
-    bool is_fixed; /* a base class or the pointer to the virtual functions, which come first; or an open array
-                    */
+    /* A base class or the pointer to the virtual functions, which come first; or an open array. */
+    bool is_fixed;
 };
 
 struct parts {
@@ -26,12 +25,12 @@ static void find_parts(const struct type_usage *usage, struct parts *parts)
     vec_each (field, &usage->fields) {
         const struct leaf_row *leaf = &field->leaf;
         struct part *last = parts->count ? vec_last(parts) : NULL;
-        if (!last || leaf->part_offset >= last->offset + last->size)
-            vec_push(parts, (struct part){{leaf->path, strcspn(leaf->path, ".[")},
-                                          leaf->part_offset,
+        if (!last || leaf->part_offset >= last->offset + MAX(last->size, 1))
+            vec_push(parts, (struct part){field, .offset = leaf->part_offset,
                                           .is_fixed = leaf->is_in_base || !leaf->part_size ||
                                                       strcmp(leaf->path, "_vptr") == 0});
         last = vec_last(parts);
+        last->last = field;
         last->size = MAX(last->size, leaf->part_offset + leaf->part_size - last->offset);
         last->alignment = MAX(last->alignment, MAX(leaf->part_alignment, 1));
         last->weight += field->weight;
@@ -83,6 +82,19 @@ static bool is_chosen(const struct part *part, enum which which)
     return which == ALL_PARTS || (which == HOT_PARTS) == (part->is_hot || part->is_fixed);
 }
 
+/* Bit-fields and the members of an anonymous struct or union are one part, and each has a name. */
+static void add_names(const struct part *part, struct choice *choice)
+{
+    CLEANUP(string_pool_free) struct string_pool added = {0};
+    for (const struct field_use *field = part->first; field <= part->last; field++) {
+        AUTO_FREE char *name = xformat("%.*s", (int)strcspn(field->leaf.path, ".["), field->leaf.path);
+        uint32_t known = added.table.count;
+        if (string_pool_id(&added, name) > known)
+            text_add_item(&choice->names, ", ", name);
+    }
+    choice->count++;
+}
+
 static void choose(const struct parts *all, enum which which, uint64_t line_size, struct choice *choice)
 {
     AUTO_VEC struct parts parts = {0};
@@ -103,8 +115,7 @@ static void choose(const struct parts *all, enum which which, uint64_t line_size
         choice->weight += part->weight;
         choice->samples += part->samples;
         if (!part->is_fixed || !part->size)
-            text_format(&choice->names, "%s%.*s", choice->count++ ? ", " : "", (int)part->name.length,
-                        part->name.text);
+            add_names(part, choice);
     }
     choice->size = rounded_up(choice->size, alignment);
 }

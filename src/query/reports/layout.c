@@ -145,6 +145,17 @@ static struct error *show_advice(const struct advice_list *list, struct row_sink
     return show_prose("Advice", &prose, sink);
 }
 
+/* Threads may fight over neighbouring objects or elements, which the sums by field do not show. */
+static void suggest_sharing(const char *type, const struct request *request)
+{
+    AUTO_TEXT command = {0};
+    text_add(&command, "sharing --line ");
+    text_add_shell_word(&command, type);
+    AUTO_FREE char *whole = suggested_command(request, text_string(&command), WITH_FILTERS);
+    monitor_notice(request->monitor,
+                   "No order of the fields helps, but threads contend for this type. See `%s`.", whole);
+}
+
 static struct error *write_type(const struct type_sums *sums, const struct request *request,
                                 struct row_sink *sink)
 {
@@ -155,7 +166,9 @@ static struct error *write_type(const struct type_sums *sums, const struct reque
         monitor_notice(
             request->monitor, "%s.",
             inflected((int64_t)sums->in_padding, "# {sample lies|samples lie} in holes, and in no row").text);
-    if (!advice.count && (request->for_people || !request->advice))
+    if (!advice.count && sums->whole.counts.hitm)
+        suggest_sharing(sums->usage.name, request);
+    else if (!advice.count && (request->for_people || !request->advice))
         monitor_notice(request->monitor, NO_ADVICE);
     else if (!request->advice && !request->for_people)
         monitor_notice(request->monitor, "There is advice on this type; --advice gives it as rows.");
