@@ -14,7 +14,7 @@ static struct error *read_all(struct reader *reader)
         REQUIRE(timed.record.type != RECORD_SAMPLE || timed.event);
         REQUIRE(cursor_left(&timed.record.body) <= RECORD_MAX_SIZE - RECORD_HEADER_SIZE);
     }
-    touch_string(reader_origin(reader).hostname);
+    touch_string(reader->header.features.hostname);
     AUTO_TEXT digest = {0};
     return reader_digest(reader, &digest);
 }

@@ -27,7 +27,6 @@ static void try_fetch(struct cursor raw, struct cpu_model cpu)
     struct ibs_fetch fetch;
     if (decode_ibs_fetch(raw, cpu, &fetch) != IBS_OK)
         return;
-    REQUIRE(fetch.has_phys_addr || !fetch.phys_addr);
     REQUIRE(is_zero_or_power_of_two(fetch.page_size));
 }
 

@@ -23,7 +23,7 @@ static void try_sample(const struct attr *attr, const struct record *record)
     touch(sample.raw.at, cursor_left(&sample.raw));
     touch(sample.stack.at, cursor_left(&sample.stack));
     touch_string(cpu_mode_name(sample.mode));
-    touch_string(decode_data_src(sample.data_src).level);
+    touch_string(decode_data_src(sample.data_src, VENDOR_INTEL).level);
     REQUIRE(sample_counter_count(attr, &sample) <= sample.counters.count);
     for (size_t i = 0; i < sample_counter_count(attr, &sample); i++)
         sample_counter(attr, &sample, i);
