@@ -67,6 +67,7 @@ def duckdb(bench: Bench) -> None:
     table("Reports against DuckDB", "on `pebs`", "perfdb", "DuckDB", "ratio")
     for report, (column, sql) in QUESTIONS.items():
         ours, theirs = bench.running(report, database), Job([program, "-readonly", "-csv", "pebs.duckdb", sql])
-        if first_value(column, [*ours.command, "--format", "csv", "--limit", "1"]) != first_value(column, theirs.command):
+        our_first = first_value(column, [*ours.command, "--format", "csv", "--limit", "1"])
+        if our_first != first_value(column, theirs.command):
             sys.exit(f"`{report}` and its SQL do not agree")
         compare(f"`{report}`", *in_turns(3 * bench.runs, ours, theirs))

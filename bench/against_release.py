@@ -24,7 +24,8 @@ def build_release(commit: str) -> str:
         home.mkdir(exist_ok=True)
         subprocess.run(["tar", "-xC", home], input=subprocess.check_output(["git", "archive", commit], cwd=ROOT),
                        check=True)
-        subprocess.run("meson setup build && ninja -C build perfdb", shell=True, cwd=home, check=True, stdout=sys.stderr)
+        subprocess.run("meson setup build && ninja -C build perfdb", shell=True, cwd=home, check=True,
+                       stdout=sys.stderr)
     return str(home / "build/perfdb")
 
 

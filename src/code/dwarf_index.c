@@ -161,7 +161,8 @@ static void read_children(const struct unit_walk *walk, Dwarf_Die *parent, uint3
 /* The result lasts until another unit is read. */
 static const struct indexed_unit *read_unit(struct dwarf_index *index, Dwarf_CU *unit, enum reading reading)
 {
-    struct indexed_unit *indexed = intern_item(&index->units, struct indexed_unit, &unit, NULL);
+    struct indexed_unit *indexed =
+        intern_item(&index->units, struct indexed_unit, &(const void *){unit}, NULL);
     Dwarf_Die root;
     if (indexed->is_read[reading] || !dwarf_cu_die(unit, &root, NULL, NULL, NULL, NULL, NULL, NULL))
         return indexed;

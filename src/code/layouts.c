@@ -121,7 +121,7 @@ static void sort_leaves(struct layout *layout)
 static uint32_t layout_of(struct layouts *layouts, struct types *types, struct type *type)
 {
     bool is_new;
-    uint32_t id = intern(&layouts->of_types, struct layout, &type, &is_new);
+    uint32_t id = intern(&layouts->of_types, struct layout, &(const void *){type}, &is_new);
     if (!is_new)
         return id;
     struct flattening f = {layouts, types, interned(&layouts->of_types, struct layout, id), .steps = 0};

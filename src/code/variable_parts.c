@@ -71,7 +71,7 @@ static uint32_t number_array(struct variable_parts *tree, const struct type *typ
 static uint32_t number_type(struct variable_parts *tree, const struct type *type)
 {
     bool is_new;
-    uint32_t id = intern(&tree->numbers, struct numbered_type, &type, &is_new);
+    uint32_t id = intern(&tree->numbers, struct numbered_type, &(const void *){type}, &is_new);
     if (is_new) {
         uint32_t number = type->kind == TYPE_ARRAY ? number_array(tree, type) : number_struct(tree, type);
         interned(&tree->numbers, struct numbered_type, id)->number = number;

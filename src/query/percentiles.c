@@ -17,8 +17,8 @@ struct gathering {
     pthread_mutex_t lock;
 };
 
-static void add_latencies(void *context, const struct batch *batch, uint64_t *places,
-                          size_t worker) // NOLINT(readability-non-const-parameter)
+// NOLINTNEXTLINE(readability-non-const-parameter): its type is that of a callback
+static void add_latencies(void *context, const struct batch *batch, uint64_t *places, size_t worker)
 {
     (void)worker;
     struct gathering *g = context;

@@ -93,7 +93,7 @@ static void count_growth(struct tally *tally, size_t groups)
 {
     enum { SLOT_BYTES = 2 * sizeof(struct intern_slot) };
     tally->bytes += groups * (record_size(tally) + SLOT_BYTES);
- if (tally->budget && tally->bytes > tally->budget)
+    if (tally->budget && tally->bytes > tally->budget)
         tally->overflowed = true;
 }
 

@@ -5,6 +5,7 @@ static void keep_aliases(struct resolution *resolution, const struct symbol_tabl
 {
     vec_each (other, &functions->aliases) {
         const struct symbol *function = symbol_table_find(functions, other->start);
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): xcalloc() never gives NULL
         uint32_t name = function ? name_of_function[function - functions->symbols.items] : 0;
         AUTO_FREE char *plain = name ? demangle(other->name) : NULL;
         uint32_t alias = string_pool_id(&resolution->names, plain);

@@ -35,9 +35,10 @@ void symbol_table_finish(struct symbol_table *table)
 {
     if (!is_sorted(table))
         vec_sort(&table->symbols, by_start_then_best);
+    struct symbol *all = table->symbols.items;
     size_t kept = 0;
     vec_each (symbol, &table->symbols) {
-        struct symbol *last = kept ? &table->symbols.items[kept - 1] : NULL;
+        struct symbol *last = kept ? &all[kept - 1] : NULL;
         bool is_inner_label = last && last->has_size && !symbol->has_size && symbol->start < last->end;
         if (last && symbol->start == last->start && strcmp(symbol->name, last->name) != 0)
             vec_push(&table->aliases, *symbol);
@@ -45,7 +46,7 @@ void symbol_table_finish(struct symbol_table *table)
             continue;
         if (last && !last->has_size)
             last->end = MIN(last->end, symbol->start);
-        table->symbols.items[kept++] = *symbol;
+        all[kept++] = *symbol;
     }
     table->symbols.count = kept;
 }
