@@ -7,6 +7,7 @@ test_programs = [perfdb]
 
 subdir('base')
 subdir('cli')
+subdir('code')
 subdir('data')
 subdir('decode')
 subdir('faults')

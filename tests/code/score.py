@@ -13,6 +13,8 @@ import sqlite3
 import sys
 from collections import Counter, defaultdict
 
+WIDEST_ACCESS = 16
+
 
 def without_indexes(path):
     return re.sub(r"\[[^]]*\]", "", path)
@@ -53,6 +55,8 @@ def main():
     query = "SELECT addr, data_member, symbol, dso_addr, field_problem FROM mem_samples WHERE addr"
     for address, member, symbol, code, problem in sqlite3.connect(sys.argv[2]).execute(query):
         names = layout.names_at(address)
+        if names and address % 4096 == 0:  # a wide access may have begun in a field on the page before
+            names = names.union(*(layout.names_at(address - back) for back in range(1, WIDEST_ACCESS)))
         # An address outside all objects is padding or a container's own, and is wrongly named as the user's field.
         verdict = judge(member, names) if names else "wrong" if (member or "").split(".")[0] in layout.fields else None
         if verdict and (names or address % 4096):  # an access across two pages may fault at the second

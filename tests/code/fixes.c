@@ -1,0 +1,94 @@
+/* `sharing` ends in a fix, and `diff` shows that it worked. */
+#include "probes.h"
+
+#define SOURCE                                                                                               \
+    "struct pair { long head, tail; };\n"                                                                    \
+    "_Alignas(64) struct pair ring, pairs[4];\n"                                                             \
+    "_Alignas(64) long counts[8];\n"                                                                         \
+    "long head_of(struct pair *p) { return p->head; }\n"                                                     \
+    "long tail_of(struct pair *p) { return p->tail; }\n"
+
+static const struct {
+    struct touches first, second;
+    const char *name, *verdict, *fix;
+} cases[] = {
+    {{.variable = "ring"},
+     {.variable = "ring", .offset = 8},
+     "ring",
+     "false_sharing",
+     "Move ring.tail away from ring.head: align it to 64 bytes"},
+    {{.variable = "pairs"},
+     {.variable = "pairs", .offset = 16},
+     "pairs",
+     "false_sharing",
+     "Align pair, of 16 bytes, to 64, so that neighbours get lines of their own"},
+    {{.variable = "counts"},
+     {.variable = "counts", .offset = 8},
+     "counts",
+     "false_sharing",
+     "Give each element of counts a line of its own: wrap it in a struct that is aligned to 64 bytes"},
+    {{.variable = "ring"},
+     {.variable = "ring"},
+     "pair",
+     "true_sharing",
+     "Padding cannot help: give each thread its own copy of ring.head, or write it less often"},
+    {{.function = "head_of"},
+     {.function = "tail_of", .offset = 8},
+     "struct pair",
+     "false_sharing",
+     "Move pair.tail away from pair.head: align it to 64 bytes"},
+    {{.function = "tail_of", .offset = 8},
+     {.function = "head_of", .offset = 16},
+     "pair",
+     "false_sharing",
+     "Align pair, of 16 bytes, to 64, so that neighbours get lines of their own"},
+};
+
+static void import_case(const char *path, int number, bool hitm)
+{
+    struct gen *g = start_recording(path, NULL);
+    for (int i = 0; i < 4; i++) {
+        struct touches touches = i / 2 ? cases[number].second : cases[number].first;
+        touches.thread = i / 2;
+        touches.count = 50;
+        touches.store = i % 2;
+        touches.hitm = hitm && !touches.store;
+        add_touches_with(g, touches);
+    }
+    gen_close(g);
+    import(path);
+}
+
+TEST_EACH(a_contended_line_has_a_fix_and_is_found_by_name, LENGTH(cases))
+{
+    compile_text(SOURCE);
+    import_case("perf.data", _i, true);
+    assert_text(report("verdict, fix", "sharing"), formatted("%s|%s", cases[_i].verdict, cases[_i].fix));
+    assert_contains(must(perfdb("sharing")), "What to change");
+    const char *columns = "line_offset, data_member, tid, loads, stores, hitm, size";
+    assert_same_rows(report(columns, "sharing --line '%s'", cases[_i].name),
+                     report(columns, "sharing --line %s", report("cache_line", "sharing")));
+    assert_contains(notes("sharing --format csv --line '%s'", cases[_i].name), cases[_i].fix);
+}
+
+TEST(the_instruction_tells_the_size_of_an_access)
+{
+    compile_text(SOURCE);
+    import_case("perf.data", 4, true);
+    assert_same_rows(report("line_offset, size, data_member", "sharing --line pair"),
+                     "0|8|pair.head\n8|8|pair.tail");
+    assert_exit(perfdb("sharing", "--line", "nothing"), 2, "a variable or a type that samples touched");
+}
+
+TEST(diff_compares_contention)
+{
+    compile_text(SOURCE);
+    import_case("before.data", 4, true);
+    import_case("after.data", 4, false);
+    assert_same_rows(
+        report("data_field, old_samples, new_samples, significant", "diff --weight hitm --by data_field"),
+        "pair.head|50|0|1\npair.tail|50|0|1");
+    must(perfdb("diff", "--weight", "hitm", "--fail-above", "10"));
+    ck_assert_int_eq(
+        perfdb("diff", "after.data", "before.data", "--weight", "hitm", "--fail-above", "10").status, 1);
+}

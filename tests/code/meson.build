@@ -1,0 +1,11 @@
+suites += {'code': files(
+  '../query/report_rows.c',
+  '../symbols/workshop.c',
+  'advice.c',
+  'damage.c',
+  'fields.c',
+  'fixes.c',
+  'layout.c',
+  'probes.c',
+  'scores.c',
+)}
