@@ -7,6 +7,9 @@ test_programs += custom_target(
 test_programs += executable('generate-counters', 'generate_counters.c',
   dependencies: generator, build_by_default: check.found(),
 )
+test_programs += executable('generate-from-trace', 'generate_from_trace.c',
+  dependencies: generator, build_by_default: check.found(),
+)
 suites += {'query': files(
   'against_perf.c', 'branches.c', 'diff.c', 'engine.c', 'events.c', 'mem.c', 'options.c', 'percentile.c', 'precision.c',
   'report_rows.c', 'scenes.c', 'sharing.c', 'stacks.c', 'tables.c', 'top.c',
