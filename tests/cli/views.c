@@ -21,7 +21,9 @@ static const char *const views[][2] = {
     {"mem_samples",
      SAMPLE " addr phys_addr page_size access_size cpu_node cache_line line_offset latency instr_latency "
             "retire_latency data_src op level missed_level remote region snoop tlb locked blocked_by_data "
-            "blocked_by_address data_mapping data_symbol data_offset data_member"},
+            "blocked_by_address data_mapping data_symbol data_offset data_member data_field data_type "
+            "type_offset type_source field_problem"},
+    {"type_fields", "recording_id data_type type_size member member_type type_offset size"},
     {"ibs_op_samples", SAMPLE
      " rip_invalid tag_to_ret comp_to_ret is_branch branch_taken branch_mispredicted is_return "
      "branch_target_ip microcode is_load is_store sw_prefetch access_size dc_miss l2_miss dc_miss_latency "

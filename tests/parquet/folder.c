@@ -3,7 +3,7 @@
 #include "parquet/fleet.h"
 #include "support/harness.h"
 
-enum { VIEWS = 14 };
+enum { VIEWS = 15 };
 
 static void import_host(unsigned number, size_t samples)
 {

@@ -4,9 +4,10 @@
 enum { QUERIES = 12, MOST_KEYS = 3, SEVERAL_BATCHES = 40000 };
 
 /* For --filter. Each takes a value or a range that some sample has. */
-static const char *const number_keys[] = {"latency",   "period",      "line_offset", "dso_offset",
-                                          "page_size", "data_offset", "cpu_node",    "locked"};
-static const char *const text_keys[] = {"snoop", "tlb", "data_symbol", "data_member", "mode"};
+static const char *const number_keys[] = {"latency",     "period",   "line_offset", "dso_offset", "page_size",
+                                          "data_offset", "cpu_node", "locked",      "type_offset"};
+static const char *const text_keys[] = {"snoop",      "tlb",       "data_symbol", "data_member",  "mode",
+                                        "data_field", "data_type", "type_source", "field_problem"};
 
 struct question {
     struct text by, columns, values, groups, options, condition;
@@ -23,7 +24,8 @@ static void question_free(struct question *q)
 /* Keys that bring options or companions of their own are tried alone, in top.c. */
 static bool combines(const struct key_case *key, const struct question *q)
 {
-    return !strpbrk(key->by, " ,") && !has_word("line ip dso_offset dso_addr data_offset", key->by) &&
+    return !strpbrk(key->by, " ,") &&
+           !has_word("line ip dso_offset dso_addr data_offset type_offset", key->by) &&
            !(q->by.count && strstr(q->by.items, key->by));
 }
 

@@ -30,7 +30,7 @@ static const char *const mistakes[][2] = {
     {"top --by symbl", "there is no key 'symbl'. The keys are: symbol,"},
     {"top --by symbol,", "there is no key ''"},
     {"top --by pid,tid,comm,cpu,mode,dso,symbol,event,file", "at most 8 keys"},
-    {"top --weight time", "period, samples, latency or cost"},
+    {"top --weight time", "period, samples, latency, cost or hitm"},
     {"top --level DRAM", "--level takes some of L0 L1"},
     {"top --op loads", "--op takes some of load store"},
     {"top --pid firefox", "--pid takes numbers"},

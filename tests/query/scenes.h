@@ -29,7 +29,7 @@ struct key_case {
 };
 
 /* The first CODE_KEYS are of code, and the first SAMPLE_KEYS hold for any sample. */
-enum { CODE_KEYS = 7, SAMPLE_KEYS = 19, ALL_KEYS = 43 };
+enum { CODE_KEYS = 7, SAMPLE_KEYS = 19, ALL_KEYS = 48 };
 extern const struct key_case key_cases[ALL_KEYS];
 const char *key_values(const struct key_case *key);
 const char *key_groups(const struct key_case *key);

@@ -19,3 +19,4 @@ CREATE OR REPLACE TEMPORARY VIEW stacks AS SELECT * FROM fleet_view('stacks');
 CREATE OR REPLACE TEMPORARY VIEW stack_frames AS SELECT * FROM fleet_view('stack_frames');
 CREATE OR REPLACE TEMPORARY VIEW branches AS SELECT * FROM fleet_view('branches');
 CREATE OR REPLACE TEMPORARY VIEW branch_edges AS SELECT * FROM fleet_view('branch_edges');
+CREATE OR REPLACE TEMPORARY VIEW type_fields AS SELECT * FROM fleet_view('type_fields');

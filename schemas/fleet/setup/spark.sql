@@ -17,3 +17,4 @@ CREATE OR REPLACE TEMPORARY VIEW stacks USING parquet OPTIONS (path '${fleet}/st
 CREATE OR REPLACE TEMPORARY VIEW stack_frames USING parquet OPTIONS (path '${fleet}/stack_frames');
 CREATE OR REPLACE TEMPORARY VIEW branches USING parquet OPTIONS (path '${fleet}/branches');
 CREATE OR REPLACE TEMPORARY VIEW branch_edges USING parquet OPTIONS (path '${fleet}/branch_edges');
+CREATE OR REPLACE TEMPORARY VIEW type_fields USING parquet OPTIONS (path '${fleet}/type_fields');

@@ -2,11 +2,12 @@
 import copy
 import json
 import re
+import subprocess
 import unittest
 
 import jsonschema
 
-from support import PERFDB, ROOT, attempt, perfdb, perfdb_json
+from support import BUILD, PERFDB, ROOT, WORK, attempt, perfdb, perfdb_json, run
 
 DATABASES = ["pebs", "ibs", "names", "example-pebs", "example-ibs", "example-lbr"]
 
@@ -81,6 +82,18 @@ def all_keys():
     return keys.split(", ")
 
 
+def import_padded():
+    """A database in which a struct that wastes space is read."""
+    (WORK / "padded.c").write_text("struct padded { char a; long b; char c; } one;\nint main(void) {}\n")
+    run("gcc", "-g", "-pie", "padded.c", "-o", "padded")
+    address = 0x108000 + int(re.search(r"(\w+) B one", run("nm", "padded"))[1], 16)  # where Valgrind would load it
+    build_id = re.search(r"Build ID: (\w+)", run("readelf", "-n", "padded"))[1]
+    subprocess.run([BUILD / "tests/query/generate-from-trace", "padded.data", WORK / "padded", build_id],
+                   input=f"I  109000,1\n L {address:x},1\n" * 1000, text=True, cwd=WORK, check=True)
+    perfdb("padded", "import", "padded.data")
+    return "padded"
+
+
 def report_cases():
     line = perfdb_json("pebs", "sharing", "--format", "json")[0]["cache_line"]
     return [
@@ -92,6 +105,10 @@ def report_cases():
         ("mem-histogram", "pebs", "mem", "--histogram", "--by", "level"),
         ("sharing", "pebs", "sharing"),
         ("sharing-line", "pebs", "sharing", "--line", line),
+        ("sharing-line", "example-pebs", "sharing", "--line", "stats"),
+        ("layout", "example-pebs", "layout"),
+        ("layout-type", "example-pebs", "layout", "queue"),
+        ("layout-advice", import_padded(), "layout", "padded", "--advice"),
         ("ibs", "example-ibs", "ibs", "--by", "line"),
         ("ibs-fetch", "example-ibs", "ibs", "--fetch"),
         ("stacks", "pebs", "stacks"),
