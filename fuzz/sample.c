@@ -31,7 +31,8 @@ static void try_sample(const struct attr *attr, const struct record *record)
         touch_string(describe_branch(decode_branch(sample.branches, i).flags).type);
     /* The shortcut by which records are sorted must agree with the whole decoder. */
     struct cursor time = record_word(record, sample_layout(attr).time);
-    REQUIRE(record->type != RECORD_SAMPLE || cursor_u64(&time) == sample.time);
+    uint64_t stated = cursor_u64(&time);
+    REQUIRE(record->type != RECORD_SAMPLE || (stated < FIRST_MADE_UP_TIME ? stated : 0) == sample.time);
 }
 
 static void try_other_records(struct record record)
