@@ -76,6 +76,7 @@ static void split_by_kind(struct symbol_table *all, const char *types, struct sy
         variable->name = arena_text(&symbols->variables.names, span_of(variable->name));
     symbols->functions.names = all->names;
     vec_free(&all->symbols);
+    vec_free(&all->aliases);
 }
 
 void parse_kallsyms(struct span text, const char *module, struct symbols *symbols)
