@@ -23,7 +23,7 @@ static void try_sample(const struct attr *attr, const struct record *record)
     touch(sample.raw.at, cursor_left(&sample.raw));
     touch(sample.stack.at, cursor_left(&sample.stack));
     touch_string(cpu_mode_name(sample.mode));
-    touch_string(decode_data_src(sample.data_src).level);
+    touch_string(decode_data_src(sample.data_src, VENDOR_INTEL).level);
     REQUIRE(sample_counter_count(attr, &sample) <= sample.counters.count);
     for (size_t i = 0; i < sample_counter_count(attr, &sample); i++)
         sample_counter(attr, &sample, i);
@@ -31,7 +31,8 @@ static void try_sample(const struct attr *attr, const struct record *record)
         touch_string(describe_branch(decode_branch(sample.branches, i).flags).type);
     /* The shortcut by which records are sorted must agree with the whole decoder. */
     struct cursor time = record_word(record, sample_layout(attr).time);
-    REQUIRE(record->type != RECORD_SAMPLE || cursor_u64(&time) == sample.time);
+    uint64_t stated = cursor_u64(&time);
+    REQUIRE(record->type != RECORD_SAMPLE || (stated < FIRST_MADE_UP_TIME ? stated : 0) == sample.time);
 }
 
 static void try_other_records(struct record record)
