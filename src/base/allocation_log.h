@@ -33,16 +33,19 @@ enum { LOG_HEADER_SIZE = 1 << 16 /* the largest page */, LOG_SLOTS = 1 << 11, LO
 
 struct log_header {
     uint64_t magic;
-    uint64_t length;     /* up to the end of the last chunk */
+    uint64_t length;     /* up to the end of the last chunk; sealed like a head */
     uint64_t lost_since; /* when there was no room for another chunk; or 0 */
     uint64_t lost;       /* records since */
     uint64_t min_size;   /* smaller blocks were left out */
 };
 
 struct log_chunk {
-    uint64_t magic, size, time;
-    uint64_t used; /* bytes, with this header */
+    uint64_t check; /* of the next two */
+    uint64_t size, time;
+    uint64_t used; /* bytes, with this header, in each half of the word */
 };
+
+#define LOG_BOTH_HALVES UINT64_C(0x100000001)
 
 enum log_kind {
     LOG_TIME = 1,
@@ -73,4 +76,17 @@ static inline uint64_t log_seal(uint64_t head, const uint64_t *words, uint64_t c
     for (uint64_t i = 0; i < count; i++)
         hash = log_mix(hash, words[i]);
     return head | hash >> LOG_CHECK_SHIFT << LOG_CHECK_SHIFT;
+}
+
+static inline uint64_t log_unseal(uint64_t head)
+{
+    return head & ((UINT64_C(1) << LOG_CHECK_SHIFT) - 1);
+}
+
+/* A changed time would shift a chunk's blocks, and a changed length hide their ends, so these have checks
+ * too. */
+static inline struct log_chunk log_chunk_header(uint64_t size, uint64_t time, uint32_t used)
+{
+    return (struct log_chunk){log_mix(log_mix(LOG_CHUNK_MAGIC, size), time), size, time,
+                              used * LOG_BOTH_HALVES};
 }

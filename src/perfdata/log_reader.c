@@ -29,22 +29,28 @@ static int latest_first(const void *a, const void *b)
     return COMPARE(((const struct chunk_place *)b)->time, ((const struct chunk_place *)a)->time);
 }
 
+static bool is_sound(const struct log_chunk *chunk, uint64_t room)
+{
+    uint32_t used = (uint32_t)chunk->used;
+    struct log_chunk sound = log_chunk_header(chunk->size, chunk->time, used);
+    return chunk->check == sound.check && chunk->used == sound.used && chunk->size >= LOG_HEADER_SIZE &&
+           chunk->size <= room && used <= chunk->size && used >= sizeof *chunk && used % WORD == 0;
+}
+
 /* A chunk that cannot be found began about when the one before it did, or later. */
 static void list_chunks(struct log_reader *reader, int file)
 {
     enum { HANDING_OUT_NANOSECONDS = 100000000 };
     struct log_chunk chunk = {0};
     uint64_t time = 0;
-    for (uint64_t offset = LOG_HEADER_SIZE; offset < reader->header.length;
-         offset += chunk.size, time = chunk.time) {
-        if (offset > INT64_MAX || pread(file, &chunk, sizeof chunk, (off_t)offset) != sizeof chunk ||
-            chunk.magic != LOG_CHUNK_MAGIC || chunk.size < LOG_HEADER_SIZE ||
-            chunk.size > reader->header.length - offset || chunk.used > chunk.size ||
-            chunk.used < sizeof chunk || chunk.used % WORD) {
+    uint64_t length = log_unseal(reader->header.length);
+    for (uint64_t offset = LOG_HEADER_SIZE; offset < length; offset += chunk.size, time = chunk.time) {
+        if (pread(file, &chunk, sizeof chunk, (off_t)offset) != sizeof chunk ||
+            !is_sound(&chunk, length - offset)) {
             end_at(reader, LOG_IS_DAMAGED, time - MIN(time, HANDING_OUT_NANOSECONDS));
             break;
         }
-        vec_push(&reader->waiting, (struct chunk_place){offset, chunk.used, chunk.time});
+        vec_push(&reader->waiting, (struct chunk_place){offset, (uint32_t)chunk.used, chunk.time});
     }
     vec_sort(&reader->waiting, latest_first);
 }
@@ -55,9 +61,11 @@ void log_open(struct log_reader *reader, const char *path)
     reader->valid_until = UINT64_MAX;
     AUTO_CLOSE int file = path ? open_regular_file(path) : -1;
     if (file < 0 || pread(file, &reader->header, sizeof reader->header, 0) != sizeof reader->header ||
-        reader->header.magic != LOG_MAGIC) {
+        reader->header.magic != LOG_MAGIC ||
+        reader->header.length != log_seal(log_unseal(reader->header.length), NULL, 0)) {
+        bool is_blank = !reader->header.magic; /* there was no room even for the header */
         reader->header = (struct log_header){0};
-        end_at(reader, file < 0 ? LOG_IS_MISSING : LOG_IS_DAMAGED, 0);
+        end_at(reader, file < 0 ? LOG_IS_MISSING : is_blank ? LOG_RAN_OUT_OF_ROOM : LOG_IS_DAMAGED, 0);
         return;
     }
     if (reader->header.lost_since)
@@ -92,10 +100,8 @@ static size_t record_length(const uint64_t *record, size_t available)
     if (!kind || kind > LOG_POOL_CLEAR || (kind == LOG_STACK && record[1] > LOG_MOST_FRAMES))
         return 0;
     size_t length = kind == LOG_STACK ? 2 + record[1] : is_short ? 2 : 3;
-    return length <= available &&
-                   log_seal(bits_at(*record, 0, LOG_CHECK_SHIFT), record + 1, length - 1) == *record
-               ? length
-               : 0;
+    return length <= available && log_seal(log_unseal(*record), record + 1, length - 1) == *record ? length
+                                                                                                   : 0;
 }
 
 /* Steps to the chunk's next record. Fails at its end. */
@@ -108,11 +114,12 @@ static bool step(struct log_reader *reader, struct chunk_reader *chunk)
         return false;
     const uint64_t *record = chunk->words + chunk->at;
     chunk->length = record_length(record, chunk->count - chunk->at);
-    if (!chunk->length) {
-        end_at(reader, LOG_IS_DAMAGED, chunk->time + 1);
+    if (chunk->length && kind_of(*record) == LOG_TIME)
+        chunk->base_time = record[1];
+    if (!chunk->length || chunk->base_time + (uint32_t)*record < chunk->time) {
+        end_at(reader, LOG_IS_DAMAGED, chunk->time);
         return false;
     }
-    chunk->base_time = kind_of(*record) == LOG_TIME ? record[1] : chunk->base_time;
     chunk->time = chunk->base_time + (uint32_t)*record;
     return true;
 }

@@ -1,6 +1,8 @@
 #include "track/backtrace.h"
 
+#include <link.h>
 #include <stdbool.h>
+#include <string.h>
 #include <unwind.h>
 
 #include "base/allocation_log.h"
@@ -14,6 +16,7 @@ extern const char own_start[] __asm__("__ehdr_start") __attribute__((visibility(
 /* An entry is the upper bits of an address, then its rule. Being one word, it needs no lock. */
 static uint64_t known_rules[1 << INDEX_BITS];
 static uint64_t unloadings;
+static uintptr_t unwinder_start, unwinder_size;
 
 struct trace {
     uint64_t *frames;
@@ -81,11 +84,30 @@ static bool walk_by_rules(struct trace *trace)
 }
 #endif
 
-uint64_t take_backtrace(uint64_t *frames, size_t most, uint64_t *count)
+static int visit_library(struct dl_phdr_info *library, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    for (size_t i = 0; strstr(library->dlpi_name, "libgcc_s") && i < library->dlpi_phnum; i++)
+        if (library->dlpi_phdr[i].p_type == PT_LOAD && library->dlpi_phdr[i].p_flags & PF_X) {
+            unwinder_start = library->dlpi_addr + library->dlpi_phdr[i].p_vaddr;
+            unwinder_size = library->dlpi_phdr[i].p_memsz;
+        }
+    return unwinder_size != 0;
+}
+
+void locate_unwinder(void)
+{
+    dl_iterate_phdr(visit_library, NULL);
+}
+
+uint64_t take_backtrace(const void *caller, uint64_t *frames, size_t most, uint64_t *count)
 {
     struct trace trace = {.most = most, .hash = __atomic_load_n(&unloadings, __ATOMIC_RELAXED)};
     trace.frames = frames;
-    if (!walk_by_rules(&trace))
+    if ((uintptr_t)caller - unwinder_start < unwinder_size)
+        add_frame(&trace, (uintptr_t)caller);
+    else if (!walk_by_rules(&trace))
         _Unwind_Backtrace(visit_frame, &trace);
     *count = trace.count;
     return trace.hash;

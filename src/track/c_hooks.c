@@ -109,8 +109,10 @@ EXPORTED void *mmap(void *wanted, size_t size, int protection, int flags, int fi
     TRACKED_CALL(call);
     NEXT(mmap);
     void *memory = next ? next(wanted, size, protection, flags, file, offset)
-                        : (void *)syscall(SYS_mmap, wanted, size, protection, flags, file,
-                                          offset); // NOLINT(performance-no-int-to-ptr)
+                        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+                        : (void *)syscall(SYS_mmap, wanted, size, protection, flags, file, offset);
+    if (memory != MAP_FAILED && flags & MAP_FIXED) /* it replaces the rest of its last page too */
+        note_end(&call, LOG_MAP_CLEAR, memory, in_whole_pages(size), 0);
     note_begin(&call, LOG_MAP_BEGIN, memory == MAP_FAILED ? NULL : memory, size);
     return memory;
 }

@@ -4,29 +4,39 @@
  */
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "track/events.h"
 #include "track/next.h"
 
-/* For C++ that brought its library along, linked in and hidden. */
-static void *new_by_libc(size_t size, size_t alignment, bool may_fail)
+#define ALIGNED "St11align_val_t"
+#define NOTHROW "RKSt9nothrow_t"
+
+typedef void *(*new_function)(size_t, size_t, size_t);
+
+/* For a plug-in that has its C++ library linked in. Only that library can throw, or call a new-handler. */
+static void *new_by_libc(const struct call *call, const char *symbol, size_t size, size_t second,
+                         size_t third)
 {
+    size_t alignment = strstr(symbol, ALIGNED) && second > sizeof(void *) ? second : sizeof(void *);
     void *block = NULL;
-    if (posix_memalign(&block, alignment > sizeof(max_align_t) ? alignment : sizeof(max_align_t),
-                       size ? size : 1) != 0 &&
-        !may_fail)
+    if (posix_memalign(&block, alignment, size ? size : 1) == 0)
+        return block;
+    new_function own = (new_function)find_beside(call->caller, symbol);
+    if (own)
+        return own(size, second, third);
+    if (!strstr(symbol, NOTHROW))
         abort();
-    return block;
+    return NULL;
 }
 
-#define NEW(hook, symbol, is_aligned, may_fail)                                                              \
+#define NEW(hook, symbol)                                                                                    \
     EXPORTED void *hook(size_t size, size_t second, size_t third) __asm__(symbol);                           \
     void *hook(size_t size, size_t second, size_t third)                                                     \
     {                                                                                                        \
         TRACKED_CALL(call);                                                                                  \
         NEXT_AS(hook, symbol);                                                                               \
-        void *block =                                                                                        \
-            next ? next(size, second, third) : new_by_libc(size, (is_aligned) ? second : 0, may_fail);       \
+        void *block = next ? next(size, second, third) : new_by_libc(&call, symbol, size, second, third);    \
         note_begin(&call, LOG_HEAP_BEGIN, block, size);                                                      \
         return block;                                                                                        \
     }
@@ -46,14 +56,11 @@ static void *new_by_libc(size_t size, size_t alignment, bool may_fail)
             free(block);                                                                                     \
     }
 
-#define ALIGNED "St11align_val_t"
-#define NOTHROW "RKSt9nothrow_t"
-
 #define FORMS(of, new_symbol, delete_symbol)                                                                 \
-    NEW(new_##of, new_symbol, false, false)                                                                  \
-    NEW(new_##of##_nothrow, new_symbol NOTHROW, false, true)                                                 \
-    NEW(new_##of##_aligned, new_symbol ALIGNED, true, false)                                                 \
-    NEW(new_##of##_aligned_nothrow, new_symbol ALIGNED NOTHROW, true, true)                                  \
+    NEW(new_##of, new_symbol)                                                                                \
+    NEW(new_##of##_nothrow, new_symbol NOTHROW)                                                              \
+    NEW(new_##of##_aligned, new_symbol ALIGNED)                                                              \
+    NEW(new_##of##_aligned_nothrow, new_symbol ALIGNED NOTHROW)                                              \
     DELETE(delete_##of, delete_symbol)                                                                       \
     DELETE(delete_##of##_sized, delete_symbol "m")                                                           \
     DELETE(delete_##of##_nothrow, delete_symbol NOTHROW)                                                     \

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "track/backtrace.h"
+#include "track/next.h"
 
 /* The time, the thread, the stack and the event itself. */
 enum { MOST_WORDS = 2 + 2 + 2 + LOG_MOST_FRAMES + 3 };
@@ -52,14 +53,14 @@ static void take_writer(void)
     errno = saved;
 }
 
-struct call begin_call(void)
+struct call begin_call(const void *caller)
 {
     if (thread.is_inside)
-        return (struct call){NULL, false};
+        return (struct call){NULL, caller, false};
     thread.is_inside = true;
     if (log_is_wanted() && (thread.is_ending || !thread.generation || thread.generation != log_generation()))
         take_writer();
-    return (struct call){thread.writer, true};
+    return (struct call){thread.writer, caller, true};
 }
 
 void end_call(const struct call *call)
@@ -75,16 +76,19 @@ void end_call(const struct call *call)
 __attribute__((constructor)) static void start(void)
 {
     TRACKED_CALL(call);
+    find_all_next();
+    locate_unwinder();
 }
 
 static inline void append(struct writer *writer, enum log_kind kind, uint64_t slot_and_delay,
                           const uint64_t *words, size_t count)
 {
     struct log_chunk *chunk = writer->chunk;
-    uint64_t *out = (uint64_t *)(void *)((char *)chunk + chunk->used);
+    uint64_t *out = (uint64_t *)(void *)((char *)chunk + (uint32_t)chunk->used);
     *out = log_seal((uint64_t)kind << LOG_KIND_SHIFT | slot_and_delay, words, count);
     memcpy(out + 1, words, count * sizeof *words);
-    __atomic_store_n(&chunk->used, chunk->used + (count + 1) * sizeof *words, __ATOMIC_RELEASE);
+    __atomic_store_n(&chunk->used, chunk->used + (count + 1) * sizeof *words * LOG_BOTH_HALVES,
+                     __ATOMIC_RELEASE);
 }
 
 /* Afterwards the event fits, and its time is a short way from the writer's. */
@@ -118,7 +122,7 @@ void note_begin(const struct call *call, enum log_kind kind, const void *address
     }
     uint64_t time = log_now();
     uint64_t stack[1 + LOG_MOST_FRAMES];
-    uint64_t hash = take_backtrace(stack + 1, LOG_MOST_FRAMES, stack) | 1;
+    uint64_t hash = take_backtrace(call->caller, stack + 1, LOG_MOST_FRAMES, stack) | 1;
     uint64_t slot = hash >> 32 & (LOG_SLOTS - 1);
     if (!prepare(writer, time))
         return;

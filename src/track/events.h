@@ -13,12 +13,14 @@
 
 struct call {
     struct writer *writer; /* NULL: nothing is logged */
+    const void *caller;    /* where the hook returns to */
     bool is_outermost;
 };
 
 /* It ends however the scope does, also by an exception out of `new`. */
-#define TRACKED_CALL(name) __attribute__((cleanup(end_call))) struct call name = begin_call()
-struct call begin_call(void);
+#define TRACKED_CALL(name)                                                                                   \
+    __attribute__((cleanup(end_call), unused)) struct call name = begin_call(__builtin_return_address(0))
+struct call begin_call(const void *caller);
 void end_call(const struct call *call);
 
 /* These leave errno alone. An address of NULL is not logged. */

@@ -33,8 +33,8 @@ static struct {
 
 static void *map(size_t size, int protection, int flags, long file, uint64_t offset)
 {
-    void *memory = (void *)syscall(SYS_mmap, NULL, size, protection, flags, file,
-                                   offset); // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    void *memory = (void *)syscall(SYS_mmap, NULL, size, protection, flags, file, offset);
     return memory == MAP_FAILED ? NULL : memory;
 }
 
@@ -99,13 +99,12 @@ static bool write_zeros(long file, uint64_t offset, size_t size)
 static void *map_new_part(const char *path, int flags, uint64_t offset, size_t size)
 {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || offset + size > limit.rlim_cur)
-        return NULL;
     long file = syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | flags, 0600);
     if (file < 0)
         return NULL;
-    void *part =
-        write_zeros(file, offset, size) ? map(size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset) : NULL;
+    bool has_room = getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size <= limit.rlim_cur &&
+                    write_zeros(file, offset, size);
+    void *part = has_room ? map(size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset) : NULL;
     syscall(SYS_close, file);
     return part;
 }
@@ -136,7 +135,8 @@ static void start_log(struct process_log *log)
              (unsigned long long)now);
     log->header = map_new_part(log->path, O_CREAT | O_EXCL, 0, LOG_HEADER_SIZE);
     if (log->header)
-        *log->header = (struct log_header){LOG_MAGIC, LOG_HEADER_SIZE, .min_size = process.min_size};
+        *log->header =
+            (struct log_header){LOG_MAGIC, log_seal(LOG_HEADER_SIZE, NULL, 0), .min_size = process.min_size};
     announce(log->path);
     __atomic_store_n(&log->generation, now, __ATOMIC_RELAXED);
 }
@@ -175,15 +175,16 @@ static void add_chunk(struct process_log *log, struct writer *writer, uint64_t t
     size_t size = !writer->chunk                        ? FIRST_CHUNK
                   : writer->chunk->size < LARGEST_CHUNK ? 2 * writer->chunk->size
                                                         : LARGEST_CHUNK;
-    struct log_chunk *chunk = map_new_part(log->path, 0, log->header->length, size);
+    uint64_t length = log_unseal(log->header->length);
+    struct log_chunk *chunk = map_new_part(log->path, 0, length, size);
     if (!chunk) {
         end_log(log->header, time);
         return;
     }
     if (writer->chunk)
         syscall(SYS_munmap, writer->chunk, writer->chunk->size);
-    *chunk = (struct log_chunk){LOG_CHUNK_MAGIC, size, time, sizeof *chunk};
-    __atomic_store_n(&log->header->length, log->header->length + size, __ATOMIC_RELEASE);
+    *chunk = log_chunk_header(size, time, sizeof *chunk);
+    __atomic_store_n(&log->header->length, log_seal(length + size, NULL, 0), __ATOMIC_RELEASE);
     memset(writer, 0, sizeof *writer);
     writer->chunk = chunk;
     writer->time = time;
@@ -194,12 +195,12 @@ bool log_make_room(struct writer *writer, size_t bytes, uint64_t time)
 {
     struct process_log *log = process.log;
     if (!__atomic_load_n(&log->header->lost_since, __ATOMIC_RELAXED)) {
-        if (writer->chunk && writer->chunk->used + bytes <= writer->chunk->size)
+        if (writer->chunk && (uint32_t)writer->chunk->used + bytes <= writer->chunk->size)
             return true;
         pthread_mutex_lock(&log->lock);
         add_chunk(log, writer, time);
         pthread_mutex_unlock(&log->lock);
-        if (writer->chunk && writer->chunk->used + bytes <= writer->chunk->size)
+        if (writer->chunk && (uint32_t)writer->chunk->used + bytes <= writer->chunk->size)
             return true;
     }
     __atomic_fetch_add(&log->header->lost, 1, __ATOMIC_RELAXED);

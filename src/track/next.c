@@ -12,34 +12,77 @@ static __thread __attribute__((tls_model("initial-exec"))) bool is_looking;
 static _Alignas(GRAIN) char early_bytes[EARLY_BYTES];
 static size_t early_used;
 
-/* A C++ library that only a plug-in brought is in no scope that the dynamic linker would search for us. */
-static void *find_in_plugins(const char *name)
+/* The linker's names for the ends of a section. */
+extern struct next first_next[] __asm__("__start_next_functions") __attribute__((visibility("hidden")));
+extern struct next past_last_next[] __asm__("__stop_next_functions") __attribute__((visibility("hidden")));
+
+void no_function(void)
 {
-    static const char *const libraries[] = {"libstdc++.so.6", "libc++.so.1"};
-    void *symbol = NULL;
-    for (size_t i = 0; !symbol && i < sizeof libraries / sizeof *libraries; i++) {
-        void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
-        symbol = library ? dlsym(library, name) : NULL;
-    }
+}
+
+static any_function as_function(void *symbol)
+{
+    any_function function;
+    memcpy(&function, &symbol, sizeof function);
+    return function;
+}
+
+static bool is_of_cxx(const struct next *next)
+{
+    return strncmp(next->symbol, "_Z", 2) == 0;
+}
+
+static void *find_in(const char *path, const char *name)
+{
+    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    void *symbol = library ? dlsym(library, name) : NULL;
     dlerror(); /* the program must not find our failure there */
     return symbol;
 }
 
-any_function find_next(any_function *known, const char *name)
+/* A C++ library that only a plug-in brought is in no scope that the dynamic linker would search for us. */
+static void *find_in_plugins(const char *name)
 {
-    bool is_of_allocator = strncmp(name, "_Z", 2) != 0;
+    void *symbol = find_in("libstdc++.so.6", name);
+    return symbol ? symbol : find_in("libc++.so.1", name);
+}
+
+any_function find_beside(const void *caller, const char *symbol)
+{
+    Dl_info place;
+    Dl_info own;
+    void *found = dladdr(caller, &place) ? find_in(place.dli_fname, symbol) : NULL;
+    bool is_hook = dladdr(found, &place) && dladdr(early_bytes, &own) && place.dli_fbase == own.dli_fbase;
+    return is_hook ? NULL : as_function(found);
+}
+
+any_function find_next(struct next *next)
+{
     if (is_looking)
         return NULL;
     int saved = errno;
-    is_looking = is_of_allocator; /* a search for C++ may fail, and then takes memory for its message */
-    void *symbol = dlsym(RTLD_NEXT, name);
+    is_looking = !is_of_cxx(next); /* a search for C++ may fail, and then takes memory for its message */
+    void *symbol = dlsym(RTLD_NEXT, next->symbol);
     is_looking = false;
-    any_function function;
-    symbol = symbol || is_of_allocator ? symbol : find_in_plugins(name);
-    memcpy(&function, &symbol, sizeof function);
-    __atomic_store_n(known, function, __ATOMIC_RELAXED);
+    any_function function = as_function(symbol || !is_of_cxx(next) ? symbol : find_in_plugins(next->symbol));
+    __atomic_store_n(&next->known, function ? function : no_function, __ATOMIC_RELAXED);
     errno = saved;
     return function;
+}
+
+/* A later search would free the message that the program is about to get from dlerror(), or has just got. */
+void find_all_next(void)
+{
+    int saved = errno;
+    for (struct next *next = first_next; next < past_last_next; next++)
+        if (!is_of_cxx(next))
+            next_function(next);
+    bool has_cxx = dlsym(RTLD_NEXT, "_Znwm");
+    for (struct next *next = first_next; has_cxx && next < past_last_next; next++)
+        next_function(next);
+    is_left_out(NULL);
+    dlerror();
+    errno = saved;
 }
 
 void *early_block(size_t size)
@@ -77,5 +120,5 @@ bool is_left_out(void *block)
             size_of = any_size;
         __atomic_store_n(&known, size_of, __ATOMIC_RELAXED);
     }
-    return size_of(block) < log_min_size();
+    return block && size_of(block) < log_min_size();
 }

@@ -8,19 +8,30 @@
 
 typedef void (*any_function)(void);
 
-/* NULL if there is none, or while another is being looked up on this thread. */
-any_function find_next(any_function *known, const char *name);
+struct next {
+    any_function known;
+    const char *symbol;
+};
 
-static inline any_function next_function(any_function *known, const char *name)
+/* NULL if there is none, or while another is being looked up on this thread. */
+any_function find_next(struct next *next);
+/* The `new` or `delete` that the code at `caller` would get untracked, if its own library has one. */
+any_function find_beside(const void *caller, const char *symbol);
+/* Looks up all that can be by now. */
+void find_all_next(void);
+/* Is `known` where there is none. */
+void no_function(void);
+
+static inline any_function next_function(struct next *next)
 {
-    any_function function = __atomic_load_n(known, __ATOMIC_RELAXED);
-    return function ? function : find_next(known, name);
+    any_function function = __atomic_load_n(&next->known, __ATOMIC_RELAXED);
+    return function == no_function ? NULL : function ? function : find_next(next);
 }
 
 /* Declares `next`: the function that has this symbol, and the type of the hook. */
 #define NEXT_AS(hook, symbol)                                                                                \
-    static any_function known_next;                                                                          \
-    __typeof__(hook) *next = (__typeof__(hook) *)next_function(&known_next, symbol)
+    __attribute__((used, section("next_functions"))) static struct next known_next = {NULL, symbol};         \
+    __typeof__(hook) *next = (__typeof__(hook) *)next_function(&known_next)
 #define NEXT(hook) NEXT_AS(hook, #hook)
 
 /* Zeroed memory for the dynamic linker, should it allocate while it looks the allocator up. It is never
