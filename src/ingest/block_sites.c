@@ -28,12 +28,14 @@ static bool is_of_library(const struct tables *tables, const struct frame *frame
     static const char *const binaries[] = {"libc.so",     "libc-2",      "ld-linux", "ld-2",
                                            "libstdc++",   "libc++",      "libgcc_s", "libjemalloc",
                                            "libtcmalloc", "libmimalloc", "libstd-",  NULL};
-    static const char *const functions[] = {"std::",       "__gnu_cxx::", "operator new", "alloc::", "core::",
-                                            "hashbrown::", "<alloc::",    "<std::",       "<core::", "<T as ",
-                                            "__rust",      "__rdl_",      POOL_HEADER,    NULL};
+    static const char *const functions[] = {"std::", "__gnu_cxx::", "operator new", POOL_HEADER, NULL};
+    /* In C++, `core` and `alloc` are anybody's namespaces. */
+    static const char *const of_rust[] = {"alloc::", "core::", "hashbrown::", "<alloc::", "<std::",
+                                          "<core::", "<T as ", "__rust",      "__rdl_",   NULL};
     static const char *const folders[] = {"/rustc/", "/rust/deps/", NULL};
     return starts_with_any(binary_of_code(tables, frame->code)->short_name, binaries) ||
            starts_with_any(frame->function, functions) || starts_with_any(frame->file, folders) ||
+           ((!frame->file || ends_with(frame->file, ".rs")) && starts_with_any(frame->function, of_rust)) ||
            (frame->file && strstr(frame->file, "/include/c++/"));
 }
 
