@@ -29,7 +29,8 @@ struct error *name_blocks(struct database *database, const struct recording_row 
     if (!origins)
         return NULL;
     TRY(forget_block_names(database, recording->id));
-    for (uint64_t left = SITE_TABLES | DATA_TABLES; left; left &= left - 1)
+    uint64_t left = SITE_TABLES;
+    for (left |= DATA_TABLES; left; left &= left - 1)
         TRY(store_load(source, (enum table)__builtin_ctzll(left),
                        table_array(&n.tables, (enum table)__builtin_ctzll(left))));
     TRY(infer_block_types(database, &n.tables, &n.types));

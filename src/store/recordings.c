@@ -108,6 +108,7 @@ struct error *remove_recording(const char *path, const char *name_or_id, const s
     TRY(transaction_begin(&transaction, path, REMOVE_FROM_EXISTING, monitor));
     TRY(recordings_load(transaction.database, &texts, &recordings));
     TRY(recordings_find(transaction.database, &recordings, name_or_id, &recording));
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): failure() never returns NULL
     struct error *error = delete_recording(transaction.database, recording->id);
     if (!error)
         error = transaction_commit(&transaction);

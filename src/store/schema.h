@@ -85,7 +85,8 @@ static inline const char *key_column(const struct stored_table *table)
 
 static inline long long recording_base(uint32_t recording_id)
 {
-    return (long long)(((uint64_t)recording_id - 1) << 32);
+    uint64_t base = ((uint64_t)recording_id - 1) << 32;
+    return (long long)base;
 }
 
 /* For a format: `WHERE id " IN_RECORDING, ID_RANGE(base)`. */

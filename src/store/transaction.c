@@ -92,7 +92,7 @@ static struct error *claim_draft(struct transaction *transaction, const char *pa
             continue;
         transaction->draft_lock = draft;
         transaction->draft_path = draft_path;
-        draft = -1;
+        draft = -1; // NOLINT(clang-analyzer-deadcode.DeadStores): its clean-up reads it
         draft_path = NULL;
         if (ftruncate(transaction->draft_lock, 0) != 0)
             return cannot_create(path);
