@@ -17,6 +17,7 @@ subdir('export')
 subdir('query')
 subdir('parquet')
 subdir('symbols')
+subdir('track')
 
 if check.found()
   foreach name, suite_files : suites

@@ -18,11 +18,14 @@ static const char *const views[][2] = {
     {"mappings", "process_id recording_id start_addr end_addr file_offset dso start_time end_time"},
     {"binaries", "recording_id dso build_id symbols_from samples"},
     {"samples", SAMPLE},
-    {"mem_samples",
-     SAMPLE " addr phys_addr page_size access_size cpu_node cache_line line_offset latency instr_latency "
-            "retire_latency data_src op level missed_level remote region snoop tlb locked blocked_by_data "
-            "blocked_by_address data_mapping data_symbol data_offset data_member data_field data_type "
-            "type_offset type_source field_problem"},
+    {"mem_samples", SAMPLE
+     " addr phys_addr page_size access_size cpu_node cache_line line_offset latency instr_latency "
+     "retire_latency data_src op level missed_level remote region snoop tlb locked blocked_by_data "
+     "blocked_by_address data_mapping data_symbol data_offset data_member data_field data_type "
+     "type_offset type_source field_problem allocation_id alloc_offset alloc_size alloc_site alloc_stack_id"},
+    {"allocations",
+     "allocation_id recording_id process_id tid addr size start_time end_time alloc_site alloc_stack_id"},
+    {"alloc_sites", "recording_id alloc_site blocks bytes"},
     {"type_fields", "recording_id data_type type_size member member_type type_offset size"},
     {"ibs_op_samples", SAMPLE
      " rip_invalid tag_to_ret comp_to_ret is_branch branch_taken branch_mispredicted is_return "

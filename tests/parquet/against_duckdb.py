@@ -4,6 +4,7 @@ import argparse
 import json
 import shutil
 import sqlite3
+import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -24,6 +25,7 @@ EDGE_VALUES = """
     UPDATE _branch_stacks SET hw_index = nullif(id % 3, 0), counters = '[-9223372036854775807,0,7]';
     DELETE FROM _chunks;
 """
+MAY_BE_EMPTY = ("diagnostics", "allocations", "alloc_sites")
 ODD_HOSTNAMES = ["../../etc", "a=b/c%2F", "NULL", "__HIVE_DEFAULT_PARTITION__", "007", "größe *?", "", None]
 
 
@@ -103,7 +105,7 @@ def check_generated(build, work):
     export(perfdb, database)
     fleet = export(perfdb, database)  # a second export must not add rows
     counts = compare_views(database, fleet)
-    expect(all(count for view, count in counts.items() if view != "diagnostics"), f"a view is empty: {counts}")
+    expect(all(count for view, count in counts.items() if view not in MAY_BE_EMPTY), f"a view is empty: {counts}")
     compare_totals(perfdb, database, fleet)
     check_fleet_queries(perfdb, database, fleet)
 
@@ -133,6 +135,20 @@ def check_recorded(build, work, recordings):
         duckdb_answer(fleet, name)
 
 
+def check_tracked(build, work):
+    perfdb, database = build / "perfdb", work / "tracked.db"
+    record = ["perf", "record", "-qN", "-k", "mono", "-e", "page-faults:u", "-c", "1", "-d", "-o", work / "perf.data"]
+    if not shutil.which("perf") or subprocess.run([*record, "true"]).returncode:
+        print("perf cannot record here, so allocations are not checked")
+        return
+    run("gcc", "-O2", "-g", "-o", work / "typed", ROOT / "tests/track/programs/typed.c")
+    for name in "first", "second":
+        run(*record, "--", perfdb, "track", "-o", work / "logs", "--", work / "typed")
+        run(perfdb, "import", "-d", database, "--name", name, work / "perf.data")
+    counts = compare_views(database, export(perfdb, database))
+    expect(counts["allocations"] and counts["alloc_sites"], f"no block was found: {counts}")
+
+
 def main():
     parser = argparse.ArgumentParser(prog="scripts/check-fleet", description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="Meson's build folder")
@@ -144,6 +160,7 @@ def main():
     with tempfile.TemporaryDirectory() as work:
         check_recorded(arguments.build, Path(work), recordings)
         check_edge_values(arguments.build, Path(work))
+        check_tracked(arguments.build, Path(work))
         check_generated(arguments.build, Path(work))
 
 

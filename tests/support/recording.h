@@ -74,6 +74,7 @@ struct gen_event {
     uint16_t max_stack;
     uint8_t precise_ip;
     bool frequency, inherit, no_sample_id, user_only;
+    bool monotonic;      /* as with `perf record -k mono` */
     uint32_t group_size; /* on a leader: it and the events after it */
 };
 

@@ -7,7 +7,7 @@ static uint64_t attr_flags(const struct packet *out, const struct gen_event *eve
 {
     return bit_field_of(out, event->inherit, 1, 1) | bit_field_of(out, event->user_only, 5, 1) |
            bit_field_of(out, event->frequency, 10, 1) | bit_field_of(out, event->precise_ip, 15, 2) |
-           bit_field_of(out, !event->no_sample_id, 18, 1);
+           bit_field_of(out, !event->no_sample_id, 18, 1) | bit_field_of(out, event->monotonic, 25, 1);
 }
 
 void put_attr(struct packet *packet, const struct gen *g, uint32_t event)
@@ -19,7 +19,7 @@ void put_attr(struct packet *packet, const struct gen *g, uint32_t event)
     put_list(packet, LIST(e->config, e->period, e->fields, e->read_format, attr_flags(packet, e), 0,
                           e->config1, 0, e->branch_type, e->user_registers));
     put_u32(packet, e->stack_size);
-    put_u32(packet, 0); /* clock */
+    put_u32(packet, e->monotonic); /* the clock's id */
     put_u64(packet, e->interrupt_registers);
     put_u32(packet, 0); /* AUX watermark */
     put_number(packet, e->max_stack, 2);

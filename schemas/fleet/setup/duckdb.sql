@@ -20,3 +20,5 @@ CREATE OR REPLACE TEMPORARY VIEW stack_frames AS SELECT * FROM fleet_view('stack
 CREATE OR REPLACE TEMPORARY VIEW branches AS SELECT * FROM fleet_view('branches');
 CREATE OR REPLACE TEMPORARY VIEW branch_edges AS SELECT * FROM fleet_view('branch_edges');
 CREATE OR REPLACE TEMPORARY VIEW type_fields AS SELECT * FROM fleet_view('type_fields');
+CREATE OR REPLACE TEMPORARY VIEW allocations AS SELECT * FROM fleet_view('allocations');
+CREATE OR REPLACE TEMPORARY VIEW alloc_sites AS SELECT * FROM fleet_view('alloc_sites');

@@ -18,3 +18,5 @@ CREATE OR REPLACE TEMPORARY VIEW stack_frames USING parquet OPTIONS (path '${fle
 CREATE OR REPLACE TEMPORARY VIEW branches USING parquet OPTIONS (path '${fleet}/branches');
 CREATE OR REPLACE TEMPORARY VIEW branch_edges USING parquet OPTIONS (path '${fleet}/branch_edges');
 CREATE OR REPLACE TEMPORARY VIEW type_fields USING parquet OPTIONS (path '${fleet}/type_fields');
+CREATE OR REPLACE TEMPORARY VIEW allocations USING parquet OPTIONS (path '${fleet}/allocations');
+CREATE OR REPLACE TEMPORARY VIEW alloc_sites USING parquet OPTIONS (path '${fleet}/alloc_sites');

@@ -80,7 +80,7 @@ int main(int count, char **words)
     lives = mmap(NULL, (size_t)rounds * THREADS * sizeof *lives, PROT_READ | PROT_WRITE,
                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (size_t i = 0; i < THREADS; i++)
-        pthread_create(&threads[i], NULL, work, (char *)NULL + i + 1);
+        pthread_create(&threads[i], NULL, work, (void *)(i + 1));
     for (size_t i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     for (const struct life *life = lives; life < lives + life_count; life++)

@@ -1,0 +1,9 @@
+suites += {'track': files(
+  '../query/report_rows.c',
+  'blocks.c',
+  'join.c',
+  'log_writer.c',
+  'reports.c',
+  'tracking.c',
+  'unchanged.c',
+)}

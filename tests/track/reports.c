@@ -1,0 +1,77 @@
+/* What reports, exports and the commands that change a database make of blocks. */
+#include "query/report_rows.h"
+#include "track/tracking.h"
+
+static void import_typed(void)
+{
+    build("gcc", "typed.c", "");
+    must(record("-- ./program"));
+    import_own();
+}
+
+#define FIELDS                                                                                               \
+    "SELECT " FUNCTION ", data_member, type_offset, type_source, count(*) FROM " PROBES " GROUP BY 1, 2"
+#define NAMED "open_buffer|NULL|NULL|NULL|1\nopen_ledger|ledger.total|8192|allocation|3"
+
+TEST(a_blocks_type_names_the_fields_that_an_instruction_does_not)
+{
+    import_typed();
+    assert_sql(FIELDS, NAMED);
+    assert_text(
+        report("data_member, samples", "mem --by data_member --filter type_source=allocation --symbol poke"),
+        "ledger.total|3");
+}
+
+TEST(the_engine_agrees_with_the_views)
+{
+    static const char *const keys[] = {"alloc_site",     "alloc_size",  "alloc_offset", "allocation_id",
+                                       "alloc_stack_id", "type_source", "data_field"};
+    import_typed();
+    must(record("-- ./program"));
+    import_own();
+    for (size_t i = 0; i < LENGTH(keys); i++)
+        assert_same_rows(report_select(formatted("%s, sum(samples)", keys[i]), "GROUP BY 1",
+                                       formatted("mem -r all -n 0 --by %s", keys[i])),
+                         sql("SELECT %s, count(*) FROM mem_samples GROUP BY 1", keys[i]));
+    assert_text(
+        report("sum(samples)", "top --filter 'alloc_site=open_ledger*'"),
+        sql("SELECT count(*) FROM mem_samples WHERE alloc_site GLOB 'open_ledger*' AND recording_id = 2"));
+}
+
+TEST(stacks_and_flame_graphs_can_follow_the_allocation)
+{
+    import_typed();
+    assert_text(report("symbol", "stacks --alloc-stacks --symbol poke --callees main"),
+                "main\nopen_ledger\nopen_buffer");
+    assert_contains(must(perfdb("export", "folded", "--alloc-stacks", "--symbol", "poke")),
+                    ";main;open_ledger 3\n");
+    assert_contains(must(perfdb("export", "flamegraph", "--alloc-stacks")), "open_ledger");
+    assert_contains(must(perfdb("export", "speedscope", "--alloc-stacks")), "open_ledger");
+    import(data_file("pebs.data"));
+    assert_exit(perfdb("stacks", "--alloc-stacks"), 1, "perfdb track");
+}
+
+TEST(symbolize_names_sites_and_types_without_the_logs)
+{
+    build("gcc", "typed.c", "");
+    must(record("-- ./program"));
+    must(shell("mv program hidden && perfdb import && mv hidden program && rm -r perf.allocations"));
+    assert_sql("SELECT count(*) FROM alloc_sites WHERE alloc_site GLOB 'open_*'", "0");
+    for (int round = 0; round < 2; round++) {
+        must(perfdb("symbolize"));
+        assert_sql(FIELDS, NAMED);
+        assert_sql("SELECT blocks, bytes FROM alloc_sites WHERE alloc_site GLOB 'open_ledger (typed.c:*)'",
+                   "3|98328");
+    }
+}
+
+TEST(remove_leaves_no_block_behind)
+{
+    import_typed();
+    must(perfdb("remove", "1"));
+    assert_sql("SELECT (SELECT count(*) FROM _allocations) + (SELECT count(*) FROM _origins) + (SELECT "
+               "count(*) FROM _sites) + "
+               "(SELECT count(*) FROM _block_kinds) + (SELECT count(*) FROM _block_types) + (SELECT count(*) "
+               "FROM _block_uses)",
+               "0");
+}
