@@ -170,6 +170,21 @@ def seeds_of(recording: Recording) -> Seeds:
     yield from text_seeds(recording)
 
 
+def log_seed(damage: int) -> bytes:
+    """Two threads that use the same addresses, with each kind of record."""
+    def record(kind: int, delay: int, *words: int) -> bytes:
+        return struct.pack(f"<{1 + len(words)}Q", kind << 44 | 1 << 32 | delay, *words)
+
+    seed = struct.pack("<HBB", damage, damage and 4, 0)
+    for thread in (1, 2):
+        records = record(2, 0, thread) + record(3, 0, 2, 0x401000, 0x402000) + b"".join(
+            record(kind, 10 * step, *words) for step, (kind, *words) in enumerate([
+                (6, 0x1000, 0x4000), (4, 0x2000, 0x800), (8, 0x2000, 16), (8, 0x2010, 16), (9, 0x2000),
+                (10, 0x2000, 0x100), (5, 0x2000), (7, 0x2000, 0x1000)])) + record(1, 0, 1 << 33) + record(4, 0, 64, 8)
+        seed += struct.pack("<HH", 25 * thread, len(records) // 8) + records
+    return seed
+
+
 def write_seed(folder: Path, seed: bytes) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
@@ -178,6 +193,8 @@ def write_seed(folder: Path, seed: bytes) -> None:
 def main(folder: str, *paths: str) -> None:
     for code in FUNCTIONS:
         write_seed(Path(folder, "instructions"), bytes.fromhex(f"12 00 00 05 {' '.join(VARIABLES)} {code}"))
+    for damage in (0, 8, 60, 200):
+        write_seed(Path(folder, "allocation_log"), log_seed(damage))
     for path in paths:
         content = Path(path).read_bytes()
         is_plain = content.startswith((b"PERFILE2", b"2ELIFREP"))
