@@ -44,6 +44,8 @@ class Command:
     details: list[str]  # paragraphs
 
     def completes(self) -> str:
+        if "COMMAND" in self.operands:
+            return "commands"
         return "files" if "FILE" in self.operands else "recordings" if re.search(
             "RECORDING|OLD", self.operands) else "nothing"
 
@@ -163,8 +165,9 @@ def zsh_parts(program: Program) -> dict[str, Iterable[str]]:
         return (f"        {shlex.quote(f'{name}:{summary}')}" for name, summary in summaries.items())
 
     def case(command: Command) -> str:
-        operands = [f"'*: :{zsh_action(command.completes())}'"] if command.operands else []
-        return "\n        ".join([f"    '{command.name}') _arguments -s : \\"] + [
+        operands = (["'*::: : _normal'"] if command.completes() == "commands" else
+                    [f"'*: :{zsh_action(command.completes())}'"] if command.operands else [])
+        return "\n        ".join([f"    '{command.name}') _arguments -s -S : \\"] + [
             f"{spec} \\" for spec in [*zsh_specs(command.options), *operands]] + [";;"])
 
     return {"FIRST_WORDS": entries(program.first_words),

@@ -29,7 +29,7 @@ static const struct option_info table[] = {
     FLAG("debuginfod", 0, "symbols", symbols.debuginfod,
          "fetch missing files from the servers in DEBUGINFOD_URLS"),
     TEXT("file", 'f', "FILE", NULL, file, "read the SQL from FILE"),
-    TEXT("output", 'o', "PATH", NULL, output, "write to PATH once complete, not to standard output"),
+    TEXT("output", 'o', "PATH", NULL, output, "the file or folder to write to"),
     TEXT("by", 0, "KEY[,KEY]", NULL, request.by, "group by these keys"),
     TEXT("weight", 0, "WHAT", NULL, request.weight, "count period (default), samples, latency, cost or hitm"),
     TEXT("bucket", 0, "TIME", NULL, request.bucket, "the length of a time bucket, such as 0.5 or 100ms"),
