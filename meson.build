@@ -24,6 +24,7 @@ libraries = [
   dependency('zlib'),
   dependency('liblzma'),
   dependency('jansson'),
+  dependency('capstone'),
   dependency('libdw'),
   dependency('libelf'),
   dependency('libxxhash'),

@@ -14,6 +14,8 @@ enum {
     /* A recording's sum of latency times period. Sums have 127 bits, so they never wrap. */
     LIMIT_COST_BITS = 120,
     LIMIT_SYMBOL_LIST_BYTES = 1 << 30,
+    LIMIT_FUNCTION_BYTES = 1 << 20,
+    LIMIT_SOURCE_BYTES = 1 << 26,
     /* Compressed data may expand freely up to the allowance, and by this factor beyond it. */
     LIMIT_EXPANSION_ALLOWANCE = 1 << 28,
     LIMIT_EXPANSION_FACTOR = 2000,

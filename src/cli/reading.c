@@ -18,14 +18,15 @@ static struct error *open_request(struct invocation *invocation, size_t default_
     uint64_t limit = default_limit;
     if (arguments->limit && !parse_unsigned(span_of(arguments->limit), &limit))
         return usage_error("--limit takes a number of rows, or 0 for all, and not '%s'", arguments->limit);
-    request_settle(request);
     request->limit = limit;
     request->limit_is_default = !arguments->limit;
     request->session = session;
     request->monitor = &invocation->console.monitor;
     request->operands = invocation->operands;
     request->operand_count = invocation->operand_count;
-    return session_open(session, arguments->database, request->monitor);
+    TRY(session_open(session, arguments->database, request->monitor));
+    request_settle(request);
+    return NULL;
 }
 
 static struct error *show_rows(struct invocation *invocation, const struct report *report,

@@ -1,5 +1,6 @@
 sources += files(
   'data_names.c',
+  'disassembly.c',
   'dwarf_index.c',
   'flow.c',
   'function.c',
@@ -9,6 +10,7 @@ sources += files(
   'machine.c',
   'positions.c',
   'program.c',
+  'sampled_functions.c',
   'steps.c',
   'type_names.c',
   'types.c',

@@ -1,9 +1,10 @@
 sources += files(
-  'exports.c',
-  'output.c',
   'compilers/binary_profile.c',
   'compilers/bolt.c',
   'compilers/profgen.c',
+  'exports.c',
+  'output.c',
+  'page/annotations.c',
   'page/array_writer.c',
   'page/document.c',
   'page/flames.c',

@@ -2,6 +2,7 @@
 
 #include "ingest/data_rows.h"
 #include "ingest/summaries.h"
+#include "store/function_code.h"
 #include "store/reader.h"
 #include "store/symbols.h"
 
@@ -9,6 +10,8 @@ struct storing {
     struct database *database;
     uint32_t recording_id;
     struct name_writer names;
+    size_t function_count;
+    struct code_packer packer;
     struct diagnostics diagnostics;
 };
 
@@ -48,7 +51,8 @@ static struct error *store_findings(struct storing *s, const struct stored_binar
                                .unverified = r->unverified,
                                .too_deep = r->source.too_deep,
                                .problem = r->rank ? NULL : r->problem,
-                               .field_problem = field_problem_of(binary)};
+                               .field_problem = field_problem_of(binary),
+                               .has_code = binary->functions.is_readable};
     count_problems(s, has_names && !replaces(binary) ? &binary->stored : &found);
     if (has_names && !replaces(binary))
         return NULL;
@@ -116,6 +120,22 @@ static void write_aliases(const struct naming *naming)
     }
 }
 
+static void write_functions(const struct naming *naming, const struct sampled_functions *functions)
+{
+    struct storing *s = naming->storing;
+    vec_each (function, &functions->list) {
+        uint32_t id = (uint32_t)++s->function_count;
+        vec_each (run, &function->code.runs)
+            run->file = stored_name(naming, run->file);
+        vec_each (site, &function->code.sites)
+            site->symbol = stored_name(naming, site->symbol);
+        struct function_row row = {naming->resolution->id, stored_name(naming, function->name),
+                                   function->address, function->offset, naming->resolution->machine};
+        store_row(s->names.writer, TABLE_FUNCTIONS, id, &row);
+        store_function_code(s->names.writer, id, pack_function_code(&s->packer, &function->code));
+    }
+}
+
 struct pending_source {
     const struct naming *naming;
     const struct source_query *query;
@@ -140,8 +160,10 @@ static void write_sources(struct storing *s, const struct stored_binaries *binar
         if (pending->query)
             write_source(pending->naming, pending->query);
     for (size_t i = 0; i < binaries->count; i++) {
-        if (namings[i].resolution)
+        if (namings[i].resolution) {
             write_aliases(&namings[i]);
+            write_functions(&namings[i], &binaries->items[i].functions);
+        }
         free(namings[i].stored_ids);
     }
 }
@@ -149,6 +171,7 @@ static void write_sources(struct storing *s, const struct stored_binaries *binar
 static void storing_free(struct storing *s)
 {
     name_writer_free(&s->names);
+    code_packer_free(&s->packer);
     diagnostics_free(&s->diagnostics);
 }
 
@@ -163,6 +186,7 @@ struct error *store_symbols(struct database *database, uint32_t recording_id,
             TRY(forget_diagnostic(database, recording_id, code + 1));
     CLEANUP(data_writer_free) struct data_writer data = {.names = &s.names};
     TRY(data_writer_start(&data, database, recording_id));
+    TRY(store_count((struct table_source){database, recording_id, NULL}, TABLE_FUNCTIONS, &s.function_count));
     TRY(name_writer_start(&s.names, database, recording_id));
     write_sources(&s, binaries);
     vec_each (binary, binaries)

@@ -2,14 +2,16 @@
 #pragma once
 
 #include "code/data_names.h"
+#include "code/sampled_functions.h"
 #include "model/recording.h"
 #include "store/database.h"
 #include "symbols/resolver.h"
 
 struct stored_binary {
     struct resolution resolution; /* first, so that it leads to the rest */
-    struct data_names data;       /* each query's tag is the id of its code */
-    struct binary_row stored;     /* as the database has it */
+    struct sampled_functions functions;
+    struct data_names data;   /* each query's tag is the id of its code */
+    struct binary_row stored; /* as the database has it */
 };
 
 /* By id, less one. */

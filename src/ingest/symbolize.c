@@ -99,7 +99,11 @@ static struct error *code_job(void *context, size_t index, size_t worker)
 {
     (void)worker;
     struct symbolizing *s = context;
-    resolve_code(s->by_work.items[index], &s->finder, s->preloader);
+    struct stored_binary *binary = (struct stored_binary *)s->by_work.items[index];
+    resolve_code(&binary->resolution, &s->finder, s->preloader);
+    copy_sampled_functions(&binary->resolution, &binary->functions);
+    resolve_lines(&binary->resolution);
+    take_function_lines(&binary->resolution, &binary->functions);
     return NULL;
 }
 
@@ -123,6 +127,7 @@ static void symbolizing_free(struct symbolizing *s)
     vec_each (binary, &s->binaries) {
         resolution_free(&binary->resolution);
         data_names_free(&binary->data);
+        sampled_functions_free(&binary->functions);
     }
     vec_free(&s->binaries);
     vec_free(&s->by_work);

@@ -20,6 +20,7 @@ enum {
     STORED_FIELDS = FETCH_FIELDS_END + sizeof(struct block_use_row) / sizeof(uint64_t),
     FIELD_ID = STORED_FIELDS, /* of the sample */
     FIELD_BRANCH_STACK,       /* no vector, but `branch_stacks` */
+    FIELD_INSTRUCTION,        /* comes with the code: that of the sample itself, whatever a lens charges */
     /* Of batches whose rows are branches, frames or mappings. */
     FIELD_POSITION,
     FIELD_EDGE,

@@ -40,7 +40,7 @@ static inline struct touch touch_of(const struct batch *batch, size_t row)
     return (struct touch){batch->fields[FIELD(addr)][row],
                           batch->fields[BLOCK_FIELD(offset)][row],
                           (uint32_t)batch->fields[FIELD(context)][row],
-                          (uint32_t)batch->fields[FIELD(code)][row],
+                          (uint32_t)batch->fields[FIELD_INSTRUCTION][row],
                           (uint32_t)batch->fields[FIELD(access)][row],
                           (uint32_t)batch->fields[FIELD(area)][row],
                           (uint32_t)batch->fields[BLOCK_FIELD(kind)][row]};

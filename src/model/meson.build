@@ -2,6 +2,7 @@ sources += files(
   'columns.c',
   'data.c',
   'data_columns.c',
+  'lens.c',
   'rows.c',
   'sample_columns.c',
   'tables.c',

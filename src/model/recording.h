@@ -72,6 +72,8 @@ enum table {
     TABLE_BLOCK_USES,
     TABLE_SITES, /* of struct name_row, under its origin's id */
     TABLE_BLOCK_TYPES,
+    TABLE_FUNCTIONS,
+    TABLE_FUNCTION_CODE, /* see model/function_code.h */
     TABLE_COUNT,
 };
 
@@ -149,8 +151,8 @@ struct binary_row {
     uint64_t inode_generation, load_addr, load_size; /* or 0; see struct binary_identity */
     /* What `symbolize` found. */
     const char *symbols_from, *problem;
-    const char *field_problem;                   /* why its code that has no target names no field */
-    uint64_t symbols_rank, unverified, too_deep; /* or 0 */
+    const char *field_problem; /* why its code that has no target names no field */
+    uint64_t symbols_rank, unverified, too_deep, has_code; /* or 0 */
 };
 
 /*
@@ -299,6 +301,13 @@ struct source_row {
 struct inline_row {
     uint32_t code, level; /* level 1 is the innermost */
     uint32_t symbol, file, line;
+};
+
+/* A function whose code is stored. */
+struct function_row {
+    uint32_t binary, symbol;
+    uint64_t address, offset; /* of its start: as `dso_addr`, and as its code has it */
+    uint64_t machine;         /* e_machine */
 };
 
 /* Another name of a function, as `free` is of `__libc_free`. */

@@ -35,6 +35,7 @@ static const struct {
     [TABLE_SITES] = ARRAY(sites),
     [TABLE_BLOCK_KINDS] = ARRAY(block_kinds),
     [TABLE_BLOCK_TYPES] = ARRAY(block_types),
+    [TABLE_FUNCTIONS] = ARRAY(functions),
     [TABLE_TYPES] = ARRAY(types),
     [TABLE_LEAVES] = ARRAY(leaves),
     [TABLE_TARGETS] = ARRAY(targets),

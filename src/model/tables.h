@@ -37,6 +37,7 @@ struct tables {
     VEC(struct name_row) sites;
     VEC(struct block_kind_row) block_kinds;
     VEC(struct block_type_row) block_types;
+    VEC(struct function_row) functions;
     /* Lists. */
     VEC(struct leaf_row) leaves;
     VEC(struct unmapping_row) unmappings;

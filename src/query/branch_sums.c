@@ -37,6 +37,7 @@ static void load_edge(void *context, uint32_t id, const void *stored)
                         .has_type = row->type,
                         .is_indirect = row->type && starts_with(row->type, "ind"),
                         .aborted = row->aborted == 1,
+                        .is_call_or_return = row->type && !has_word("cond uncond ind", row->type),
                         .never_ran = same_text(row->speculation, WRONG_PATH)};
     edge.is_wanted = !edge.never_ran && sums->recording->events.items[edge.event - 1].chosen &&
                      (matches(sums, edge.from) || matches(sums, edge.to));

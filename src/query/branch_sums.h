@@ -11,7 +11,7 @@ struct edge {
     uint32_t event;    /* 0: there is no such edge */
     uint32_t from, to; /* code */
     bool is_predicted : 1, is_mispredicted : 1, has_type : 1, is_indirect : 1, aborted : 1;
-    bool is_wanted : 1, never_ran : 1;
+    bool is_wanted : 1, never_ran : 1, is_call_or_return : 1;
 };
 
 /* From one branch's target to the next branch's source, in one binary and not backwards. All three are code.

@@ -46,12 +46,18 @@ static void add_batch(void *context, const struct batch *batch, struct workspace
     tally_add(&tree->by_stack, workspace->worker, keys, batch, add_rows, tree);
 }
 
-static uint32_t name_id(struct call_tree *tree, const struct texts *texts, uint64_t word,
-                        struct text *scratch)
+/* With --lines a function is a node for each of its lines, and the focus still goes by its name. */
+static uint32_t name_id(struct call_tree *tree, const struct tables *tables, uint64_t word,
+                        struct inline_row place, struct text *scratch)
 {
+    const char *file = tree->selection->request->lines && place.line ? name_at(tables, place.file) : NULL;
+    AUTO_FREE char *with_line =
+        file ? xformat("%s (%s:%u)", word_text(tables->texts, word, scratch), base_name(file), place.line)
+             : NULL;
     bool is_new;
-    uint32_t id = intern(&tree->names, struct tree_name, &word, &is_new);
-    const char *name = is_new && tree->focus ? word_text(texts, word, scratch) : NULL;
+    uint32_t id = intern(&tree->names, struct tree_name,
+                         &(uint64_t){file ? text_word(tables->texts, with_line) : word}, &is_new);
+    const char *name = is_new && tree->focus ? word_text(tables->texts, word, scratch) : NULL;
     if (name)
         interned(&tree->names, struct tree_name, id)->is_focus = matches_pattern(span_of(tree->focus), name);
     return id;
@@ -62,7 +68,10 @@ static uint32_t site_of(struct call_tree *tree, const struct tables *tables, uin
 {
     size_t first = 0;
     size_t inlined = tree->selection->request->inlines ? inlines_of_code(tables, code, &first) : 0;
-    uint32_t function = name_id(tree, tables->texts, code_label(tables, code), scratch);
+    const struct source_row *source = vec_at(&tables->sources, code);
+    uint32_t function =
+        name_id(tree, tables, code_label(tables, code),
+                (struct inline_row){.file = source->outer_file, .line = source->outer_line}, scratch);
     struct tree_name *name = interned(&tree->names, struct tree_name, function);
     if (!inlined && name->site)
         return name->site;
@@ -71,7 +80,9 @@ static uint32_t site_of(struct call_tree *tree, const struct tables *tables, uin
     vec_push(&tree->sites, function);
     while (inlined--) {
         const char *symbol = name_at(tables, tables->inlines.items[first + inlined].symbol);
-        uint32_t id = symbol ? name_id(tree, tables->texts, pooled_word(symbol), scratch) : 0;
+        uint32_t id = symbol ? name_id(tree, tables, pooled_word(symbol),
+                                       tables->inlines.items[first + inlined], scratch)
+                             : 0;
         if (id)
             vec_push(&tree->sites, id);
     }

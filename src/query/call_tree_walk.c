@@ -128,8 +128,8 @@ static void swap_stacks(struct tree_stack *a, struct tree_stack *b)
 static void sum_node(struct walking *w, struct branch branch, struct tree_node *node)
 {
     w->children.count = 0;
-    for (struct tree_stack *stack = w->tree->stacks.items + branch.first;
-         stack < w->tree->stacks.items + branch.end; stack++) {
+    for (size_t i = branch.first; i < branch.end; i++) {
+        struct tree_stack *stack = &w->tree->stacks.items[i];
         stack->name = w->tree->upwards ? step_up(w->tree, stack) : step_down(w, stack);
         node->total[stack->side] += stack->weight;
         node->self[stack->side] += stack->name ? 0 : stack->weight;

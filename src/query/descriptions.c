@@ -151,6 +151,9 @@ void list_applicable_reports(const struct dataset *dataset, struct text *names)
         all.ibs_samples |= event->ibs_samples;
         all.branches |= event->branches;
     }
+    bool has_code = false;
+    vec_each (binary, &dataset->tables.binaries)
+        has_code |= binary->has_code && known_or(binary->samples, 0);
     const struct {
         const char *names;
         bool applies;
@@ -161,6 +164,7 @@ void list_applicable_reports(const struct dataset *dataset, struct text *names)
                    {"branches", all.branches},
                    {"top stacks precision", all.samples},
                    {"layout", dataset->tables.types.count > 1},
+                   {"annotate", has_code},
                    {"diff", all.samples && dataset->session->recordings.count > 1}};
     for (size_t i = 0; i < LENGTH(reports); i++)
         if (reports[i].applies)

@@ -25,7 +25,10 @@ struct forest {
     VEC(uint64_t) strays;
 };
 
-/* Adds a recording's stacks. `frame_of_code` may be NULL; it gives no code 0. */
+/* Fills the dataset's `leaf_of_stack`, if the session has a lens. */
+MUST_USE struct error *lens_leaves(struct dataset *dataset);
+/* Adds a recording's stacks, as the session's lens shows them. `frame_of_code` may be NULL; it gives no code
+ * 0. */
 MUST_USE struct error *forest_add(struct forest *forest, struct dataset *dataset,
                                   const struct id_map *frame_of_code);
 void forest_free(struct forest *forest);

@@ -1,5 +1,7 @@
 #include "query/notes.h"
 
+#include "query/forest.h"
+#include "query/scan.h"
 #include "symbols/identity.h"
 
 void list_events(const struct selection *selection, bool chosen, struct text *list)
@@ -138,6 +140,47 @@ void describe_weight(const struct selection *selection)
         describe_memory_bias(selection);
     else
         describe_filtering(selection);
+}
+
+struct ownership {
+    const struct dataset *dataset;
+    _Atomic uint64_t samples, unowned;
+};
+
+static struct error *begin_counting(void *context, const struct selected_recording *recording)
+{
+    ((struct ownership *)context)->dataset = recording->dataset;
+    return lens_leaves(recording->dataset);
+}
+
+static void count_unowned(void *context, const struct batch *batch, struct workspace *workspace)
+{
+    (void)workspace;
+    struct ownership *ownership = context;
+    uint64_t unowned = 0;
+    batch_each (row, batch)
+        unowned += !id_map_get(&ownership->dataset->has_own_frame, batch->fields[FIELD(stack)][row]);
+    ownership->samples += batch->count;
+    ownership->unowned += unowned;
+}
+
+struct error *note_unowned(const struct selection *selection)
+{
+    struct ownership ownership = {0};
+    if (selection->subject == SUBJECT_BRANCHES)
+        return NULL;
+    TRY(scan_for(
+        (struct consumer){selection, NEEDS(stack), 0, begin_counting, count_unowned, .context = &ownership}));
+    bool has_stacks = false;
+    chosen_each (event, selection)
+        has_stacks |= event->call_graph != NULL;
+    if (ownership.unowned)
+        monitor_notice(selection->request->monitor,
+                       "%s of %s no frame of --own, and stay where they were taken.%s",
+                       with_commas((int64_t)ownership.unowned).text,
+                       inflected((int64_t)ownership.samples, "# {sample has|samples have}").text,
+                       has_stacks ? "" : " Record with -g to reach the callers.");
+    return NULL;
 }
 
 void note_dropped_ranges(const struct monitor *monitor, uint64_t count)

@@ -11,6 +11,8 @@ void describe_weight(const struct selection *selection);
 void describe_filtering(const struct selection *selection);
 /* That, and how else the sampling colours latencies and costs. */
 void describe_memory_bias(const struct selection *selection);
+/* For --own: how many samples have no frame of the user's. It reads the samples. */
+MUST_USE struct error *note_unowned(const struct selection *selection);
 /* For the stretches of code between two branches. */
 void note_dropped_ranges(const struct monitor *monitor, uint64_t count);
 /* That no sample has a value for a key, and what can help. */

@@ -12,6 +12,7 @@ static void add_option(struct text *text, const char *option, const char *value,
 
 void request_settle(struct request *request)
 {
+    request->session->lens = (struct lens_options){request->own, request->own && request->inlines};
     request->filters.hitm = request->weight && span_is(span_trim(span_of(request->weight)), "hitm");
     request->weight = request->filters.hitm ? "period" : request->weight;
 }
@@ -48,6 +49,11 @@ char *suggested_command(const struct request *request, const char *command, unsi
     add_option(&text, "-r", request->filters.recording, true);
     if (with & WITH_FILTERS)
         add_filter_options(&text, &request->filters, true);
+    add_option(&text, "--own",
+               with & WITH_FILTERS && !starts_with(command, "layout") && !starts_with(command, "branches")
+                   ? request->own
+                   : NULL,
+               true);
     add_option(&text, "--weight", with & WITH_WEIGHT ? request->weight : NULL, true);
     return text_release(&text);
 }

@@ -22,12 +22,15 @@ struct request {
     const char *const *operands;
     size_t operand_count;
     /* Of single reports. */
-    bool histogram, fetch, inverted, inlines, blame, relative, advice, alloc_stacks;
-    const char *line, *callers, *callees, *min_share, *fail_above;
+    bool histogram, fetch, inverted, inlines, blame, relative, advice, alloc_stacks, lines;
+    const char *line, *callers, *callees, *min_share, *fail_above, *own, *source;
+    /* For the listings of a page. */
+    size_t function_rank;
+    bool abridges, reads_no_source;
 };
 
-/* Call it once on what a user typed. --weight hitm becomes the period, and a filter on transfers between
- * caches. */
+/* Call it once on what a user typed, when the session is open. --weight hitm becomes the period, and a filter
+ * on transfers between caches. */
 void request_settle(struct request *request);
 /* Adds the filters as options. `for_shell` quotes their values. */
 void add_filter_options(struct text *text, const struct filters *filters, bool for_shell);

@@ -1,5 +1,6 @@
 #include "query/scan.h"
 
+#include "query/forest.h"
 #include "store/sample_reader.h"
 
 /* Each takes some megabytes. */
@@ -19,12 +20,14 @@ struct worker {
     struct sample_reader *reader;
     struct workspace workspace;
     uint32_t rows[BATCH_ROWS];
+    uint64_t charged[BATCH_ROWS];
 };
 
 struct pass {
     VEC(struct part) parts;
     struct dataset *dataset;
     uint64_t fields;
+    bool has_lens;              /* so a sample's code is not the stored one */
     pthread_mutex_t connection; /* workers take turns at it */
     struct worker *workers[MAX_WORKERS];
 };
@@ -113,6 +116,11 @@ static struct error *read_batch(void *context, size_t number, size_t worker_numb
         return NULL;
     struct batch batch;
     TRY(sample_reader_unpack(worker->reader, &batch));
+    if (pass->has_lens) {
+        batch_each (row, &batch)
+            worker->charged[row] = id_map_get(&pass->dataset->leaf_of_stack, batch.fields[FIELD(stack)][row]);
+        batch.fields[FIELD(code)] = worker->charged;
+    }
     vec_each (part, &pass->parts)
         TRY(reads_batches(part) ? serve(part, batch, worker) : NULL);
     return NULL;
@@ -143,6 +151,9 @@ static struct error *read_recording(struct pass *pass)
         work.most_workers = part->consumer->add_in_order ? 1 : work.most_workers;
         keeps_tables &= part->consumer->selection->recordings.count <= MOST_KEPT_RECORDINGS;
     }
+    pass->has_lens = lens_is_used(pass->dataset->session->lens) && pass->fields & NEEDS(code);
+    pass->fields |= pass->has_lens ? NEEDS(stack) : 0;
+    TRY(pass->has_lens ? lens_leaves(pass->dataset) : NULL);
     TRY(run_in_parallel(&work));
     free_workers(pass);
     vec_each (part, &pass->parts) {

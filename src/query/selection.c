@@ -4,6 +4,7 @@
 #include "query/access_counts.h"
 #include "query/comparability.h"
 #include "query/event_choice.h"
+#include "query/notes.h"
 
 const char *weight_name(enum weight weight)
 {
@@ -158,6 +159,20 @@ static struct error *note_missing_cpus(const struct selection *selection, struct
     return NULL;
 }
 
+static struct error *check_own(const struct selection *selection)
+{
+    vec_each (recording, &selection->recordings) {
+        TRY(dataset_load(recording->dataset, CODE_TABLES));
+        if (recording->dataset->lens.has_own)
+            return NULL;
+    }
+    struct request plain = *selection->request;
+    plain.own = NULL;
+    AUTO_FREE char *files = suggested_command(&plain, "top --by file,dso --format csv", 0);
+    return failure("no file or binary matches --own '%s'. `%s` lists the sampled ones",
+                   selection->request->own, files);
+}
+
 /* --where is a condition on the first of these that has its columns. */
 static const enum view *views_for_where(enum subject subject)
 {
@@ -181,6 +196,7 @@ static struct error *select_in(const struct request *request, enum subject subje
         conditions_add_text(&selection->conditions, "snoop", "hitm");
     for (size_t i = 0; i < count; i++)
         TRY(add_recordings(selection, names[i]));
+    TRY(request->own ? check_own(selection) : NULL);
     TRY(choose_events(selection));
     drop_unused_recordings(selection);
     TRY(request->filters.hitm ? check_transfers(selection) : NULL);
@@ -188,7 +204,7 @@ static struct error *select_in(const struct request *request, enum subject subje
         condition->key = key_for_events(selection, condition->key);
     vec_each (recording, &selection->recordings)
         TRY(request->filters.cpu ? note_missing_cpus(selection, recording->dataset) : NULL);
-    return NULL;
+    return request->own ? note_unowned(selection) : NULL;
 }
 
 struct error *select_samples(const struct request *request, enum subject subject, struct selection *selection)

@@ -57,6 +57,9 @@ static struct error *check_events(const struct dataset *dataset)
 
 struct error *dataset_load(struct dataset *dataset, uint64_t tables)
 {
+    bool makes_lens = lens_is_used(dataset->session->lens) &&
+                      tables & ~dataset->loaded & (TABLE_BIT(TABLE_CODE) | TABLE_BIT(TABLE_SOURCES));
+    tables |= makes_lens ? CODE_TABLES | TABLE_BIT(TABLE_INLINES) : 0;
     for (uint64_t left = tables & ~dataset->loaded; left; left &= left - 1) {
         enum table table = (enum table)__builtin_ctzll(left);
         table_array(&dataset->tables, table)->count = 0;
@@ -64,6 +67,8 @@ struct error *dataset_load(struct dataset *dataset, uint64_t tables)
         TRY(table == TABLE_EVENTS ? check_events(dataset) : NULL);
         dataset->loaded |= TABLE_BIT(table);
     }
+    if (makes_lens)
+        lens_build(&dataset->lens, dataset->session->lens, &dataset->tables);
     return NULL;
 }
 
@@ -74,6 +79,9 @@ void dataset_unload(struct dataset *dataset)
             vec_free(table_array(&dataset->tables, table));
     for (enum view view = 0; view < VIEW_COUNT; view++)
         vec_free(&dataset->meeting[view]);
+    lens_free(&dataset->lens);
+    vec_free(&dataset->leaf_of_stack);
+    vec_free(&dataset->has_own_frame);
     dataset->loaded &= TABLE_BIT(TABLE_EVENTS);
 }
 

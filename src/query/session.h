@@ -7,6 +7,7 @@
 #pragma once
 
 #include "model/columns.h"
+#include "model/lens.h"
 #include "store/reader.h"
 #include "store/recordings.h"
 
@@ -25,6 +26,9 @@ struct words_by_id {
 struct dataset {
     struct tables tables;
     struct session *session;
+    struct lens lens;                      /* made along with the code, if the session has one */
+    struct id_map leaf_of_stack;           /* the code that the lens charges; see lens_leaves() */
+    struct id_map has_own_frame;           /* by stack too */
     uint64_t loaded;                       /* a TABLE_BIT() for each */
     struct sample_set meeting[VIEW_COUNT]; /* the samples that meet the session's one --where, in each view */
 };
@@ -34,6 +38,7 @@ struct session {
     struct database *database;
     struct texts texts;
     struct recordings recordings;
+    struct lens_options lens; /* to be set before any table is loaded */
     struct dataset *datasets; /* one for each recording */
 };
 

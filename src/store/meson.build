@@ -2,6 +2,7 @@ sources += files(
   'columns.c',
   'connection.c',
   'format.c',
+  'function_code.c',
   'inserter.c',
   'migration.c',
   'name_clashes.c',

@@ -153,6 +153,7 @@ struct error *sample_reader_unpack(struct sample_reader *reader, struct batch *b
             batch->fields[field_of(part, (size_t)__builtin_ctz(left))] =
                 reader->parts[part].values[__builtin_ctz(left)];
     }
+    batch->fields[FIELD_INSTRUCTION] = batch->fields[FIELD(code)];
     if (reader->parts[OF_SAMPLES].wanted && reader->parts[OF_SAMPLES].count != batch->count)
         return database_damaged(reader->parts->database, "samples are missing");
     for (size_t row = 0; reader->fields & FIELD_BIT(FIELD_ID) && row < batch->count; row++)

@@ -110,7 +110,8 @@ static const struct stored_column binaries[] = {COLUMN(dso, 0),
                                                 COLUMN(symbols_rank, ZERO_IS_NULL),
                                                 COLUMN(problem, 0),
                                                 COLUMN(too_deep, ZERO_IS_NULL),
-                                                COLUMN(field_problem, SINCE_2)};
+                                                COLUMN(field_problem, SINCE_2),
+                                                COLUMN(has_code, ZERO_IS_NULL | SINCE_2)};
 #undef ROW
 
 #define ROW code_row
@@ -334,6 +335,16 @@ static const struct stored_column block_types[] = {RENAMED("type_id", type, 0), 
                                                    COLUMN(start, 0)};
 #undef ROW
 
+#define ROW function_row
+static const struct stored_column functions[] = {RENAMED("binary_id", binary, 0),
+                                                 RENAMED("symbol_id", symbol, 0), COLUMN(address, 0),
+                                                 COLUMN(offset, 0), COLUMN(machine, 0)};
+#undef ROW
+
+#define ROW stored_code
+static const struct stored_column function_code[] = {COLUMN_OF("data", data, CELL_SPAN_BYTES, 0)};
+#undef ROW
+
 #define ROW stored_chunk
 static const struct stored_column chunks[] = {COLUMN(min, 0), COLUMN(max, 0),
                                               COLUMN_OF("data", data, CELL_SPAN_BYTES, 0)};
@@ -379,6 +390,8 @@ const struct stored_table *stored_table(enum table table)
         [TABLE_BLOCK_USES] = {TABLE(block_uses, block_use_row), .flags = SINCE_2},
         [TABLE_SITES] = {TABLE(sites, name_row), .flags = SINCE_2},
         [TABLE_BLOCK_TYPES] = {TABLE(block_types, block_type_row), .flags = SINCE_2},
+        [TABLE_FUNCTIONS] = {TABLE(functions, function_row), .flags = SINCE_2},
+        [TABLE_FUNCTION_CODE] = {TABLE(function_code, stored_code), .flags = SINCE_2},
     };
     return &tables[table];
 }

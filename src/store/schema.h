@@ -53,6 +53,10 @@ struct stored_branch_stack {
     struct span counters, entries; /* JSON arrays of numbers, which the views can unpack */
 };
 
+struct stored_code {
+    struct span data;
+};
+
 struct stored_chunk {
     uint64_t min, max; /* UNKNOWN if all are NULL */
     struct span data;

@@ -7,6 +7,12 @@ struct error *forget_symbols(struct database *database, uint32_t recording_id, u
     long long base = recording_base(recording_id);
     AUTO_FREE char *code =
         xformat("SELECT id FROM _code WHERE id " IN_RECORDING " AND binary_id = %u", ID_RANGE(base), binary);
+    TRY(database_runf(
+        database,
+        "DELETE FROM _function_code WHERE id IN (SELECT id FROM _functions WHERE id " IN_RECORDING
+        " AND binary_id = %u);"
+        "DELETE FROM _functions WHERE id " IN_RECORDING " AND binary_id = %u",
+        ID_RANGE(base), binary, ID_RANGE(base), binary));
     return database_runf(
         database,
         "DELETE FROM _sources WHERE id IN (%s); DELETE FROM _inlines WHERE code_id IN (%s);"
@@ -48,9 +54,10 @@ struct error *update_binary(struct database *database, uint32_t recording_id, ui
     return database_runf(
         database,
         "UPDATE _binaries SET symbols_from = %Q, symbols_rank = %d, unverified = %d, too_deep = %d, "
-        "problem = %Q, field_problem = %Q WHERE id = %lld",
+        "problem = %Q, field_problem = %Q, has_code = %d WHERE id = %lld",
         row->symbols_from ? text_string(&source) : NULL, (int)row->symbols_rank, (int)row->unverified,
-        (int)row->too_deep, row->problem, row->field_problem, recording_base(recording_id) + binary);
+        (int)row->too_deep, row->problem, row->field_problem, (int)row->has_code,
+        recording_base(recording_id) + binary);
 }
 
 struct error *update_area_bias(struct database *database, uint32_t recording_id, uint32_t area, uint64_t bias)

@@ -4,7 +4,7 @@
 #include "model/recording.h"
 #include "store/database.h"
 
-/* Deletes a binary's sources, inlines, aliases, targets, variables and their parts. */
+/* Deletes a binary's sources, inlines, aliases, code, targets, variables and their parts. */
 MUST_USE struct error *forget_symbols(struct database *database, uint32_t recording_id, uint32_t binary);
 /* Deletes the types that no variable and no target has any more. */
 MUST_USE struct error *forget_unused_types(struct database *database, uint32_t recording_id);

@@ -50,23 +50,18 @@ static void keep_variables(struct resolution *resolution, struct image *image)
 
 void resolve_code(struct resolution *resolution, const struct finder *finder, struct preloader *preloader)
 {
-    CLEANUP(image_close) struct image opened = {0};
-    struct image *image = resolution->stays_open ? &resolution->image : &opened;
+    struct image *image = &resolution->image;
     if (!preloader_take(preloader, resolution->id, image))
         image_open(image, finder, &resolution->identity);
-    struct elf_file *described = image_dwarf_file(image);
+    struct elf_file *file = image->files.code ? image->files.code : image->files.debug;
     resolution->rank = image->rank;
     resolution->symbols_from = xstrdup(image->source);
-    resolution->machine = described           ? described->header.e_machine
-                          : image->files.code ? image->files.code->header.e_machine
-                                              : 0;
+    resolution->machine = file ? file->header.e_machine : 0;
     resolution->problem = image->files.problem;
     resolution->unverified = image->rank && image->files.unverified;
     resolution->has_elf_addresses = image->has_elf_addresses;
     name_code(resolution, image);
     keep_variables(resolution, image);
-    if (described && image->rank == RANK_SOURCE)
-        find_source_lines(described, &resolution->source, &resolution->names);
     /* A JIT's list goes by a pid, which another process may have had since. */
     if (resolution->identity.kind == BINARY_JIT && image->rank && resolution->code.count &&
         !resolution->names.table.count) {
@@ -75,6 +70,15 @@ void resolve_code(struct resolution *resolution, const struct finder *finder, st
         resolution->rank = RANK_NONE;
         resolution->problem = "the list of functions here names none of the sampled addresses";
     }
+}
+
+void resolve_lines(struct resolution *resolution)
+{
+    struct elf_file *described = image_dwarf_file(&resolution->image);
+    if (described && resolution->image.rank == RANK_SOURCE)
+        find_source_lines(described, &resolution->source, &resolution->names);
+    if (!resolution->stays_open)
+        image_close(&resolution->image);
 }
 
 void resolution_free(struct resolution *resolution)

@@ -44,9 +44,11 @@ struct resolution {
     VEC(struct function_alias) aliases; /* of the functions that were asked for */
     struct source_answers source;       /* each query's tag is an index into `code` */
     struct symbol_table variables;
-    struct image image; /* if it stays open */
+    struct image image; /* from resolve_code() to resolve_lines(), or longer if it stays open */
 };
 
 /* `preloader` may be NULL. */
 void resolve_code(struct resolution *resolution, const struct finder *finder, struct preloader *preloader);
+/* Answers the queries in `source`. */
+void resolve_lines(struct resolution *resolution);
 void resolution_free(struct resolution *resolution);

@@ -1,6 +1,6 @@
 #include "export/page/array_writer.h"
 
-static const char *style_name(enum column_style style)
+const char *page_style_name(enum column_style style)
 {
     static const char *const names[STYLE_PROSE + 1] = {
         [STYLE_ADDRESS] = "address", [STYLE_OFFSET] = "offset",   [STYLE_COUNT] = "count",
@@ -26,7 +26,7 @@ static struct error *begin(struct row_sink *sink, const char *title, const struc
     writer->styles.count = 0;
     for (size_t i = 0; i < count; i++)
         text_format(&writer->styles, "%s\"%s\":\"%s\"", i ? "," : "", columns[i].name,
-                    style_name(columns[i].style));
+                    page_style_name(columns[i].style));
     return NULL;
 }
 

@@ -20,6 +20,9 @@ struct array_writer {
     struct text line;
 };
 
+/* The word by which the page's script knows how to show a column. */
+const char *page_style_name(enum column_style style);
+
 void array_begin(struct array_writer *writer, const char *name, size_t most_rows);
 void array_end(struct array_writer *writer);
 void array_writer_free(struct array_writer *writer);

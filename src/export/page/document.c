@@ -150,6 +150,7 @@ static struct error *plan_part(struct document *d, const struct part *part, stru
     array->run = (struct report_run){find_report(part->report), d->request, NULL};
     struct request *request = &array->run.request;
     request->by = part->by;
+    request->inlines &= strcmp(part->report, "stacks") == 0;
     request->histogram = part->histogram;
     request->fetch = part->fetch;
     request->limit = part->whole ? 0 : request->limit;

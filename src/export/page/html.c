@@ -1,8 +1,10 @@
 /* `export html`: the files in page/ and a document, as one page. */
 #include "export/exports.h"
+#include "export/page/annotations.h"
 #include "export/page/document.h"
 #include "export/page/flames.h"
 #include "export/page/page_text.h"
+#include "query/source_files.h"
 
 extern const char page_html[], page_style[], page_script[];
 
@@ -16,6 +18,9 @@ static struct error *write_data(struct document *document, const struct request 
     AUTO_TEXT json = {0};
     text_format(&json, ",\n\"row_limit\":%d,\"chosen_weight\":", RANKED_ROWS);
     page_add_value(&json, text_value(request->weight), STYLE_PLAIN);
+    text_add(&json, ",\n\"annotations\":");
+    TRY(page_add_annotations(&json, request));
+    writer.bytes += json.count;
     text_add(&json, ",\n\"flames\":");
     size_t budget =
         writer.bytes + LEAST_FLAME_BUDGET < DATA_BUDGET ? DATA_BUDGET - writer.bytes : LEAST_FLAME_BUDGET;
@@ -41,6 +46,7 @@ static struct error *write_html(const struct request *request, struct output *ou
     capped.limit = RANKED_ROWS;
     capped.limit_is_default = false;
     CLEANUP(document_destroy) struct document *document = NULL;
+    TRY(check_source_folder(request));
     TRY(document_plan(&capped, true, &document));
     const char *rest = write_up_to(output, page_html, "/*@style*/");
     output_text(output, page_style);
@@ -53,10 +59,11 @@ static struct error *write_html(const struct request *request, struct output *ou
 }
 
 const struct export_format html_export = {
-    {"html", "", "A report in one page that works offline", "inline",
+    {"html", "", "A report in one page that works offline", "own inline source",
      "It has a summary, latency by level and over time, a flame graph, tables of code and data, contended "
-     "cache lines and hot branches, as far as they were recorded. It holds the host's name, the command line "
-     "and the paths of binaries.\n\n"
+     "cache lines, hot branches and the costliest functions annotated, as far as they were recorded. It "
+     "holds the host's name, the command line "
+     "and the paths of binaries; and source text only with --source.\n\n"
      "Examples:\n"
      "  perfdb export html -o report.html\n"
      "  perfdb export html --comm server --time 2,5 -o slow-phase.html\n"},

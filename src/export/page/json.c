@@ -15,7 +15,8 @@ static struct error *write_json(const struct request *request, struct output *ou
 }
 
 const struct export_format json_export = {
-    {"json", "", "One document for dashboards, with the main reports in it", "bucket inline min-share limit",
+    {"json", "", "One document for dashboards, with the main reports in it",
+     "own bucket inline min-share limit",
      "It has named arrays of flat rows, which are empty where they do not apply. --limit caps each ranked "
      "array, and the call tree has the nodes of at least 0.05% unless --min-share is given. --weight counts "
      "in top_code, top_binaries, top_threads and call_tree.\n\n"

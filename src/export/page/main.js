@@ -95,6 +95,8 @@ const sections = [
     ['flame', 'Flame graph', flameSection()],
     ['sharing', 'Contended cache lines', sharingSection()],
     ['code', 'Code', codeSection()],
+    ['listings', 'Costliest functions', [report.annotations.length > 0 && [report.annotations.map(listing),
+        note('Of a long function, only the instructions around the costly ones are shown.')]]],
     ['variables', 'Data', [titledTable(null, 'top_data', {omitted: ['latency_sum']})]],
     ['ibs', 'IBS', noted(['ibs_ops', 'ibs_fetches'], titledTable('Ops', 'ibs_ops'), titledTable('Fetches', 'ibs_fetches'))],
     ['branches', 'Branches', noted(['hot_branches', 'hot_blocks'],

@@ -8,6 +8,7 @@
 
 enum {
     ROWS_TO_MEASURE = 1000,
+    SPARSE_ROWS_TO_MEASURE = 200000, /* a column that is blank so far is hidden, and may fill far down */
     DEEPEST_INDENT = 200,
     DEPTH_LABEL = 5, /* "[123]" */
 };
@@ -25,7 +26,7 @@ struct table_writer {
     VEC(struct cell) cells;
     struct arena texts;
     size_t longest_name; /* where there is no terminal */
-    bool laid_out, as_records;
+    bool is_sparse, laid_out, as_records;
 };
 
 static struct error *write_line(struct table_writer *table, const char *emphasis)
@@ -179,7 +180,7 @@ static struct error *begin(struct row_sink *sink, const char *title, const struc
     struct table_writer *table = (struct table_writer *)sink;
     table->base.columns = columns;
     table->base.column_count = count;
-    table->laid_out = table->as_records = false;
+    table->laid_out = table->as_records = table->is_sparse = false;
     free(table->layouts);
     table->layouts = xcalloc(count, sizeof *table->layouts);
     if (table->base.results++)
@@ -216,11 +217,14 @@ static struct error *row(struct row_sink *sink, const struct value *values)
     for (size_t i = 0; i < table->base.column_count; i++) {
         size_t depth = i && columns[i - 1].style == STYLE_DEPTH ? (size_t)values[i - 1].integer : 0;
         hold(table, i, values[i], depth);
-        table->layouts[i].has_values |= values[i].type != VALUE_NULL;
-        table->layouts[i].is_text |= !table->laid_out && values[i].type >= VALUE_TEXT;
+        bool is_blank = values[i].type == VALUE_TEXT && !values[i].text.length;
+        table->is_sparse |= is_blank && columns[i].dispensable;
+        table->layouts[i].has_values |= values[i].type != VALUE_NULL && !is_blank;
+        table->layouts[i].is_text |= !table->laid_out && values[i].type >= VALUE_TEXT && !is_blank;
     }
     table->base.rows++;
-    return table->cells.count > ROWS_TO_MEASURE * table->base.column_count ? write_held_rows(table) : NULL;
+    size_t most_rows = table->is_sparse ? SPARSE_ROWS_TO_MEASURE : ROWS_TO_MEASURE;
+    return table->cells.count > most_rows * table->base.column_count ? write_held_rows(table) : NULL;
 }
 
 static struct error *end(struct row_sink *sink)

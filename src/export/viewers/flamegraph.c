@@ -73,7 +73,7 @@ static struct error *write_flamegraph(const struct request *request, struct outp
 
 const struct export_format flamegraph_export = {
     {"flamegraph", "[OLD [NEW]]", "The call tree as JSON for Grafana's flame graph panel",
-     "inline alloc-stacks min-share",
+     "own lines inline alloc-stacks min-share",
      "Rows of level, value, self and label come depth first under one root. With OLD and NEW (default: the "
      "newest recording) it is a diff: value and self are the old one's, and valueRight and selfRight the new "
      "one's.\n\n"

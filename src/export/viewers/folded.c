@@ -33,7 +33,7 @@ static struct error *write_folded(const struct request *request, struct output *
 }
 
 const struct export_format folded_export = {
-    {"folded", "", "One line for each stack, for flamegraph.pl and the like", "inline alloc-stacks",
+    {"folded", "", "One line for each stack, for flamegraph.pl and the like", "own lines inline alloc-stacks",
      "A line has the functions from the outermost to the sampled one, with semicolons between them, then a "
      "space and the weight.\n\n"
      "Examples:\n"

@@ -34,7 +34,7 @@ static struct error *write_file(const struct request *request, struct output *ou
 }
 
 const struct export_format heatmap_export = {
-    {"heatmap", "", "Latency over time as JSON for Grafana's heatmap panel", "bucket",
+    {"heatmap", "", "Latency over time as JSON for Grafana's heatmap panel", "own bucket",
      "A row has `time`, in milliseconds from the first sample, and a field for each bucket of latency, named "
      "after its lower bound in cycles. Cells count samples, unless --weight is given. No row or field is "
      "left out for being 0.\n\n"

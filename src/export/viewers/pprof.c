@@ -356,7 +356,7 @@ static struct error *write_pprof(const struct request *request, struct output *o
 }
 
 const struct export_format pprof_export = {
-    {"pprof", "", "A profile for pprof, with latencies and labels", "",
+    {"pprof", "", "A profile for pprof, with latencies and labels", "own",
      "Its values are samples and period and, where they were recorded, latency and cost; --weight picks the "
      "one shown first. Its labels are event, pid, tid, thread, op, level and remote.\n\n"
      "Examples:\n"

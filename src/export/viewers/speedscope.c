@@ -80,7 +80,7 @@ static struct error *write_speedscope(const struct request *request, struct outp
 }
 
 const struct export_format speedscope_export = {
-    {"speedscope", "", "Stacks for the speedscope viewer", "inline alloc-stacks",
+    {"speedscope", "", "Stacks for the speedscope viewer", "own lines inline alloc-stacks",
      "Equal stacks are merged, so the viewer's \"Time Order\" shows no order in time.\n\n"
      "Examples:\n"
      "  perfdb export speedscope -o cpu.speedscope.json\n"

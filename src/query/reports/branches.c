@@ -2,10 +2,11 @@
 #include "base/parse.h"
 #include "query/branch_sums.h"
 #include "query/keys.h"
+#include "query/loops.h"
 #include "query/notes.h"
 #include "query/reports.h"
 
-enum listing { OF_EDGES, OF_BLOCKS, OF_TARGETS };
+enum listing { OF_EDGES, OF_BLOCKS, OF_TARGETS, OF_LOOPS };
 enum side { FROM, TO, SIDES };
 
 struct row_key {
@@ -27,6 +28,7 @@ struct branch_report {
     enum listing view;
     struct selection selection;
     struct branch_sums sums;
+    struct loops loops;
     struct key_list keys[SIDES];
     struct classes own[SIDES];
     struct classes *sides[SIDES]; /* one serves both where their keys are the same */
@@ -44,7 +46,7 @@ static struct error *add_key(struct branch_report *report, struct span name)
     const struct column_info *key =
         find_key((struct span){name.text + prefix, name.length - prefix}, VIEW_SAMPLES);
     if (!key || !is_key_of_code(key))
-        return usage_error("--by is edge, function, block or target, or a list of keys such as "
+        return usage_error("--by is edge, function, block, loop or target, or a list of keys such as "
                            "from_line,to_symbol; not '%.*s'",
                            (int)name.length, name.text);
     return keys_add(&report->keys[side], key->name);
@@ -70,6 +72,7 @@ static struct error *choose_keys(struct branch_report *report, const char *by)
         {"function", OF_EDGES, "from_symbol,from_dso,to_symbol,to_dso"},
         {"block", OF_BLOCKS, "from_symbol,from_offset,to_symbol,to_offset"},
         {"target", OF_TARGETS, "from_symbol,from_offset,to_symbol,to_offset"},
+        {"loop", OF_LOOPS, "from_symbol"},
     };
     struct span rest = span_of(by);
     for (size_t i = 0; i < LENGTH(views); i++) {
@@ -262,6 +265,7 @@ static void release(void *state)
 {
     struct branch_report *report = state;
     branch_sums_free(&report->sums);
+    loops_free(&report->loops);
     classes_free(&report->own[FROM]);
     classes_free(&report->own[TO]);
     interner_free(&report->rows);
@@ -275,6 +279,10 @@ static struct error *plan(void *state, const struct request *request, struct sca
     struct branch_report *report = state;
     TRY(choose_keys(report, request->by ? request->by : "edge"));
     TRY(select_samples(request, SUBJECT_BRANCHES, &report->selection));
+    if (report->view == OF_LOOPS) {
+        loops_plan(&report->loops, &report->selection, scan);
+        return NULL;
+    }
     bool of_blocks = report->view == OF_BLOCKS;
     TRY(of_blocks ? check_blocks_apply(&report->selection) : NULL);
     report->sums = (struct branch_sums){begin_recording, of_blocks ? NULL : add_edge,
@@ -288,14 +296,17 @@ static struct error *finish(void *state, const struct request *request, struct r
     struct branch_report *report = state;
     selection_describe(&report->selection);
     note_dropped_ranges(request->monitor, report->sums.dropped_ranges);
-    return write_rows(report, request, sink);
+    return report->view == OF_LOOPS ? loops_write(&report->loops, request, sink)
+                                    : write_rows(report, request, sink);
 }
 
 const struct report branches_report = {
-    {"branches", "", "Hot branches, mispredictions, blocks and indirect targets", "by rows recording filters",
+    {"branches", "", "Hot branches, mispredictions, blocks, loops and indirect targets",
+     "by rows recording filters",
      "--by is one of: edge (default), each source and target; function, the same between functions; block, "
      "the straight-line code "
-     "between two branches, with its cycles; target, where each indirect branch goes. It may also list code "
+     "between two branches, with its cycles; loop, each loop with its iterations, cycles an iteration and "
+     "mispredictions; target, where each indirect branch goes. It may also list code "
      "keys after from_ or to_.\n\n"
      "--dso and --symbol keep a branch if either end matches, and --where is a condition on the view "
      "`branches`.\n\n"

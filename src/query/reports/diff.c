@@ -258,7 +258,7 @@ static struct error *finish(void *state, const struct request *request, struct r
 
 const struct report diff_report = {{"diff", "[OLD [NEW]]",
                                     "Compare two recordings, and tell change from noise",
-                                    "by weight bucket relative fail-above rows filters",
+                                    "by weight own bucket relative fail-above rows filters",
                                     "OLD and NEW are names or ids; the default is the last two. Rows are "
                                     "matched by name, so ASLR and rebuilds do not matter. "
                                     "A row is significant if a z-test on its sampling noise says so, at 1% "

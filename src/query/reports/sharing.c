@@ -328,7 +328,8 @@ static void release(void *state)
 }
 
 const struct report sharing_report = {
-    {"sharing", "", "Contended cache lines: false and true sharing", "line by bucket rows recording filters",
+    {"sharing", "", "Contended cache lines: false and true sharing",
+     "line by own bucket rows recording filters",
      "A line is contended if a load found it modified in another core's "
      "cache (HITM), or got it from a peer. The verdict is "
      "false_sharing if threads use different bytes, true_sharing if they "

@@ -89,7 +89,7 @@ static void release(void *state)
 
 const struct report stacks_report = {
     {"stacks", "", "The call tree, or the callers or callees of one function",
-     "weight callers callees inverted inline alloc-stacks min-share rows recording filters",
+     "weight own lines callers callees inverted inline alloc-stacks min-share rows recording filters",
      "Rows come depth first under one root. `total` is a node with all below it, `self` the stacks that end "
      "at it, "
      "and `share` its part of all selected samples. In a recursion, --callers and --callees start from the "

@@ -128,13 +128,14 @@ static bool counts_callers(const struct top *top)
     for (size_t i = 0; i < top->rows.keys.count; i++)
         by_code |= is_key_of_code(top->rows.keys.items[i].column);
     chosen_each (event, &top->selection)
-        has_stacks |= event->call_graph != NULL;
+        has_stacks |= event->call_graph || lens_is_used(top->selection.request->session->lens);
     return by_code && has_stacks && keys_find(&top->rows.keys, "ip") < 0;
 }
 
 static struct error *plan(void *state, const struct request *request, struct scan *scan)
 {
     struct top *top = state;
+    request->session->lens.shows_inlines |= request->inlines;
     TRY(keys_add(&top->rows.keys, request->by ? request->by : "symbol,dso"));
     TRY(keys_check_bucket(&top->rows.keys, request));
     TRY(select_samples(request, SUBJECT_CODE, &top->selection));
@@ -220,12 +221,15 @@ static void release(void *state)
 }
 
 const struct report top_report = {
-    {"top", "", "The costliest functions, or any other key", "by weight bucket rows recording filters",
+    {"top", "", "The costliest functions, or any other key",
+     "by weight own inline bucket rows recording filters",
      "`self` is what was sampled in a row's own code; `total` adds what it called, and counts a recursion "
      "once. "
      "Code without a name is shown as its binary and offset.\n\n" KEYS_HELP "Examples:\n"
      "  perfdb top\n"
      "  perfdb top --by line --symbol parse_row\n"
+     "  perfdb top --by line --own 'src/*'\n"
+     "  perfdb top --inline\n"
      "  perfdb top --by comm,dso --time 2,5\n"},
     0,
     25,

@@ -1,0 +1,86 @@
+#include "export/page/annotations.h"
+
+#include "export/page/array_writer.h"
+#include "export/page/kept_rows.h"
+#include "export/page/page_text.h"
+#include "query/reports.h"
+
+enum { FUNCTIONS = 5, MOST_ROWS = 400 };
+
+struct notes {
+    const struct monitor *user;
+    struct text json;
+};
+
+static void keep_note(void *context, const char *message)
+{
+    struct notes *notes = context;
+    text_add(&notes->json, notes->json.count ? "," : "");
+    page_add_value(&notes->json, text_value(message), STYLE_PLAIN);
+}
+
+static int pass_on_cancelled(void *context)
+{
+    const struct monitor *user = ((struct notes *)context)->user;
+    return user->cancelled && user->cancelled(user->context);
+}
+
+static void notes_free(struct notes *notes)
+{
+    vec_free(&notes->json);
+}
+
+/* What is unknown is left out, since most instructions have no measure at all. */
+static void add_row(struct text *json, const struct kept_rows *rows, size_t index)
+{
+    const char *before = index ? ",{" : "{";
+    for (size_t i = 0; i < rows->columns.count; i++) {
+        const struct column *column = &rows->columns.items[i];
+        struct value value = kept_row(rows, index)[i];
+        if (value.type == VALUE_NULL || (index && has_word("symbol dso", column->name)))
+            continue;
+        text_format(json, "%s\"%s\":", before, column->name);
+        page_add_value(json, value, column->style);
+        before = ",";
+    }
+    text_add(json, "}");
+}
+
+static void add_function(struct text *json, const struct kept_rows *rows, struct notes *notes)
+{
+    text_format(json, "{\"notes\":[%s],\"styles\":{", text_string(&notes->json));
+    vec_each (column, &rows->columns)
+        text_format(json, "%s\"%s\":\"%s\"", column == rows->columns.items ? "" : ",", column->name,
+                    page_style_name(column->style));
+    text_add(json, "},\"rows\":[");
+    for (size_t i = 0; i < MIN(rows->count, MOST_ROWS); i++)
+        add_row(json, rows, i);
+    text_add(json, "]}");
+}
+
+struct error *page_add_annotations(struct text *json, const struct request *request)
+{
+    text_add(json, "[");
+    for (size_t rank = 0; rank < FUNCTIONS && !request->own; rank++) {
+        CLEANUP(notes_free) struct notes notes = {request->monitor, {0}};
+        CLEANUP(kept_rows_free) struct kept_rows rows;
+        struct monitor monitor = {.notice = keep_note, .cancelled = pass_on_cancelled, .context = &notes};
+        struct request one = *request;
+        one.monitor = &monitor;
+        one.limit = 0;
+        one.function_rank = rank;
+        one.abridges = true;
+        one.reads_no_source = !request->source;
+        kept_rows_init(&rows);
+        struct error *error = report_run(find_report("annotate"), &one, &rows.sink);
+        if (error && (error->kind == ERROR_INAPPLICABLE || error->kind == ERROR_USAGE)) {
+            error_free(error);
+            break;
+        }
+        TRY(error);
+        text_add(json, rank ? ",\n" : "");
+        add_function(json, &rows, &notes);
+    }
+    text_add(json, "]");
+    return NULL;
+}

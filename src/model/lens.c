@@ -1,0 +1,126 @@
+#include "model/lens.h"
+
+#include "base/parse.h"
+
+struct ownership {
+    uint32_t file, binary, is_own;
+};
+
+struct building {
+    struct lens *lens;
+    struct lens_options options;
+    struct tables *tables;
+    struct interner known; /* of struct ownership */
+};
+
+bool is_toolchain_file(const char *file)
+{
+    static const char *const starts[] = {"/rustc/", "/rust/deps/", "/usr/include/", "/usr/lib/"};
+    static const char *const parts[] = {"/include/c++/", "/libstdc++-v3/", "/.cargo/registry/",
+                                        "/lib/rustlib/", "/lib/gcc/",      "/go/pkg/mod/"};
+    bool is = false;
+    for (size_t i = 0; file && i < LENGTH(starts); i++)
+        is |= starts_with(file, starts[i]);
+    for (size_t i = 0; file && i < LENGTH(parts); i++)
+        is |= strstr(file, parts[i]) != NULL;
+    return is;
+}
+
+static bool matches_ending(struct span pattern, const char *path)
+{
+    bool matches = path && matches_pattern(pattern, path);
+    for (const char *slash = path; path && !matches && (slash = strchr(slash, '/'));)
+        matches = matches_pattern(pattern, ++slash);
+    return matches;
+}
+
+/* Rust's library lies in folders called src too, so a toolchain's file counts only if it is named from the
+ * root. */
+static bool matches_any(const char *patterns, const char *file, const char *binary)
+{
+    struct span rest = span_of(patterns);
+    for (struct span pattern; span_split(&rest, ',', &pattern);) {
+        pattern = span_trim(pattern);
+        while (span_starts_with(pattern, "./"))
+            pattern = (struct span){pattern.text + 2, pattern.length - 2};
+        AUTO_FREE char *whole =
+            xformat("%.*s%s", (int)pattern.length, pattern.text, span_ends_with(pattern, "/") ? "*" : "");
+        if (is_toolchain_file(file)
+                ? *whole == '/' && matches_pattern(span_of(whole), file)
+                : matches_ending(span_of(whole), file) || matches_ending(span_of(whole), binary))
+            return true;
+    }
+    return false;
+}
+
+static bool is_own(struct building *b, uint32_t code, uint32_t file)
+{
+    struct ownership key = {file, b->tables->code.items[code].binary, 0};
+    bool is_new;
+    uint32_t id = interner_put(&b->known, &key, offsetof(struct ownership, is_own), sizeof key, &is_new);
+    struct ownership *known = interned(&b->known, struct ownership, id);
+    if (is_new)
+        known->is_own = !b->options.own || matches_any(b->options.own, name_at(b->tables, file),
+                                                       binary_of_code(b->tables, code)->dso);
+    return known->is_own;
+}
+
+static uint32_t add_code(struct tables *tables, uint32_t code, struct inline_row frame)
+{
+    struct code_row row = tables->code.items[code];
+    struct source_row source = tables->sources.items[code];
+    source.symbol = frame.symbol;
+    source.file = source.outer_file = frame.file;
+    source.line = source.outer_line = frame.line;
+    vec_push(&tables->code, row);
+    vec_push(&tables->sources, source);
+    return (uint32_t)tables->code.count - 1;
+}
+
+/* Unless all are shown, only the innermost inlined function of the user's is. */
+static struct code_frames frames_of(struct building *b, uint32_t code)
+{
+    struct tables *tables = b->tables;
+    struct code_frames frames = {(uint32_t)b->lens->frames.count, 0, UINT32_MAX};
+    struct source_row source = tables->sources.items[code];
+    size_t first;
+    size_t inlined = inlines_of_code(tables, code, &first);
+    for (size_t i = 0; i <= inlined; i++) {
+        struct inline_row frame = i < inlined ? tables->inlines.items[first + i]
+                                              : (struct inline_row){.symbol = source.symbol,
+                                                                    .file = source.outer_file,
+                                                                    .line = source.outer_line};
+        bool is_first_own = frames.first_own == UINT32_MAX && is_own(b, code, frame.file);
+        if (i < inlined && !is_first_own && !b->options.shows_inlines)
+            continue;
+        frames.first_own = is_first_own ? frames.count : frames.first_own;
+        frames.count++;
+        uint32_t shown = inlined ? add_code(tables, code, frame) : code;
+        vec_push(&b->lens->frames, shown);
+    }
+    b->lens->has_own |= code && frames.first_own < frames.count;
+    frames.first_own = MIN(frames.first_own, frames.count);
+    return frames;
+}
+
+void lens_build(struct lens *lens, struct lens_options options, struct tables *tables)
+{
+    struct building b = {lens, options, tables, {0}};
+    size_t stored = tables->code.count;
+    struct source_row unknown = tables->sources.items[0];
+    while (tables->sources.count < stored)
+        vec_push(&tables->sources, unknown);
+    tables->sources.count = stored;
+    for (uint32_t code = 0; code < stored; code++) {
+        struct code_frames frames = frames_of(&b, code);
+        vec_push(&lens->of_code, frames);
+    }
+    interner_free(&b.known);
+}
+
+void lens_free(struct lens *lens)
+{
+    vec_free(&lens->of_code);
+    vec_free(&lens->frames);
+    lens->has_own = false;
+}

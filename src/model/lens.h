@@ -1,0 +1,41 @@
+/*
+ * Changes which frames reports see, for --own and `top --inline`.
+ *
+ * A piece of code may stand for several frames: the functions inlined there, and the one that holds them. A
+ * lens gives each frame that it shows a row of its own in the tables of code, so that keys, filters and call
+ * trees take it for code like any other. A sample is charged to the first frame of its stack that is the
+ * user's own.
+ */
+#pragma once
+
+#include "model/tables.h"
+
+struct lens_options {
+    const char *own; /* patterns of files or binaries, with commas between them; NULL: all code is */
+    bool shows_inlines;
+};
+
+static inline bool lens_is_used(struct lens_options options)
+{
+    return options.own || options.shows_inlines;
+}
+
+/* Frames are ids of code, innermost first. */
+struct code_frames {
+    uint32_t first, count; /* in `frames` */
+    uint32_t first_own;    /* among them; `count` if none is */
+};
+
+/* For one recording. All zeros shows the frames as they are. */
+struct lens {
+    VEC(struct code_frames) of_code; /* of the stored code */
+    struct id_map frames;
+    bool has_own;
+};
+
+/* The tables have CODE_TABLES and the inlines loaded, and get more rows. */
+void lens_build(struct lens *lens, struct lens_options options, struct tables *tables);
+void lens_free(struct lens *lens);
+
+/* Whether a source file came with a compiler, a system or a package manager. */
+bool is_toolchain_file(const char *file);

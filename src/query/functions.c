@@ -1,0 +1,158 @@
+#include "query/functions.h"
+
+#include "query/tally.h"
+#include "symbols/identity.h"
+
+struct function_start {
+    struct start {
+        uint64_t binary, offset;
+    } key;
+    uint32_t id; /* in an index, of the function; while ranking, one more than its place */
+};
+
+struct error *function_index_build(struct function_index *index, struct dataset *dataset)
+{
+    TRY(dataset_load(dataset, FUNCTION_TABLES));
+    index->tables = &dataset->tables;
+    interner_free(&index->by_start);
+    vec_each (function, &dataset->tables.functions)
+        if (function->binary)
+            intern_item(&index->by_start, struct function_start,
+                        (&(struct start){function->binary, function->offset}), NULL)
+                ->id = (uint32_t)(function - dataset->tables.functions.items);
+    return NULL;
+}
+
+/* Code without a name stands alone. */
+static struct start start_of(const struct tables *tables, uint64_t code)
+{
+    const struct code_row *row = vec_at(&tables->code, code);
+    return (struct start){row->binary,
+                          row->offset - known_or(vec_at(&tables->sources, code)->symbol_offset, 0)};
+}
+
+uint32_t function_of_code(const struct function_index *index, uint64_t code)
+{
+    struct start start = start_of(index->tables, code);
+    uint32_t found = intern_find(&index->by_start, struct function_start, &start);
+    return found ? interned(&index->by_start, struct function_start, found)->id : 0;
+}
+
+void function_index_free(struct function_index *index)
+{
+    interner_free(&index->by_start);
+}
+
+struct weighing {
+    enum weight weight;
+    size_t code_count;
+    struct tally by_code;
+};
+
+static void add_weights(void *context, void *const *states, const struct batch *batch)
+{
+    enum weight weight = ((const struct weighing *)context)->weight;
+    batch_each (row, batch)
+        *(sum_t *)*states++ += weight_of(weight, batch, row);
+}
+
+static void merge_weights(const void *context, void *into, const void *from)
+{
+    (void)context;
+    *(sum_t *)into += *(const sum_t *)from;
+}
+
+static void add_batch(void *context, const struct batch *batch, struct workspace *workspace)
+{
+    struct weighing *weighing = context;
+    uint64_t *keys = workspace_vectors(workspace, 1);
+    const uint64_t *code = batch->fields[FIELD(code)];
+    batch_each (row, batch)
+        keys[row] = code[row] < weighing->code_count ? code[row] : 0;
+    tally_add(&weighing->by_code, workspace->worker, keys, batch, add_weights, weighing);
+}
+
+static void weighing_free(struct weighing *weighing)
+{
+    tally_free(&weighing->by_code);
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const struct weighed_function *a = left;
+    const struct weighed_function *b = right;
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->code, b->code);
+}
+
+static struct error *find_named(const struct selection *selection, const char *name, struct id_set *code)
+{
+    struct condition by_name = {.key = find_key(span_of("symbol"), VIEW_SAMPLES), .values = name};
+    struct dataset *dataset = selection->recordings.items->dataset;
+    TRY(find_passing_ids(&selection->conditions, dataset, FIELD(code), code));
+    return find_passing_ids(&(struct conditions){.on_keys = {&by_name, 1, 1}}, dataset, FIELD(code), code);
+}
+
+struct error *rank_functions(const struct selection *selection, const char *name,
+                             struct weighed_functions *functions)
+{
+    CLEANUP(function_index_free) struct function_index index = {0};
+    CLEANUP(interner_free) struct interner places = {0};
+    AUTO_VEC struct id_set named = {0};
+    TRY(function_index_build(&index, selection->recordings.items->dataset));
+    TRY(name ? find_named(selection, name, &named) : NULL);
+    CLEANUP(weighing_free)
+    struct weighing weighing = {
+        selection->weight, index.tables->code.count, {1, sizeof(sum_t), .merge = merge_weights}};
+    tally_expect(&weighing.by_code, weighing.code_count, 1);
+    TRY(scan_for((struct consumer){selection, NEEDS(code) | weight_fields(selection->weight),
+                                   required_for_weight(selection->weight), .add = add_batch,
+                                   .context = &weighing}));
+    tally_finish(&weighing.by_code);
+    for (uint64_t code = 1; code < weighing.code_count; code++) {
+        const sum_t *weight = tally_find(&weighing.by_code, &code);
+        if (name ? !id_set_has(&named, code) : !weight)
+            continue;
+        struct start start = start_of(index.tables, code);
+        struct function_start *known = intern_item(&places, struct function_start, &start, NULL);
+        if (!known->id) {
+            vec_push(functions, (struct weighed_function){function_of_code(&index, code), (uint32_t)code, 0});
+            known->id = (uint32_t)functions->count;
+        }
+        functions->items[known->id - 1].weight += weight ? *weight : 0;
+    }
+    vec_sort(functions, heaviest_first);
+    return NULL;
+}
+
+struct error *explain_missing_code(const struct selection *selection, uint32_t code)
+{
+    const struct tables *tables = &selection->recordings.items->dataset->tables;
+    const struct binary_row *binary = binary_of_code(tables, code);
+    AUTO_TEXT scratch = {0};
+    const char *name = word_text(tables->texts, code_label(tables, code), &scratch);
+    AUTO_FREE char *symbolize = suggested_command(selection->request, "symbolize", 0);
+    if (binary->kind == BINARY_JIT || binary->kind == BINARY_KSYMBOL || binary->kind == BINARY_MODULE)
+        return error_new(ERROR_INAPPLICABLE,
+                         "%s is generated code or in a kernel module, whose instructions are not stored",
+                         name);
+    if (!vec_at(&tables->sources, code)->symbol)
+        return error_new(ERROR_INAPPLICABLE,
+                         "%s lies in no known function. Supply the binary's symbols with `%s --binaries DIR`",
+                         name, symbolize);
+    if (vec_at(&tables->code, code)->is_return && binary->has_code == 1)
+        return error_new(
+            ERROR_INAPPLICABLE,
+            "%s only called what was sampled, so its code is not stored. See `perfdb stacks --callees`",
+            name);
+    if (binary->has_code == 1)
+        return error_new(ERROR_INAPPLICABLE,
+                         "the code of %s is not stored, since it is too large or not in the binary's file",
+                         name);
+    if (same_text(binary->field_problem, "other_architecture"))
+        return error_new(ERROR_INAPPLICABLE,
+                         "the code of %s is not stored; perfdb reads x86 and AArch64 from the binary itself",
+                         name);
+    return error_new(ERROR_INAPPLICABLE,
+                     "the code of %s is not stored. Supply the binary itself with `%s %s`", name, symbolize,
+                     binary->kind == BINARY_KERNEL ? "--vmlinux FILE" : "--binaries DIR");
+}

@@ -1,0 +1,296 @@
+/* `annotate`: a function's source and instructions, with what was measured at each. */
+#include "query/annotation.h"
+#include "query/notes.h"
+#include "query/reports.h"
+#include "query/source_files.h"
+
+/* An abridged listing keeps so many instructions around each that has this share of the function. */
+enum { WHOLE_UP_TO = 200, CONTEXT = 6, HOT_PER_MILLE = 5 };
+
+struct annotate {
+    struct selection selection;
+    struct weighed_functions functions;
+    struct annotation annotation;
+    struct source_files sources;
+    struct result result;
+    struct text text, source;
+};
+
+static const struct column measure_columns[] = {{"share", STYLE_FRACTION, 0},
+                                                {"samples", STYLE_COUNT, 2},
+                                                {"cost", STYLE_AMOUNT, 9},
+                                                {"mean_latency", STYLE_DECIMAL, 3},
+                                                {"l1", STYLE_COUNT, 8},
+                                                {"lfb", STYLE_COUNT, 8},
+                                                {"l2", STYLE_COUNT, 8},
+                                                {"l3", STYLE_COUNT, 6},
+                                                {"ram", STYLE_COUNT, 4},
+                                                {"other_level", STYLE_COUNT, 9},
+                                                {"hitm", STYLE_COUNT, 5},
+                                                {"tag_to_ret", STYLE_DECIMAL, 3},
+                                                {"comp_to_ret", STYLE_DECIMAL, 9},
+                                                {"dc_miss_rate", STYLE_FRACTION, 4},
+                                                {"dc_miss_latency", STYLE_DECIMAL, 7},
+                                                {"l1_tlb_miss_rate", STYLE_FRACTION, 7},
+                                                {"op_mispredict_rate", STYLE_FRACTION, 6},
+                                                {"fetch_latency", STYLE_DECIMAL, 3},
+                                                {"ic_miss_rate", STYLE_FRACTION, 4},
+                                                {"runs", STYLE_COUNT, 3},
+                                                {"taken", STYLE_COUNT, 4},
+                                                {"mispredicted_count", STYLE_COUNT, 5},
+                                                {"mean_cycles", STYLE_DECIMAL, 4}};
+
+/* A table leaves zeros out, so that the eye finds the rest. */
+static void add_measure(struct result *result, struct value value)
+{
+    bool is_blank = result->request->for_people && (value.type == VALUE_NULL || real_of(value) == 0);
+    result_add(result, is_blank ? text_value("") : value);
+}
+
+static void add_measures(const struct annotation *annotation, const struct annotated *in,
+                         struct result *result)
+{
+    const struct sample_sums *sums = &in->sampled;
+    add_measure(result, annotation->whole.weight ? ratio_value(sums->weight, annotation->whole.weight)
+                                                 : null_value());
+    add_measure(result, count_value(sums->samples));
+    add_measure(result, count_if(sums->timed, sums->cost));
+    add_measure(result, ratio_value(sums->latency, sums->timed));
+    for (size_t i = 0; i < LEVEL_GROUPS; i++)
+        add_measure(result, count_if(annotation->has_levels, sums->levels[i]));
+    add_measure(result, count_if(annotation->tells_transfers, sums->hitm));
+    for (size_t i = 0; i < MEASURES; i++)
+        add_measure(result, ratio_value(sums->sums[i], sums->counts[i]));
+    add_measure(result, count_if(annotation->has_runs, (uint64_t)in->runs));
+    add_measure(result, count_if(annotation->has_branches, in->taken.count));
+    add_measure(result, count_if(in->predictions, in->mispredicted));
+    add_measure(result, ratio_value(in->taken.cycles, in->taken.timed_count));
+}
+
+/* From the outermost, as in "lookup > std::map::find". */
+static void spell_inlined(const struct annotation *annotation, uint32_t site, struct text *text)
+{
+    AUTO_VEC struct id_map sites = {0};
+    for (; site; site = annotation->code.sites.items[site - 1].outer)
+        vec_push(&sites, annotation->code.sites.items[site - 1].symbol);
+    while (sites.count)
+        text_add_item(text, " > ", name_at(annotation->tables, sites.items[--sites.count]) ?: "?");
+}
+
+/* NULL if it is not at hand. */
+static const char *source_of(struct annotate *a, struct line_run line)
+{
+    const char *file = name_at(a->annotation.tables, line.file);
+    a->source.count = 0;
+    bool is_read = file && line.line && !a->result.request->reads_no_source &&
+                   read_source_line(&a->sources, file, line.line, &a->source);
+    return is_read ? text_string(&a->source) : NULL;
+}
+
+static void write_flat(struct annotate *a, const struct annotated *in)
+{
+    const struct annotation *annotation = &a->annotation;
+    struct result *result = &a->result;
+    a->text.count = 0;
+    spell_inlined(annotation, in->line.site, &a->text);
+    struct value values[] = {integer_value((int64_t)(annotation->function.address + in->offset)),
+                             text_value(in->text),
+                             text_value(name_at(annotation->tables, in->line.file)),
+                             count_if(in->line.line, in->line.line),
+                             text_value(source_of(a, in->line)),
+                             text_value(in->line.site ? text_string(&a->text) : NULL),
+                             integer_value(in->is_jump_target),
+                             in->target == UNKNOWN ? null_value() : integer_value((int64_t)in->target)};
+    result_add_values(result, values, LENGTH(values));
+    result_add_word(result, COLUMN_TEXT, in->member);
+    add_measures(annotation, in, result);
+    result_add(result, text_value(name_at(annotation->tables, annotation->function.symbol)));
+    result_add(result, text_value(vec_at(&annotation->tables->binaries, annotation->function.binary)->dso));
+    result_send(result);
+}
+
+/* In a table, a line of text between the instructions. */
+static void write_remark(struct annotate *a)
+{
+    for (size_t i = 0; i < LENGTH(measure_columns) + 2; i++)
+        result_add(&a->result, text_value(""));
+    result_add(&a->result, text_value(text_string(&a->text)));
+    result_send(&a->result);
+    a->text.count = 0;
+}
+
+static void write_remarks(struct annotate *a, struct line_run line, struct line_run before)
+{
+    const struct tables *tables = a->annotation.tables;
+    const struct function_code *code = &a->annotation.code;
+    a->text.count = 0;
+    if (line.site != before.site) {
+        text_format(&a->text, line.site ? "[inlined %s]" : "[%s]",
+                    name_at(tables, line.site ? code->sites.items[line.site - 1].symbol
+                                              : a->annotation.function.symbol)
+                        ?: "?");
+        write_remark(a);
+    }
+    if (line.line && name_at(tables, line.file) && (line.line != before.line || line.file != before.file)) {
+        const char *source = source_of(a, line) ?: "";
+        text_format(&a->text, "%s:%u  %s", base_name(name_at(tables, line.file)), line.line,
+                    source + strspn(source, " "));
+        write_remark(a);
+    }
+}
+
+static void write_for_people(struct annotate *a, const struct annotated *in)
+{
+    struct result *result = &a->result;
+    write_remarks(a, in->line, in == a->annotation.instructions.items ? (struct line_run){0} : in[-1].line);
+    add_measures(&a->annotation, in, result);
+    if (in->member == UNKNOWN)
+        result_add(result, text_value(""));
+    else
+        result_add_word(result, COLUMN_TEXT, in->member);
+    result_add(result, integer_value((int64_t)(a->annotation.function.address + in->offset)));
+    text_format(&a->text, "%s %s", in->is_jump_target ? "  >" : "   ", in->text);
+    result_add(result, text_value(text_string(&a->text)));
+    result_send(result);
+}
+
+static void add_columns(struct result *result)
+{
+    static const struct column flat[] = {
+        {"dso_addr", STYLE_ADDRESS, 0}, {"instruction", STYLE_PLAIN, 0},   {"file", STYLE_PATH, 0},
+        {"line", STYLE_PLAIN, 0},       {"source", STYLE_PLAIN, 0},        {"inlined", STYLE_PLAIN, 0},
+        {"jump_target", STYLE_FLAG, 0}, {"target_addr", STYLE_ADDRESS, 0}, {"data_member", STYLE_PLAIN, 1}};
+    static const struct column of_function[] = {{"symbol", STYLE_PLAIN, 0}, {"dso", STYLE_PATH, 0}};
+    bool for_people = result->request->for_people;
+    result_add_columns(result, flat, for_people ? 0 : LENGTH(flat));
+    result_add_columns(result, measure_columns, LENGTH(measure_columns));
+    result_add_columns(result, for_people ? &flat[LENGTH(flat) - 1] : of_function,
+                       for_people ? 1 : LENGTH(of_function));
+    result_add_columns(result, flat, for_people ? 2 : 0);
+}
+
+static bool is_near_heat(const struct annotation *annotation, size_t index)
+{
+    size_t count = annotation->instructions.count;
+    for (size_t i = index - MIN(index, CONTEXT); i < MIN(count, index + CONTEXT + 1); i++)
+        if (annotation->instructions.items[i].sampled.samples &&
+            1000 * (double)annotation->instructions.items[i].sampled.weight >=
+                HOT_PER_MILLE * (double)annotation->whole.weight)
+            return true;
+    return count <= WHOLE_UP_TO;
+}
+
+static void add_notes(const struct annotate *a, const struct request *request)
+{
+    const struct annotation *annotation = &a->annotation;
+    const struct monitor *monitor = request->monitor;
+    if (annotation->inexact)
+        monitor_notice(monitor,
+                       "%s of %s an inexact IP, which often lies a little after the instruction to blame.",
+                       with_commas((int64_t)annotation->inexact).text,
+                       inflected((int64_t)annotation->whole.samples, "# {sample has|samples have}").text);
+    if (annotation->astray)
+        monitor_warning(
+            monitor, "%s within an instruction, so the code that ran was not this. It may have been patched.",
+            inflected((int64_t)annotation->astray, "# {sample lies|samples lie}").text);
+    if (!annotation->code.runs.count)
+        monitor_notice(monitor, "There is no source, since no lines are stored for this function. Build with "
+                                "-g, and import without --no-source.");
+    note_source_problems(&a->sources);
+    if (request->operand_count && a->functions.count > 1)
+        monitor_notice(monitor,
+                       "%zu functions match; this is the costliest. Pick another with --dso, or with "
+                       "--filter file=NAME.",
+                       a->functions.count);
+}
+
+/* Without a name, code that cannot be shown is passed over, and the user is told. */
+static struct error *choose_function(struct annotate *a, const struct request *request, uint32_t *id)
+{
+    const char *name = request->operand_count ? request->operands[0] : NULL;
+    TRY(rank_functions(&a->selection, name, &a->functions));
+    AUTO_FREE char *top = suggested_command(request, "top", WITH_FILTERS);
+    if (!a->functions.count)
+        return name ? failure("the recording has no function '%s'. `%s` lists them", name, top)
+                    : inapplicable("no sample matches");
+    size_t skipped = 0;
+    vec_each (function, &a->functions) {
+        if (!function->id || skipped++ < request->function_rank)
+            continue;
+        if (!a->functions.items->id && !request->function_rank)
+            monitor_notice(request->monitor,
+                           "Costlier code is passed over, since it is not stored; see `%s`.", top);
+        *id = function->id;
+        return NULL;
+    }
+    return skipped ? inapplicable("there are no more functions")
+                   : explain_missing_code(&a->selection, a->functions.items->code);
+}
+
+static struct error *plan(void *state, const struct request *request, struct scan *scan)
+{
+    (void)scan;
+    struct annotate *a = state;
+    uint32_t function = 0;
+    TRY(check_source_folder(request));
+    TRY(select_samples(request, SUBJECT_CODE, &a->selection));
+    if (a->selection.recordings.count > 1)
+        return usage_error("`annotate` shows one recording, since builds differ. Pick one with -r");
+    TRY(choose_function(a, request, &function));
+    a->sources =
+        (struct source_files){request, a->selection.recordings.items->row->recorded_at, .files = {0}};
+    return annotate_function(&a->annotation, &a->selection, function);
+}
+
+static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+{
+    struct annotate *a = state;
+    const struct annotation *annotation = &a->annotation;
+    selection_describe(&a->selection);
+    describe_weight(&a->selection);
+    a->result = result_for(request, sink);
+    add_columns(&a->result);
+    AUTO_FREE char *title =
+        xformat("%s in %s", name_at(annotation->tables, annotation->function.symbol) ?: "?",
+                vec_at(&annotation->tables->binaries, annotation->function.binary)->short_name ?: "?");
+    result_begin(&a->result, request->for_people ? title : NULL);
+    size_t count = annotation->instructions.count;
+    for (size_t i = 0; i < (request->limit ? MIN(request->limit, count) : count) && !a->result.error; i++)
+        if (!request->abridges || is_near_heat(annotation, i))
+            (request->for_people ? write_for_people : write_flat)(a, &annotation->instructions.items[i]);
+    TRY(result_end(&a->result, 0));
+    if (request->limit && request->limit < count)
+        monitor_notice(request->monitor, "%zu of %s instructions; --limit 0 shows all.", request->limit,
+                       with_commas((int64_t)count).text);
+    add_notes(a, request);
+    return NULL;
+}
+
+static void release(void *state)
+{
+    struct annotate *a = state;
+    annotation_free(&a->annotation);
+    source_files_free(&a->sources);
+    vec_free(&a->functions);
+    vec_free(&a->text);
+    vec_free(&a->source);
+    selection_free(&a->selection);
+}
+
+const struct report annotate_report = {
+    {"annotate", "[SYMBOL]", "A function's source and instructions, with what each cost",
+     "weight source rows recording filters",
+     "Without SYMBOL it shows the costliest function. The code is stored at import; the source is read now. "
+     "`share` is of the function's weight, "
+     "and > marks where a jump goes. Beside an instruction stands what the event measured: latency, memory "
+     "levels and the field; IBS's stalls "
+     "and misses; and from branch stacks how often it ran, was taken and was mispredicted.\n\n"
+     "Examples:\n"
+     "  perfdb annotate\n"
+     "  perfdb annotate lookup --weight cost --source ~/src/server\n"},
+    1,
+    0,
+    sizeof(struct annotate),
+    plan,
+    finish,
+    release};

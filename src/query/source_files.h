@@ -1,0 +1,21 @@
+/* Reads source text when a report runs. None is ever stored. */
+#pragma once
+
+#include "query/request.h"
+
+/* The caller sets the first two, and the rest starts as zeros. */
+struct source_files {
+    const struct request *request;
+    uint64_t recorded_at;
+    struct interner files;
+    struct text missing, changed; /* names, for the notes */
+};
+
+/* Refuses a --source that is no folder. */
+MUST_USE struct error *check_source_folder(const struct request *request);
+/* Adds a line as valid text, with its tabs as spaces. Fails if the file or the line is not there. `path` is
+ * pooled. */
+bool read_source_line(struct source_files *sources, const char *path, uint32_t line, struct text *text);
+/* Says which files were not found, or may have changed, and what to do. */
+void note_source_problems(const struct source_files *sources);
+void source_files_free(struct source_files *sources);
