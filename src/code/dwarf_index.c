@@ -142,8 +142,7 @@ static uint32_t add_scope(struct dwarf_index *index, Dwarf_Die *die, uint32_t ou
 static void read_children(const struct unit_walk *walk, Dwarf_Die *parent, uint32_t scope, int depth)
 {
     Dwarf_Die child;
-    dwarf_each(child, parent)
-    {
+    dwarf_each (child, parent) {
         int tag = dwarf_tag(&child);
         bool is_scope = is_class_tag(tag) || tag == DW_TAG_namespace || tag == DW_TAG_module;
         bool is_code = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
@@ -162,7 +161,8 @@ static void read_children(const struct unit_walk *walk, Dwarf_Die *parent, uint3
 /* The result lasts until another unit is read. */
 static const struct indexed_unit *read_unit(struct dwarf_index *index, Dwarf_CU *unit, enum reading reading)
 {
-    struct indexed_unit *indexed = intern_item(&index->units, struct indexed_unit, &unit, NULL);
+    struct indexed_unit *indexed =
+        intern_item(&index->units, struct indexed_unit, &(const void *){unit}, NULL);
     Dwarf_Die root;
     if (indexed->is_read[reading] || !dwarf_cu_die(unit, &root, NULL, NULL, NULL, NULL, NULL, NULL))
         return indexed;

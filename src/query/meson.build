@@ -7,6 +7,7 @@ sources += files(
   'call_tree_walk.c',
   'comparability.c',
   'conditions.c',
+  'contended_lines.c',
   'contention.c',
   'descriptions.c',
   'event_choice.c',
@@ -20,6 +21,7 @@ sources += files(
   'keys.c',
   'layout_advice.c',
   'line_choice.c',
+  'line_details.c',
   'loops.c',
   'mapping_batches.c',
   'notes.c',
@@ -49,6 +51,7 @@ sources += files(
   'tally.c',
   'timeline.c',
   'type_choice.c',
+  'type_sums.c',
   'verdict.c',
   'view_batches.c',
 )
