@@ -5,6 +5,7 @@ subdir('support')
 suites = {}
 test_programs = [perfdb, track_library]
 
+subdir('annotate')
 subdir('base')
 subdir('cli')
 subdir('code')

@@ -39,6 +39,18 @@ size_t instruction_length(unsigned machine, struct span bytes)
                : 1;
 }
 
+/* Zydis adds the size of a memory operand where assemblers take none, as in "vmovssl". */
+static void drop_vector_suffix(const ZydisDecodedInstruction *decoded, char *line)
+{
+    const char *mnemonic = ZydisMnemonicGetString(decoded->mnemonic);
+    char *found = strstr(line, mnemonic);
+    if (!found || !strstr(line, "mm") || strstr(mnemonic, "cvt"))
+        return;
+    char *suffix = found + strlen(mnemonic);
+    const char *rest = suffix + strcspn(suffix, " ");
+    memmove(suffix, rest, strlen(rest) + 1);
+}
+
 static void format_x86(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operands,
                        uint64_t address, struct text *text)
 {
@@ -52,8 +64,13 @@ static void format_x86(const ZydisDecodedInstruction *decoded, const ZydisDecode
     ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_FORCE_RELATIVE_RIPREL, ZYAN_TRUE);
     for (size_t i = 0; i < LENGTH(unpadded); i++)
         ZydisFormatterSetProperty(&formatter, unpadded[i], (ZyanUPointer)ZYDIS_PADDING_DISABLED);
-    ZydisFormatterFormatInstruction(&formatter, decoded, operands, decoded->operand_count_visible, line,
+    /* A long nop has a register that means nothing. */
+    ZydisDecodedInstruction shown = *decoded;
+    if (shown.mnemonic == ZYDIS_MNEMONIC_NOP)
+        shown.operand_count_visible = MIN(shown.operand_count_visible, 1);
+    ZydisFormatterFormatInstruction(&formatter, &shown, operands, shown.operand_count_visible, line,
                                     sizeof line, address, NULL);
+    drop_vector_suffix(decoded, line);
     text_add(text, line);
 }
 
@@ -77,6 +94,7 @@ static struct disassembled disassemble_x86(unsigned machine, struct span bytes, 
     }
     struct disassembled result = {wait + decoded.length, transfers[decoded.meta.category],
                                   .has_target = false};
+    result.always_leaves = result.transfer == TRANSFER_RETURN || decoded.mnemonic == ZYDIS_MNEMONIC_JMP;
     result.has_target = result.transfer && decoded.operand_count_visible &&
                         operands->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operands->imm.is_relative;
     result.target = result.has_target ? address + result.length + operands->imm.value.u : 0;
@@ -98,6 +116,8 @@ static struct disassembled describe_arm(const cs_insn *decoded)
         result.transfer = TRANSFER_RETURN;
     else if (memchr(decoded->detail->groups, ARM64_GRP_JUMP, decoded->detail->groups_count))
         result.transfer = TRANSFER_JUMP;
+    result.always_leaves = result.transfer == TRANSFER_RETURN || decoded->id == ARM64_INS_BR ||
+                           strcmp(decoded->mnemonic, "b") == 0;
     result.has_target = result.transfer && last && last->type == ARM64_OP_IMM;
     result.target = result.has_target ? (uint64_t)last->imm : 0;
     return result;

@@ -10,7 +10,8 @@ struct disassembled {
     size_t length; /* not 0 */
     enum transfer transfer;
     bool has_target;
-    uint64_t target; /* of a direct jump or call */
+    bool always_leaves; /* a return, or a jump without a condition */
+    uint64_t target;    /* of a direct jump or call */
 };
 
 /* The caller sets `machine`, an ELF file's e_machine, and the rest starts as zeros. */

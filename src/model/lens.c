@@ -53,15 +53,38 @@ static bool matches_any(const char *patterns, const char *file, const char *bina
     return false;
 }
 
+/* "src/../lib/list.h" is not in src. */
+static const char *without_detours(const char *path, struct text *plain)
+{
+    if (!path || !strstr(path, "./"))
+        return path;
+    struct span rest = span_of(path);
+    size_t removable = 0;
+    for (struct span part; span_split(&rest, '/', &part);) {
+        bool is_up = part.length == 2 && span_starts_with(part, "..");
+        if (is_up && removable) {
+            removable--;
+            for (plain->count--; plain->count && plain->items[plain->count - 1] != '/';)
+                plain->count--;
+        } else if (part.length ? part.length > 1 || *part.text != '.' : !plain->count) {
+            removable += part.length && !is_up;
+            text_format(plain, "%.*s%s", (int)part.length, part.text, rest.text ? "/" : "");
+        }
+    }
+    return text_string(plain);
+}
+
 static bool is_own(struct building *b, uint32_t code, uint32_t file)
 {
     struct ownership key = {file, b->tables->code.items[code].binary, 0};
     bool is_new;
     uint32_t id = interner_put(&b->known, &key, offsetof(struct ownership, is_own), sizeof key, &is_new);
     struct ownership *known = interned(&b->known, struct ownership, id);
+    AUTO_TEXT plain = {0};
     if (is_new)
-        known->is_own = !b->options.own || matches_any(b->options.own, name_at(b->tables, file),
-                                                       binary_of_code(b->tables, code)->dso);
+        known->is_own =
+            !b->options.own || matches_any(b->options.own, without_detours(name_at(b->tables, file), &plain),
+                                           binary_of_code(b->tables, code)->dso);
     return known->is_own;
 }
 

@@ -44,6 +44,7 @@ static void list_instructions(struct annotation *annotation)
     const struct function_code *code = &annotation->code;
     AUTO_TEXT text = {0};
     size_t runs = 0;
+    uint32_t exits = 0;
     find_starts(annotation, &starts);
     for (size_t at = 0; at < code->bytes.count; text.count = 0) {
         struct disassembled next =
@@ -57,9 +58,11 @@ static void list_instructions(struct annotation *annotation)
         vec_push(&annotation->instructions,
                  (struct annotated){(uint32_t)at, arena_text(&annotation->texts, span_of(text_string(&text))),
                                     known_if(next.has_target, next.target), next.transfer == TRANSFER_JUMP,
+                                    .exits_before = exits,
                                     .line = runs ? code->runs.items[runs - 1] : (struct line_run){0},
                                     .member = UNKNOWN});
         at += next.length;
+        exits += next.always_leaves && next.target != annotation->function.address + at;
     }
 }
 

@@ -32,6 +32,7 @@ struct annotated {
     const char *text; /* the instruction */
     uint64_t target;  /* or UNKNOWN */
     bool is_jump, is_jump_target;
+    uint32_t exits_before; /* earlier instructions that always jump or return */
     struct line_run line;
     struct sample_sums sampled;
     uint64_t member, member_samples; /* the word of the field that most samples touched */
@@ -48,6 +49,7 @@ struct annotation {
     VEC(struct annotated) instructions;
     struct sample_sums whole;
     uint64_t inexact, astray; /* samples: with an inexact IP; and in the middle of an instruction */
+    uint64_t impossible_runs;
     bool has_levels, tells_transfers, has_branches, has_runs;
 
     const struct tables *tables;

@@ -179,6 +179,18 @@ static void add_edge(void *context, const struct edge *edge, struct branch_count
     from->mispredicted += edge->is_mispredicted ? counts.count : 0;
 }
 
+/*
+ * Hardware loses an entry now and then, and the range then passes a jump or a return. The kernel patches its
+ * jumps away, so there that proves nothing. `last` is NULL past the function's end.
+ */
+static bool can_run_through(const struct annotation *annotation, uint64_t start,
+                            const struct annotated *first, const struct annotated *last)
+{
+    if (vec_at(&annotation->tables->binaries, annotation->function.binary)->kind == BINARY_KERNEL)
+        return true;
+    return start >= annotation->function.offset && last && first->exits_before == last->exits_before;
+}
+
 /* At first `runs` is how much more often an instruction ran than the one before it. */
 static void add_range(void *context, struct range range, struct branch_counts counts)
 {
@@ -189,9 +201,14 @@ static void add_range(void *context, struct range range, struct branch_counts co
         return;
     struct annotated *first = annotated_at(annotation, MAX(start, annotation->function.offset));
     struct annotated *last = annotated_at(annotation, end);
-    if (first)
-        first->runs += (int64_t)counts.count;
-    if (first && last && last != vec_last(&annotation->instructions))
+    if (!first)
+        return;
+    if (!can_run_through(annotation, start, first, last)) {
+        annotation->impossible_runs += counts.count;
+        return;
+    }
+    first->runs += (int64_t)counts.count;
+    if (last && last != vec_last(&annotation->instructions))
         last[1].runs -= (int64_t)counts.count;
 }
 

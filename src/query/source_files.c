@@ -12,6 +12,7 @@ struct source_file {
     const char *path;
     struct text content;
     VEC(struct span) lines;
+    bool is_found;
     bool is_short; /* it lacks a line that the code has */
 };
 
@@ -77,11 +78,12 @@ bool read_source_line(struct source_files *sources, const char *path, uint32_t l
 {
     bool is_new;
     struct source_file *file = intern_item(&sources->files, struct source_file, &path, &is_new);
-    if (is_new && find_file(sources, file))
+    file->is_found |= is_new && find_file(sources, file);
+    if (is_new && file->is_found)
         split_lines(file);
     else if (is_new)
         add_name(&sources->missing, path);
-    if (file->lines.count && line > file->lines.count && !file->is_short &&
+    if (file->is_found && line > file->lines.count && !file->is_short &&
         !strstr(text_string(&sources->changed), base_name(path)))
         add_name(&sources->changed, path);
     file->is_short |= line > file->lines.count;

@@ -193,6 +193,10 @@ static void add_notes(const struct annotate *a, const struct request *request)
         monitor_warning(
             monitor, "%s within an instruction, so the code that ran was not this. It may have been patched.",
             inflected((int64_t)annotation->astray, "# {sample lies|samples lie}").text);
+    if (annotation->has_runs && annotation->impossible_runs)
+        monitor_notice(
+            monitor, "`runs` leaves out %s a jump, a return or an end of the function.",
+            inflected((int64_t)annotation->impossible_runs, "# {range that passes|ranges that pass}").text);
     if (!annotation->code.runs.count)
         monitor_notice(monitor, "There is no source, since no lines are stored for this function. Build with "
                                 "-g, and import without --no-source.");

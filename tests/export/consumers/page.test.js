@@ -40,14 +40,21 @@ const readTable = (page, id) => page.$eval(`#${id} table`, table => {
 test('sections without data are left out', async () => {
     for (const [database, filters, expected] of [
         ['pebs', [], 'overview memory flame sharing code variables threads quality'],
-        ['example-ibs', [], 'overview memory flame sharing code variables ibs threads quality'],
-        ['example-lbr', [], 'overview flame code branches threads quality'],
+        ['example-ibs', [], 'overview memory flame sharing code listings variables ibs threads quality'],
+        ['example-lbr', [], 'overview flame code listings branches threads quality'],
         ['pebs', ['--pid', '1'], 'overview quality'],
         ['pair', ['-r', 'all', '--level', 'L2'], 'overview memory flame code variables threads quality'],
     ]) {
         await withReport(database, async page => assert.equal(await sectionsOf(page), expected), {filters});
     }
 });
+
+test('a listing has the samples of its function', () => withReport('example-pebs', async page => {
+    const symbol = await page.innerText('.listing summary code');
+    const shown = (await readTable(page, 'listings')).map(row => number(row.samples ?? ''));
+    assert.equal(shown.reduce((a, b) => a + b), scalar('example-pebs',
+        `SELECT count(*) FROM mem_samples WHERE op = 'load' AND symbol = '${symbol}'`));
+}));
 
 test('the summary and the table of levels have the counts of SQL', () => withReport('pebs', async page => {
     assert.equal(number(await page.innerText('.tiles dd')), scalar('pebs', 'SELECT count(*) FROM samples'));
