@@ -2,6 +2,7 @@
 #include "model/data.h"
 #include "query/access_counts.h"
 #include "query/annotation.h"
+#include "symbols/identity.h"
 
 static const char *const measured_columns[MEASURES] = {
     "tag_to_ret",  "comp_to_ret",         "dc_miss",       "dc_miss_latency",
