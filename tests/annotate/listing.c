@@ -151,13 +151,14 @@ TEST(ibs_gives_stalls_and_misses)
     map_code(g, "app", APP_BIAS);
     for (uint16_t i = 0; i < 4; i++) {
         gen_sample(g, .pid = PID, .ip = ip, .exact = true,
-                   .raw = ibs_op_raw(.ip = ip, .addr = HEAP, .load = true, .tag_to_ret = 10 + 20 * i,
-                                     .comp_to_ret = 3, .dc_miss = !i, .miss_latency = i ? 0 : 200,
-                                     .l1_tlb_miss = i < 2));
+                   .raw = ibs_op_raw(.ip = ip, .addr = HEAP, .load = true,
+                                     .tag_to_ret = (uint16_t)(10 + 20 * i), .comp_to_ret = 3, .dc_miss = !i,
+                                     .miss_latency = i ? 0 : 200, .l1_tlb_miss = i < 2));
         gen_sample(g, .pid = PID, .ip = ip + 4, .exact = true,
                    .raw = ibs_op_raw(.ip = ip + 4, .branch = true, .tag_to_ret = 5, .mispredicted = i));
         gen_sample(g, .event = 1, .pid = PID, .ip = ip, .exact = true,
-                   .raw = ibs_fetch_raw(.addr = ip, .completed = true, .latency = 8 + 2 * i, .ic_miss = !i));
+                   .raw = ibs_fetch_raw(.addr = ip, .completed = true, .latency = (uint16_t)(8 + 2 * i),
+                                        .ic_miss = !i));
     }
     gen_close(g);
     import("-q");
