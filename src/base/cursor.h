@@ -74,6 +74,27 @@ static inline uint8_t cursor_u8(struct cursor *cursor)
     return byte ? *byte : 0;
 }
 
+/* A number of seven bits a byte, the lowest first. */
+static inline uint64_t cursor_leb128(struct cursor *cursor, bool is_signed)
+{
+    uint64_t value = 0;
+    unsigned shift = 0;
+    uint8_t byte;
+    do {
+        byte = cursor_u8(cursor);
+        value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
+        shift += shift < 64 ? 7 : 0;
+    } while (byte & 0x80);
+    return is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value;
+}
+
+/* What lies from `offset` bytes further on. */
+static inline struct cursor cursor_from(struct cursor cursor, uint64_t offset)
+{
+    cursor_take(&cursor, offset);
+    return cursor;
+}
+
 /* Steps over `size` bytes and returns a cursor over them. */
 static inline struct cursor cursor_part(struct cursor *cursor, uint64_t size)
 {
@@ -88,6 +109,13 @@ static inline struct span cursor_text(struct cursor *cursor, uint64_t size)
 {
     const char *text = (const char *)cursor_take(cursor, size);
     return text ? (struct span){text, strnlen(text, size)} : (struct span){"", 0};
+}
+
+/* Steps over a text and its NUL. */
+static inline struct span cursor_string(struct cursor *cursor)
+{
+    size_t left = cursor_left(cursor);
+    return cursor_text(cursor, (left ? strnlen((const char *)cursor->at, left) : 0) + 1);
 }
 
 static inline struct words cursor_words(struct cursor *cursor, uint64_t count)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,6 +44,23 @@ bool read_whole_file(const char *path, size_t limit, struct text *contents)
     }
     errno = EFBIG;
     return false;
+}
+
+struct span map_whole_file(const char *path)
+{
+    AUTO_CLOSE int descriptor = open_regular_file(path);
+    struct stat status;
+    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+        return (struct span){0};
+    const char *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    return bytes == MAP_FAILED ? (struct span){0} : (struct span){bytes, (size_t)status.st_size};
+}
+
+void unmap_file(struct span *file)
+{
+    if (file->text)
+        munmap((void *)file->text, file->length);
+    *file = (struct span){0};
 }
 
 bool write_fully(int descriptor, const void *bytes, size_t size)

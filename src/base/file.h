@@ -11,6 +11,9 @@ void close_descriptor(const int *descriptor);
 int open_regular_file(const char *path);
 /* Appends a whole regular file; one of more than `limit` bytes is EFBIG. Files in /proc work too. */
 bool read_whole_file(const char *path, size_t limit, struct text *contents);
+/* A whole regular file, read as it is needed. Its text is NULL if it cannot be read, or is empty. */
+struct span map_whole_file(const char *path);
+void unmap_file(struct span *file);
 bool write_fully(int descriptor, const void *bytes, size_t size);
 /* Whether both exist and are one file. Either may be NULL. */
 bool same_file(const char *a, const char *b);

@@ -48,9 +48,9 @@ void *xcalloc_for_random_access(size_t count, size_t size)
     return memset(memory, 0, bytes);
 }
 
-void *xrealloc(void *pointer, size_t count, size_t size)
+void *xrealloc(void *pointer, size_t size)
 {
-    return allocated(reallocarray(pointer, MAX(count, 1), MAX(size, 1)));
+    return allocated(realloc(pointer, MAX(size, 1)));
 }
 
 void *xmemdup(const void *bytes, size_t size)
@@ -96,7 +96,7 @@ void free_pointer(void *address_of_pointer)
 void *vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
     size_t grown = MAX(wanted, *capacity + *capacity / 2 + 8);
-    items = xrealloc(items, grown, item_size);
+    items = allocated(reallocarray(items, MAX(grown, 1), MAX(item_size, 1)));
     *capacity = grown;
     if (*capacity * item_size >= 2 * (size_t)HUGE_PAGE) { /* large arrays are read at random too */
         size_t into_page = (uintptr_t)items % (size_t)getpagesize();

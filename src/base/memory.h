@@ -42,7 +42,8 @@ NEVER_NULL void *xcalloc(size_t count, size_t size);
 /* For a hash table: a large one gets huge pages, since misses in the TLB would cost as much as those in the
  * cache. */
 NEVER_NULL void *xcalloc_for_random_access(size_t count, size_t size);
-NEVER_NULL void *xrealloc(void *pointer, size_t count, size_t size);
+/* This and xmalloc() serve libiberty too, so they have the arguments that it expects. */
+NEVER_NULL void *xrealloc(void *pointer, size_t size);
 NEVER_NULL void *xmemdup(const void *bytes, size_t size);
 NEVER_NULL char *xstrndup(const char *text, size_t length);
 /* NULL passes through. */

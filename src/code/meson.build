@@ -8,6 +8,7 @@ sources += files(
   'layouts.c',
   'library_types.c',
   'machine.c',
+  'moved_text.c',
   'positions.c',
   'program.c',
   'sampled_functions.c',

@@ -1,20 +1,5 @@
 #include "code/program.h"
 
-struct span bytes_at(const struct elf_file *file, uint64_t address)
-{
-    size_t size = 0;
-    const char *bytes = elf_rawfile(file->elf, &size);
-    GElf_Phdr segment;
-    for (int i = 0; bytes && gelf_getphdr(file->elf, i, &segment); i++) {
-        uint64_t into = address - segment.p_vaddr;
-        if (segment.p_type == PT_LOAD && into < segment.p_filesz && segment.p_offset < size &&
-            into < size - segment.p_offset)
-            return (struct span){bytes + segment.p_offset + into,
-                                 MIN(segment.p_filesz, size - segment.p_offset) - into};
-    }
-    return (struct span){0};
-}
-
 /* For a variable of the binary's own, the linker has put the offset into the next slot. */
 static uint64_t stored_word(const struct elf_file *file, uint64_t address)
 {

@@ -15,9 +15,6 @@ struct program {
     struct interner slots;
 };
 
-/* From the address to the end of its segment; empty if the file has none there. */
-struct span bytes_at(const struct elf_file *file, uint64_t address);
-
 /* What the dynamic linker puts into a slot of the global offset table. */
 enum slot_kind {
     SLOT_NONE,

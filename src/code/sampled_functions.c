@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "code/disassembly.h"
-#include "code/program.h"
 
 #define OF_INSTRUCTION UINT32_MAX /* a query's tag */
 
@@ -47,7 +46,7 @@ void copy_sampled_functions(struct resolution *resolution, struct sampled_functi
     }
     vec_sort(&functions->list, by_address);
     vec_each (function, &functions->list)
-        if (image->rank == RANK_SOURCE)
+        if (image->lines != LINES_NONE)
             ask_for_lines(resolution, function);
 }
 

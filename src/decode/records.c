@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { PROTECTION_EXECUTE = 4, MAPPING_SHARED = 1, KSYMBOL_UNREGISTER = 1 };
+enum { PROTECTION_WRITE = 2, PROTECTION_EXECUTE = 4, MAPPING_SHARED = 1, KSYMBOL_UNREGISTER = 1 };
 
 bool decode_record(struct cursor *bytes, struct record *record)
 {
@@ -61,6 +61,7 @@ bool decode_mmap(struct record record, struct mmap_record *mmap)
         uint32_t protection = cursor_u32(body);
         if (protection)
             mmap->executable = protection & PROTECTION_EXECUTE;
+        mmap->writable = protection & PROTECTION_WRITE;
         mmap->shared = cursor_u32(body) & MAPPING_SHARED;
     }
     mmap->path = rest_as_text(body);

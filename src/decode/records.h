@@ -24,7 +24,7 @@ struct mmap_record {
     uint64_t start, length, file_offset;
     uint64_t device, inode, inode_generation;
     struct build_id build_id;
-    bool has_inode, executable, shared;
+    bool has_inode, executable, writable, shared;
     struct span path;
 };
 

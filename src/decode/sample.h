@@ -4,7 +4,7 @@
 #include "decode/attr.h"
 #include "decode/records.h"
 
-enum { BRANCH_WORDS = 3, REGISTERS_ABI_64 = 2 };
+enum { BRANCH_WORDS = 3, REGISTERS_ABI_32 = 1, REGISTERS_ABI_64 = 2 };
 
 /* Arrays point into the record. A field that is not in `fields` is zero. */
 struct sample {

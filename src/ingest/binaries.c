@@ -1,6 +1,6 @@
 #include "ingest/binaries.h"
 
-#include <inttypes.h>
+#include "symbols/side_files.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
@@ -31,14 +31,28 @@ static bool is_anonymous(struct span path)
            span_starts_with(path, "/anon_hugepage") || span_starts_with(path, "[anon");
 }
 
-static enum binary_kind kind_of_user_mmap(const struct mmap_record *mmap)
+/* libhugetlbfs copies a program's segments into files of its own. */
+static bool is_hugetlbfs_copy(struct span path)
+{
+    static const char name[] = "/libhugetlbfs.tmp.";
+    return memmem(path.text, path.length, name, strlen(name));
+}
+
+static bool is_memfd(struct span path)
+{
+    return span_starts_with(path, "/memfd:");
+}
+
+static enum binary_kind kind_of_user_mmap(const struct mmap_record *mmap, bool is_program)
 {
     struct span path = mmap->path;
     if (span_is(path, "[vdso]"))
         return BINARY_VDSO;
+    if (is_memfd(path) && (mmap->build_id.size || is_program))
+        return BINARY_FILE;
     bool holds_no_binary = is_anonymous(path) || span_is(path, "[heap]") ||
                            span_starts_with(path, "[stack") || span_starts_with(path, "/SYSV") ||
-                           span_starts_with(path, "/memfd:");
+                           is_memfd(path) || is_hugetlbfs_copy(path);
     if (holds_no_binary && mmap->executable)
         return BINARY_JIT;
     return holds_no_binary || span_starts_with(path, "[") ? BINARY_NO_FILE : BINARY_FILE;
@@ -60,21 +74,26 @@ static uint32_t add_object(struct binaries *binaries, const struct object_key *k
     return id;
 }
 
-uint32_t object_of_user_mmap(struct binaries *binaries, const struct mmap_record *mmap)
+uint32_t object_of_user_mmap(struct binaries *binaries, const struct mmap_record *mmap, bool is_program)
 {
     struct object_key key = {.device = mmap->device,
                              .inode = mmap->inode,
                              .build_id = mmap->build_id,
-                             .kind = (uint8_t)kind_of_user_mmap(mmap),
+                             .kind = (uint8_t)kind_of_user_mmap(mmap, is_program),
                              .has_inode = mmap->has_inode,
                              .shared = mmap->shared};
     if (key.kind == BINARY_VDSO) /* a 32-bit process has another vDSO, and lies below 4 GiB */
         key.load_address = mmap->start >> 32 ? UINT64_C(1) << 32 : 0;
     /* As in perf, generated code goes by the name of the file that lists its functions. */
-    AUTO_FREE char *jit_map = key.kind == BINARY_JIT ? xformat("/tmp/perf-%" PRId32 ".map", mmap->pid) : NULL;
+    AUTO_FREE char *jit_map =
+        key.kind == BINARY_JIT && !is_memfd(mmap->path) ? jit_list_path(mmap->pid) : NULL;
+    key.pid = key.kind == BINARY_JIT ? mmap->pid : 0;
+    key.writable = key.kind == BINARY_JIT && mmap->writable;
     key.path = string_pool_add(&binaries->paths, jit_map ? span_of(jit_map) : mmap->path);
     uint32_t id = add_object(binaries, &key, data_name_of(mmap->path));
     struct object *object = object_at(binaries, id);
+    object->is_anonymous = key.kind != BINARY_FILE && (is_anonymous(mmap->path) || is_memfd(mmap->path) ||
+                                                       is_hugetlbfs_copy(mmap->path));
     if (mmap->inode_generation)
         object->inode_generation = mmap->inode_generation;
     if (mmap->executable && !object->load_size) {
@@ -111,6 +130,26 @@ uint32_t object_of_ksymbol(struct binaries *binaries, struct span name)
     return add_object(binaries, &key, name);
 }
 
+uint32_t object_of_jitdump(struct binaries *binaries, struct span path, uint64_t created)
+{
+    struct object_key key = {.path = string_pool_add(&binaries->paths, path), .kind = BINARY_JITDUMP};
+    uint32_t id = add_object(binaries, &key, path);
+    object_at(binaries, id)->inode_generation = created;
+    return id;
+}
+
+uint32_t object_variant(struct binaries *binaries, uint32_t object, const struct object_key *key)
+{
+    struct object variant = *object_at(binaries, object);
+    bool added;
+    uint32_t id = intern(&binaries->objects, struct object, key, &added);
+    variant.key = *key;
+    variant.binary = 0;
+    if (added)
+        *object_at(binaries, id) = variant;
+    return id;
+}
+
 /* The header may list the kernel under the path of its vmlinux. */
 static struct span listed_path(const struct build_id_record *entry)
 {
@@ -137,15 +176,23 @@ static struct build_id listed_build_id(struct binaries *binaries, uint32_t path)
     return listed->ambiguous ? (struct build_id){0} : listed->build_id;
 }
 
+bool object_has_build_id(struct binaries *binaries, uint32_t object)
+{
+    const struct object_key *key = &object_at(binaries, object)->key;
+    return key->build_id.size || listed_build_id(binaries, key->path).size;
+}
+
 static uint32_t add_binary(struct binaries *binaries, const struct object *object)
 {
     struct object_key key = {.build_id = object->key.build_id,
                              .path = object->key.path,
                              .kind = object->key.kind,
-                             .load_address = object->key.load_address};
+                             .load_address = object->key.load_address,
+                             .pid = object->key.pid,
+                             .parent_pid = object->key.parent_pid};
     if (!key.build_id.size)
         key.build_id = listed_build_id(binaries, key.path);
-    if (!key.build_id.size && key.kind == BINARY_FILE)
+    if (!key.build_id.size && (key.kind == BINARY_FILE || key.kind == BINARY_MOVED))
         key.inode = object->key.inode;
     bool added;
     uint32_t id = intern(&binaries->binaries, struct binary, &key, &added);
@@ -161,6 +208,8 @@ static uint32_t add_binary(struct binaries *binaries, const struct object *objec
             .load_size = object->load_size,
             .code_offset = object->code_offset,
             .reference_symbol = string_pool_text(&binaries->paths, object->reference_symbol),
+            .pid = key.pid,
+            .parent_pid = key.parent_pid,
         };
     return id;
 }
@@ -191,6 +240,8 @@ static void write_binary(const struct binary *binary, struct writer *writer, uin
                                    .load_size = identity->load_size,
                                    .reference_symbol = identity->reference_symbol,
                                    .code_offset = identity->code_offset,
+                                   .pid = (uint64_t)identity->pid,
+                                   .parent_pid = (uint64_t)identity->parent_pid,
                                    .samples = binary->samples});
 }
 

@@ -4,6 +4,7 @@
 
 #include "store/reader.h"
 #include "store/symbols.h"
+#include "symbols/demangle.h"
 
 /* A type that many binaries have is stored once. */
 struct stored_type {

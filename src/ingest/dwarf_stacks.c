@@ -29,7 +29,7 @@ static enum unwind_step leave(struct dwarf_stacks *stacks, struct unwind_state *
         return UNWIND_STUCK;
     const struct binary_identity *identity =
         &binary_at(stacks->locations->spaces->binaries, frame.binary)->identity;
-    if (identity->kind != BINARY_FILE && identity->kind != BINARY_VDSO)
+    if (identity->kind != BINARY_FILE && identity->kind != BINARY_MOVED && identity->kind != BINARY_VDSO)
         return unwind_step(state, NULL);
     struct unwind_table *table = table_of(stacks, frame.binary, identity);
     if (!table) {

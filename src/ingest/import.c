@@ -61,7 +61,7 @@ static bool name_is_free(const struct import *import, const struct recording_row
 static struct error *choose_name(struct import *import, const struct recording_row *twin, struct text *name)
 {
     const char *wanted = import->options->name;
-    AUTO_FREE char *real_path = realpath(import->path, NULL);
+    const char *real_path = import->reader.real_path;
     const char *of_file =
         strcmp(import->path, "-") == 0
             ? "stdin"
@@ -88,7 +88,7 @@ static struct error *write_recording(struct import *import, const char *name, ui
 {
     const struct features *f = &import->reader.header.features;
     const struct sample_totals *totals = &import->totals;
-    AUTO_FREE char *real_path = strcmp(import->path, "-") == 0 ? NULL : realpath(import->path, NULL);
+    const char *real_path = import->reader.real_path;
     struct recording_row row = {
         .name = name,
         .path = real_path ? real_path : import->path,

@@ -18,16 +18,14 @@ static inline const struct mapping *find_mapping(struct spaces *spaces, const st
     return mapping;
 }
 
-static struct code_row find_code(struct spaces *spaces, const struct space *space, uint64_t ip,
+static struct code_row find_code(struct locations *locations, const struct space *space, uint64_t ip,
                                  bool is_return)
 {
-    const struct mapping *mapping = find_mapping(spaces, space, ip, is_return);
+    const struct mapping *mapping = find_mapping(locations->spaces, space, ip, is_return);
+    struct code_row code =
+        space ? place_code(&locations->placement, space, mapping, ip, is_return) : (struct code_row){0};
     /* Without frame pointers, a chain is full of numbers that are no addresses. They all share one row. */
-    if (!mapping)
-        return (struct code_row){is_return ? 0 : ip, 0, is_return};
-    bool is_jit = object_at(spaces->binaries, mapping->object)->key.kind == BINARY_JIT;
-    return (struct code_row){is_jit ? ip : ip - mapping->start + mapping->file_offset,
-                             binary_of_object(spaces->binaries, mapping->object), is_return};
+    return code.binary ? code : (struct code_row){is_return ? 0 : ip, 0, is_return};
 }
 
 static uint32_t add_code(struct locations *locations, struct code_row code)
@@ -51,7 +49,7 @@ static inline uint32_t add_location(struct locations *locations, struct location
 struct location locate_slowly(struct locations *locations, const struct space *space, uint64_t ip,
                               unsigned role)
 {
-    struct code_row code = find_code(locations->spaces, space, ip, role & RETURN_ADDRESS);
+    struct code_row code = find_code(locations, space, ip, role & RETURN_ADDRESS);
     struct location_row key = {ip, add_code(locations, code), role & ~(unsigned)RETURN_ADDRESS};
     return (struct location){add_location(locations, key), key.code, code.binary};
 }
@@ -81,5 +79,6 @@ void locations_free(struct locations *locations)
 {
     interner_free(&locations->code);
     interner_free(&locations->locations);
+    placement_free(&locations->placement);
     memo_free(&locations->known);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memo.h"
-#include "ingest/spaces.h"
+#include "ingest/placement.h"
 
 /* Added to an origin: the address follows a call, so the code of interest is just before it. */
 enum { RETURN_ADDRESS = 8 };
@@ -22,9 +22,10 @@ struct known_location {
     uint32_t unused;
 };
 
-/* All zeros but `spaces` is empty. */
+/* The caller sets the first two, and the rest starts as zeros. */
 struct locations {
     struct spaces *spaces;
+    struct placement placement;
     struct interner code, locations;
     struct memo known;
     uint32_t unknown_code; /* what reports show for a stray frame, or for no IP */

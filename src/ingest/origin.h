@@ -7,7 +7,8 @@
 static inline struct recording_origin origin_of(const struct reader *reader)
 {
     const struct features *features = &reader->header.features;
-    return (struct recording_origin){.hostname = features->hostname,
+    return (struct recording_origin){.path = reader->real_path,
+                                     .hostname = features->hostname,
                                      .os_release = features->os_release,
                                      .recorded_at = reader_recorded_at(reader)};
 }

@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "ingest/jitdumps.h"
 #include "ingest/samples.h"
 #include "ingest/summaries.h"
+#include "symbols/side_files.h"
 
 enum { RECORDS_BETWEEN_CHECKS = 4096, RECORDS_BETWEEN_WRITEBACKS = 16 * RECORDS_BETWEEN_CHECKS };
 
@@ -12,6 +14,7 @@ struct pipeline {
     struct spaces spaces;
     struct tasks tasks;
     struct locations locations;
+    struct jitdumps jitdumps;
     struct samples samples;
     uint32_t offered_binaries;
 };
@@ -25,6 +28,9 @@ static struct pipeline *pipeline_create(const struct pipeline_setup *setup)
     p->spaces = (struct spaces){.writer = setup->writer, .binaries = &p->binaries};
     p->tasks.spaces = &p->spaces;
     p->locations.spaces = &p->spaces;
+    p->locations.placement = (struct placement){
+        .spaces = &p->spaces, .options = setup->symbols, .recording_path = setup->reader->real_path};
+    p->jitdumps = (struct jitdumps){.placement = &p->locations.placement, .diagnostics = diagnostics};
     p->samples = (struct samples){
         .header = header,
         .tasks = &p->tasks,
@@ -47,6 +53,7 @@ static void pipeline_destroy(struct pipeline **pipeline)
 {
     struct pipeline *p = *pipeline;
     samples_free(&p->samples);
+    jitdumps_free(&p->jitdumps);
     locations_free(&p->locations);
     tasks_free(&p->tasks);
     space_release(&p->spaces.kernel);
@@ -54,7 +61,7 @@ static void pipeline_destroy(struct pipeline **pipeline)
     free(p);
 }
 
-/* `perfdb track` times its blocks by CLOCK_MONOTONIC. */
+/* `perfdb track` times its blocks by CLOCK_MONOTONIC, and a runtime the functions in its jitdump file. */
 static bool is_on_monotonic_clock(const struct events *events)
 {
     vec_each (event, &events->list)
@@ -67,7 +74,10 @@ static void map_in_process(struct pipeline *p, const struct mmap_record *mmap, u
 {
     struct process *process = tasks_process(&p->tasks, mmap->pid);
     heaps_advance(&p->samples.heaps, process, time);
-    spaces_map_user(&p->spaces, &process->space, mmap, time);
+    spaces_map_user(&p->spaces, &process->space,
+                    !time && process->earlier_parent ? &process->earlier_parent->space : NULL, mmap, time);
+    if (announces_jitdump(mmap))
+        jitdumps_notice(&p->jitdumps, process, mmap, is_on_monotonic_clock(&p->samples.header->events));
     if (announces_log(mmap))
         heaps_notice_log(&p->samples.heaps, process, mmap, is_on_monotonic_clock(&p->samples.header->events));
 }
@@ -112,8 +122,10 @@ static bool apply_task(struct pipeline *p, const struct timed_record *record)
     struct process *after = tasks_known_process(&p->tasks, task.pid);
     if (before && (before != after || before->end_time))
         heaps_end(&p->samples.heaps, before);
-    if (after != before && after->parent_id)
+    if (after != before && after->parent_id) {
         heaps_fork(&p->samples.heaps, p->tasks.processes.items[after->parent_id - 1], after, record->time);
+        placement_fork(&p->locations.placement, &after->space, after->pid);
+    }
     return true;
 }
 
@@ -166,6 +178,10 @@ static enum diagnostic counted_as(uint32_t type)
 /* Fails if the record is malformed. */
 static bool apply(struct pipeline *p, const struct timed_record *record)
 {
+    if (jitdumps_are_due(&p->jitdumps, record->time)) {
+        samples_flush(&p->samples);
+        jitdumps_play(&p->jitdumps, record->time);
+    }
     if (record->record.type == RECORD_SAMPLE) {
         samples_add(&p->samples, record);
         return true;

@@ -70,6 +70,10 @@ static inline void count_row(struct samples *samples, const struct ready *ready,
         binary_at(samples->tasks->spaces->binaries, ready->stack.leaf.binary)->samples++;
     else
         diagnose(samples->diagnostics, DIAGNOSTIC_UNMAPPED_IP, 1);
+    const struct space *space = &ready->task->process->space;
+    if (space->has_generated_code)
+        diagnose(samples->diagnostics, DIAGNOSTIC_TEXT_DEDUCED,
+                 is_deduced(samples->tasks->spaces, space, sample->ip));
     diagnose(samples->diagnostics, DIAGNOSTIC_STACK_TRUNCATED, ready->stack.truncated);
     diagnose(samples->diagnostics, DIAGNOSTIC_PERIOD_UNKNOWN, !member->has_period);
     if (sample->fields & SAMPLE_TIME) {

@@ -1,5 +1,7 @@
 #include "ingest/spaces.h"
 
+#include "symbols/side_files.h"
+
 static uint64_t end_of(uint64_t start, uint64_t length)
 {
     return length > UINT64_MAX - start ? UINT64_MAX : start + length;
@@ -42,7 +44,7 @@ static void unmap(struct spaces *spaces, struct space *space, uint64_t start, ui
 {
     struct mapping old;
     struct mapping parts[2];
-    space->stamp = ++spaces->stamp_count;
+    spaces_restamp(spaces, space);
     while (map_tree_take_overlap(&space->mappings, start, end, &old)) {
         store_row(spaces->writer, TABLE_UNMAPPINGS, old.id,
                   &(struct unmapping_row){
@@ -50,6 +52,33 @@ static void unmap(struct spaces *spaces, struct space *space, uint64_t start, ui
         for (size_t i = 0, count = remainders(&old, start, end, parts); i < count; i++)
             add(spaces, space, parts[i], time);
     }
+}
+
+bool is_of_program(const struct spaces *spaces, const struct space *space, const struct mapping *mapping)
+{
+    return object_at(spaces->binaries, mapping->object)->key.path == space->program;
+}
+
+/* Whether anonymous memory lies within one file's code. Huge pages may reach past it, to their next border.
+ */
+static bool may_be_copy(const struct spaces *spaces, const struct space *space, const struct mapping *memory)
+{
+    enum { HUGE_PAGE = 2 << 20 };
+    uint64_t slack = memory->start % HUGE_PAGE || memory->end % HUGE_PAGE ? 1 : HUGE_PAGE;
+    const struct mapping *first = map_tree_at_or_below(space->code, memory->start + slack - 1);
+    const struct mapping *last = map_tree_at_or_below(space->code, memory->end - 1);
+    if (!first || !last || first->end <= memory->start)
+        return false;
+    return is_of_program(spaces, space, first) ||
+           (last->end > memory->end - slack &&
+            first->start - first->file_offset == last->start - last->file_offset &&
+            object_path(spaces->binaries, first->object) == object_path(spaces->binaries, last->object));
+}
+
+static void forget_code(struct space *space, uint64_t start, uint64_t end)
+{
+    struct mapping old;
+    struct mapping parts[2];
     while (map_tree_take_overlap(&space->code, start, end, &old))
         for (size_t i = 0, count = remainders(&old, start, end, parts); i < count; i++)
             map_tree_insert(&space->code, &parts[i]);
@@ -64,18 +93,47 @@ static bool map(struct spaces *spaces, struct space *space, struct mapping mappi
     return true;
 }
 
-void spaces_map_user(struct spaces *spaces, struct space *space, const struct mmap_record *mmap,
-                     uint64_t time)
+/* Generated code that another process mapped here first was inherited from that one, whose list names it. */
+static uint32_t with_parent(struct spaces *spaces, const struct space *space, const struct space *parent,
+                            const struct mapping *mapping)
 {
-    struct mapping mapping = {.start = mmap->start,
-                              .end = end_of(mmap->start, mmap->length),
-                              .file_offset = mmap->file_offset,
-                              .object = object_of_user_mmap(spaces->binaries, mmap)};
-    enum binary_kind kind = object_at(spaces->binaries, mapping.object)->key.kind;
-    if (kind == BINARY_VDSO)
+    const struct mapping *before = map_tree_find(space->mappings, mapping->start);
+    const struct mapping *parents = parent ? map_tree_find(parent->mappings, mapping->start) : NULL;
+    if (!before && parents && parents->start == mapping->start)
+        before = parents;
+    const struct object_key *old = before ? &object_at(spaces->binaries, before->object)->key : NULL;
+    if (!old || old->kind != BINARY_JIT)
+        return mapping->object;
+    struct object_key key = object_at(spaces->binaries, mapping->object)->key;
+    key.parent_pid = old->pid == key.pid ? old->parent_pid : old->pid;
+    return object_variant(spaces->binaries, mapping->object, &key);
+}
+
+void spaces_map_user(struct spaces *spaces, struct space *space, const struct space *parent,
+                     const struct mmap_record *mmap, uint64_t time)
+{
+    /* Mappings from before the recording come in the order of their addresses, and have no time. */
+    bool is_program = mmap->executable && !space->program && !space->has_generated_code;
+    struct mapping mapping = {
+        .start = mmap->start,
+        .end = end_of(mmap->start, mmap->length),
+        .file_offset = mmap->file_offset,
+        .object = object_of_user_mmap(spaces->binaries, mmap, is_program && (time || mmap->file_offset))};
+    struct object object = *object_at(spaces->binaries, mapping.object);
+    if (object.key.kind == BINARY_VDSO)
         mapping.file_offset = 0;
-    if (map(spaces, space, mapping, time) && mmap->executable && kind == BINARY_FILE)
+    if (object.key.kind == BINARY_JIT)
+        mapping.object = with_parent(spaces, space, parent, &mapping);
+    if (!map(spaces, space, mapping, time))
+        return;
+    space->list_pid = space->list_pid ? space->list_pid : mmap->pid;
+    space->has_generated_code |= object.key.kind == BINARY_JIT;
+    if (!object.is_anonymous || !may_be_copy(spaces, space, &mapping))
+        forget_code(space, mapping.start, mapping.end);
+    if (mmap->executable && object.key.kind == BINARY_FILE && !announces_jitdump(mmap)) {
         map_tree_insert(&space->code, &mapping);
+        space->program = is_program ? object.key.path : space->program;
+    }
 }
 
 void spaces_map_kernel(struct spaces *spaces, const struct mmap_record *mmap, uint64_t time)
@@ -93,7 +151,7 @@ void spaces_map_kernel(struct spaces *spaces, const struct mmap_record *mmap, ui
     if (!mmap->length) /* perf was not allowed to see the kernel's addresses */
         mapping.end = UINT64_MAX;
     spaces->image = mapping;
-    spaces->kernel.stamp = ++spaces->stamp_count;
+    spaces_restamp(spaces, &spaces->kernel);
 }
 
 void spaces_apply_ksymbol(struct spaces *spaces, const struct ksymbol_record *ksymbol, uint64_t time)
@@ -122,14 +180,18 @@ struct mapping *spaces_find_kernel(struct spaces *spaces, uint64_t address)
 
 void space_inherit(struct space *child, const struct space *parent)
 {
-    child->stamp = parent->stamp;
+    uint32_t process_id = child->process_id;
+    *child = *parent;
+    child->process_id = process_id;
     child->mappings = map_tree_share(parent->mappings);
     child->code = map_tree_share(parent->code);
+    child->compiled = map_tree_share(parent->compiled);
 }
 
 void space_release(struct space *space)
 {
     map_tree_release(space->mappings);
     map_tree_release(space->code);
+    map_tree_release(space->compiled);
     *space = (struct space){.process_id = space->process_id};
 }

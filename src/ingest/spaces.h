@@ -9,7 +9,13 @@ struct space {
     uint32_t process_id; /* 0: the kernel */
     uint32_t stamp;      /* two spaces with the same stamp have the same mappings */
     struct map_tree *mappings;
-    struct map_tree *code; /* only the executable mappings of files */
+    struct map_tree
+        *code; /* only the executable mappings of files; and what anonymous memory may be a copy of */
+    struct map_tree *compiled; /* the functions that a jitdump file has told of so far */
+    uint32_t program;          /* the path of its first code; 0 until there is some */
+    int32_t list_pid; /* whose perf-PID.map covers it: its own process's, or that of one it was forked from */
+    bool has_own_list; /* it was forked, and has written a list since */
+    bool has_generated_code;
 };
 
 struct spaces {
@@ -20,8 +26,16 @@ struct spaces {
     uint32_t mapping_count, stamp_count;
 };
 
-void spaces_map_user(struct spaces *spaces, struct space *space, const struct mmap_record *mmap,
-                     uint64_t time);
+/* `parent` is the space of the process that forked this one before the recording began, or NULL. */
+void spaces_map_user(struct spaces *spaces, struct space *space, const struct space *parent,
+                     const struct mmap_record *mmap, uint64_t time);
+/* Call when the same address may now mean other code. */
+static inline void spaces_restamp(struct spaces *spaces, struct space *space)
+{
+    space->stamp = ++spaces->stamp_count;
+}
+/* Whether it is the program's own code, which unlike a library's is never unloaded. */
+bool is_of_program(const struct spaces *spaces, const struct space *space, const struct mapping *mapping);
 void spaces_map_kernel(struct spaces *spaces, const struct mmap_record *mmap, uint64_t time);
 void spaces_apply_ksymbol(struct spaces *spaces, const struct ksymbol_record *ksymbol, uint64_t time);
 /* Kernel code is the kernel's even if the recording has no mapping for it. */

@@ -5,6 +5,7 @@
 #include "store/function_code.h"
 #include "store/reader.h"
 #include "store/symbols.h"
+#include "symbols/side_files.h"
 
 struct storing {
     struct database *database;
@@ -24,12 +25,19 @@ struct naming {
 
 static bool replaces(const struct stored_binary *binary)
 {
-    return binary->resolution.rank != RANK_NONE && binary->resolution.rank >= binary->stored.symbols_rank;
+    const struct resolution *r = &binary->resolution;
+    bool loses_more = r->rank == binary->stored.symbols_rank && r->problem && !binary->stored.problem;
+    /* A runtime's list that was read before is better evidence than a library that happens to fit. */
+    bool was_generated = r->identity.kind == BINARY_MOVED && !r->is_generated &&
+                         binary->stored.symbols_rank && ends_with(binary->stored.dso ?: "", ".map");
+    return r->rank != RANK_NONE && r->rank >= binary->stored.symbols_rank && !loses_more && !was_generated;
 }
 
 static void count_problems(struct storing *s, const struct binary_row *binary)
 {
-    diagnose(&s->diagnostics, DIAGNOSTIC_BINARY_MISSING, binary->problem != NULL);
+    diagnose(&s->diagnostics,
+             binary->symbols_rank ? DIAGNOSTIC_DEBUG_INFO_UNUSABLE : DIAGNOSTIC_BINARY_MISSING,
+             binary->problem != NULL);
     diagnose(&s->diagnostics, DIAGNOSTIC_BINARY_UNVERIFIED, binary->unverified);
     diagnose(&s->diagnostics, DIAGNOSTIC_INLINES_TOO_DEEP, binary->too_deep);
 }
@@ -42,6 +50,18 @@ static const char *field_problem_of(const struct stored_binary *binary)
                                              : "no_debug_info";
 }
 
+/* Code that lies where a library lay goes by the library's name only once it has proved to be the library's.
+ */
+static struct error *store_verdict(struct storing *s, const struct stored_binary *binary,
+                                   bool stays_as_stored)
+{
+    const struct resolution *r = &binary->resolution;
+    AUTO_FREE char *list = jit_list_path(r->identity.pid);
+    bool is_generated = stays_as_stored ? same_text(binary->stored.dso, list) : r->is_generated;
+    diagnose(&s->diagnostics, DIAGNOSTIC_LIBRARY_TEXT_DEDUCED, is_generated ? 0 : binary->stored.samples);
+    return rename_binary(s->database, s->recording_id, r->id, is_generated ? list : r->identity.path);
+}
+
 static struct error *store_findings(struct storing *s, const struct stored_binary *binary)
 {
     const struct resolution *r = &binary->resolution;
@@ -50,10 +70,12 @@ static struct error *store_findings(struct storing *s, const struct stored_binar
                                .symbols_rank = r->rank,
                                .unverified = r->unverified,
                                .too_deep = r->source.too_deep,
-                               .problem = r->rank ? NULL : r->problem,
+                               .problem = r->problem,
                                .field_problem = field_problem_of(binary),
                                .has_code = binary->functions.is_readable};
     count_problems(s, has_names && !replaces(binary) ? &binary->stored : &found);
+    if (r->identity.kind == BINARY_MOVED)
+        TRY(store_verdict(s, binary, has_names && !replaces(binary)));
     if (has_names && !replaces(binary))
         return NULL;
     if (has_names)

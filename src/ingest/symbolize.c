@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/parse.h"
+#include "code/moved_text.h"
 #include "ingest/block_names.h"
 #include "ingest/touched_data.h"
 
@@ -43,6 +44,8 @@ static void add_binary(void *context, uint32_t id, const void *stored)
         .load_size = row->load_size,
         .reference_symbol = row->reference_symbol,
         .code_offset = row->code_offset,
+        .pid = (int32_t)row->pid,
+        .parent_pid = (int32_t)row->parent_pid,
     };
     vec_push(&s->binaries,
              (struct stored_binary){.resolution = {.id = id, .identity = identity}, .stored = *row});
@@ -57,7 +60,8 @@ static void find_recording(void *context, uint32_t id, const void *row)
 
 static void start_finder(struct symbolizing *s, const struct symbol_options *options)
 {
-    struct recording_origin origin = {.hostname = s->recording.hostname,
+    struct recording_origin origin = {.path = same_text(s->recording.path, "-") ? NULL : s->recording.path,
+                                      .hostname = s->recording.hostname,
                                       .os_release = s->recording.os_release,
                                       .recorded_at = (int64_t)s->recording.recorded_at};
     vec_each (binary, &s->binaries)
@@ -100,7 +104,10 @@ static struct error *code_job(void *context, size_t index, size_t worker)
     (void)worker;
     struct symbolizing *s = context;
     struct stored_binary *binary = (struct stored_binary *)s->by_work.items[index];
-    resolve_code(&binary->resolution, &s->finder, s->preloader);
+    resolve_binary(&binary->resolution, &s->finder, s->preloader);
+    if (binary->resolution.identity.kind == BINARY_MOVED)
+        verify_moved_text(&binary->resolution, &s->finder);
+    resolve_code(&binary->resolution);
     copy_sampled_functions(&binary->resolution, &binary->functions);
     resolve_lines(&binary->resolution);
     take_function_lines(&binary->resolution, &binary->functions);

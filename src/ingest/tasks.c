@@ -140,6 +140,8 @@ void tasks_apply_fork(struct tasks *tasks, const struct task_record *fork, bool 
     const struct task *parent = *task_slot(tasks, fork->parent_tid);
     const struct task *known = *task_slot(tasks, fork->tid);
     struct process *process = new_process ? fork_process(tasks, fork, time) : tasks_process(tasks, fork->pid);
+    if (synthesized && fork->pid != fork->parent_pid)
+        process->earlier_parent = *process_slot(tasks, fork->parent_pid);
     if (synthesized && known && known->process == process)
         return;
     bool named = parent && parent->process->pid == fork->parent_pid;

@@ -8,7 +8,8 @@ struct process {
     struct space space;
     int32_t pid;
     uint32_t comm, parent_id, last_mapping_id;
-    uint64_t start_time, end_time; /* 0: outside the recording */
+    uint64_t start_time, end_time;        /* 0: outside the recording */
+    const struct process *earlier_parent; /* that forked it before the recording began; or NULL */
     uint32_t live_threads;
     bool replaced;      /* its pid now means another process */
     bool still_sampled; /* after what seemed to be its end */

@@ -147,8 +147,8 @@ struct binary_row {
     uint64_t kind;                /* enum binary_kind */
     const char *build_id, *reference_symbol;
     uint64_t build_id_padded, code_offset, samples;
-    uint64_t inode;                                  /* or UNKNOWN */
-    uint64_t inode_generation, load_addr, load_size; /* or 0; see struct binary_identity */
+    uint64_t inode;                                                   /* or UNKNOWN */
+    uint64_t inode_generation, load_addr, load_size, pid, parent_pid; /* or 0; see struct binary_identity */
     /* What `symbolize` found. */
     const char *symbols_from, *problem;
     const char *field_problem; /* why its code that has no target names no field */

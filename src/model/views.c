@@ -65,7 +65,7 @@ static const struct column_info binaries[] = {
     {TEXT("build_id", "as recorded")},
     {TEXT("symbols_from", "the file that gave the names; NULL if none was found")},
     {INTEGER("samples", NULL, "how many lie in it")},
-    {TEXT("problem", "why no names were found")},
+    {TEXT("problem", "why no names were found, or which of them were lost")},
     {INTEGER("binary_id", NULL, "the binary")},
 };
 

@@ -94,7 +94,7 @@ static const struct {
                                      0},
     [DIAGNOSTIC_UNWIND_UNSUPPORTED] =
         {"unwind_unsupported",
-         "{sample was|samples were} not unwound, since only 64-bit x86 and Arm code can be", 0},
+         "{sample was|samples were} not unwound, since only x86 and 64-bit Arm code can be", 0},
     [DIAGNOSTIC_BINARY_MISSING] = {"binary_missing",
                                    "{binary was|binaries were} not found, so {its|their} code has no names",
                                    TRAIT_OF_SYMBOLS},
@@ -106,6 +106,31 @@ static const struct {
                                      "{binary nests|binaries nest} inlined calls past perfdb's limit, so the "
                                      "innermost are missing from stacks",
                                      TRAIT_OF_SYMBOLS},
+    [DIAGNOSTIC_TEXT_DEDUCED] = {"text_deduced",
+                                 "{sample lies|samples lie} in anonymous memory where the program's code lay "
+                                 "before, so {its name is|their names are} deduced from the program",
+                                 0},
+    [DIAGNOSTIC_LIBRARY_TEXT_DEDUCED] =
+        {"library_text_deduced",
+         "{sample lies|samples lie} in anonymous memory where a library's code lay before, so {its name "
+         "is|their names are} deduced from the library",
+         TRAIT_OF_SYMBOLS},
+    [DIAGNOSTIC_DEBUG_INFO_UNUSABLE] =
+        {"debug_info_unusable", "{binary has|binaries have} debug information that could not all be used",
+         TRAIT_OF_SYMBOLS},
+    [DIAGNOSTIC_JITDUMP_MISSING] = {"jitdump_missing",
+                                    "jitdump {file was|files were} not found; put {it|them} beside the "
+                                    "recording, or use `perfdb import --force --binaries DIR`",
+                                    0},
+    [DIAGNOSTIC_JITDUMP_DAMAGED] = {"jitdump_damaged",
+                                    "jitdump {file is|files are} damaged or cut short, so code that was "
+                                    "compiled after that point may lack names",
+                                    0},
+    [DIAGNOSTIC_JITDUMP_ON_OTHER_CLOCK] =
+        {"jitdump_wrong_clock",
+         "jitdump {file is|files are} on another clock than the recording, so addresses that were used twice "
+         "have no names; record with `perf record -k mono`",
+         0},
     [DIAGNOSTIC_LATENCY_TOO_LARGE] =
         {"latency_too_large",
          "{latency is|latencies are} too large to be true or to be summed, and {is|are} NULL", 0},

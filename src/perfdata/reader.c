@@ -64,7 +64,8 @@ static struct error *add_thread_files(struct reader *reader, const char *header_
 struct error *reader_open(struct reader *reader, const char *path, struct diagnostics *diagnostics,
                           const struct monitor *monitor)
 {
-    *reader = (struct reader){.diagnostics = diagnostics};
+    *reader = (struct reader){.real_path = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL),
+                              .diagnostics = diagnostics};
     struct stat status;
     bool is_folder = strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
     AUTO_FREE char *header_path = xformat(is_folder ? "%s/data" : "%s", path);
@@ -213,6 +214,7 @@ void reader_close(struct reader *reader)
         input_close(source->input);
         free(source->path);
     }
+    free(reader->real_path);
     vec_free(&reader->sources);
     time_order_free(&reader->order);
     header_free(&reader->header);

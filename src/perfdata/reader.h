@@ -14,6 +14,7 @@ struct source {
 };
 
 struct reader {
+    char *real_path; /* NULL for standard input */
     struct header header;
     struct diagnostics *diagnostics;
     VEC(struct source) sources; /* the first has the header */

@@ -53,14 +53,21 @@ static int most_sampled_binary_first(const void *context, uint32_t a, uint32_t b
                : compare_text_words(tables->texts, pooled_word(x->dso), pooled_word(y->dso));
 }
 
-void find_missing_binaries(const struct tables *tables, struct ranking *binaries)
+static void find_binaries_with_problems(const struct tables *tables, bool have_names,
+                                        struct ranking *binaries)
 {
     for (uint32_t id = 1; id < tables->binaries.count; id++) {
         const struct binary_row *binary = &tables->binaries.items[id];
-        if (binary->problem && !binary->symbols_from && binary->samples)
+        if (binary->problem &&
+            (have_names ? binary->symbols_from != NULL : !binary->symbols_from && binary->samples))
             vec_push(binaries, id);
     }
     rank(binaries, 0, most_sampled_binary_first, tables);
+}
+
+void find_missing_binaries(const struct tables *tables, struct ranking *binaries)
+{
+    find_binaries_with_problems(tables, false, binaries);
 }
 
 void add_recording_options(struct text *command, const struct dataset *dataset)
@@ -70,22 +77,32 @@ void add_recording_options(struct text *command, const struct dataset *dataset)
     add_database_option(command, dataset->session->database);
 }
 
-static void describe_missing_binaries(const struct dataset *dataset, size_t most, struct text *lines)
+static void list_binaries(const struct tables *tables, const struct ranking *binaries, size_t most,
+                          const char *heading, struct text *lines)
 {
-    const struct tables *tables = &dataset->tables;
-    AUTO_VEC struct ranking missing = {0};
-    find_missing_binaries(tables, &missing);
-    bool can_be_supplied = false; /* no binary holds generated code */
-    for (size_t i = 0; i < MIN(missing.count, most); i++) {
-        const struct binary_row *binary = &tables->binaries.items[missing.items[i]];
-        text_format(lines, "%s  %5.1f%%  ", i ? "" : "  Binaries not found, by share of samples:\n",
-                    100 * (double)binary->samples / (double)tables->recording->samples);
+    for (size_t i = 0; i < MIN(binaries->count, most); i++) {
+        const struct binary_row *binary = &tables->binaries.items[binaries->items[i]];
+        text_format(lines, "%s  %5.1f%%  ", i ? "" : heading,
+                    100 * (double)binary->samples / (double)MAX(tables->recording->samples, 1));
         add_recorded(lines, binary->dso);
         text_add(lines, ": ");
         add_recorded(lines, binary->problem);
         text_add(lines, "\n");
-        can_be_supplied |= binary->kind != BINARY_JIT;
     }
+}
+
+static void describe_missing_binaries(const struct dataset *dataset, size_t most, struct text *lines)
+{
+    const struct tables *tables = &dataset->tables;
+    AUTO_VEC struct ranking lossy = {0};
+    AUTO_VEC struct ranking missing = {0};
+    find_binaries_with_problems(tables, true, &lossy);
+    find_missing_binaries(tables, &missing);
+    list_binaries(tables, &lossy, most, "  Binaries that lost names, by share of samples:\n", lines);
+    list_binaries(tables, &missing, most, "  Binaries not found, by share of samples:\n", lines);
+    bool can_be_supplied = false; /* no binary holds generated code */
+    for (size_t i = 0; i < MIN(missing.count, most); i++)
+        can_be_supplied |= tables->binaries.items[missing.items[i]].kind != BINARY_JIT;
     if (!can_be_supplied)
         return;
     text_add(lines, "  Supply them with `perfdb symbolize");

@@ -131,7 +131,8 @@ struct error *explain_missing_code(const struct selection *selection, uint32_t c
     AUTO_TEXT scratch = {0};
     const char *name = word_text(tables->texts, code_label(tables, code), &scratch);
     AUTO_FREE char *symbolize = suggested_command(selection->request, "symbolize", 0);
-    if (binary->kind == BINARY_JIT || binary->kind == BINARY_KSYMBOL || binary->kind == BINARY_MODULE)
+    if (binary->kind == BINARY_JIT || binary->kind == BINARY_JITDUMP || binary->kind == BINARY_KSYMBOL ||
+        binary->kind == BINARY_MODULE)
         return error_new(ERROR_INAPPLICABLE,
                          "%s is generated code or in a kernel module, whose instructions are not stored",
                          name);

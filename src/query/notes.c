@@ -199,7 +199,8 @@ static struct error *is_mostly_generated(const struct selection *selection, bool
     vec_each (recording, &selection->recordings) {
         TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_BINARIES)));
         vec_each (binary, &recording->dataset->tables.binaries)
-            samples[binary->kind == BINARY_JIT] += known_or(binary->samples, 0);
+            samples[binary->kind == BINARY_JIT || binary->kind == BINARY_JITDUMP] +=
+                known_or(binary->samples, 0);
     }
     *is_generated = samples[true] > samples[false];
     return NULL;

@@ -111,7 +111,9 @@ static const struct stored_column binaries[] = {COLUMN(dso, 0),
                                                 COLUMN(problem, 0),
                                                 COLUMN(too_deep, ZERO_IS_NULL),
                                                 COLUMN(field_problem, SINCE_2),
-                                                COLUMN(has_code, ZERO_IS_NULL | SINCE_2)};
+                                                COLUMN(has_code, ZERO_IS_NULL | SINCE_2),
+                                                COLUMN(pid, ZERO_IS_NULL | SINCE_2),
+                                                COLUMN(parent_pid, ZERO_IS_NULL | SINCE_2)};
 #undef ROW
 
 #define ROW code_row

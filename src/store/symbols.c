@@ -60,6 +60,16 @@ struct error *update_binary(struct database *database, uint32_t recording_id, ui
         recording_base(recording_id) + binary);
 }
 
+struct error *rename_binary(struct database *database, uint32_t recording_id, uint32_t binary,
+                            const char *dso)
+{
+    AUTO_TEXT name = {0};
+    text_add_repaired(&name, span_of(dso));
+    return database_runf(database, "UPDATE _binaries SET dso = %Q, short_name = %Q WHERE id = %lld",
+                         text_string(&name), base_name(text_string(&name)),
+                         recording_base(recording_id) + binary);
+}
+
 struct error *update_area_bias(struct database *database, uint32_t recording_id, uint32_t area, uint64_t bias)
 {
     return database_runf(database, "UPDATE _areas SET bias = %lld WHERE id = %lld", (long long)bias,

@@ -13,6 +13,8 @@ MUST_USE struct error *forget_block_names(struct database *database, uint32_t re
 /* Stores the members of `row` that tell what `symbolize` found. */
 MUST_USE struct error *update_binary(struct database *database, uint32_t recording_id, uint32_t binary,
                                      const struct binary_row *row);
+MUST_USE struct error *rename_binary(struct database *database, uint32_t recording_id, uint32_t binary,
+                                     const char *dso);
 MUST_USE struct error *update_area_bias(struct database *database, uint32_t recording_id, uint32_t area,
                                         uint64_t bias);
 MUST_USE struct error *forget_diagnostic(struct database *database, uint32_t recording_id, uint32_t id);

@@ -46,6 +46,7 @@ void elf_file_close(struct elf_file *file)
     if (!file)
         return;
     dwarf_end(file->dwarf);
+    elf_file_close(file->supplement);
     elf_end(file->elf);
     vec_each (section, &file->unpacked)
         free(*section);
@@ -68,6 +69,14 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
             same_text(elf_strptr(file->elf, names, header->sh_name), name))
             return section;
     return NULL;
+}
+
+struct cursor elf_file_content(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+    Elf_Data *data = elf_rawdata(elf_file_section(file, name, header), NULL);
+    bool is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB;
+    return data && data->d_buf ? cursor_over(data->d_buf, data->d_size, is_big_endian)
+                               : cursor_over("", 0, is_big_endian);
 }
 
 bool elf_file_has_code(const struct elf_file *file)
@@ -116,8 +125,44 @@ Dwarf *elf_file_dwarf(struct elf_file *file)
         return file->dwarf;
     for (Elf_Scn *section = NULL; file->descriptor >= 0 && (section = elf_nextscn(file->elf, section));)
         unpack_zstd(file, section);
+    /* libdw would follow the link by itself, to a file of any build. */
+    Elf_Data *link = elf_getdata(elf_file_section(file, ".gnu_debugaltlink", NULL), NULL);
+    if (link)
+        link->d_size = 0;
     file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    if (file->dwarf && file->supplement && elf_file_dwarf(file->supplement))
+        dwarf_setalt(file->dwarf, file->supplement->dwarf);
     return file->dwarf;
+}
+
+static uint8_t *own_copy(struct elf_file *file, Elf_Data *data)
+{
+    data->d_buf = xmemdup(data->d_buf, data->d_size);
+    vec_push(&file->unpacked, data->d_buf);
+    return data->d_buf;
+}
+
+/*
+ * BOLT joins two tables, and leaves the first one's terminator, at which libdw stops. Four zeros are also
+ * four instructions that do nothing, so the entry before them is made longer.
+ */
+Dwarf_CFI *elf_file_unwind_rules(struct elf_file *file)
+{
+    const struct cursor all = elf_file_content(file, ".eh_frame", NULL);
+    uint8_t *copy = NULL;
+    size_t previous = SIZE_MAX;
+    for (struct cursor rest = all; cursor_left(&rest) > 4;) {
+        size_t at = (size_t)(rest.at - all.at);
+        uint32_t length = cursor_u32(&rest);
+        cursor_take(&rest, length);
+        if (length) {
+            previous = at;
+        } else if (previous != SIZE_MAX && all.big_endian == HOST_IS_BIG_ENDIAN) {
+            copy = copy ? copy : own_copy(file, elf_rawdata(elf_file_section(file, ".eh_frame", NULL), NULL));
+            memcpy(copy + previous, &(uint32_t){(uint32_t)(at - previous)}, sizeof length);
+        }
+    }
+    return dwarf_getcfi_elf(file->elf);
 }
 
 static bool next_segment(const struct elf_file *file, size_t *index, uint32_t flags, GElf_Phdr *segment)
@@ -178,4 +223,19 @@ bool elf_file_code_segment(const struct elf_file *file, GElf_Phdr *segment)
     GElf_Phdr another;
     size_t index = 0;
     return next_segment(file, &index, PF_X, segment) && !next_segment(file, &index, PF_X, &another);
+}
+
+struct span bytes_at(const struct elf_file *file, uint64_t address)
+{
+    size_t size = 0;
+    const char *bytes = elf_rawfile(file->elf, &size);
+    GElf_Phdr segment;
+    for (int i = 0; bytes && gelf_getphdr(file->elf, i, &segment); i++) {
+        uint64_t into = address - segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && into < segment.p_filesz && segment.p_offset < size &&
+            into < size - segment.p_offset)
+            return (struct span){bytes + segment.p_offset + into,
+                                 MIN(segment.p_filesz, size - segment.p_offset) - into};
+    }
+    return (struct span){0};
 }

@@ -15,6 +15,7 @@
 #include "symbols/debuginfod.h"
 #include "symbols/elf_file.h"
 #include "symbols/folder_index.h"
+#include "symbols/supplement.h"
 #include "symbols/symbol_list.h"
 
 struct search {
@@ -77,6 +78,7 @@ void finder_init(struct finder *finder, const struct symbol_options *options, st
         .origin = origin,
         .index = folder_index_create(options->binary_folders.items, options->binary_folders.count,
                                      options->database_path),
+        .beside = folder_index_beside(origin.path, options->database_path),
         .cache = cache  ? xstrdup(cache)
                  : home ? xformat("%s/.debug", home)
                         : NULL,
@@ -90,6 +92,7 @@ void finder_init(struct finder *finder, const struct symbol_options *options, st
 void finder_deinit(struct finder *finder)
 {
     folder_index_destroy(finder->index);
+    folder_index_destroy(finder->beside);
     free(finder->cache);
 }
 
@@ -149,14 +152,17 @@ static const char *doubt_about(const struct search *search, const struct elf_fil
     const struct binary_identity *identity = search->identity;
     const struct finder *finder = search->finder;
     struct stat status;
-    if (fstat(file->descriptor, &status) != 0 || status.st_mtime > finder->origin.recorded_at)
+    /* `perf inject` writes these after the recording, and notes their inodes. */
+    bool is_injected = identity->inode && starts_with(base_name(identity->path), "jitted-");
+    if (fstat(file->descriptor, &status) != 0 ||
+        (status.st_mtime > finder->origin.recorded_at && !is_injected))
         return "the file here changed after the recording, which has no build id for it";
     if (!identity->has_inode)
         return finder->same_host && finder->same_release
                    ? NULL
                    : "the recording is from another machine, and has no build id for it";
     long generation = 0;
-    bool inode_reused = identity->inode_generation &&
+    bool inode_reused = identity->inode_generation && !is_injected &&
                         ioctl(file->descriptor, FS_IOC_GETVERSION, &generation) == 0 &&
                         (uint32_t)generation != (uint32_t)identity->inode_generation;
     return identity->inode && (identity->inode != status.st_ino || inode_reused)
@@ -222,6 +228,22 @@ static void try_usual_places(struct search *search, const char *root, const char
     try_path(search, path_by_build_id(root, "/usr/lib/debug", &search->wanted, ".debug"));
 }
 
+static void try_index(struct search *search, struct folder_index *index)
+{
+    const char *listed;
+    for (size_t at = 0; !is_complete(search) && (listed = folder_index_next(index, &search->wanted, &at));)
+        try_path(search, xstrdup(listed));
+}
+
+static void try_beside_recording(struct search *search, const char *path)
+{
+    const struct finder *finder = search->finder;
+    AUTO_FREE char *folder = finder->origin.path ? folder_of(finder->origin.path) : NULL;
+    if (folder)
+        try_path(search, xformat("%s/%s", folder, base_name(path)));
+    try_index(search, finder->beside);
+}
+
 static void try_by_build_id(struct search *search, const char *path)
 {
     static const char *const cached[] = {"/elf", "/debug", "/vdso", ""};
@@ -232,14 +254,12 @@ static void try_by_build_id(struct search *search, const char *path)
     if (symfs)
         try_usual_places(search, symfs, path);
     try_usual_places(search, "", path);
-    const char *listed;
-    for (size_t at = 0;
-         !is_complete(search) && (listed = folder_index_next(finder->index, &search->wanted, &at));)
-        try_path(search, xstrdup(listed));
+    try_index(search, finder->index);
     for (size_t i = 0; i < LENGTH(cached); i++) {
         try_path(search, finder_cache_path(finder, &search->wanted, cached[i]));
         try_path(search, path_by_build_id(symfs, "/.debug", &search->wanted, cached[i]));
     }
+    try_beside_recording(search, path);
     if (search->identity->kind == BINARY_VDSO && !search->found.code)
         consider(search, open_own_vdso());
     if (search->found.code) /* an old perf pads the id, and the file has its true length */
@@ -251,6 +271,23 @@ static bool has_checksum(const struct elf_file *file, uint32_t checksum)
     size_t size;
     const char *bytes = elf_rawfile(file->elf, &size);
     return bytes && crc32_z(0, (const uint8_t *)bytes, size) == checksum;
+}
+
+static void consider_linked(struct search *search, struct elf_file *file, uint32_t checksum)
+{
+    struct found_files *found = &search->found;
+    bool has_ids = file->build_id.size && search->wanted.size;
+    bool fits = has_ids ? build_id_matches(&search->wanted, file->build_id.bytes, file->build_id.size)
+                        : has_checksum(file, checksum);
+    if (!fits && elf_file_has_dwarf(file))
+        found->loss = "the debug file that it names is of another build, so it has no lines, inlined calls "
+                      "or fields; give this build's with --binaries";
+    if (fits && has_ids)
+        consider(search, file);
+    else if (fits && !found->debug)
+        found->debug = file;
+    else
+        elf_file_close(file);
 }
 
 static void try_debug_link(struct search *search, const char *path)
@@ -271,12 +308,8 @@ static void try_debug_link(struct search *search, const char *path)
         struct elf_file *file = !is_complete(search) && may_open(search->finder->options, paths[i])
                                     ? elf_file_open(paths[i])
                                     : NULL;
-        if (file && file->build_id.size && search->wanted.size)
-            consider(search, file);
-        else if (file && !found->debug && has_checksum(file, checksum))
-            found->debug = file;
-        else
-            elf_file_close(file);
+        if (file)
+            consider_linked(search, file, checksum);
         free(paths[i]);
     }
 }
@@ -287,6 +320,10 @@ struct found_files find_elf_files(const struct finder *finder, const struct bina
     AUTO_FREE char *path = xstrndup(
         identity->path, strlen(identity->path) - (ends_with(identity->path, deleted) ? strlen(deleted) : 0));
     struct search search = {finder, identity, identity->build_id, {.problem = "no such file here"}};
+    if (starts_with(path, "/memfd:"))
+        search.found.problem = search.wanted.size ? "it ran from memory, and no file here has its build id"
+                                                  : "it ran from memory, and the recording has no build id "
+                                                    "for it; use `perf record --buildid-mmap`";
     if (!search.wanted.size)
         try_without_build_id(&search, path);
     if (search.wanted.size)
@@ -298,7 +335,50 @@ struct found_files find_elf_files(const struct finder *finder, const struct bina
         try_path(&search, debuginfod_fetch(&search.wanted, DEBUGINFOD_DEBUG_INFO));
     if (search.found.code || search.found.debug)
         search.found.problem = NULL;
+    if (is_complete(&search))
+        search.found.loss = NULL;
     return search.found;
+}
+
+/* Takes over `path`, which may be NULL. */
+static void try_supplement(const struct finder *finder, struct elf_file *described,
+                           const struct supplement_link *link, char *path)
+{
+    struct elf_file *file =
+        !described->supplement && may_open(finder->options, path) ? elf_file_open(path) : NULL;
+    if (file && is_supplement(file, link))
+        described->supplement = file;
+    else
+        elf_file_close(file);
+    free(path);
+}
+
+bool find_supplement(const struct finder *finder, struct elf_file *described, const char *recorded_path)
+{
+    struct supplement_link link = supplement_link_of(described);
+    if (!link.path)
+        return true;
+    const char *symfs = finder->options->symfs;
+    AUTO_FREE char *real_path = realpath(described->path, NULL);
+    AUTO_FREE char *here = folder_of(real_path ? real_path : described->path);
+    AUTO_FREE char *recorded = folder_of(recorded_path);
+    AUTO_FREE char *whole = link.path[0] == '/' ? xstrdup(link.path) : xformat("%s/%s", recorded, link.path);
+    char *paths[] = {xformat("%s/%s", here, link.path[0] == '/' ? base_name(link.path) : link.path),
+                     symfs ? xformat("%s%s", symfs, whole) : NULL, xstrdup(whole),
+                     path_by_build_id(symfs, "/usr/lib/debug", &link.id, ".debug"),
+                     path_by_build_id("", "/usr/lib/debug", &link.id, ".debug")};
+    for (size_t i = 0; i < LENGTH(paths); i++)
+        try_supplement(finder, described, &link, paths[i]);
+    struct folder_index *indexes[] = {finder->index, finder->beside};
+    for (size_t i = 0; i < LENGTH(indexes) && !described->supplement; i++) {
+        try_supplement(finder, described, &link,
+                       xstrdup(folder_index_next(indexes[i], &link.id, &(size_t){0})));
+        try_supplement(finder, described, &link,
+                       xstrdup(folder_index_by_name(indexes[i], base_name(link.path))));
+    }
+    if (!described->supplement && finder->options->debuginfod)
+        try_supplement(finder, described, &link, debuginfod_fetch(&link.id, DEBUGINFOD_DEBUG_INFO));
+    return described->supplement;
 }
 
 void found_files_close(struct found_files *files)

@@ -26,8 +26,8 @@ struct folder_index;
 struct finder {
     const struct symbol_options *options;
     struct recording_origin origin;
-    struct folder_index *index;
-    char *cache; /* perf's ~/.debug; NULL if there is no home */
+    struct folder_index *index, *beside; /* the --binaries folders, and the recording's own */
+    char *cache;                         /* perf's ~/.debug; NULL if there is no home */
     bool same_host, same_release, same_boot;
 };
 
@@ -36,6 +36,7 @@ struct found_files {
     struct elf_file *debug; /* a separate debug file; either or both may be NULL */
     bool unverified;        /* no build id vouches for them */
     const char *problem;    /* why there is none */
+    const char *loss;       /* what debug information there is that cannot be used, and what to do */
 };
 
 /* Fails if an option names something that is not there. */
@@ -45,6 +46,9 @@ void finder_init(struct finder *finder, const struct symbol_options *options, st
 void finder_deinit(struct finder *finder);
 
 struct found_files find_elf_files(const struct finder *finder, const struct binary_identity *identity);
+/* Gives `described` the DWARF that it shares with other files. Fails if it needs some, and that is not found.
+ */
+bool find_supplement(const struct finder *finder, struct elf_file *described, const char *recorded_path);
 void found_files_close(struct found_files *files);
 /* The path of a file in perf's cache for this build id, or NULL. The caller frees it. */
 char *finder_cache_path(const struct finder *finder, const struct build_id *id, const char *name);

@@ -9,6 +9,9 @@
 #include "base/parallel.h"
 #include "symbols/elf_file.h"
 
+/* Nobody asked for the recording's folder to be searched, so a large one must not hold up the import. */
+enum { MOST_FILES_BESIDE = 1000 };
+
 struct indexed_file {
     char *path;
     struct build_id build_id;
@@ -18,6 +21,7 @@ struct folder_index {
     const char *const *folders;
     size_t folder_count;
     const char *database_path;
+    char *flat_folder; /* is read without its subfolders */
     pthread_mutex_t lock;
     bool is_read;
     VEC(struct indexed_file) files;
@@ -35,6 +39,13 @@ struct folder_index *folder_index_create(const char *const *folders, size_t coun
     return index;
 }
 
+struct folder_index *folder_index_beside(const char *recording, const char *database_path)
+{
+    struct folder_index *index = folder_index_create(NULL, 0, database_path);
+    index->flat_folder = recording ? folder_of(recording) : NULL;
+    return index;
+}
+
 void folder_index_destroy(struct folder_index *index)
 {
     if (!index)
@@ -45,6 +56,7 @@ void folder_index_destroy(struct folder_index *index)
     vec_free(&index->pending);
     interner_free(&index->seen);
     pthread_mutex_destroy(&index->lock);
+    free(index->flat_folder);
     free(index);
 }
 
@@ -70,7 +82,8 @@ static void add_path(struct folder_index *index, const char *path)
     if (stat(path, &status) != 0 || same_file(path, index->database_path))
         return;
     if (S_ISDIR(status.st_mode)) {
-        add_folder(index, path, &status);
+        if (!index->flat_folder || !index->seen.count)
+            add_folder(index, path, &status);
         return;
     }
     struct elf_file *file = elf_file_open(path);
@@ -84,9 +97,12 @@ static void read_once(struct folder_index *index)
     HOLD_LOCK(&index->lock);
     for (size_t i = index->folder_count; i > 0 && !index->is_read; i--)
         vec_push(&index->pending, xstrdup(index->folders[i - 1]));
-    while (index->pending.count) {
+    if (index->flat_folder && !index->is_read)
+        add_path(index, index->flat_folder);
+    for (size_t count = 0; index->pending.count; count++) {
         AUTO_FREE char *path = index->pending.items[--index->pending.count];
-        add_path(index, path);
+        if (!index->flat_folder || count < MOST_FILES_BESIDE)
+            add_path(index, path);
     }
     index->is_read = true;
 }

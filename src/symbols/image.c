@@ -1,9 +1,8 @@
 #include "symbols/image.h"
 
-#include <errno.h>
+#include <unistd.h>
 
 #include "base/file.h"
-#include "base/limits.h"
 
 enum { SMALLEST_PAGE = 4096, LARGEST_PAGE = 65536 };
 
@@ -55,6 +54,31 @@ static const char *place_elf(struct image *image, const struct binary_identity *
     return placed ? NULL : "only its debug file was found, which does not tell how it was mapped";
 }
 
+static void add_dwarf(struct image *image, const struct finder *finder,
+                      const struct binary_identity *identity)
+{
+    struct elf_file *described = image_dwarf_file(image);
+    image->rank = finder->options->no_source ? RANK_TYPES : RANK_SOURCE;
+    image->lines = LINES_FROM_DWARF;
+    if (!find_supplement(finder, described, identity->path))
+        image->files.loss = "the file with the debug information that it shares (dwz) was not found, so "
+                            "inlined calls and fields lack names; give it with --binaries or --symfs";
+}
+
+static void add_go_table(struct image *image)
+{
+    image->go = go_table_of(image->files.code);
+    if (!image->go.layout && is_go_program(image->files.code))
+        image->files.loss = "its Go table of functions and lines is damaged, or newer than this perfdb; give "
+                            "a build with DWARF with --binaries";
+    if (!image->go.layout)
+        return;
+    if (image->rank < RANK_SYMBOLS)
+        add_go_functions(&image->go, &image->symbols.functions);
+    image->rank = RANK_SYMBOLS;
+    image->lines = LINES_FROM_GO;
+}
+
 static void open_elf(struct image *image, const struct finder *finder, const struct binary_identity *identity)
 {
     struct found_files *files = &image->files;
@@ -74,36 +98,13 @@ static void open_elf(struct image *image, const struct finder *finder, const str
         add_plt_symbols(files->code, &image->symbols.functions);
     image->rank = from_debug || from_code ? RANK_SYMBOLS : RANK_EXPORTS;
     if (image_dwarf_file(image))
-        image->rank = finder->options->no_source ? RANK_TYPES : RANK_SOURCE;
+        add_dwarf(image, finder, identity);
+    else if (files->code)
+        add_go_table(image);
+    if (finder->options->no_source)
+        image->lines = LINES_NONE;
     const struct elf_file *source = files->debug ? files->debug : files->code;
     image->source = source ? xstrdup(source->path) : NULL;
-}
-
-static void read_jit_map(struct image *image, const struct symbol_options *options, char *path)
-{
-    AUTO_TEXT text = {0};
-    errno = 0;
-    if (image->source || !may_open(options, path) || !read_whole_file(path, LIMIT_SYMBOL_LIST_BYTES, &text)) {
-        if (!image->source && (errno == EFBIG || errno == EACCES))
-            image->files.problem = errno == EFBIG ? "its list of functions is past perfdb's limit of 1 GiB"
-                                                  : "its list of functions is not readable by this user";
-        free(path);
-        return;
-    }
-    image->files.problem = NULL;
-    parse_jit_map((struct span){text_string(&text), text.count}, &image->symbols.functions);
-    image->source = path;
-    image->rank = RANK_SYMBOLS;
-}
-
-static void open_jit(struct image *image, const struct symbol_options *options, const char *path)
-{
-    vec_each (folder, &options->binary_folders)
-        read_jit_map(image, options, xformat("%s/%s", *folder, base_name(path)));
-    read_jit_map(image, options, xformat("%s%s", options->symfs ? options->symfs : "", path));
-    if (!image->source && !image->files.problem)
-        image->files.problem =
-            "generated code, whose list of functions was not found; have the runtime write one";
 }
 
 /* Their symbols are small offsets into each CPU's own area, and not addresses. */
@@ -143,12 +144,14 @@ static void open_kernel_code(struct image *image, const struct finder *finder,
 void image_open(struct image *image, const struct finder *finder, const struct binary_identity *identity)
 {
     *image = (struct image){0};
-    if (identity->kind == BINARY_FILE || identity->kind == BINARY_VDSO) {
+    if (identity->kind == BINARY_FILE || identity->kind == BINARY_MOVED || identity->kind == BINARY_VDSO) {
         open_elf(image, finder, identity);
     } else if (identity->kind == BINARY_KERNEL || identity->kind == BINARY_MODULE) {
         open_kernel_code(image, finder, identity);
     } else if (identity->kind == BINARY_JIT) {
-        open_jit(image, finder->options, identity->path);
+        open_from_jit_lists(image, finder, identity);
+    } else if (identity->kind == BINARY_JITDUMP) {
+        open_from_jitdump(image, finder, identity);
     } else if (identity->kind == BINARY_KSYMBOL) {
         symbol_table_add(&image->symbols.functions, (struct symbol){.end = UINT64_MAX, .has_size = true},
                          span_of(identity->path));
@@ -161,8 +164,41 @@ void image_close(struct image *image)
 {
     found_files_close(&image->files);
     symbols_free(&image->symbols);
+    unmap_file(&image->jitdump_file);
     free(image->source);
     *image = (struct image){0};
+}
+
+static const char *loss_of_split_units(const struct image *image)
+{
+    AUTO_FREE char *package =
+        xformat("%s.dwp", (image->files.code ? image->files.code : image->files.debug)->path);
+    return access(package, F_OK) == 0
+               ? "its split DWARF is in a .dwp, which this libdw did not read (it takes 0.191), so inlined "
+                 "calls and fields have no names; keep the .dwo files, or build without -gsplit-dwarf"
+               : "its split DWARF is in no .dwo file here (libdw reads a .dwp from 0.191 on, and no object "
+                 "files), so inlined calls and fields have no names; put the .dwo files beside it, or build "
+                 "without -gsplit-dwarf";
+}
+
+void image_find_lines(struct image *image, struct source_answers *answers, struct string_pool *names)
+{
+    struct elf_file *described = image_dwarf_file(image);
+    if (image->lines == LINES_FROM_GO)
+        find_go_lines(&image->go, answers, names);
+    else if (image->lines == LINES_FROM_JITDUMP)
+        find_jitdump_lines(image->jitdump, answers, names);
+    else if (image->lines == LINES_FROM_DWARF && described)
+        find_source_lines(described, answers, names);
+    if (answers->is_damaged)
+        image->files.loss = "its DWARF is damaged, or newer than this libdw, so lines, inlined calls and "
+                            "fields lack names; give an intact debug file with --binaries";
+    else if (answers->lacks_split_units)
+        image->files.loss = loss_of_split_units(image);
+    else if (described && described->dwarf && described->supplement && !described->supplement->dwarf)
+        image->files.loss =
+            "this libdw cannot read the file with the debug information that it shares (dwz), so inlined "
+            "calls and fields lack names; give a debug file from before dwz with --binaries";
 }
 
 bool image_address(const struct image *image, uint64_t offset, uint64_t *address)

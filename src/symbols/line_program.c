@@ -19,19 +19,6 @@ struct line_machine {
 
 static const struct line_range first_row = {.file = 1, .line = 1};
 
-static uint64_t read_leb128(struct cursor *code, bool is_signed)
-{
-    uint64_t value = 0;
-    unsigned shift = 0;
-    uint8_t byte;
-    do {
-        byte = cursor_u8(code);
-        value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
-        shift += 7;
-    } while (byte & 0x80);
-    return is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value;
-}
-
 /* Leaves the unit's instructions in `code`. */
 static bool read_header(struct cursor section, struct line_header *header, struct cursor *code)
 {
@@ -63,7 +50,7 @@ static void add_row(struct line_machine *machine)
 
 static void run_extended(struct line_machine *machine)
 {
-    struct cursor operands = cursor_part(&machine->code, read_leb128(&machine->code, false));
+    struct cursor operands = cursor_part(&machine->code, cursor_leb128(&machine->code, false));
     uint8_t opcode = cursor_u8(&operands);
     if (opcode == DW_LNE_set_address) {
         machine->row.start = cursor_left(&operands) == 4 ? cursor_u32(&operands) : cursor_u64(&operands);
@@ -83,13 +70,13 @@ static void run_standard(struct line_machine *machine, uint8_t opcode)
         add_row(machine);
         break;
     case DW_LNS_advance_pc:
-        row->start += read_leb128(&machine->code, false) * header->instruction_size;
+        row->start += cursor_leb128(&machine->code, false) * header->instruction_size;
         break;
     case DW_LNS_advance_line:
-        row->line += (uint32_t)read_leb128(&machine->code, true);
+        row->line += (uint32_t)cursor_leb128(&machine->code, true);
         break;
     case DW_LNS_set_file:
-        row->file = read_leb128(&machine->code, false);
+        row->file = cursor_leb128(&machine->code, false);
         break;
     case DW_LNS_const_add_pc:
         row->start += (uint64_t)((255 - header->opcode_base) / header->line_range) * header->instruction_size;
@@ -99,7 +86,7 @@ static void run_standard(struct line_machine *machine, uint8_t opcode)
         break;
     default:
         for (unsigned left = header->operand_counts[opcode - 1]; left; left--)
-            read_leb128(&machine->code, false);
+            cursor_leb128(&machine->code, false);
     }
 }
 

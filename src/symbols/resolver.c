@@ -1,5 +1,7 @@
 #include "symbols/resolver.h"
 
+#include "symbols/demangle.h"
+
 static void keep_aliases(struct resolution *resolution, const struct symbol_table *functions,
                          const uint32_t *name_of_function)
 {
@@ -49,11 +51,15 @@ static void keep_variables(struct resolution *resolution, struct image *image)
     image->symbols.variables = (struct symbol_table){0};
 }
 
-void resolve_code(struct resolution *resolution, const struct finder *finder, struct preloader *preloader)
+void resolve_binary(struct resolution *resolution, const struct finder *finder, struct preloader *preloader)
+{
+    if (!preloader_take(preloader, resolution->id, &resolution->image))
+        image_open(&resolution->image, finder, &resolution->identity);
+}
+
+void resolve_code(struct resolution *resolution)
 {
     struct image *image = &resolution->image;
-    if (!preloader_take(preloader, resolution->id, image))
-        image_open(image, finder, &resolution->identity);
     struct elf_file *file = image->files.code ? image->files.code : image->files.debug;
     resolution->rank = image->rank;
     resolution->symbols_from = xstrdup(image->source);
@@ -64,8 +70,8 @@ void resolve_code(struct resolution *resolution, const struct finder *finder, st
     name_code(resolution, image);
     keep_variables(resolution, image);
     /* A JIT's list goes by a pid, which another process may have had since. */
-    if (resolution->identity.kind == BINARY_JIT && image->rank && resolution->code.count &&
-        !resolution->names.table.count) {
+    if ((resolution->identity.kind == BINARY_JIT || resolution->is_generated) && image->rank &&
+        resolution->code.count && !resolution->names.table.count) {
         free(resolution->symbols_from);
         resolution->symbols_from = NULL;
         resolution->rank = RANK_NONE;
@@ -75,9 +81,9 @@ void resolve_code(struct resolution *resolution, const struct finder *finder, st
 
 void resolve_lines(struct resolution *resolution)
 {
-    struct elf_file *described = image_dwarf_file(&resolution->image);
-    if (described && resolution->image.rank == RANK_SOURCE)
-        find_source_lines(described, &resolution->source, &resolution->names);
+    image_find_lines(&resolution->image, &resolution->source, &resolution->names);
+    if (resolution->rank)
+        resolution->problem = resolution->image.files.loss;
     if (!resolution->stays_open)
         image_close(&resolution->image);
 }

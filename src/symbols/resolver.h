@@ -37,18 +37,20 @@ struct resolution {
 
     enum symbols_rank rank;
     char *symbols_from;
-    const char *problem;
+    const char *problem; /* why it has no names; or, with a rank, which were lost */
     bool unverified, has_elf_addresses;
-    unsigned machine; /* of its ELF file; or 0 */
+    bool is_generated; /* BINARY_MOVED proved not to be the library's code */
+    unsigned machine;  /* of its ELF file; or 0 */
     struct string_pool names;
     VEC(struct function_alias) aliases; /* of the functions that were asked for */
     struct source_answers source;       /* each query's tag is an index into `code` */
     struct symbol_table variables;
-    struct image image; /* from resolve_code() to resolve_lines(), or longer if it stays open */
+    struct image image; /* from resolve_binary() to resolve_lines(), or longer if it stays open */
 };
 
-/* `preloader` may be NULL. */
-void resolve_code(struct resolution *resolution, const struct finder *finder, struct preloader *preloader);
+/* Opens the image. `preloader` may be NULL. */
+void resolve_binary(struct resolution *resolution, const struct finder *finder, struct preloader *preloader);
+void resolve_code(struct resolution *resolution);
 /* Answers the queries in `source`. */
 void resolve_lines(struct resolution *resolution);
 void resolution_free(struct resolution *resolution);

@@ -4,8 +4,8 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "symbols/demangle.h"
 #include "symbols/line_program.h"
-#include "symbols/symbol_table.h"
 
 struct known_text {
     const char *original;
@@ -212,6 +212,7 @@ static void walk_unit(struct walk *walk, Dwarf_CU *unit, Dwarf_Die *top)
     uint8_t type = 0;
     Dwarf_Die split = {0};
     dwarf_cu_info(unit, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    walk->answers->lacks_split_units |= type == DW_UT_skeleton && !split.addr;
     Dwarf_Die *tree = type == DW_UT_skeleton && split.addr ? &split : top;
     if (dwarf_getsrcfiles(top, &walk->files, NULL) != 0)
         walk->files = NULL;
@@ -227,6 +228,11 @@ static int by_address(const void *a, const void *b)
     return COMPARE(((const struct source_query *)a)->address, ((const struct source_query *)b)->address);
 }
 
+void sort_source_queries(struct source_answers *answers)
+{
+    vec_sort(&answers->queries, by_address);
+}
+
 /* libdw has unpacked the section by now. */
 static struct cursor line_programs_of(const struct elf_file *file)
 {
@@ -240,18 +246,24 @@ static struct cursor line_programs_of(const struct elf_file *file)
 void find_source_lines(struct elf_file *file, struct source_answers *answers, struct string_pool *names)
 {
     Dwarf *dwarf = answers->queries.count ? elf_file_dwarf(file) : NULL;
+    answers->is_damaged = answers->queries.count && !dwarf;
     if (!dwarf)
         return;
-    vec_sort(&answers->queries, by_address);
+    sort_source_queries(answers);
     struct walk walk = {.answers = answers,
                         .names = names,
                         .line_programs = line_programs_of(file),
                         .next = answers->queries.items};
     Dwarf_Die top;
     uint8_t type;
+    int status;
     /* Each unit's own ranges serve as the index, since clang writes no .debug_aranges. */
-    for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, &type, &top, NULL) == 0;)
+    for (Dwarf_CU *unit = NULL;
+         (status = dwarf_get_units(dwarf, unit, &unit, NULL, &type, &top, NULL)) == 0;) {
+        answers->is_damaged |= !top.addr;
         if (type == DW_UT_compile || type == DW_UT_skeleton)
             walk_unit(&walk, unit, &top);
+    }
+    answers->is_damaged |= status < 0;
     interner_free(&walk.known);
 }

@@ -31,7 +31,12 @@ struct source_answers {
     VEC(struct inline_site) sites;
     bool
         too_deep; /* some inlined calls were left out, so that none has more than LIMIT_INLINE_DEPTH levels */
+    bool lacks_split_units; /* a unit that was asked about keeps all but its lines in another file, which
+                               libdw did not read */
+    bool is_damaged;
 };
+
+void sort_source_queries(struct source_answers *answers);
 
 /* Sorts the queries by address, and answers them. */
 void find_source_lines(struct elf_file *file, struct source_answers *answers, struct string_pool *names);

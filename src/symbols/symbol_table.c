@@ -1,8 +1,5 @@
 #include "symbols/symbol_table.h"
 
-#include "base/text.h"
-#include "symbols/iberty.h"
-
 /* How many symbols back a look-up searches for one that encloses others. */
 enum { MAX_NESTED = 8 };
 
@@ -72,14 +69,4 @@ void symbol_table_free(struct symbol_table *table)
     vec_free(&table->symbols);
     vec_free(&table->aliases);
     arena_free(&table->names);
-}
-
-char *demangle(const char *name)
-{
-    if (name[0] != '_' || !name[1] || !strchr("ZR", name[1]))
-        return xstrdup(name);
-    const char *suffix = ends_with(name, "@plt") ? "@plt" : "";
-    AUTO_FREE char *mangled = xstrndup(name, strlen(name) - strlen(suffix));
-    AUTO_FREE char *plain = iberty_demangle(mangled);
-    return xformat("%s%s", plain ? plain : mangled, suffix);
 }

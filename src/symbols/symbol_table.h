@@ -23,6 +23,3 @@ void symbol_table_add(struct symbol_table *table, struct symbol symbol, struct s
 void symbol_table_finish(struct symbol_table *table);
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 void symbol_table_free(struct symbol_table *table);
-
-/* A C++ or Rust name as perf shows it, without parameters; any other as it is. The caller frees it. */
-char *demangle(const char *name);

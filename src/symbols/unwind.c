@@ -11,6 +11,7 @@ struct unwind_arch {
     uint64_t
         usual_mask; /* the registers that perf asks for, by which a recording without a header is known */
     uint16_t machine;
+    uint8_t word_size;
     uint8_t register_count, stack_pointer, frame_pointer, return_address;
     uint8_t sampled_pc;
     uint8_t sampled[MAX_REGISTERS]; /* perf's number for each DWARF register */
@@ -21,6 +22,7 @@ static const struct unwind_arch architectures[] = {
     {"x86_64",
      0xff0fff,
      EM_X86_64,
+     8,
      17,
      7,
      6,
@@ -31,6 +33,7 @@ static const struct unwind_arch architectures[] = {
     {"aarch64",
      0x1ffffffff,
      EM_AARCH64,
+     8,
      32,
      31,
      29,
@@ -39,6 +42,7 @@ static const struct unwind_arch architectures[] = {
      {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
       16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31},
      (UINT64_C(1) << 48) - 1},
+    {"x86_64", 0xff0fff, EM_386, 4, 9, 4, 5, 8, 8, {0, 2, 3, 1, 7, 6, 4, 5, 8}, UINT32_MAX},
 };
 
 struct register_rule {
@@ -69,12 +73,16 @@ static bool sampled_register(const struct attr *attr, const struct sample *sampl
     return attr->user_registers >> number & 1;
 }
 
-static const struct unwind_arch *find_arch(const char *name, uint64_t mask)
+static const struct unwind_arch *find_arch(const char *name, uint64_t mask, uint64_t abi)
 {
-    name = same_text(name, "arm64") ? "aarch64" : name;
+    unsigned word_size = abi == REGISTERS_ABI_64 ? 8 : abi == REGISTERS_ABI_32 ? 4 : 0;
+    name = same_text(name, "arm64")                             ? "aarch64"
+           : same_text(name, "i386") || same_text(name, "i686") ? "x86_64"
+                                                                : name;
     for (size_t i = 0; i < LENGTH(architectures); i++)
-        if (name ? strcmp(name, architectures[i].name) == 0
-                 : bits_at(mask, 0, MAX_REGISTERS) == architectures[i].usual_mask)
+        if (architectures[i].word_size == word_size &&
+            (name ? strcmp(name, architectures[i].name) == 0
+                  : bits_at(mask, 0, MAX_REGISTERS) == architectures[i].usual_mask))
             return &architectures[i];
     return NULL;
 }
@@ -82,10 +90,10 @@ static const struct unwind_arch *find_arch(const char *name, uint64_t mask)
 bool unwind_start(struct unwind_state *state, const char *arch_name, const struct attr *attr,
                   const struct sample *sample)
 {
-    const struct unwind_arch *arch = find_arch(arch_name, attr->user_registers);
-    if (!arch || sample->registers_abi != REGISTERS_ABI_64)
+    const struct unwind_arch *arch = find_arch(arch_name, attr->user_registers, sample->registers_abi);
+    if (!arch)
         return false;
-    *state = (struct unwind_state){.arch = arch, .stack = sample->stack};
+    *state = (struct unwind_state){.arch = arch, .word_size = arch->word_size, .stack = sample->stack};
     for (unsigned number = 0; number < arch->register_count; number++)
         state->known |=
             (uint64_t)sampled_register(attr, sample, arch->sampled[number], &state->registers[number])
@@ -103,7 +111,7 @@ struct unwind_table *unwind_table_open(const struct finder *finder, const struct
         return NULL;
     }
     struct unwind_table *table = xcalloc(1, sizeof *table);
-    *table = (struct unwind_table){.files = files, .eh_frame = dwarf_getcfi_elf(files.code->elf)};
+    *table = (struct unwind_table){.files = files, .eh_frame = elf_file_unwind_rules(files.code)};
     return table;
 }
 
@@ -161,18 +169,33 @@ static const struct frame_rules *compile_rules(struct unwind_table *table, const
     return kept;
 }
 
-/* Some linkers do not describe their stubs. A stub's first jump leaves the stack as the call left it. */
+/* Up to its first jump, a stub leaves the stack as the call left it. Only those in .plt may do more. */
+static bool is_before_jump_of_stub(const struct elf_file *file, bool is_x86, uint64_t address)
+{
+    static const char *const plain_sections[] = {".iplt", ".plt.got", ".plt.sec"};
+    enum { STUB_SIZE = 16, LAST_JUMP = 10 };
+    GElf_Shdr stubs;
+    for (size_t i = 0; i < LENGTH(plain_sections); i++)
+        if (elf_file_section(file, plain_sections[i], &stubs) && address - stubs.sh_addr < stubs.sh_size)
+            return true;
+    if (!elf_file_section(file, ".plt", &stubs) || address - stubs.sh_addr >= stubs.sh_size)
+        return false;
+    /* The code that finds a function comes first, unless the program is static. */
+    uint64_t resolver_size = !elf_file_section(file, ".dynamic", NULL) ? 0
+                             : is_x86                                  ? STUB_SIZE
+                                                                       : 2 * STUB_SIZE;
+    return address >= stubs.sh_addr + resolver_size && (!is_x86 || address % STUB_SIZE <= LAST_JUMP);
+}
+
+/* Some linkers do not describe their stubs. */
 static const struct frame_rules *rules_of_stub(struct unwind_table *table, const struct unwind_arch *arch,
                                                uint64_t address)
 {
-    enum { STUB_SIZE = 16 };
-    GElf_Shdr plt;
-    bool is_x86 = arch->machine == EM_X86_64;
-    uint64_t resolver_size = is_x86 ? STUB_SIZE : 2 * STUB_SIZE;
-    if (!elf_file_section(table->files.code, ".plt", &plt) || address < plt.sh_addr + resolver_size ||
-        address - plt.sh_addr >= plt.sh_size || (is_x86 && address % STUB_SIZE > 10))
+    bool is_x86 = arch->machine != EM_AARCH64;
+    if (!is_before_jump_of_stub(table->files.code, is_x86, address))
         return NULL;
-    const Dwarf_Op cfa = {.atom = DW_OP_bregx, .number = arch->stack_pointer, .number2 = is_x86 ? 8 : 0};
+    const Dwarf_Op cfa = {
+        .atom = DW_OP_bregx, .number = arch->stack_pointer, .number2 = is_x86 ? arch->word_size : 0};
     const Dwarf_Op top = {.atom = DW_OP_bregx, .number = arch->stack_pointer};
     struct frame_rules *rules = arena_alloc(&table->rules, sizeof *rules + sizeof *rules->registers);
     *rules = (struct frame_rules){.cfa = keep(table, &cfa, 1), .count = is_x86};
@@ -200,10 +223,10 @@ static enum unwind_step follow_frame_pointer(struct unwind_state *state)
     uint64_t *registers = state->registers;
     uint64_t frame = registers[arch->frame_pointer];
     if (!(state->known >> arch->frame_pointer & 1) || frame < registers[arch->stack_pointer] ||
-        !read_stack(state, frame + 8, &state->pc) ||
+        !read_stack(state, frame + arch->word_size, &state->pc) ||
         !read_stack(state, frame, &registers[arch->frame_pointer]))
         return UNWIND_STUCK;
-    registers[arch->stack_pointer] = frame + 16;
+    registers[arch->stack_pointer] = frame + 2 * (uint64_t)arch->word_size;
     state->known = UINT64_C(1) << arch->stack_pointer | UINT64_C(1) << arch->frame_pointer;
     state->pc &= arch->address_mask;
     state->pc_is_return = true;

@@ -15,13 +15,14 @@ struct unwind_state {
     bool pc_is_return;                 /* as opposed to where the thread was interrupted */
     uint64_t registers[MAX_REGISTERS]; /* by DWARF number */
     uint64_t known;                    /* a bit for each */
+    uint8_t word_size;
     uint64_t stack_address;
     struct cursor stack;
 };
 
 enum unwind_step { UNWIND_MOVED, UNWIND_AT_ROOT, UNWIND_STUCK };
 
-/* Fails unless these are the registers of 64-bit x86 or Arm code. `arch` is the header's, and may be NULL. */
+/* Fails unless these are the registers of x86 or 64-bit Arm code. `arch` is the header's, and may be NULL. */
 bool unwind_start(struct unwind_state *state, const char *arch, const struct attr *attr,
                   const struct sample *sample);
 

@@ -15,7 +15,7 @@ bool read_stack(const struct unwind_state *state, uint64_t address, uint64_t *va
 {
     struct cursor stack = state->stack;
     cursor_take(&stack, address - state->stack_address);
-    *value = cursor_u64(&stack);
+    *value = state->word_size == 8 ? cursor_u64(&stack) : cursor_u32(&stack);
     return !stack.overrun;
 }
 
