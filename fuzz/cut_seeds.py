@@ -11,6 +11,8 @@ import sys
 from pathlib import Path
 from typing import Iterator
 
+from symbol_seeds import symbol_seeds
+
 MMAP, COMM, SAMPLE, MMAP2 = 1, 3, 9, 10
 ATTR, TRACING_DATA, AUXTRACE, FEATURE, COMPRESSED = 64, 66, 71, 80, 81
 PIPE_HEADER_SIZE, DATA_SECTION_AT, FEATURE_BITS_AT = 16, 40, 72
@@ -195,6 +197,8 @@ def main(folder: str, *paths: str) -> None:
         write_seed(Path(folder, "instructions"), bytes.fromhex(f"12 00 00 05 {' '.join(VARIABLES)} {code}"))
     for damage in (0, 8, 60, 200):
         write_seed(Path(folder, "allocation_log"), log_seed(damage))
+    for target, seed in symbol_seeds():
+        write_seed(Path(folder, target), seed)
     for path in paths:
         content = Path(path).read_bytes()
         is_plain = content.startswith((b"PERFILE2", b"2ELIFREP"))

@@ -81,14 +81,14 @@ uint32_t object_of_user_mmap(struct binaries *binaries, const struct mmap_record
                              .build_id = mmap->build_id,
                              .kind = (uint8_t)kind_of_user_mmap(mmap, is_program),
                              .has_inode = mmap->has_inode,
-                             .shared = mmap->shared};
+                             .shared = mmap->shared,
+                             .writable = mmap->writable};
     if (key.kind == BINARY_VDSO) /* a 32-bit process has another vDSO, and lies below 4 GiB */
         key.load_address = mmap->start >> 32 ? UINT64_C(1) << 32 : 0;
     /* As in perf, generated code goes by the name of the file that lists its functions. */
     AUTO_FREE char *jit_map =
         key.kind == BINARY_JIT && !is_memfd(mmap->path) ? jit_list_path(mmap->pid) : NULL;
     key.pid = key.kind == BINARY_JIT ? mmap->pid : 0;
-    key.writable = key.kind == BINARY_JIT && mmap->writable;
     key.path = string_pool_add(&binaries->paths, jit_map ? span_of(jit_map) : mmap->path);
     uint32_t id = add_object(binaries, &key, data_name_of(mmap->path));
     struct object *object = object_at(binaries, id);

@@ -13,8 +13,7 @@ struct object_key {
     uint64_t device, inode;
     struct build_id build_id;
     uint32_t path;
-    uint8_t kind, has_inode, shared;
-    uint8_t writable; /* told only for generated code */
+    uint8_t kind, has_inode, shared, writable;
     uint64_t load_address;
     int32_t pid, parent_pid; /* see struct binary_identity */
 };

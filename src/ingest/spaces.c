@@ -59,6 +59,14 @@ bool is_of_program(const struct spaces *spaces, const struct space *space, const
     return object_at(spaces->binaries, mapping->object)->key.path == space->program;
 }
 
+/* A loader may first map all of a binary as code, and then its data and this over that. */
+static bool is_bss(const struct spaces *spaces, const struct space *space, const struct mapping *memory)
+{
+    const struct mapping *before = map_tree_find(space->mappings, memory->start - 1);
+    const struct object_key *key = before ? &object_at(spaces->binaries, before->object)->key : NULL;
+    return key && key->kind == BINARY_FILE && key->writable && !map_tree_find(space->code, before->start);
+}
+
 /* Whether anonymous memory lies within one file's code. Huge pages may reach past it, to their next border.
  */
 static bool may_be_copy(const struct spaces *spaces, const struct space *space, const struct mapping *memory)
@@ -75,12 +83,12 @@ static bool may_be_copy(const struct spaces *spaces, const struct space *space, 
             object_path(spaces->binaries, first->object) == object_path(spaces->binaries, last->object));
 }
 
-static void forget_code(struct space *space, uint64_t start, uint64_t end)
+static void forget_code(struct space *space, uint64_t start, uint64_t end, bool keeps_rest)
 {
     struct mapping old;
     struct mapping parts[2];
     while (map_tree_take_overlap(&space->code, start, end, &old))
-        for (size_t i = 0, count = remainders(&old, start, end, parts); i < count; i++)
+        for (size_t i = 0, count = remainders(&old, start, end, parts); keeps_rest && i < count; i++)
             map_tree_insert(&space->code, &parts[i]);
 }
 
@@ -128,8 +136,10 @@ void spaces_map_user(struct spaces *spaces, struct space *space, const struct sp
         return;
     space->list_pid = space->list_pid ? space->list_pid : mmap->pid;
     space->has_generated_code |= object.key.kind == BINARY_JIT;
-    if (!object.is_anonymous || !may_be_copy(spaces, space, &mapping))
-        forget_code(space, mapping.start, mapping.end);
+    if (!object.is_anonymous || is_bss(spaces, space, &mapping))
+        forget_code(space, mapping.start, mapping.end, true);
+    else if (!may_be_copy(spaces, space, &mapping)) /* so what it overlaps was unloaded */
+        forget_code(space, mapping.start, mapping.end, false);
     if (mmap->executable && object.key.kind == BINARY_FILE && !announces_jitdump(mmap)) {
         map_tree_insert(&space->code, &mapping);
         space->program = is_program ? object.key.path : space->program;

@@ -5,18 +5,29 @@
 
 #include "base/file.h"
 
+/* GNU ld does not pad the note of an id of odd length, and libelf then passes over it. */
+static struct cursor find_build_id(const struct elf_file *file)
+{
+    const void *bytes;
+    ssize_t size = dwelf_elf_gnu_build_id(file->elf, &bytes);
+    if (size > 0)
+        return cursor_over(bytes, (size_t)size, false);
+    struct cursor note = cursor_from(elf_file_content(file, ".note.gnu.build-id", NULL), 4);
+    uint32_t length = cursor_u32(&note);
+    cursor_take(&note, 8); /* the type, and "GNU" */
+    return cursor_part(&note, length);
+}
+
 static struct elf_file *finish_opening(struct elf_file *file)
 {
     if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header)) {
         elf_file_close(file);
         return NULL;
     }
-    const void *bytes;
-    ssize_t size = dwelf_elf_gnu_build_id(file->elf, &bytes);
-    if (size > 0) {
-        file->build_id.size = (uint8_t)MIN(size, BUILD_ID_MAX);
-        memcpy(file->build_id.bytes, bytes, file->build_id.size);
-    }
+    struct cursor id = find_build_id(file);
+    file->build_id.size = (uint8_t)MIN(cursor_left(&id), BUILD_ID_MAX);
+    if (file->build_id.size)
+        memcpy(file->build_id.bytes, id.at, file->build_id.size);
     return file;
 }
 

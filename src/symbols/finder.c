@@ -15,7 +15,6 @@
 #include "symbols/debuginfod.h"
 #include "symbols/elf_file.h"
 #include "symbols/folder_index.h"
-#include "symbols/supplement.h"
 #include "symbols/symbol_list.h"
 
 struct search {
@@ -96,8 +95,7 @@ void finder_deinit(struct finder *finder)
     free(finder->cache);
 }
 
-static char *path_by_build_id(const char *root, const char *folder, const struct build_id *id,
-                              const char *suffix)
+char *path_by_build_id(const char *root, const char *folder, const struct build_id *id, const char *suffix)
 {
     if (!root || id->size < 2)
         return NULL;
@@ -338,47 +336,6 @@ struct found_files find_elf_files(const struct finder *finder, const struct bina
     if (is_complete(&search))
         search.found.loss = NULL;
     return search.found;
-}
-
-/* Takes over `path`, which may be NULL. */
-static void try_supplement(const struct finder *finder, struct elf_file *described,
-                           const struct supplement_link *link, char *path)
-{
-    struct elf_file *file =
-        !described->supplement && may_open(finder->options, path) ? elf_file_open(path) : NULL;
-    if (file && is_supplement(file, link))
-        described->supplement = file;
-    else
-        elf_file_close(file);
-    free(path);
-}
-
-bool find_supplement(const struct finder *finder, struct elf_file *described, const char *recorded_path)
-{
-    struct supplement_link link = supplement_link_of(described);
-    if (!link.path)
-        return true;
-    const char *symfs = finder->options->symfs;
-    AUTO_FREE char *real_path = realpath(described->path, NULL);
-    AUTO_FREE char *here = folder_of(real_path ? real_path : described->path);
-    AUTO_FREE char *recorded = folder_of(recorded_path);
-    AUTO_FREE char *whole = link.path[0] == '/' ? xstrdup(link.path) : xformat("%s/%s", recorded, link.path);
-    char *paths[] = {xformat("%s/%s", here, link.path[0] == '/' ? base_name(link.path) : link.path),
-                     symfs ? xformat("%s%s", symfs, whole) : NULL, xstrdup(whole),
-                     path_by_build_id(symfs, "/usr/lib/debug", &link.id, ".debug"),
-                     path_by_build_id("", "/usr/lib/debug", &link.id, ".debug")};
-    for (size_t i = 0; i < LENGTH(paths); i++)
-        try_supplement(finder, described, &link, paths[i]);
-    struct folder_index *indexes[] = {finder->index, finder->beside};
-    for (size_t i = 0; i < LENGTH(indexes) && !described->supplement; i++) {
-        try_supplement(finder, described, &link,
-                       xstrdup(folder_index_next(indexes[i], &link.id, &(size_t){0})));
-        try_supplement(finder, described, &link,
-                       xstrdup(folder_index_by_name(indexes[i], base_name(link.path))));
-    }
-    if (!described->supplement && finder->options->debuginfod)
-        try_supplement(finder, described, &link, debuginfod_fetch(&link.id, DEBUGINFOD_DEBUG_INFO));
-    return described->supplement;
 }
 
 void found_files_close(struct found_files *files)

@@ -46,9 +46,8 @@ void finder_init(struct finder *finder, const struct symbol_options *options, st
 void finder_deinit(struct finder *finder);
 
 struct found_files find_elf_files(const struct finder *finder, const struct binary_identity *identity);
-/* Gives `described` the DWARF that it shares with other files. Fails if it needs some, and that is not found.
- */
-bool find_supplement(const struct finder *finder, struct elf_file *described, const char *recorded_path);
 void found_files_close(struct found_files *files);
 /* The path of a file in perf's cache for this build id, or NULL. The caller frees it. */
 char *finder_cache_path(const struct finder *finder, const struct build_id *id, const char *name);
+/* The same for the .build-id tree in `folder` under `root`; NULL without a root. */
+char *path_by_build_id(const char *root, const char *folder, const struct build_id *id, const char *suffix);

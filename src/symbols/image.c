@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "symbols/supplement.h"
 
 enum { SMALLEST_PAGE = 4096, LARGEST_PAGE = 65536 };
 
@@ -58,8 +59,13 @@ static void add_dwarf(struct image *image, const struct finder *finder,
                       const struct binary_identity *identity)
 {
     struct elf_file *described = image_dwarf_file(image);
-    image->rank = finder->options->no_source ? RANK_TYPES : RANK_SOURCE;
     image->lines = LINES_FROM_DWARF;
+    if (has_standard_link(described)) {
+        image->files.loss = "its debug information was shared by `dwz --dwarf-5`, which libdw misreads, so "
+                            "inlined calls and fields have no names; run dwz without that option";
+        return;
+    }
+    image->rank = finder->options->no_source ? RANK_TYPES : RANK_SOURCE;
     if (!find_supplement(finder, described, identity->path))
         image->files.loss = "the file with the debug information that it shares (dwz) was not found, so "
                             "inlined calls and fields lack names; give it with --binaries or --symfs";

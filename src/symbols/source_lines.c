@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "symbols/demangle.h"
 #include "symbols/line_program.h"
+#include "symbols/supplement.h"
 
 struct known_text {
     const char *original;
@@ -22,7 +23,7 @@ struct walk {
     Dwarf_Files *files;
     const char *folder;
     size_t unplaced; /* the unit's queries that lie in no function so far */
-    bool exhaustive;
+    bool exhaustive, only_lines;
 };
 
 /* The queries within each address range of a DIE, in turn. */
@@ -217,7 +218,7 @@ static void walk_unit(struct walk *walk, Dwarf_CU *unit, Dwarf_Die *top)
     if (dwarf_getsrcfiles(top, &walk->files, NULL) != 0)
         walk->files = NULL;
     find_lines(walk, top);
-    for (int pass = 0; pass < 2 && walk->unplaced; pass++) {
+    for (int pass = 0; pass < 2 && walk->unplaced && !walk->only_lines; pass++) {
         walk->exhaustive = pass;
         walk_children(walk, tree, false, 0, 0);
     }
@@ -253,7 +254,8 @@ void find_source_lines(struct elf_file *file, struct source_answers *answers, st
     struct walk walk = {.answers = answers,
                         .names = names,
                         .line_programs = line_programs_of(file),
-                        .next = answers->queries.items};
+                        .next = answers->queries.items,
+                        .only_lines = has_standard_link(file)};
     Dwarf_Die top;
     uint8_t type;
     int status;

@@ -2,14 +2,16 @@
  * types have no names. */
 #pragma once
 
-#include "symbols/elf_file.h"
+#include "symbols/finder.h"
 
 struct supplement_link {
-    const char
-        *path; /* NULL: the file needs no supplement. It may be relative, and lasts as long as the file */
+    const char *path; /* NULL: the file has no link. It may be relative, and lasts as long as the file */
     struct build_id id;
 };
 
-/* From .gnu_debugaltlink, or from DWARF 5's .debug_sup. */
 struct supplement_link supplement_link_of(const struct elf_file *file);
-bool is_supplement(const struct elf_file *file, const struct supplement_link *link);
+/* Gives `described` its supplement. Fails if it needs one, and that is not found. */
+bool find_supplement(const struct finder *finder, struct elf_file *described, const char *recorded_path);
+/* The link of `dwz --dwarf-5`. libdw 0.188 follows its references into the wrong file, and so to wrong names.
+ */
+bool has_standard_link(const struct elf_file *file);

@@ -144,6 +144,7 @@ struct gen_mmap {
     uint64_t inode, inode_generation;
     uint32_t major, minor;
     bool data, shared;
+    bool writable;  /* of code; data always is */
     bool version_1; /* MMAP, not MMAP2 */
 };
 

@@ -53,8 +53,8 @@ static void put_file_identity(struct packet *out, const struct gen_mmap *mmap)
         put_u32(out, mmap->minor);
         put_list(out, LIST(mmap->inode, mmap->inode_generation));
     }
-    put_u32(out, mmap->data ? 3 : 5);   /* read and write, or read and execute */
-    put_u32(out, mmap->shared ? 1 : 2); /* MAP_SHARED or MAP_PRIVATE */
+    put_u32(out, mmap->data ? 3 : mmap->writable ? 7 : 5); /* a bit each to read, write and execute */
+    put_u32(out, mmap->shared ? 1 : 2);                    /* MAP_SHARED or MAP_PRIVATE */
 }
 
 void gen_mmap_with(struct gen *g, const struct gen_mmap *mmap)

@@ -1,4 +1,4 @@
-/* Code that a JIT compiler made. Bar the last, the recordings are generated. */
+/* Code that a JIT compiler made. Bar those of `perf inject`, the recordings are generated. */
 #include <unistd.h>
 
 #include "workshop.h"
@@ -65,6 +65,47 @@ TEST(the_map_of_a_later_process_with_the_same_pid_erases_nothing)
     assert_text(symbols(), "ours");
     assert_contains(perfdb("import", "--force", "--binaries", ".").err,
                     "names none of the sampled addresses");
+}
+
+static const char *const runtime_files[] = {"/app/System.Linq.dll", "/memfd:doublemapper (deleted)"};
+
+TEST_EACH(a_jit_map_names_code_in_a_file_that_is_no_elf, LENGTH(runtime_files))
+{
+    struct gen *g = gen_open("perf.data", .cpus = 1);
+    gen_event(g, EVENT_CYCLES);
+    gen_mmap(g, .pid = PID, .start = APP_BIAS, .length = 0x1000, .path = "/app/runtime");
+    gen_mmap(g, .pid = PID, .start = CODE, .length = 0x1000, .offset = 0x3000, .path = runtime_files[_i]);
+    gen_mmap(g, .pid = PID, .start = CODE + 0x2000, .length = 0x1000, .path = "/app/libgone.so");
+    gen_sample(g, .pid = PID, .ip = CODE + 0x10);
+    gen_sample(g, .pid = PID, .ip = CODE + 0x2010);
+    gen_close(g);
+    write_text("perf-70.map", "7f0000000000 100 Where\n7f0000002000 100 stale\n");
+    import("-q");
+    assert_sql("SELECT symbol, dso FROM samples ORDER BY sample_id",
+               formatted("Where|%s\nNULL|/app/libgone.so", runtime_files[_i]));
+}
+
+enum { ONLY_INHERITS, WRITES_A_LIST, PROTECTS_AGAIN, FORKED_EARLIER, CHILD_CASES };
+
+TEST_EACH(a_forked_child_runs_its_parents_generated_code, CHILD_CASES)
+{
+    enum { CHILD = PID + 1 };
+    struct gen *g = gen_open("perf.data", .cpus = 1);
+    gen_event(g, EVENT_CYCLES);
+    uint64_t time = _i == FORKED_EARLIER ? TIME_ZERO : 0;
+    gen_mmap(g, .time = time, .pid = PID, .start = CODE, .length = 0x1000, .path = "//anon");
+    gen_fork(g, .time = time, .pid = CHILD, .parent = PID, .synthesized = _i == FORKED_EARLIER);
+    if (_i >= PROTECTS_AGAIN)
+        gen_mmap(g, .time = time, .pid = CHILD, .start = CODE, .length = 0x1000, .path = "//anon");
+    gen_sample(g, .pid = PID, .ip = CODE + 0x110);
+    gen_sample(g, .pid = CHILD, .ip = CODE + 0x10);
+    gen_sample(g, .pid = CHILD, .ip = CODE + 0x110);
+    gen_close(g);
+    write_text("perf-70.map", "7f0000000000 100 inherited\n7f0000000100 100 parents\n");
+    if (_i == WRITES_A_LIST)
+        write_text("perf-71.map", "7f0000000100 100 childs\n");
+    import("-q");
+    assert_text(symbols(), _i == WRITES_A_LIST ? "parents inherited childs" : "parents inherited parents");
 }
 
 /* A jitdump file as its specification lays it out: a header, and one function that was loaded. */
