@@ -39,16 +39,50 @@ size_t instruction_length(unsigned machine, struct span bytes)
                : 1;
 }
 
-/* Zydis adds the size of a memory operand where assemblers take none, as in "vmovssl". */
-static void drop_vector_suffix(const ZydisDecodedInstruction *decoded, char *line)
+static const char *integer_suffix(unsigned bits)
+{
+    return bits == 8 ? "b" : bits == 16 ? "w" : bits == 32 ? "l" : "q";
+}
+
+static const char *x87_suffix(const char *mnemonic, const ZydisDecodedOperand *memory)
+{
+    if (starts_with(mnemonic, "fi"))
+        return memory->size == 16 ? "s" : memory->size == 32 ? "l" : "ll";
+    return memory->element_type == ZYDIS_ELEMENT_TYPE_FLOAT32   ? "s"
+           : memory->element_type == ZYDIS_ELEMENT_TYPE_FLOAT64 ? "l"
+           : memory->element_type == ZYDIS_ELEMENT_TYPE_FLOAT80 ? "t"
+                                                                : "";
+}
+
+/*
+ * The size of a memory operand, as assemblers take it; or NULL where Zydis has it right. Zydis tells it only
+ * where two operands differ in size, so it writes "vmovssl", and "idiv" for both idivl and idivq.
+ */
+static const char *size_suffix(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operands,
+                               const char *line)
 {
     const char *mnemonic = ZydisMnemonicGetString(decoded->mnemonic);
-    char *found = strstr(line, mnemonic);
-    if (!found || !strstr(line, "mm") || strstr(mnemonic, "cvt"))
-        return;
-    char *suffix = found + strlen(mnemonic);
-    const char *rest = suffix + strcspn(suffix, " ");
-    memmove(suffix, rest, strlen(rest) + 1);
+    const ZydisDecodedOperand *memory = NULL;
+    for (size_t i = 0; i < decoded->operand_count_visible; i++)
+        memory = operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY ? &operands[i] : memory;
+    if (!memory)
+        return NULL;
+    if (decoded->meta.category == ZYDIS_CATEGORY_X87_ALU)
+        return x87_suffix(mnemonic, memory);
+    if (strstr(mnemonic, "si2s") ||
+        (decoded->operand_count_visible == 1 && has_word("inc dec neg not mul imul div idiv nop", mnemonic)))
+        return integer_suffix(memory->size);
+    return strstr(line, "mm") && !strstr(mnemonic, "cvt") ? "" : NULL;
+}
+
+static void add_with_suffix(struct text *text, const char *line, const char *mnemonic, const char *suffix)
+{
+    const char *found = suffix ? strstr(line, mnemonic) : NULL;
+    if (found)
+        text_format(text, "%.*s%s%s%s", (int)(found - line), line, mnemonic, suffix,
+                    found + strcspn(found, " "));
+    else
+        text_add(text, line);
 }
 
 static void format_x86(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operands,
@@ -70,8 +104,7 @@ static void format_x86(const ZydisDecodedInstruction *decoded, const ZydisDecode
         shown.operand_count_visible = MIN(shown.operand_count_visible, 1);
     ZydisFormatterFormatInstruction(&formatter, &shown, operands, shown.operand_count_visible, line,
                                     sizeof line, address, NULL);
-    drop_vector_suffix(decoded, line);
-    text_add(text, line);
+    add_with_suffix(text, line, ZydisMnemonicGetString(shown.mnemonic), size_suffix(&shown, operands, line));
 }
 
 static struct disassembled disassemble_x86(unsigned machine, struct span bytes, uint64_t address,

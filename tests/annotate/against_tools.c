@@ -65,7 +65,8 @@ static const struct {
     {"gcc -O3 -ffast-math -march=skylake-avx512 -mprefer-vector-width=512", "objdump", "x86_64", "%zmm"},
     {"clang -O3 -ffast-math -march=sapphirerapids -mprefer-vector-width=512", "objdump", "x86_64", "{%k"},
     {"gcc -O2 -m32 -nostdlib -e main", "objdump", "i686", "fld"},
-    {"clang -O3 -ffast-math --target=aarch64-linux-gnu -nostdlib -fuse-ld=lld -Wl,-e,main,--build-id",
+    {"clang -O3 -ffast-math -mllvm -force-vector-width=4 --target=aarch64-linux-gnu -nostdlib -fuse-ld=lld "
+     "-Wl,-e,main,--build-id",
      "llvm-objdump", "aarch64", ".4s"},
 };
 
@@ -103,6 +104,14 @@ TEST(mnemonics_are_those_that_assemblers_take)
     } cases[] = {{{"\xc5\xfa\x10\x07", 4}, "vmovss (%rdi), %xmm0"},
                  {{"\xf2\x0f\x10\x07", 4}, "movsd (%rdi), %xmm0"},
                  {{"\xf2\x48\x0f\x2a\x07", 5}, "cvtsi2sdq (%rdi), %xmm0"},
+                 {{"\xf2\x0f\x2a\x07", 4}, "cvtsi2sdl (%rdi), %xmm0"},
+                 {{"\x48\xf7\x3f", 3}, "idivq (%rdi)"},
+                 {{"\xf0\xfe\x07", 3}, "lock incb (%rdi)"},
+                 {{"\xd9\x07", 2}, "flds (%rdi)"},
+                 {{"\xdc\x07", 2}, "faddl (%rdi)"},
+                 {{"\xdb\x3f", 2}, "fstpt (%rdi)"},
+                 {{"\xdf\x2f", 2}, "fildll (%rdi)"},
+                 {{"\xd9\x2f", 2}, "fldcw (%rdi)"},
                  {{"\x0f\x1f\x00", 3}, "nopl (%rax)"}};
     for (size_t i = 0; i < LENGTH(cases); i++) {
         AUTO_TEXT text = {0};
