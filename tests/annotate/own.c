@@ -3,11 +3,14 @@
 
 #define OWN "--own 'src/*'"
 
-/* `fetch` is a library's, and is inlined into `probe_get`; `probe_read` is a library's too, and is called. */
+/*
+ * `fetch` is a library's, and is inlined into `probe_get`; `probe_read` is a library's too, and is called.
+ * Without `volatile`, gcc merges the load into the return and leaves `fetch` no instruction.
+ */
 static void build_shop(void)
 {
     must(run("mkdir", "src", "lib"));
-    write_text("lib/lib.h", "static inline long fetch(long *p) { return p[1]; }\n"
+    write_text("lib/lib.h", "static inline long fetch(volatile long *p) { return p[1]; }\n"
                             "__attribute__((noipa)) long probe_read(long *p) { return p[2]; }\n");
     write_text("src/app.c", "#include \"../lib/lib.h\"\n"
                             "long probe_get(long *p) { return fetch(p); }\n"

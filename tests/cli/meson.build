@@ -1,5 +1,6 @@
 suites += {'cli': files(
   '../faults/bad_luck.c',
+  '../track/log_writer.c',
   'full_disk.c',
   'hints.c',
   'import.c',

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "support/harness.h"
+#include "track/log_writer.h"
 
 #define SAMPLE                                                                                               \
     "sample_id recording_id event_id event time cpu process_id pid tid comm mode ip exact_ip interrupt_ip "  \
@@ -52,6 +53,20 @@ static void import_examples(void)
         import("--binaries", data_file(""), data_file(examples[i]));
 }
 
+/* No example was tracked, so none has allocations. */
+static void import_tracked(void)
+{
+    struct logged block = {LOG_HEAP_BEGIN, .time = 10, .address = 0x7e0000000000, .size = 64, .site = 16};
+    struct log_writer *log = log_start();
+    log_add(log, block);
+    log_save(log);
+    struct gen *g = open_tracked();
+    gen_sample(g, .pid = TRACKED_PID, .time = 20, .ip = CODE, .addr = block.address, .latency = 9,
+               .data_src = pebs_source(.from = FROM_RAM));
+    gen_close(g);
+    import("perf.data");
+}
+
 TEST(every_view_has_its_promised_columns)
 {
     import(data_file("pebs.data"));
@@ -81,6 +96,7 @@ TEST(the_stock_shell_reads_every_view_of_a_read_only_file)
 {
     need_program("sqlite3");
     import_examples();
+    import_tracked();
     must(shell("mkdir locked; mv perf.db locked; chmod 444 locked/perf.db; chmod 555 locked"));
     /* Permissions do not bind root. */
     const char *user =

@@ -45,7 +45,7 @@ static const char *const mistakes[][2] = {
     {"sharing --line stats", "hexadecimal address"},
     {"sharing --by tid", "only with --line"},
     {"stacks --min-share 0,5", "--min-share takes a percentage"},
-    {"branches --by comm", "edge, function, block or target"},
+    {"branches --by comm", "edge, function, block, loop or target"},
     {"precision --by cpu", "only keys of code"},
     {"diff --fail-above lots", "--fail-above takes a percentage"},
 };
