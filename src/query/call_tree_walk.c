@@ -123,6 +123,16 @@ static void swap_stacks(struct tree_stack *a, struct tree_stack *b)
     *b = held;
 }
 
+/* With --lines the root of --callees stands for all of its lines, so those are its children. */
+static uint32_t next_name(const struct walking *w, struct tree_stack *stack, size_t depth)
+{
+    const struct call_tree *tree = w->tree;
+    if (tree->upwards)
+        return step_up(tree, stack);
+    return !depth && tree->focus && tree->selection->request->lines ? tree->sites.items[stack->at_site]
+                                                                    : step_down(w, stack);
+}
+
 /* Moves the node's stacks on, sums the node, and lists its children, each with its number of stacks in `end`.
  */
 static void sum_node(struct walking *w, struct branch branch, struct tree_node *node)
@@ -130,7 +140,7 @@ static void sum_node(struct walking *w, struct branch branch, struct tree_node *
     w->children.count = 0;
     for (size_t i = branch.first; i < branch.end; i++) {
         struct tree_stack *stack = &w->tree->stacks.items[i];
-        stack->name = w->tree->upwards ? step_up(w->tree, stack) : step_down(w, stack);
+        stack->name = next_name(w, stack, node->depth);
         node->total[stack->side] += stack->weight;
         node->self[stack->side] += stack->name ? 0 : stack->weight;
         node->samples += stack->samples;

@@ -1,5 +1,6 @@
 #include "query/functions.h"
 
+#include "base/parse.h"
 #include "query/tally.h"
 #include "symbols/identity.h"
 
@@ -92,6 +93,27 @@ static struct error *find_named(const struct selection *selection, const char *n
     return find_passing_ids(&(struct conditions){.on_keys = {&by_name, 1, 1}}, dataset, FIELD(code), code);
 }
 
+static bool is_empty(const struct id_set *code)
+{
+    return !code->count || !memchr(code->items, true, code->count);
+}
+
+/* The code that an inlined function of this name left in others. */
+static struct error *find_inlined(const struct selection *selection, const char *name, struct id_set *code)
+{
+    struct dataset *dataset = selection->recordings.items->dataset;
+    const struct tables *tables = &dataset->tables;
+    AUTO_VEC struct id_set passing = {0};
+    TRY(dataset_load(dataset, TABLE_BIT(TABLE_INLINES)));
+    TRY(find_passing_ids(&selection->conditions, dataset, FIELD(code), &passing));
+    vec_each (frame, &tables->inlines) {
+        const char *symbol = name_at(tables, frame->symbol);
+        if (symbol && frame->code < code->count && (!passing.count || id_set_has(&passing, frame->code)))
+            code->items[frame->code] |= matches_pattern(span_of(name), symbol);
+    }
+    return NULL;
+}
+
 struct error *rank_functions(const struct selection *selection, const char *name,
                              struct weighed_functions *functions)
 {
@@ -100,6 +122,8 @@ struct error *rank_functions(const struct selection *selection, const char *name
     AUTO_VEC struct id_set named = {0};
     TRY(function_index_build(&index, selection->recordings.items->dataset));
     TRY(name ? find_named(selection, name, &named) : NULL);
+    functions->hold_inlined = name && is_empty(&named);
+    TRY(functions->hold_inlined ? find_inlined(selection, name, &named) : NULL);
     CLEANUP(weighing_free)
     struct weighing weighing = {
         selection->weight, index.tables->code.count, {1, sizeof(sum_t), .merge = merge_weights}};

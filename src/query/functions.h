@@ -26,11 +26,12 @@ struct weighed_function {
 struct weighed_functions {
     struct weighed_function *items;
     size_t count, capacity;
+    bool hold_inlined; /* no function has the name; these are those that it was inlined into */
 };
 
 /*
  * The sampled functions of a selection's one recording, the costliest first. With a name, which may have
- * stars, it is those of that name, sampled or not.
+ * stars, it is those of that name, sampled or not; or else those that hold its inlined code.
  */
 MUST_USE struct error *rank_functions(const struct selection *selection, const char *name,
                                       struct weighed_functions *functions);

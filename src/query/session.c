@@ -85,6 +85,15 @@ void dataset_unload(struct dataset *dataset)
     dataset->loaded &= TABLE_BIT(TABLE_EVENTS);
 }
 
+void session_change_lens(struct session *session, struct lens_options lens)
+{
+    if (!lens_is_used(session->lens) && !lens_is_used(lens))
+        return;
+    for (size_t i = 0; i < session->recordings.count; i++)
+        dataset_unload(&session->datasets[i]);
+    session->lens = lens;
+}
+
 static void keep_code(void *context, uint32_t id, const void *row)
 {
     (void)id;

@@ -57,6 +57,8 @@ MUST_USE struct error *session_find(const struct session *session, const char *n
 MUST_USE struct error *dataset_load(struct dataset *dataset, uint64_t tables);
 /* Frees all but the events, so that memory does not grow with the number of recordings. */
 void dataset_unload(struct dataset *dataset);
+/* Unloads the tables that another lens shaped, so no report may be under way. */
+void session_change_lens(struct session *session, struct lens_options lens);
 /* For a table that is too large to be worth keeping. */
 struct table_source dataset_source(const struct dataset *dataset);
 /* The code of each location, without the rest of that table. */

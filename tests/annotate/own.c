@@ -112,11 +112,33 @@ TEST(top_ranks_inlined_functions)
                      "fetch|8|8\nprobe_read|7|7\nprobe_get|0|8\ntwice|0|6");
 }
 
+TEST(an_inlined_function_is_annotated_where_it_lies)
+{
+    start();
+    assert_text(report("DISTINCT symbol", "annotate fetch"), "probe_get");
+    assert_contains(notes("annotate fetch"), "'fetch' is inlined");
+    assert_lacks(notes("annotate probe_get"), "is inlined");
+    assert_exit(perfdb("annotate", "fetch", "--dso", "other"), 1, "no function 'fetch'");
+}
+
+TEST(a_page_of_own_code_lists_the_sampled_instructions)
+{
+    start();
+    const char *listings =
+        "perfdb export html %s | sed -n '/^\"annotations\"/,/^\"flames\"/p' | grep -v '^\"flames'";
+    const char *plain = must(shell(listings, ""));
+    assert_contains(plain, "probe_read");
+    assert_text(must(shell(listings, OWN)), plain);
+}
+
 TEST(stacks_tell_calls_apart_by_line)
 {
     start();
     assert_text(report("depth, symbol, samples", "stacks --lines --callers probe_read"),
                 "0|probe_read|7\n1|twice (app.c:4)|4\n1|twice (app.c:5)|2");
+    assert_text(report("depth, symbol, samples", "stacks --lines --callees twice"),
+                "0|twice|6\n1|twice (app.c:4)|4\n2|probe_read (lib.h:2)|4\n"
+                "1|twice (app.c:5)|2\n2|probe_read (lib.h:2)|2");
 }
 
 TEST(the_cost_of_a_map_goes_to_the_line_that_uses_it)

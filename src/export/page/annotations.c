@@ -58,16 +58,16 @@ static void add_function(struct text *json, const struct kept_rows *rows, struct
     text_add(json, "]}");
 }
 
-struct error *page_add_annotations(struct text *json, const struct request *request)
+static struct error *add_functions(struct text *json, const struct request *request)
 {
-    text_add(json, "[");
-    for (size_t rank = 0; rank < FUNCTIONS && !request->own; rank++) {
+    for (size_t rank = 0; rank < FUNCTIONS; rank++) {
         CLEANUP(notes_free) struct notes notes = {request->monitor, {0}};
         CLEANUP(kept_rows_free) struct kept_rows rows;
         struct monitor monitor = {.notice = keep_note, .cancelled = pass_on_cancelled, .context = &notes};
         struct request one = *request;
         one.monitor = &monitor;
         one.limit = 0;
+        one.own = NULL;
         one.function_rank = rank;
         one.abridges = true;
         one.reads_no_source = !request->source;
@@ -81,6 +81,17 @@ struct error *page_add_annotations(struct text *json, const struct request *requ
         text_add(json, rank ? ",\n" : "");
         add_function(json, &rows, &notes);
     }
-    text_add(json, "]");
     return NULL;
+}
+
+/* A listing has the samples where they were taken, whatever --own charges them to. */
+struct error *page_add_annotations(struct text *json, const struct request *request)
+{
+    struct lens_options lens = request->session->lens;
+    session_change_lens(request->session, (struct lens_options){0});
+    text_add(json, "[");
+    struct error *error = add_functions(json, request);
+    text_add(json, "]");
+    session_change_lens(request->session, lens);
+    return error;
 }

@@ -201,6 +201,9 @@ static void add_notes(const struct annotate *a, const struct request *request)
         monitor_notice(monitor, "There is no source, since no lines are stored for this function. Build with "
                                 "-g, and import without --no-source.");
     note_source_problems(&a->sources);
+    if (a->functions.hold_inlined)
+        monitor_notice(monitor, "'%s' is inlined, so this is a function that holds it.",
+                       request->operands[0]);
     if (request->operand_count && a->functions.count > 1)
         monitor_notice(monitor,
                        "%zu functions match; this is the costliest. Pick another with --dso, or with "
