@@ -72,7 +72,8 @@ static const char *size_suffix(const ZydisDecodedInstruction *decoded, const Zyd
     if (strstr(mnemonic, "si2s") ||
         (decoded->operand_count_visible == 1 && has_word("inc dec neg not mul imul div idiv nop", mnemonic)))
         return integer_suffix(memory->size);
-    return strstr(line, "mm") && !strstr(mnemonic, "cvt") ? "" : NULL;
+    bool has_size_in_name = starts_with(mnemonic, "kmov") || decoded->mnemonic == ZYDIS_MNEMONIC_MOVSXD;
+    return has_size_in_name || (strstr(line, "mm") && !strstr(mnemonic, "cvt")) ? "" : NULL;
 }
 
 static void add_with_suffix(struct text *text, const char *line, const char *mnemonic, const char *suffix)

@@ -107,6 +107,8 @@ TEST(mnemonics_are_those_that_assemblers_take)
                  {{"\xf2\x0f\x2a\x07", 4}, "cvtsi2sdl (%rdi), %xmm0"},
                  {{"\x48\xf7\x3f", 3}, "idivq (%rdi)"},
                  {{"\xf0\xfe\x07", 3}, "lock incb (%rdi)"},
+                 {{"\xc5\xf8\x90\x0f", 4}, "kmovw (%rdi), %k1"},
+                 {{"\x48\x63\x07", 3}, "movsxd (%rdi), %rax"},
                  {{"\xd9\x07", 2}, "flds (%rdi)"},
                  {{"\xdc\x07", 2}, "faddl (%rdi)"},
                  {{"\xdb\x3f", 2}, "fstpt (%rdi)"},
