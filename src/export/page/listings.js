@@ -31,7 +31,7 @@ function listing({rows, styles, notes}, rank) {
     const most = largest(rows.map(row => row.share ?? 0));
     const body = rows.map((row, index) => [
         remarksOn(row, rows[index - 1] ?? {}).map(remark => element('tr', {class: 'remark'},
-            element('td', {colspan: columns.length + 2}, visible(remark)))),
+            element('td', {colspan: columns.length + 2, title: visible(remark)}, visible(remark)))),
         element('tr', {style: `--heat: ${row.share / most || 0}`},
             element('td', {}, `${row.jump_target ? '>' : ' '} ${row.dso_addr}`),
             element('td', {}, visible(row.instruction)),

@@ -39,7 +39,7 @@ const readTable = (page, id) => page.$eval(`#${id} table`, table => {
 
 test('sections without data are left out', async () => {
     for (const [database, filters, expected] of [
-        ['pebs', [], 'overview memory flame sharing code variables threads quality'],
+        ['pebs', [], 'overview memory flame sharing code listings variables threads quality'],
         ['example-ibs', [], 'overview memory flame sharing code listings variables ibs threads quality'],
         ['example-lbr', [], 'overview flame code listings branches threads quality'],
         ['pebs', ['--pid', '1'], 'overview quality'],
@@ -54,6 +54,16 @@ test('a listing has the samples of its function', () => withReport('example-pebs
     const shown = (await readTable(page, 'listings')).map(row => number(row.samples ?? ''));
     assert.equal(shown.reduce((a, b) => a + b), scalar('example-pebs',
         `SELECT count(*) FROM mem_samples WHERE op = 'load' AND symbol = '${symbol}'`));
+}));
+
+test('a long remark does not push the measures out of sight', () => withReport('pebs', async page => {
+    const [before, after] = await page.$eval('.listing .remark td', cell => {
+        const width = () => cell.closest('table').offsetWidth;
+        const first = width();
+        cell.textContent = 'std::map<long, long>::find > '.repeat(50);
+        return [first, width()];
+    });
+    assert.equal(after, before);
 }));
 
 test('the summary and the table of levels have the counts of SQL', () => withReport('pebs', async page => {
