@@ -6,6 +6,7 @@
  *
  *     transaction.h, writer.h, recordings.h, symbols.h    change a database
  *     reader.h, sample_reader.h                           read a recording's rows, and its column chunks
+ *     function_code.h                                     stores and reads the code of functions
  *     user_sql.h                                          runs SQL on the views
  *
  * The other headers are this folder's own.
