@@ -34,7 +34,7 @@ function listing({rows, styles, notes}, rank) {
             element('td', {colspan: columns.length + 2, title: visible(remark)}, visible(remark)))),
         element('tr', {style: `--heat: ${row.share / most || 0}`},
             element('td', {}, `${row.jump_target ? '>' : ' '} ${row.dso_addr}`),
-            element('td', {}, visible(row.instruction)),
+            element('td', {class: 'instruction', title: visible(row.instruction)}, visible(row.instruction)),
             columns.map(column => row[column.name] ? tableCell(row[column.name], column) : element('td')))]);
     const headings = ['address', 'instruction'].map(name => ({name, kind: 'name'})).concat(columns).map(column =>
         element('th', {scope: 'col', class: column.kind}, column.name.replaceAll('_', ' ')));

@@ -56,14 +56,14 @@ test('a listing has the samples of its function', () => withReport('example-pebs
         `SELECT count(*) FROM mem_samples WHERE op = 'load' AND symbol = '${symbol}'`));
 }));
 
-test('a long remark does not push the measures out of sight', () => withReport('pebs', async page => {
-    const [before, after] = await page.$eval('.listing .remark td', cell => {
-        const width = () => cell.closest('table').offsetWidth;
-        const first = width();
-        cell.textContent = 'std::map<long, long>::find > '.repeat(50);
-        return [first, width()];
-    });
-    assert.equal(after, before);
+test('long names do not push the measures of a listing out of sight', () => withReport('pebs', async page => {
+    for (const selector of ['.listing .remark td', '.listing .instruction']) {
+        const overflow = await page.$eval(selector, cell => {
+            cell.textContent = 'std::map<long, long>::find > '.repeat(50);
+            return cell.closest('table').offsetWidth - cell.closest('.scroll').clientWidth;
+        });
+        assert.ok(overflow <= 0, `${selector}: ${overflow} pixels`);
+    }
 }));
 
 test('the summary and the table of levels have the counts of SQL', () => withReport('pebs', async page => {
