@@ -50,12 +50,10 @@ static bool read_from(struct source_files *sources, struct source_file *file, co
 static bool find_file(struct source_files *sources, struct source_file *file)
 {
     const char *folder = sources->request->source;
-    for (const char *ending = file->path; folder && ending; ending = strchr(ending + 1, '/')) {
+    for (const char *ending = file->path; folder && *ending; ending = strchrnul(ending + 1, '/')) {
         AUTO_FREE char *path = xformat("%s/%s", folder, ending + (*ending == '/'));
         if (read_from(sources, file, path))
             return true;
-        if (!*ending)
-            break;
     }
     return read_from(sources, file, file->path);
 }

@@ -233,6 +233,7 @@ static void write_mappings(struct pprof *p)
     const struct tables *tables = p->tables;
     AUTO_VEC VEC(uint64_t) limits = {0};
     AUTO_VEC struct ranking binaries = {0};
+    vec_push(&limits, 0); /* of no binary */
     vec_extend(&limits, tables->binaries.count);
     vec_each (code, &tables->code)
         *vec_at(&limits, code->binary) = MAX(*vec_at(&limits, code->binary), code->offset + 1);
