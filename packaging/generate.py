@@ -165,8 +165,10 @@ def zsh_parts(program: Program) -> dict[str, Iterable[str]]:
         return (f"        {shlex.quote(f'{name}:{summary}')}" for name, summary in summaries.items())
 
     def case(command: Command) -> str:
-        operands = (["'*::: : _normal'"] if command.completes() == "commands" else
-                    [f"'*: :{zsh_action(command.completes())}'"] if command.operands else [])
+        # With a blank action, zsh would offer no options where an operand may stand.
+        kind = command.completes()
+        operands = (["'*::: : _normal'"] if kind == "commands" else
+                    [f"'*: :{zsh_action(kind).strip() or '()'}'"] if command.operands else [])
         return "\n        ".join([f"    '{command.name}') _arguments -s -S : \\"] + [
             f"{spec} \\" for spec in [*zsh_specs(command.options), *operands]] + [";;"])
 
