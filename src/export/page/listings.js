@@ -31,10 +31,10 @@ function listing({rows, styles, notes}, rank) {
     const most = largest(rows.map(row => row.share ?? 0));
     const body = rows.map((row, index) => [
         remarksOn(row, rows[index - 1] ?? {}).map(remark => element('tr', {class: 'remark'},
-            element('td', {colspan: columns.length + 2}, visible(remark)))),
+            element('td', {colspan: columns.length + 2, title: visible(remark)}, visible(remark)))),
         element('tr', {style: `--heat: ${row.share / most || 0}`},
             element('td', {}, `${row.jump_target ? '>' : ' '} ${row.dso_addr}`),
-            element('td', {}, visible(row.instruction)),
+            element('td', {class: 'instruction', title: visible(row.instruction)}, visible(row.instruction)),
             columns.map(column => row[column.name] ? tableCell(row[column.name], column) : element('td')))]);
     const headings = ['address', 'instruction'].map(name => ({name, kind: 'name'})).concat(columns).map(column =>
         element('th', {scope: 'col', class: column.kind}, column.name.replaceAll('_', ' ')));
