@@ -27,6 +27,8 @@ libraries = [
   dependency('capstone'),
   dependency('libdw'),
   dependency('libelf'),
+  dependency('libpcre2-8'),
+  dependency('libtraceevent', include_type: 'system'),
   dependency('libxxhash'),
   dependency('threads'),
   cc.find_library('Zydis'),

@@ -11,6 +11,9 @@ SELECT id AS recording_id, name, path, digest, hostname, os_release, perf_versio
     cmdline, cache_line_size, first_time, last_time, wall_clock_offset, samples, complete, import_order, elf_machine
 FROM _recordings;
 
+CREATE VIEW labels AS
+SELECT (id >> 32) + 1 AS recording_id, key, value FROM _labels;
+
 CREATE VIEW diagnostics AS
 SELECT (id >> 32) + 1 AS recording_id, code, count, message FROM _diagnostics;
 
@@ -95,6 +98,10 @@ SELECT s.id AS sample_id, r.id AS recording_id,
     (SELECT line FROM _sources WHERE id = r.base + s.code_id) AS line,
     CAST(r.base + s.stack_id AS INTEGER) AS stack_id,
     (SELECT CAST(r.base + binary_id AS INTEGER) FROM _code WHERE id = r.base + s.code_id) AS binary_id,
+    (s.time - r.first_time) / 1e9 AS seconds,
+    (SELECT cgroup FROM _contexts WHERE id = r.base + s.context_id) AS cgroup,
+    (SELECT off_cpu FROM _waits WHERE id = s.id) AS off_cpu,
+    (SELECT preempted FROM _waits WHERE id = s.id) AS preempted,
     r.base, r.line_mask, s.context_id, s.code_id, s.interrupt_id, s.access_id, s.latency, s.area_id, s.addr, s.phys_addr,
     s.latencies, s.ibs_valid, s.ibs_ctl, s.ibs_data, s.ibs_data2, s.ibs_data3, s.ibs_target
 FROM _recordings r JOIN _samples s ON s.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (s.id >> 32) + 1;
@@ -102,7 +109,8 @@ FROM _recordings r JOIN _samples s ON s.id BETWEEN r.base AND r.base + 0xfffffff
 CREATE VIEW samples AS
 SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid, comm, mode, ip, exact_ip,
     interrupt_ip, period, dso, build_id, dso_offset, dso_addr, symbol, file, line, stack_id,
-    (SELECT symbol FROM _location_rows WHERE id = base + interrupt_id) AS interrupt_symbol, binary_id
+    (SELECT symbol FROM _location_rows WHERE id = base + interrupt_id) AS interrupt_symbol,
+    binary_id, seconds, cgroup, off_cpu, preempted
 FROM _sample_rows;
 
 CREATE VIEW _kind_rows AS
@@ -212,7 +220,12 @@ SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid
     (SELECT k.site FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = sample_id) AS alloc_site,
     (SELECT k.stack FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = sample_id)
         AS alloc_stack_id,
-    binary_id
+    (SELECT iif(remote = 1, 'remote ', '') || ifnull(level, 'missed ' || missed_level) || iif(snoop = 'hitm', ' HITM', '')
+        FROM _accesses WHERE id = base + access_id) AS served_by,
+    addr & ~((SELECT max(ifnull(page_size, 0) / 4096, 1) FROM _accesses WHERE id = base + access_id) * 4096 - 1)
+        AS page_addr,
+    CASE WHEN ifnull(period, 1) BETWEEN 0 AND 9223372036854775807 / latency THEN latency * ifnull(period, 1) END AS cost,
+    binary_id, seconds, cgroup, off_cpu, preempted
 FROM (SELECT *, (SELECT n.name FROM _targets t JOIN _names n ON n.id = base + t.member_id WHERE t.id = target)
         AS target_member, (SELECT member FROM _typed_uses WHERE id = sample_id) AS block_member
     FROM _access_rows);
@@ -270,15 +283,28 @@ SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid
     addr, phys_addr, ibs_ctl AS op_ctl, ibs_data AS op_data, ibs_data2 AS op_data2, ibs_data3 AS op_data3,
     CASE WHEN ibs_valid & 1024 THEN ibs_data2 >> 8 & 1 END AS streaming_store,
     CASE WHEN ibs_valid & 2048 THEN ibs_data2 >> 9 & 1 END AS remote_socket,
-    binary_id
+    binary_id, seconds, cgroup, off_cpu, preempted
 FROM _sample_rows WHERE ibs_valid IS NOT NULL;
 
 CREATE VIEW ibs_fetch_samples AS
 SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid, comm, mode, ip, exact_ip,
     interrupt_ip, period, dso, build_id, dso_offset, dso_addr, symbol, file, line, stack_id, interrupt_symbol,
     fetch_latency, completed, ic_miss, l2_miss, l3_miss, op_cache_miss, l1_tlb_miss, l2_tlb_miss,
-    itlb_refill_latency, page_size, addr, phys_addr, fetch_ctl, binary_id
+    itlb_refill_latency, page_size, addr, phys_addr, fetch_ctl, binary_id, seconds, cgroup, off_cpu, preempted
 FROM _fetches f JOIN samples s ON s.sample_id = f.id;
+
+CREATE VIEW trace_samples AS
+SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid, comm, mode, ip, exact_ip,
+    interrupt_ip, period, dso, build_id, dso_offset, dso_addr, symbol, file, line, stack_id, interrupt_symbol,
+    (SELECT fields FROM _payloads WHERE id = sample_id) AS fields, binary_id, seconds, cgroup, off_cpu, preempted
+FROM samples
+WHERE recording_id IN (SELECT (id >> 32) + 1 FROM _events WHERE mechanism = 'tracepoint')
+    AND event_id IN (SELECT id FROM _events WHERE mechanism = 'tracepoint');
+
+CREATE VIEW switches AS
+SELECT r.id AS recording_id, w.time, w.cpu, w.pid, w.tid, iif(w.is_out, 'out', 'in') AS direction,
+    iif(w.is_out, w.preempted, NULL) AS preempted, w.other_pid, w.other_tid, (w.time - r.first_time) / 1e9 AS seconds
+FROM _recordings r JOIN _switches w ON w.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (w.id >> 32) + 1;
 
 CREATE VIEW stacks AS
 SELECT k.id AS stack_id, r.id AS recording_id, k.truncated

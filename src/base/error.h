@@ -9,6 +9,7 @@ enum error_kind {
     ERROR_CLOSED,       /* the reader of our output has gone */
     ERROR_INAPPLICABLE, /* the recording lacks what the report needs */
     ERROR_THRESHOLD,    /* the result is whole, but past a limit that the user set */
+    ERROR_UNJUDGED,     /* the result is whole, but cannot be held to that limit */
 };
 
 struct error {

@@ -6,6 +6,7 @@
 #include "ingest/import.h"
 #include "ingest/symbolize.h"
 #include "query/descriptions.h"
+#include "store/labels.h"
 
 enum { BINARIES_IN_SUMMARY = 3 };
 
@@ -33,8 +34,8 @@ static void add_headline(const struct dataset *dataset, const char *path, const 
     const char *database = database_path(dataset->session->database);
     AUTO_TEXT line = {0};
     if (result->already_there)
-        text_format(&line, "%s is already in %s as '%s'; nothing changed. --force imports it again.", path,
-                    database, recording->name);
+        text_format(&line, "%s is already in %s as '%s'; %s changed. --force imports it again.", path,
+                    database, recording->name, result->was_labelled ? "only its labels" : "nothing");
     else
         text_format(&line, "Imported %s%s into %s as '%s' (id %u): %s over %.3g s%s", path,
                     result->replaced ? " again" : "", database, recording->name, recording->id,
@@ -78,6 +79,8 @@ static struct error *import_one(struct invocation *invocation, const char *path,
                                      .force = arguments->force,
                                      .strict = arguments->strict,
                                      .stitch_lbr = arguments->stitch_lbr,
+                                     .labels = arguments->labels.items,
+                                     .label_count = arguments->labels.count,
                                      .allocations = arguments->allocations,
                                      .symbols = &arguments->symbols,
                                      .monitor = &invocation->console.monitor};
@@ -95,6 +98,23 @@ static struct error *import_one(struct invocation *invocation, const char *path,
     return NULL;
 }
 
+static struct error *check_labels(const struct arguments *arguments)
+{
+    CLEANUP(string_pool_free) struct string_pool keys = {0};
+    vec_each (label, &arguments->labels) {
+        struct span key;
+        struct span value;
+        if (!parse_label(span_of(*label), &key, &value))
+            return usage_error("--label takes KEY=VALUE without commas, such as build=main, and not '%s'. "
+                               "Give it once for each label",
+                               *label);
+        if (string_pool_add(&keys, key) != (size_t)(label - arguments->labels.items) + 1)
+            return usage_error("--label gives '%.*s' twice, but a recording has one value for each key",
+                               (int)key.length, key.text);
+    }
+    return NULL;
+}
+
 /* One bad file does not keep the others out. */
 static struct error *run_import(struct invocation *invocation)
 {
@@ -103,6 +123,7 @@ static struct error *run_import(struct invocation *invocation)
         return usage_error("--name names one recording, so it goes with one FILE");
     if (same_text(invocation->arguments.name, "all"))
         return usage_error("'all' cannot be a name, since `--recording all` means every recording");
+    TRY(check_labels(&invocation->arguments));
     invocation->arguments.symbols.database_path = invocation->arguments.database;
     TRY(check_symbol_options(&invocation->arguments.symbols));
     const char *logs = invocation->arguments.allocations;
@@ -128,13 +149,14 @@ static struct error *run_import(struct invocation *invocation)
 
 const struct command import_command = {
     {"import", "[FILE...]", "Add perf.data recordings to the database",
-     "name force strict stitch-lbr allocations symbols",
+     "name label force strict stitch-lbr allocations symbols",
      "FILE is a perf.data file (default), one packed with gzip or zstd, a --threads directory, or - for "
      "standard input. "
      "Each is imported whole or not at all. Of a damaged file, what can be read is kept.\n\n"
      "Examples:\n"
      "  perfdb import\n"
      "  perfdb import --name before old.data\n"
+     "  perfdb import --label build=main run1.data run2.data run3.data\n"
      "  perf record -g -o - ./server | perfdb import -\n"
      "  perfdb import --binaries ./build --kallsyms kallsyms.txt host7.data\n"},
     0,
@@ -154,16 +176,12 @@ static struct error *symbolize_all(struct database *database, const struct argum
     CLEANUP(end_borrowing) struct session session = {.database = database};
     const char *wanted = arguments->request.filters.recording;
     TRY(session_load(&session));
-    size_t count = session.recordings.count;
-    if (!count && (!wanted || strcmp(wanted, "all") == 0))
-        return failure("%s holds no recording. Add one with `perfdb import FILE`", arguments->database);
-    struct dataset *dataset = session.datasets + (wanted ? 0 : count - 1);
-    if (wanted && strcmp(wanted, "all") != 0)
-        TRY(session_find(&session, wanted, &dataset));
-    for (size_t left = same_text(wanted, "all") ? count : 1; left; left--, dataset++) {
-        TRY(symbolize_recording(database, dataset->tables.recording->id, &arguments->symbols, NULL));
-        TRY(dataset_load(dataset, SUMMARY_TABLES));
-        describe_symbols(dataset, BINARIES_IN_SUMMARY, lines);
+    AUTO_VEC struct datasets picked = {0};
+    TRY(session_pick(&session, wanted, &picked));
+    vec_each (dataset, &picked) {
+        TRY(symbolize_recording(database, (*dataset)->tables.recording->id, &arguments->symbols, NULL));
+        TRY(dataset_load(*dataset, SUMMARY_TABLES));
+        describe_symbols(*dataset, BINARIES_IN_SUMMARY, lines);
     }
     return NULL;
 }

@@ -6,6 +6,7 @@
 #include "export/exports.h"
 
 struct invocation {
+    int status_past_limit; /* for ERROR_THRESHOLD */
     struct arguments arguments;
     struct console console;
     const char *const *operands;

@@ -115,6 +115,8 @@ static int conclude(struct invocation *invocation, const struct error *error)
     console_show_error(&invocation->console, error);
     if (error->kind == ERROR_CANCELLED)
         obey_stop_signals();
+    if (error->kind == ERROR_THRESHOLD)
+        return invocation->status_past_limit;
     if (error->kind != ERROR_USAGE)
         return EXIT_FAILURE;
     const char *word = invocation->arguments.words.count ? invocation->arguments.words.items[0] : "";
@@ -137,7 +139,8 @@ int main(int count, char **words)
 {
     setlocale(LC_CTYPE, ""); /* for the width of characters; numbers are written the same everywhere */
     /* These become errors of write(), which are handled. */
-    struct invocation invocation = {.on_broken_pipe = signal(SIGPIPE, SIG_IGN),
+    struct invocation invocation = {.status_past_limit = EXIT_FAILURE,
+                                    .on_broken_pipe = signal(SIGPIPE, SIG_IGN),
                                     .on_large_file = signal(SIGXFSZ, SIG_IGN)};
     store_configure();
     prepare_for_out_of_memory();

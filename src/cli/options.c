@@ -13,6 +13,8 @@
 
 static const struct option_info table[] = {
     TEXT("name", 0, "NAME", NULL, name, "name the recording (default: after the file)"),
+    {"label", "KEY=VALUE", NULL, OPTION_LIST, 0, offsetof(struct arguments, labels),
+     "label the recording, so that -r and diff can pick several (repeatable)"},
     FLAG("force", 0, NULL, force, "replace the recording that has the same content"),
     FLAG("strict", 0, NULL, strict, "fail on a damaged file, and import none of it"),
     FLAG("stitch-lbr", 0, NULL, stitch_lbr, "extend LBR call stacks from the thread's previous sample"),
@@ -31,7 +33,11 @@ static const struct option_info table[] = {
     TEXT("file", 'f', "FILE", NULL, file, "read the SQL from FILE"),
     TEXT("output", 'o', "PATH", NULL, output, "the file or folder to write to"),
     TEXT("by", 0, "KEY[,KEY]", NULL, request.by, "group by these keys"),
-    TEXT("weight", 0, "WHAT", NULL, request.weight, "count period (default), samples, latency, cost or hitm"),
+    TEXT("weight", 0, "WHAT", NULL, request.weight,
+         "count period (default), samples, latency, cost, hitm or off_cpu"),
+    TEXT("sort", 0, "WHAT", NULL, request.sort, "rank by self (default) or total"),
+    {"ratio", "A/B", NULL, OPTION_LIST, 0, offsetof(struct arguments, request.ratios),
+     "add a column of event A divided by event B (repeatable)"},
     TEXT("bucket", 0, "TIME", NULL, request.bucket, "the length of a time bucket, such as 0.5 or 100ms"),
     FLAG("histogram", 0, NULL, request.histogram, "show the distribution of latency"),
     TEXT("line", 0, "ADDR|NAME", NULL, request.line,
@@ -48,18 +54,27 @@ static const struct option_info table[] = {
     FLAG("lines", 0, NULL, request.lines, "tell a function's calls apart by their line"),
     TEXT("own", 0, "GLOB", NULL, request.own,
          "charge each sample to the nearest frame in these files or binaries, such as 'src/*'"),
+    TEXT("hide", 0, "NAME", "own", request.hide,
+         "leave out the frames of these functions or binaries, and charge their callers"),
+    FLAG("short-names", 0, "own", request.short_names,
+         "drop the arguments of templates and generics from functions' names"),
+    FLAG("fold-recursion", 0, "lines", request.folds_recursion,
+         "show a function once in a stack, however often it calls itself"),
     TEXT("source", 0, "DIR", NULL, request.source,
          "look for source files under DIR; a page holds source only with this"),
     TEXT("min-share", 0, "PERCENT", NULL, request.min_share,
          "leave out smaller nodes (default: 0.5 in a table, else 0)"),
     FLAG("blame", 0, NULL, request.blame, "list the functions that an imprecise profile would misjudge"),
     TEXT("fail-above", 0, "PERCENT", NULL, request.fail_above,
-         "exit with 1 if a row grew significantly, and by more than this"),
+         "fail if a row grew significantly, and by more than this"),
+    TEXT("fail-status", 0, "N", NULL, fail_status,
+         "the exit status of --fail-above (default: 1, as for an error)"),
+    FLAG("inclusive", 0, NULL, request.inclusive, "count what a function called too"),
     FLAG("relative", 0, NULL, request.relative,
          "compare shares, for recordings of different amounts of work"),
     TEXT("format", 0, "FORMAT", "rows", format, "table (default), json, jsonl or csv"),
     TEXT("limit", 'n', "N", "rows", limit, "show at most N rows (0: all)"),
-    TEXT("recording", 'r', "NAME|ID|all", NULL, request.filters.recording,
+    TEXT("recording", 'r', "NAME|ID|KEY=VALUE|all", NULL, request.filters.recording,
          "which recording; a report's default is the newest"),
     TEXT("event", 'e', "NAME", "filters", request.filters.event, "only these events"),
     TEXT("pid", 0, "N", "filters", request.filters.pid, "only these processes"),
@@ -70,6 +85,11 @@ static const struct option_info table[] = {
          "only code in these binaries, by path or file name"),
     TEXT("symbol", 0, "NAME", "filters", request.filters.symbol,
          "only code in these functions; * matches anything"),
+    TEXT("frame", 0, "NAME", "filters", request.filters.frame,
+         "only samples that have one of these functions or binaries on their stack"),
+    TEXT("without-frame", 0, "NAME", "filters", request.filters.without_frame,
+         "only samples that have none of them there"),
+    TEXT("cgroup", 0, "PATH", "filters", request.filters.cgroup, "only threads in these cgroups"),
     TEXT("time", 0, "FROM,TO", "filters", request.filters.time,
          "only these seconds, counted from the first sample"),
     FLAG("exact", 0, "filters", request.filters.exact, "only samples with an exact IP"),
@@ -86,7 +106,7 @@ static const struct option_info table[] = {
     FLAG("version", 'V', "always", version, "show the version"),
 };
 
-_Static_assert(LENGTH(table) <= 64, "arguments.given has a bit for each option");
+_Static_assert(LENGTH(table) <= 128, "arguments.given has a bit for each option");
 
 enum { OPERAND = 1, FIRST_LONG_OPTION = 256 };
 
@@ -111,7 +131,7 @@ static struct error *store(struct arguments *arguments, size_t index, const char
         return usage_error("--%s is given twice. Give it once, with %s", option->name,
                            strcmp(option->name, "where") == 0 ? "AND between the conditions"
                                                               : "commas between the values");
-    arguments->given |= UINT64_C(1) << index;
+    arguments->given |= (sum_t)1 << index;
     if (option->kind == OPTION_FLAG)
         *(bool *)field = true;
     else if (option->kind == OPTION_TEXT)
@@ -204,6 +224,8 @@ struct error *check_options(const struct arguments *arguments, const char *comma
 void arguments_free(struct arguments *arguments)
 {
     vec_free(&arguments->words);
+    vec_free(&arguments->labels);
+    vec_free(&arguments->request.ratios);
     vec_free(&arguments->request.filters.on_keys);
     vec_free(&arguments->symbols.binary_folders);
 }

@@ -6,11 +6,12 @@
 
 struct arguments {
     VEC(const char *) words; /* the command, then its operands */
-    const char *database, *format, *limit, *file, *output, *name, *allocations, *min_size;
+    const char *database, *format, *limit, *file, *output, *name, *allocations, *min_size, *fail_status;
     bool quiet, help, version, force, strict, stitch_lbr;
     struct request request;
     struct symbol_options symbols;
-    uint64_t given; /* a bit for each entry of the table */
+    VEC(const char *) labels;
+    sum_t given; /* a bit for each entry of the table */
 };
 
 /* Ends the message for those who name a file as they would to perf. */

@@ -43,12 +43,28 @@ static struct error *show_rows(struct invocation *invocation, const struct repor
         error = open_request(invocation, writer->sink.for_people ? report->table_rows : 0, &session);
     if (!error)
         error = report_run(report, request, &writer->sink);
-    row_writer_destroy(writer, !error || error->kind == ERROR_THRESHOLD);
+    row_writer_destroy(writer, !error || error->kind == ERROR_THRESHOLD || error->kind == ERROR_UNJUDGED);
     return output_finish(&output, error);
+}
+
+/* A shell has its own uses for higher statuses. */
+static struct error *parse_fail_status(struct invocation *invocation)
+{
+    enum { HIGHEST_STATUS = 125 };
+    const char *given = invocation->arguments.fail_status;
+    uint64_t status;
+    if (!invocation->arguments.request.fail_above)
+        return usage_error("--fail-status is the exit status of --fail-above, so it needs that");
+    if (!parse_unsigned(span_of(given), &status) || status > HIGHEST_STATUS)
+        return usage_error("--fail-status takes an exit status from 0 to %d, and not '%s'", HIGHEST_STATUS,
+                           given);
+    invocation->status_past_limit = (int)status;
+    return NULL;
 }
 
 struct error *run_report(struct invocation *invocation, const struct report *report)
 {
+    TRY(invocation->arguments.fail_status ? parse_fail_status(invocation) : NULL);
     return show_rows(invocation, report, terminal_of(STDOUT_FILENO));
 }
 
@@ -124,6 +140,12 @@ static struct error *read_sql(const char *path, struct text *sql)
 static struct error *answer_query(void *unused, const struct request *request, struct row_sink *sink)
 {
     (void)unused;
+    AUTO_VEC struct datasets wanted = {0};
+    AUTO_TEXT ids = {0};
+    if (request->filters.recording && !same_text(request->filters.recording, "all"))
+        TRY(session_pick(request->session, request->filters.recording, &wanted));
+    add_recording_ids(&wanted, &ids);
+    TRY(ids.count ? narrow_views(request->session->database, text_string(&ids)) : NULL);
     return run_user_sql(request->session->database, request->operands[0], request->limit, sink);
 }
 
@@ -147,11 +169,16 @@ static struct error *run_query(struct invocation *invocation)
 }
 
 const struct command query_command = {
-    {"query", "[SQL]", "Run read-only SQL over all recordings", "file rows",
-     "The SQL is SQLite's, with the aggregates percentile(x, p) for p from 0 to 100, and median(x).\n\n"
-     "Views: recordings, events, processes, mappings, binaries, samples, mem_samples, ibs_op_samples, "
+    {"query", "[SQL]", "Run read-only SQL over the recordings", "file recording rows",
+     "The SQL is SQLite's, with REGEXP and the aggregates percentile(x, p) for p from 0 to 100, median(x), "
+     "weighted_percentile(x, weight, p), weighted_median(x, weight) and stddev(x). It may create TEMP views "
+     "and tables. "
+     "The views show all recordings, unless -r picks some.\n\n"
+     "Views: recordings, labels, events, processes, mappings, binaries, samples, mem_samples, "
+     "ibs_op_samples, "
      "ibs_fetch_samples, "
-     "stacks, stack_frames, sample_frames, branches, branch_edges, type_fields, allocations, alloc_sites, "
+     "trace_samples, switches, stacks, stack_frames, sample_frames, branches, branch_edges, type_fields, "
+     "allocations, alloc_sites, "
      "diagnostics.\n\n"
      "Examples:\n"
      "  perfdb query \"SELECT symbol, count(*) FROM samples GROUP BY 1 ORDER BY 2 DESC\"\n"

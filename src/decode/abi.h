@@ -56,6 +56,8 @@ enum record_misc {
     MISC_MMAP_DATA = 1 << 13,
     MISC_COMM_EXEC = 1 << 13,
     MISC_FORK_SYNTHESIZED = 1 << 13,
+    MISC_SWITCH_OUT = 1 << 13,
+    MISC_SWITCH_PREEMPTED = 1 << 14,
     MISC_EXACT_IP = 1 << 14,
     MISC_MMAP_BUILD_ID = 1 << 14,
     MISC_BUILD_ID_SIZE = 1 << 15,
@@ -114,6 +116,7 @@ enum branch_sample_type {
 enum event_type { TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_TRACEPOINT, TYPE_HW_CACHE, TYPE_RAW, TYPE_BREAKPOINT };
 
 enum feature {
+    FEATURE_TRACING_DATA = 1,
     FEATURE_BUILD_ID = 2,
     FEATURE_HOSTNAME = 3,
     FEATURE_OS_RELEASE = 4,

@@ -214,6 +214,8 @@ bool decode_feature(struct features *features, uint64_t feature, struct cursor s
     const char **string = string_feature(features, feature);
     if (string)
         *string = read_string(features, &section);
+    else if (feature == FEATURE_TRACING_DATA)
+        return decode_tracing_data(section, &features->arena, &features->trace_formats);
     else if (feature == FEATURE_NR_CPUS)
         features->cpu_count = cursor_u32(&section);
     else if (feature == FEATURE_CPU_PMU_CAPS)
@@ -234,6 +236,7 @@ void features_free(struct features *features)
     vec_free(&features->groups);
     vec_free(&features->numa);
     vec_free(&features->build_ids);
+    vec_free(&features->trace_formats);
 }
 
 const char *features_pmu_name(const struct features *features, uint32_t type)

@@ -5,6 +5,7 @@
 #include "decode/attr.h"
 #include "decode/cpu.h"
 #include "decode/records.h"
+#include "decode/tracing_data.h"
 
 struct pmu {
     uint32_t type;
@@ -45,6 +46,7 @@ struct features {
     VEC(struct event_group) groups;
     VEC(struct numa_range) numa;
     VEC(struct build_id_record) build_ids;
+    struct trace_formats trace_formats;
 };
 
 /* Adds one section's facts. Fails if it is damaged; entries before the damage are kept. */

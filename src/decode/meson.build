@@ -8,4 +8,6 @@ sources += files(
   'ibs.c',
   'records.c',
   'sample.c',
+  'trace_fields.c',
+  'tracing_data.c',
 )

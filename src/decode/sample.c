@@ -173,7 +173,7 @@ static inline void decode_last_fields(struct decoding *d)
         d->sample->interrupt_registers =
             decode_registers(d, SAMPLE_REGS_INTR, d->attr->interrupt_registers, &abi);
     d->sample->phys_addr = word_field(d, SAMPLE_PHYS_ADDR);
-    word_field(d, SAMPLE_CGROUP);
+    d->sample->cgroup = word_field(d, SAMPLE_CGROUP);
     d->sample->data_page_size = word_field(d, SAMPLE_DATA_PAGE_SIZE);
     word_field(d, SAMPLE_CODE_PAGE_SIZE);
     if (d->wanted & SAMPLE_AUX) {
@@ -196,6 +196,27 @@ bool decode_sample(const struct attr *attr, const struct record *record, struct 
     decode_last_fields(&d);
     sample->cut_short |= d.body.overrun;
     return true;
+}
+
+void unpack_off_cpu_sample(struct sample *sample)
+{
+    struct cursor raw = sample->raw;
+    int32_t pid = (int32_t)cursor_u32(&raw);
+    int32_t tid = (int32_t)cursor_u32(&raw);
+    uint64_t period = cursor_u64(&raw);
+    struct words chain = cursor_words(&raw, cursor_u64(&raw));
+    uint64_t cgroup = cursor_u64(&raw);
+    if (raw.overrun)
+        return;
+    sample->fields |= SAMPLE_IP | SAMPLE_TID | SAMPLE_PERIOD | SAMPLE_CALLCHAIN;
+    sample->pid = pid;
+    sample->tid = tid;
+    sample->period = period;
+    sample->chain = chain;
+    sample->ip = word_at(chain, 1); /* after the mark of user code */
+    sample->mode = MODE_USER;
+    sample->cgroup = cgroup;
+    sample->raw = (struct cursor){0};
 }
 
 size_t sample_counter_count(const struct attr *attr, const struct sample *sample)
@@ -241,7 +262,29 @@ struct record_layout trailer_layout(const struct attr *attr)
 {
     static const uint32_t from_end[] = {SAMPLE_IDENTIFIER, SAMPLE_CPU,  SAMPLE_STREAM_ID,
                                         SAMPLE_ID,         SAMPLE_TIME, SAMPLE_TID};
-    return layout_of(attr->sample_id_all ? attr->sample_type : 0, from_end, LENGTH(from_end));
+    uint64_t fields = attr->sample_id_all ? attr->sample_type : 0;
+    struct record_layout layout = layout_of(fields, from_end, LENGTH(from_end));
+    layout.cpu = !(fields & SAMPLE_CPU) ? 0 : fields & SAMPLE_IDENTIFIER ? 2 : 1;
+    return layout;
+}
+
+bool decode_switch(const struct record *record, struct record_layout trailer, struct switch_record *change)
+{
+    struct cursor thread = record_word(record, trailer.tid);
+    struct cursor cpu = record_word(record, trailer.cpu);
+    struct cursor other = record->body;
+    *change = (struct switch_record){.is_out = record->misc & MISC_SWITCH_OUT,
+                                     .preempted = record->misc & MISC_SWITCH_PREEMPTED,
+                                     .has_tid = trailer.tid,
+                                     .has_cpu = trailer.cpu,
+                                     .has_other = record->type == RECORD_SWITCH_CPU_WIDE};
+    change->pid = (int32_t)cursor_u32(&thread);
+    change->tid = (int32_t)cursor_u32(&thread);
+    change->cpu = cursor_u32(&cpu);
+    change->other_pid = (int32_t)cursor_u32(&other);
+    change->other_tid = (int32_t)cursor_u32(&other);
+    return !(change->has_tid && thread.overrun) && !(change->has_cpu && cpu.overrun) &&
+           !(change->has_other && other.overrun);
 }
 
 const char *cpu_mode_name(enum cpu_mode mode)

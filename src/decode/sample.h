@@ -26,7 +26,7 @@ struct sample {
     struct cursor stack;    /* of user code, from the stack pointer up */
     bool stack_filled;      /* the copy ends where the buffer did, so the stack may go on */
     uint64_t latency, instr_latency, retire_latency;
-    uint64_t data_src, phys_addr, data_page_size;
+    uint64_t data_src, phys_addr, cgroup, data_page_size;
     struct words interrupt_registers;
     struct cursor aux; /* a piece of hardware trace */
 };
@@ -38,12 +38,15 @@ struct counter {
 
 /* Fails if even the fixed fields at the start are not all there. */
 bool decode_sample(const struct attr *attr, const struct record *record, struct sample *sample);
+/* From perf 6.16 on, a sample of `perf record --off-cpu` has its thread, its period and its stack in the raw
+ * payload. */
+void unpack_off_cpu_sample(struct sample *sample);
 size_t sample_counter_count(const struct attr *attr, const struct sample *sample);
 struct counter sample_counter(const struct attr *attr, const struct sample *sample, size_t index);
 
 /* Where a record's id and time are: 1-based words from its start for a sample, from its end otherwise. */
 struct record_layout {
-    uint8_t id, time, tid; /* 0: not there */
+    uint8_t id, time, tid, cpu; /* 0: not there */
 };
 
 struct record_layout sample_layout(const struct attr *attr);
@@ -61,5 +64,14 @@ static inline struct cursor record_word(const struct record *record, uint8_t pos
         cursor_take(&body, record->type == RECORD_SAMPLE ? bytes - 8 : size - bytes);
     return body;
 }
+
+/* A thread that was put on a CPU, or taken off it. */
+struct switch_record {
+    int32_t pid, tid, other_pid, other_tid;
+    uint32_t cpu;
+    bool is_out, preempted, has_tid, has_cpu, has_other;
+};
+
+bool decode_switch(const struct record *record, struct record_layout trailer, struct switch_record *change);
 
 const char *cpu_mode_name(enum cpu_mode mode);

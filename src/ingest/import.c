@@ -5,6 +5,7 @@
 #include "ingest/pipeline.h"
 #include "ingest/summaries.h"
 #include "ingest/symbolize.h"
+#include "store/labels.h"
 #include "store/recordings.h"
 
 struct import {
@@ -163,6 +164,30 @@ static bool stops_at_twin(struct import *import)
     return import->result->already_there;
 }
 
+static struct error *label_and_commit(const struct import *import)
+{
+    const struct import_options *options = import->options;
+    struct span key;
+    struct span value;
+    for (size_t i = 0; i < options->label_count; i++)
+        if (parse_label(span_of(options->labels[i]), &key, &value))
+            TRY(set_label(import->transaction->database, import->result->recording_id, key, value));
+    return options->transaction ? NULL : transaction_commit(import->transaction);
+}
+
+/* The rows of a recording that proved to be there already are dropped with the transaction, unless that has
+ * labels to keep. */
+static struct error *label_twin(struct import *import)
+{
+    import->result->was_labelled = import->options->label_count;
+    if (!import->result->was_labelled)
+        return NULL;
+    TRY(import->writer ? writer_flush(import->writer) : NULL);
+    writer_destroy(&import->writer);
+    TRY(delete_recording(import->transaction->database, recordings_next_id(&import->earlier)));
+    return label_and_commit(import);
+}
+
 static struct error *finish(struct import *import)
 {
     const struct recording_row *twin = find_twin(import);
@@ -172,12 +197,14 @@ static struct error *finish(struct import *import)
     TRY(write_recording(import, text_string(&name),
                         twin ? twin->import_order : import->result->recording_id));
     writer_destroy(&import->writer);
-    if (twin)
+    if (twin) {
+        TRY(copy_labels(database, twin->id, import->result->recording_id));
         TRY(delete_recording(database, twin->id));
+    }
     import->result->replaced = twin;
     TRY(symbolize_recording(database, import->result->recording_id, import->options->symbols,
                             import->preloader));
-    return import->options->transaction ? NULL : transaction_commit(import->transaction);
+    return label_and_commit(import);
 }
 
 static void import_free(struct import *import)
@@ -212,7 +239,7 @@ struct error *import_recording(const char *path, const struct import_options *op
     TRY(recordings_load(import.transaction->database, &import.texts, &import.earlier));
     TRY(error_prefix(hash_if_repeat(&import), import.shown_path));
     if (stops_at_twin(&import))
-        return NULL;
+        return label_twin(&import);
     TRY(write_rows(&import));
-    return stops_at_twin(&import) ? NULL : finish(&import);
+    return stops_at_twin(&import) ? label_twin(&import) : finish(&import);
 }

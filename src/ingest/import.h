@@ -14,6 +14,8 @@ struct import_options {
     bool force;       /* replace the recording that has the same content */
     bool strict;      /* refuse a damaged file */
     bool stitch_lbr;
+    const char *const *labels; /* each is KEY=VALUE; a recording that is there already gets them too */
+    size_t label_count;
     const char *allocations; /* the folder of the logs of `perfdb track`; NULL: where they were written */
     const struct symbol_options *symbols;
     const struct monitor *monitor;
@@ -22,7 +24,8 @@ struct import_options {
 
 struct import_result {
     uint32_t recording_id;
-    bool already_there; /* nothing was changed */
+    bool already_there; /* nothing was changed, unless it was labelled */
+    bool was_labelled;
     bool replaced;
 };
 

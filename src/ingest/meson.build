@@ -29,4 +29,6 @@ sources += files(
   'symbolize.c',
   'tasks.c',
   'touched_data.c',
+  'tracepoints.c',
+  'waits.c',
 )

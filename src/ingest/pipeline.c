@@ -41,6 +41,8 @@ static struct pipeline *pipeline_create(const struct pipeline_setup *setup)
                    .tree.writer = setup->writer,
                    .dwarf = {.locations = &p->locations, .reader = setup->reader, .options = setup->symbols},
                    .stitch_lbr = setup->stitch_lbr},
+        .tracepoints = {.features = &header->features, .writer = setup->writer, .diagnostics = diagnostics},
+        .waits = {.writer = setup->writer, .diagnostics = diagnostics},
         .branches = {.locations = &p->locations, .diagnostics = diagnostics},
         .accesses = {.areas.spaces = &p->spaces, .features = &header->features, .diagnostics = diagnostics},
     };
@@ -119,6 +121,8 @@ static bool apply_task(struct pipeline *p, const struct timed_record *record)
         tasks_apply_fork(&p->tasks, &task, record->record.misc & MISC_FORK_SYNTHESIZED, record->time);
     else
         tasks_apply_exit(&p->tasks, &task, record->time);
+    if (record->record.type == RECORD_EXIT)
+        waits_end_thread(&p->samples.waits, task.tid);
     struct process *after = tasks_known_process(&p->tasks, task.pid);
     if (before && (before != after || before->end_time))
         heaps_end(&p->samples.heaps, before);
@@ -151,6 +155,7 @@ static bool apply_loss(struct pipeline *p, const struct timed_record *record)
              : filtered ? DIAGNOSTIC_FILTERED_SAMPLES
                         : DIAGNOSTIC_LOST_SAMPLES,
              count);
+    p->samples.waits.losses += of_records;
     if (event && !filtered)
         *(of_records ? &event->lost_records : &event->lost_samples) += count;
     return !body.overrun;
@@ -165,11 +170,8 @@ static enum diagnostic counted_as(uint32_t type)
         [RECORD_AUX] = DIAGNOSTIC_SKIPPED_AUX,
         [RECORD_ITRACE_START] = DIAGNOSTIC_SKIPPED_AUX,
         [RECORD_AUX_OUTPUT_HW_ID] = DIAGNOSTIC_SKIPPED_AUX,
-        [RECORD_SWITCH] = DIAGNOSTIC_SKIPPED_SWITCHES,
-        [RECORD_SWITCH_CPU_WIDE] = DIAGNOSTIC_SKIPPED_SWITCHES,
         [RECORD_NAMESPACES] = DIAGNOSTIC_SKIPPED_NAMESPACES,
         [RECORD_BPF_EVENT] = DIAGNOSTIC_SKIPPED_BPF,
-        [RECORD_CGROUP] = DIAGNOSTIC_SKIPPED_CGROUPS,
         [RECORD_TEXT_POKE] = DIAGNOSTIC_SKIPPED_TEXT_POKES,
     };
     return type < LENGTH(kinds) && kinds[type] ? kinds[type] : DIAGNOSTIC_UNKNOWN_RECORD;
@@ -201,6 +203,11 @@ static bool apply(struct pipeline *p, const struct timed_record *record)
     case RECORD_LOST:
     case RECORD_LOST_SAMPLES:
         return apply_loss(p, record);
+    case RECORD_SWITCH:
+    case RECORD_SWITCH_CPU_WIDE:
+        return waits_add_switch(&p->samples.waits, record);
+    case RECORD_CGROUP:
+        return tasks_apply_cgroup(&p->tasks, record->record);
     case RECORD_CALLCHAIN_DEFERRED:
         return samples_add_deferred_chain(&p->samples, record);
     case RECORD_UNTHROTTLE: /* the end of what RECORD_THROTTLE began */
@@ -222,6 +229,8 @@ static struct error *check_count(uint64_t count, unsigned limit, const char *wha
 static struct error *check_size(const struct pipeline *p, struct size_limits limits)
 {
     TRY(check_count(p->samples.count, limits.samples ? limits.samples : LIMIT_SAMPLES, "samples"));
+    TRY(check_count(p->samples.waits.switch_count, limits.samples ? limits.samples : LIMIT_SAMPLES,
+                    "context switches"));
     return check_count(p->spaces.stamp_count, limits.mappings ? limits.mappings : LIMIT_MAPPINGS, "mappings");
 }
 

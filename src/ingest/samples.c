@@ -7,12 +7,12 @@
 /* Those that may hold something that no view has. */
 enum {
     UNSTORED_FIELDS = SAMPLE_RAW | SAMPLE_REGS_USER | SAMPLE_STACK_USER | SAMPLE_REGS_INTR | SAMPLE_AUX |
-                      SAMPLE_CGROUP | SAMPLE_TRANSACTION | SAMPLE_CODE_PAGE_SIZE
+                      SAMPLE_TRANSACTION | SAMPLE_CODE_PAGE_SIZE
 };
 
 struct context {
-    uint32_t task, event, cpu;
-    uint8_t mode, exact_ip, has_tid, unused;
+    uint32_t task, event, cpu, cgroup;
+    uint8_t mode, exact_ip, has_tid, unused[5];
 };
 
 /* A decoded sample with all that its rows need. */
@@ -38,6 +38,7 @@ static void write_context(struct samples *samples, uint32_t id, const struct con
                                     .cpu_node = known_unless_negative(node),
                                     .comm = string_pool_text(&samples->tasks->names, task->comm),
                                     .mode = cpu_mode_name(context->mode),
+                                    .cgroup = string_pool_text(&samples->tasks->names, context->cgroup),
                                     .exact_ip = context->exact_ip});
 }
 
@@ -48,10 +49,14 @@ static inline uint32_t context_of(struct samples *samples, const struct ready *r
     struct context context = {ready->task->id,
                               event->id,
                               sample->fields & SAMPLE_CPU ? sample->cpu : NO_CPU,
+                              sample->fields & SAMPLE_CGROUP ? tasks_cgroup(samples->tasks, sample->cgroup)
+                                                             : 0,
                               (uint8_t)sample->mode,
                               sample->exact_ip,
                               (sample->fields & SAMPLE_TID) != 0,
-                              0};
+                              {0}};
+    if (sample->fields & SAMPLE_CGROUP)
+        diagnose(samples->diagnostics, DIAGNOSTIC_CGROUP_UNKNOWN, !context.cgroup);
     bool added;
     uint32_t id = intern(&samples->contexts, struct context, &context, &added);
     if (added)
@@ -83,6 +88,19 @@ static inline void count_row(struct samples *samples, const struct ready *ready,
     }
 }
 
+/* What only the kernel's own events have. */
+static void add_wait_and_fields(struct samples *samples, const struct ready *ready,
+                                const struct member *member, uint32_t id)
+{
+    struct event *event = ready->sampler;
+    if (event->attr.type == TYPE_TRACEPOINT && ready->sample->fields & SAMPLE_RAW)
+        tracepoints_add(&samples->tracepoints, event, id, ready->sample->raw);
+    if (event->is_off_cpu && member->has_period)
+        waits_add_timed(&samples->waits, event, id, member->period);
+    else if (fires_at_switch(&samples->tracepoints, event))
+        waits_add_sample(&samples->waits, event, id, ready->sample);
+}
+
 static inline void write_row(struct samples *samples, const struct ready *ready, const struct member *member)
 {
     const struct sample *sample = ready->sample;
@@ -107,6 +125,8 @@ static inline void write_row(struct samples *samples, const struct ready *ready,
             store_row(samples->writer, TABLE_BLOCK_USES, id, ready->block);
         if (branch_count(sample) && !event_has_lbr_stack(ready->sampler))
             branches_add(&samples->branches, id, ready->sampler, sample, space);
+        if (ready->sampler->attr.type == TYPE_SOFTWARE || ready->sampler->attr.type == TYPE_TRACEPOINT)
+            add_wait_and_fields(samples, ready, member, id);
     }
     store_row(samples->writer, TABLE_SAMPLES, id, &row);
 }
@@ -159,16 +179,16 @@ static void count_unstored_fields(struct diagnostics *diagnostics, const struct 
                                   const struct sample *sample)
 {
     enum mechanism mechanism = event->kind.mechanism;
-    bool is_ibs = mechanism == MECHANISM_IBS_OP || mechanism == MECHANISM_IBS_FETCH;
+    bool is_decoded = mechanism == MECHANISM_IBS_OP || mechanism == MECHANISM_IBS_FETCH ||
+                      mechanism == MECHANISM_TRACEPOINT;
     bool is_unwound = event_has_dwarf_stack(event) && !event_has_lbr_stack(event);
     /* An event without a payload of its own has four bytes of padding. */
     diagnose(diagnostics, DIAGNOSTIC_SKIPPED_PAYLOADS,
-             !is_ibs && cursor_left(&sample->raw) > sizeof(uint32_t));
+             !is_decoded && cursor_left(&sample->raw) > sizeof(uint32_t));
     diagnose(diagnostics, DIAGNOSTIC_SKIPPED_REGISTERS,
              (uint64_t)(sample->registers.count && !is_unwound) + (sample->interrupt_registers.count != 0));
     diagnose(diagnostics, DIAGNOSTIC_SKIPPED_STACK_COPIES, cursor_left(&sample->stack) && !is_unwound);
     diagnose(diagnostics, DIAGNOSTIC_SKIPPED_AUX, cursor_left(&sample->aux) != 0);
-    diagnose(diagnostics, DIAGNOSTIC_SKIPPED_CGROUPS, (sample->fields & SAMPLE_CGROUP) != 0);
     diagnose(diagnostics, DIAGNOSTIC_SKIPPED_TRANSACTIONS, (sample->fields & SAMPLE_TRANSACTION) != 0);
     diagnose(diagnostics, DIAGNOSTIC_SKIPPED_CODE_PAGE_SIZES, (sample->fields & SAMPLE_CODE_PAGE_SIZE) != 0);
 }
@@ -186,6 +206,8 @@ static inline bool decode(struct samples *samples, struct event *event, const st
     diagnose(samples->diagnostics, DIAGNOSTIC_UNKNOWN_SAMPLE_FIELD, event->has_unknown_fields);
     if (!event->classified)
         event_classify(event, &samples->header->features);
+    if (event->is_off_cpu)
+        unpack_off_cpu_sample(sample);
     if (sample->fields & UNSTORED_FIELDS)
         count_unstored_fields(samples->diagnostics, event, sample);
     if (!(sample->fields & SAMPLE_TID))
@@ -244,12 +266,15 @@ void samples_finish(struct samples *samples)
     samples_flush(samples);
     give_up_waiting(samples, true);
     heaps_finish(&samples->heaps);
+    waits_finish(&samples->waits);
     branches_write_edges(&samples->branches);
 }
 
 void samples_free(struct samples *samples)
 {
     heaps_free(&samples->heaps);
+    tracepoints_free(&samples->tracepoints);
+    waits_free(&samples->waits);
     stacks_free(&samples->stacks);
     branches_free(&samples->branches);
     accesses_free(&samples->accesses);

@@ -6,6 +6,8 @@
 #include "ingest/deferred.h"
 #include "ingest/heaps.h"
 #include "ingest/sample_queue.h"
+#include "ingest/tracepoints.h"
+#include "ingest/waits.h"
 #include "perfdata/header.h"
 #include "perfdata/time_order.h"
 
@@ -19,6 +21,8 @@ struct samples {
     struct accesses accesses;
     struct deferred deferred;
     struct heaps heaps;
+    struct tracepoints tracepoints;
+    struct waits waits;
     struct interner contexts, counter_totals;
     struct sample_queue queue;
     uint32_t count;

@@ -6,7 +6,8 @@ static const char *call_graph_of(const struct event *event)
         return "lbr";
     if (event_has_dwarf_stack(event))
         return "dwarf";
-    return event->attr.sample_type & SAMPLE_CALLCHAIN ? "fp" : NULL;
+    bool has_chain_inside = event->is_off_cpu && event->attr.sample_type & SAMPLE_RAW;
+    return event->attr.sample_type & SAMPLE_CALLCHAIN || has_chain_inside ? "fp" : NULL;
 }
 
 /* Where perf reads the lost count at the end, that count includes what the LOST records told. */
@@ -45,6 +46,7 @@ static struct event_row row_of(const struct event *event)
         .address_samples = event->address_samples,
         .ibs_samples = event->ibs_samples,
         .branches = event->branches,
+        .waits = event->waits,
         .auxiliary = kind->auxiliary,
         .all_branches = attr->branch_sample_type & BRANCH_ANY || !(attr->branch_sample_type & BRANCH_FILTERS),
     };

@@ -158,6 +158,25 @@ void tasks_apply_exit(struct tasks *tasks, const struct task_record *exit, uint6
         end_process(tasks, task->process, time);
 }
 
+struct cgroup {
+    uint64_t id, path;
+};
+
+bool tasks_apply_cgroup(struct tasks *tasks, struct record record)
+{
+    uint64_t id = cursor_u64(&record.body);
+    struct span path = cursor_string(&record.body);
+    if (!record.body.overrun)
+        intern_item(&tasks->cgroups, struct cgroup, &id, NULL)->path = string_pool_add(&tasks->names, path);
+    return !record.body.overrun;
+}
+
+uint32_t tasks_cgroup(const struct tasks *tasks, uint64_t id)
+{
+    uint32_t known = intern_find(&tasks->cgroups, struct cgroup, &id);
+    return known ? (uint32_t)interned(&tasks->cgroups, struct cgroup, known)->path : 0;
+}
+
 void tasks_write(const struct tasks *tasks, struct writer *writer)
 {
     vec_each (item, &tasks->processes) {
@@ -181,4 +200,5 @@ void tasks_free(struct tasks *tasks)
     string_pool_free(&tasks->names);
     interner_free(&tasks->by_pid);
     interner_free(&tasks->by_tid);
+    interner_free(&tasks->cgroups);
 }

@@ -32,7 +32,7 @@ struct tasks {
     struct spaces *spaces;
     struct arena arena;
     struct string_pool names;
-    struct interner by_pid, by_tid;
+    struct interner by_pid, by_tid, cgroups;
     VEC(struct process *) processes;
     uint32_t task_count;
     /* Samples trail an exit, so the mappings of the latest processes to end are kept. */
@@ -48,5 +48,9 @@ struct process *tasks_known_process(struct tasks *tasks, int32_t pid);
 void tasks_apply_comm(struct tasks *tasks, const struct comm_record *comm, uint64_t time);
 void tasks_apply_fork(struct tasks *tasks, const struct task_record *fork, bool synthesized, uint64_t time);
 void tasks_apply_exit(struct tasks *tasks, const struct task_record *exit, uint64_t time);
+/* Fails if the record is malformed. */
+bool tasks_apply_cgroup(struct tasks *tasks, struct record record);
+/* The cgroup's path, as an id in `names`; 0 if no record has told it. */
+uint32_t tasks_cgroup(const struct tasks *tasks, uint64_t id);
 void tasks_write(const struct tasks *tasks, struct writer *writer);
 void tasks_free(struct tasks *tasks);

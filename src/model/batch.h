@@ -9,15 +9,17 @@
 /* The rows of one column chunk, and so the most that a batch has. */
 enum { BATCH_ROWS = 1 << 14 };
 
-/* A sample's fields are the members of its row, then those of its IBS fetch, then those of its block. */
+/* A sample's fields are the members of its row, then those of its IBS fetch, its block and its wait. */
 #define FIELD(member) (offsetof(struct sample_row, member) / sizeof(uint64_t))
 #define FETCH_FIELD(member) (SAMPLE_FIELDS + offsetof(struct fetch_row, member) / sizeof(uint64_t))
 #define BLOCK_FIELD(member) (FETCH_FIELDS_END + offsetof(struct block_use_row, member) / sizeof(uint64_t))
+#define WAIT_FIELD(member) (BLOCK_FIELDS_END + offsetof(struct wait_row, member) / sizeof(uint64_t))
 
 enum {
     SAMPLE_FIELDS = sizeof(struct sample_row) / sizeof(uint64_t),
     FETCH_FIELDS_END = SAMPLE_FIELDS + sizeof(struct fetch_row) / sizeof(uint64_t),
-    STORED_FIELDS = FETCH_FIELDS_END + sizeof(struct block_use_row) / sizeof(uint64_t),
+    BLOCK_FIELDS_END = FETCH_FIELDS_END + sizeof(struct block_use_row) / sizeof(uint64_t),
+    STORED_FIELDS = BLOCK_FIELDS_END + sizeof(struct wait_row) / sizeof(uint64_t),
     FIELD_ID = STORED_FIELDS, /* of the sample */
     FIELD_BRANCH_STACK,       /* no vector, but `branch_stacks` */
     FIELD_INSTRUCTION,        /* comes with the code: that of the sample itself, whatever a lens charges */
@@ -40,6 +42,7 @@ enum {
 #define FIELD_BIT(field) (UINT64_C(1) << (field))
 #define NEEDS(member) FIELD_BIT(FIELD(member))
 #define NEEDS_BLOCK(member) FIELD_BIT(BLOCK_FIELD(member))
+#define NEEDS_WAIT(member) FIELD_BIT(WAIT_FIELD(member))
 
 /* Those of a sample's fields that a scan may require, and in which 0 is a value. In the others it is "none".
  */

@@ -19,7 +19,7 @@
 #include "model/rows.h"
 #include "model/tables.h"
 
-enum column_type { COLUMN_INTEGER, COLUMN_TEXT };
+enum column_type { COLUMN_INTEGER, COLUMN_TEXT, COLUMN_REAL /* its word has the bits of a double */ };
 
 /* How a key differs from the column of its name. */
 enum key_kind {
@@ -64,6 +64,7 @@ struct column_info {
 /* In the order of the docs. */
 enum view {
     VIEW_RECORDINGS,
+    VIEW_LABELS,
     VIEW_EVENTS,
     VIEW_PROCESSES,
     VIEW_MAPPINGS,
@@ -72,6 +73,8 @@ enum view {
     VIEW_MEM_SAMPLES,
     VIEW_IBS_OP_SAMPLES,
     VIEW_IBS_FETCH_SAMPLES,
+    VIEW_TRACE_SAMPLES,
+    VIEW_SWITCHES,
     VIEW_STACKS,
     VIEW_STACK_FRAMES,
     VIEW_SAMPLE_FRAMES,

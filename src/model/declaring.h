@@ -7,6 +7,9 @@
     .name = (column), .type = COLUMN_INTEGER, .unit = (its_unit), .meaning = (its_meaning)
 #define TEXT(column, its_meaning) .name = (column), .type = COLUMN_TEXT, .meaning = (its_meaning)
 
+#define REAL(column, its_unit, its_meaning)                                                                  \
+    .name = (column), .type = COLUMN_REAL, .unit = (its_unit), .meaning = (its_meaning)
+
 #define STORED(field) .fields = FIELD_BIT(field)
 #define OR_NULL .zero_is_null = true
 #define BITS(field, first, count) STORED(field), .shift = (first), .width = (count)
@@ -36,7 +39,7 @@ struct column_list {
 /* A view's columns are one or more lists. A column that a later release brings goes after all earlier ones.
  */
 extern const struct column_list sample_columns, later_sample_columns, memory_columns, data_columns,
-    op_columns, fetch_columns, report_keys;
+    later_memory_columns, op_columns, fetch_columns, report_keys;
 
 /* Derivations that several views share. */
 void public_sample_ids(const struct tables *tables, const struct batch *batch, uint64_t *values);

@@ -1,6 +1,7 @@
 #include "model/lens.h"
 
 #include "base/parse.h"
+#include "model/frame_names.h"
 
 struct ownership {
     uint32_t file, binary, is_own;
@@ -11,6 +12,7 @@ struct building {
     struct lens_options options;
     struct tables *tables;
     struct interner known; /* of struct ownership */
+    struct frame_matcher hidden;
 };
 
 bool is_toolchain_file(const char *file)
@@ -100,21 +102,51 @@ static uint32_t add_code(struct tables *tables, uint32_t code, struct inline_row
     return (uint32_t)tables->code.count - 1;
 }
 
+static bool is_hidden(struct building *b, uint32_t code, uint32_t symbol)
+{
+    return b->options.hidden && code && frame_matches(&b->hidden, code, symbol);
+}
+
+/* The frames that one piece of code stands for, innermost first. The last is the function that holds the
+ * others. */
+static struct inline_row frame_at(const struct tables *tables, uint32_t code, size_t index)
+{
+    const struct source_row *source = &tables->sources.items[code];
+    size_t first;
+    return index < inlines_of_code(tables, code, &first) ? tables->inlines.items[first + index]
+                                                         : (struct inline_row){.symbol = source->symbol,
+                                                                               .file = source->outer_file,
+                                                                               .line = source->outer_line};
+}
+
+/* With no --own, a function that is shown is one frame, at the innermost line that is not hidden. */
+static uint32_t as_one_frame(struct building *b, uint32_t code)
+{
+    size_t index = 0;
+    while (is_hidden(b, code, frame_at(b->tables, code, index).symbol))
+        index++;
+    struct inline_row frame = frame_at(b->tables, code, index);
+    frame.symbol = b->tables->sources.items[code].symbol;
+    return index ? add_code(b->tables, code, frame) : code;
+}
+
 /* Unless all are shown, only the innermost inlined function of the user's is. */
 static struct code_frames frames_of(struct building *b, uint32_t code)
 {
     struct tables *tables = b->tables;
     struct code_frames frames = {(uint32_t)b->lens->frames.count, 0, UINT32_MAX};
-    struct source_row source = tables->sources.items[code];
+    if (!b->options.own && !b->options.shows_inlines &&
+        !is_hidden(b, code, tables->sources.items[code].symbol)) {
+        uint32_t shown = as_one_frame(b, code);
+        vec_push(&b->lens->frames, shown);
+        return (struct code_frames){frames.first, 1, 0};
+    }
     size_t first;
     size_t inlined = inlines_of_code(tables, code, &first);
     for (size_t i = 0; i <= inlined; i++) {
-        struct inline_row frame = i < inlined ? tables->inlines.items[first + i]
-                                              : (struct inline_row){.symbol = source.symbol,
-                                                                    .file = source.outer_file,
-                                                                    .line = source.outer_line};
+        struct inline_row frame = frame_at(tables, code, i);
         bool is_first_own = frames.first_own == UINT32_MAX && is_own(b, code, frame.file);
-        if (i < inlined && !is_first_own && !b->options.shows_inlines)
+        if (is_hidden(b, code, frame.symbol) || (i < inlined && !is_first_own && !b->options.shows_inlines))
             continue;
         frames.first_own = is_first_own ? frames.count : frames.first_own;
         frames.count++;
@@ -126,19 +158,51 @@ static struct code_frames frames_of(struct building *b, uint32_t code)
     return frames;
 }
 
+static const char *pooled(struct tables *tables, const char *text)
+{
+    return word_text(tables->texts, text_word(tables->texts, text), NULL);
+}
+
+/* The same table holds the names of files and fields, which stay as they are. */
+static void shorten_names(struct tables *tables)
+{
+    AUTO_FREE bool *is_function = xcalloc(tables->names.count, sizeof *is_function);
+    vec_each (source, &tables->sources)
+        is_function[source->symbol < tables->names.count ? source->symbol : 0] = true;
+    vec_each (inlined, &tables->inlines)
+        is_function[inlined->symbol < tables->names.count ? inlined->symbol : 0] = true;
+    AUTO_TEXT name = {0};
+    for (size_t id = 1; id < tables->names.count; id++, name.count = 0) {
+        if (!is_function[id] || !tables->names.items[id].name)
+            continue;
+        add_short_name(&name, tables->names.items[id].name);
+        tables->names.items[id].name = pooled(tables, text_string(&name));
+    }
+}
+
+static uint32_t add_all_hidden(struct tables *tables)
+{
+    vec_push(&tables->names, (struct name_row){pooled(tables, "[hidden]")});
+    return add_code(tables, 0, (struct inline_row){.symbol = (uint32_t)tables->names.count - 1});
+}
+
 void lens_build(struct lens *lens, struct lens_options options, struct tables *tables)
 {
-    struct building b = {lens, options, tables, {0}};
+    struct building b = {lens, options, tables, .hidden = {options.hidden, tables, {0}}};
     size_t stored = tables->code.count;
     struct source_row unknown = tables->sources.items[0];
     while (tables->sources.count < stored)
         vec_push(&tables->sources, unknown);
     tables->sources.count = stored;
+    if (options.shortens_names)
+        shorten_names(tables);
     for (uint32_t code = 0; code < stored; code++) {
         struct code_frames frames = frames_of(&b, code);
         vec_push(&lens->of_code, frames);
     }
+    lens->all_hidden = options.hidden ? add_all_hidden(tables) : 0;
     interner_free(&b.known);
+    frame_matcher_free(&b.hidden);
 }
 
 void lens_free(struct lens *lens)

@@ -1,23 +1,25 @@
 /*
- * Changes which frames reports see, for --own and `top --inline`.
+ * Changes which frames reports see, for --own, --hide, --short-names, --fold-recursion and `top --inline`.
  *
  * A piece of code may stand for several frames: the functions inlined there, and the one that holds them. A
  * lens gives each frame that it shows a row of its own in the tables of code, so that keys, filters and call
  * trees take it for code like any other. A sample is charged to the first frame of its stack that is the
- * user's own.
+ * user's own, or else to the first that is shown.
  */
 #pragma once
 
 #include "model/tables.h"
 
 struct lens_options {
-    const char *own; /* patterns of files or binaries, with commas between them; NULL: all code is */
-    bool shows_inlines;
+    const char *own;    /* patterns of files or binaries, with commas between them; NULL: all code is */
+    const char *hidden; /* patterns of functions or binaries; or NULL */
+    bool shows_inlines, shortens_names, folds_recursion;
 };
 
 static inline bool lens_is_used(struct lens_options options)
 {
-    return options.own || options.shows_inlines;
+    return options.own || options.hidden || options.shows_inlines || options.shortens_names ||
+           options.folds_recursion;
 }
 
 /* Frames are ids of code, innermost first. */
@@ -30,6 +32,7 @@ struct code_frames {
 struct lens {
     VEC(struct code_frames) of_code; /* of the stored code */
     struct id_map frames;
+    uint32_t all_hidden; /* the code that stands for a stack with no frame left */
     bool has_own;
 };
 

@@ -2,6 +2,7 @@ sources += files(
   'columns.c',
   'data.c',
   'data_columns.c',
+  'frame_names.c',
   'lens.c',
   'rows.c',
   'sample_columns.c',

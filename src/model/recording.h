@@ -74,6 +74,10 @@ enum table {
     TABLE_BLOCK_TYPES,
     TABLE_FUNCTIONS,
     TABLE_FUNCTION_CODE, /* see model/function_code.h */
+    TABLE_LABELS,
+    TABLE_SWITCHES,
+    TABLE_WAITS,
+    TABLE_PAYLOADS,
     TABLE_COUNT,
 };
 
@@ -116,6 +120,7 @@ struct event_row {
     uint64_t precise_distribution, l3_miss_only, streaming_stores_only, period_sum; /* or UNKNOWN */
     uint64_t ldlat, fetchlat;                                                       /* or 0 */
     uint64_t samples, mem_samples, latency_samples, address_samples, ibs_samples, branches;
+    uint64_t waits;        /* or 0: its samples that have a row of TABLE_WAITS */
     uint64_t auxiliary;    /* it measures nothing itself */
     uint64_t all_branches; /* no filter on the kind of branch, so the code between two ran straight */
 };
@@ -197,7 +202,7 @@ static inline bool is_stray_frame(uint64_t frame)
 struct context_row {
     uint32_t event, process;
     uint64_t pid, tid, cpu, cpu_node; /* or UNKNOWN */
-    const char *comm, *mode;
+    const char *comm, *mode, *cgroup;
     uint64_t exact_ip;
 };
 
@@ -264,6 +269,27 @@ struct allocation_row {
 struct block_use_row {
     uint64_t allocation, kind; /* or 0 */
     uint64_t offset;           /* or UNKNOWN */
+};
+
+/* How long a thread stayed off the CPU after a sample, under the sample's id. Its members are fields of a
+ * batch too. */
+struct wait_row {
+    uint64_t off_cpu;   /* or 0 */
+    uint64_t preempted; /* or UNKNOWN */
+};
+
+/* A tracepoint's fields as a JSON object, under its sample's id. */
+struct payload_row {
+    const char *fields;
+};
+
+struct switch_row {
+    uint64_t time, cpu, pid, tid, other_pid, other_tid; /* or UNKNOWN */
+    uint32_t is_out, preempted;
+};
+
+struct label_row {
+    const char *key, *value;
 };
 
 /* A kind of branch, with its totals. */

@@ -36,6 +36,7 @@ enum column_style {
     STYLE_DELTA,      /* an amount with its sign */
     STYLE_TIME_DELTA, /* a duration with its sign */
     STYLE_FLAG,       /* yes or no */
+    STYLE_RATIO,      /* three digits are enough */
     STYLE_JSON,       /* text that is JSON already */
 };
 

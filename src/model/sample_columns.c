@@ -152,8 +152,28 @@ static const struct column_info of_samples[] = {
      LOOKED_UP(FIELD(interrupt), TABLE_LOCATIONS, symbol_of_location, CODE_TABLES)},
 };
 
+static void seconds_since_first(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    const uint64_t *times = batch->fields[FIELD(time)];
+    batch_each (row, batch) {
+        double seconds = (double)(int64_t)(times[row] - tables->recording->first_time) / 1e9;
+        memcpy(&values[row], &seconds, sizeof seconds);
+        values[row] = known_if(times[row] != UNKNOWN, values[row]);
+    }
+}
+
 static const struct column_info later_of_samples[] = {
     {INTEGER("binary_id", NULL, "the row of `binaries` that holds the code"), BY_CODE(binary_id_of)},
+    {REAL("seconds", "seconds", "from the recording's first sample"),
+     COMPUTED(seconds_since_first, NEEDS(time), 0)},
+    {TEXT("cgroup", "the path of the thread's cgroup"), OF_CONTEXT(cgroup), .style = STYLE_PATH,
+     .advice = "Record with `perf record --all-cgroups`."},
+    {INTEGER("off_cpu", "nanoseconds",
+             "how long the thread then stayed off the CPU; for samples of context switches, and of `perf "
+             "record --off-cpu`"),
+     STORED(WAIT_FIELD(off_cpu)), OR_NULL},
+    {INTEGER("preempted", NULL, "whether it waited for a CPU, and not for anything else"),
+     STORED(WAIT_FIELD(preempted))},
 };
 
 static void cache_lines(const struct tables *tables, const struct batch *batch, uint64_t *values)
@@ -318,23 +338,48 @@ static uint64_t served_by(const struct tables *tables, uint64_t access)
     return text_word(tables->texts, text);
 }
 
-static const struct column_info of_reports[] = {
-    {TEXT("symbol", "the function or, where that is unknown, the binary and the offset"), BY_CODE(code_label),
-     .aliases = "function sym"},
-    {INTEGER("seconds", NULL, "the start of a bucket of time, from the first sample"), STORED(FIELD(time)),
-     .key_kind = KEY_SECONDS},
-    {TEXT("process_comm", "the last name of the process's main thread"),
-     BY_CONTEXT(process_comm_of, TABLE_BIT(TABLE_PROCESSES))},
+/* As in reports, an unknown period counts as 1. */
+static void costs(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    (void)tables;
+    batch_each (row, batch) {
+        uint64_t latency = batch->fields[FIELD(latency)][row];
+        sum_t cost = (sum_t)latency * known_or(batch->fields[FIELD(period)][row], 1);
+        values[row] = known_if(latency && cost <= INT64_MAX, (uint64_t)cost);
+    }
+}
+
+static const struct column_info later_of_memory[] = {
     {TEXT("served_by", "the level in a person's words, such as `remote RAM` or `L3 HITM`"),
      LOOKED_UP(FIELD(access), TABLE_ACCESSES, served_by, 0)},
     {INTEGER("page_addr", NULL, "the address of the data's page, of 4 KiB where its size is unknown"),
      COMPUTED(pages, NEEDS(addr) | NEEDS(access), TABLE_BIT(TABLE_ACCESSES)), .key_kind = KEY_BLOCK,
      .style = STYLE_ADDRESS, .aliases = "page", .companion = "pid"},
+    {INTEGER("cost", NULL, "`latency` times `period`; NULL past 2^63"),
+     COMPUTED(costs, NEEDS(latency) | NEEDS(period), 0)},
+};
+
+static uint64_t caller_of(const struct tables *tables, uint64_t stack)
+{
+    return code_label(tables, id_map_get(&tables->caller_of_stack, stack));
+}
+
+static const struct column_info of_reports[] = {
+    {TEXT("symbol", "the function or, where that is unknown, the binary and the offset"), BY_CODE(code_label),
+     .aliases = "function sym"},
+    {REAL("seconds", "seconds", "the start of a bucket of time, from the first sample"), STORED(FIELD(time)),
+     .key_kind = KEY_SECONDS},
+    {TEXT("process_comm", "the last name of the process's main thread"),
+     BY_CONTEXT(process_comm_of, TABLE_BIT(TABLE_PROCESSES))},
+    {TEXT("caller", "the function that called the sampled one"),
+     LOOKED_UP(FIELD(stack), TABLE_STACKS, caller_of, CODE_TABLES | CALLERS_OF_STACKS), .aliases = "parent",
+     .advice = "Record with `perf record -g`."},
 };
 
 const struct column_list sample_columns = COLUMN_LIST(of_samples);
 const struct column_list later_sample_columns = COLUMN_LIST(later_of_samples);
 const struct column_list memory_columns = COLUMN_LIST(of_memory);
+const struct column_list later_memory_columns = COLUMN_LIST(later_of_memory);
 const struct column_list op_columns = COLUMN_LIST(of_ops);
 const struct column_list fetch_columns = COLUMN_LIST(of_fetches);
 const struct column_list report_keys = COLUMN_LIST(of_reports);

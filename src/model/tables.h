@@ -44,7 +44,11 @@ struct tables {
     VEC(struct inline_row) inlines;
     VEC(struct alias_row) aliases;
     struct extents variables, fields;
+    struct id_map caller_of_stack; /* the code that called its leaf; loaded as CALLERS_OF_STACKS */
 };
+
+/* Goes with the bits of tables, though it is worked out and not stored. */
+#define CALLERS_OF_STACKS TABLE_BIT(TABLE_COUNT)
 
 /* Any of the arrays above. */
 struct row_array {

@@ -50,6 +50,31 @@ static const struct column_info events[] = {
     {INTEGER("streaming_stores_only", NULL, "only streaming stores were sampled")},
 };
 
+static const struct column_info labels[] = {
+    {RECORDING_ID},
+    {TEXT("key", "of `import --label KEY=VALUE`; a recording has each once")},
+    {TEXT("value", "of the same")},
+};
+
+static const struct column_info switches[] = {
+    {RECORDING_ID},
+    {INTEGER("time", "nanoseconds", "as in `samples`")},
+    {INTEGER("cpu", NULL, "NULL unless the samples have theirs")},
+    {INTEGER("pid", NULL, "the process")},
+    {INTEGER("tid", NULL, "the thread that came or went")},
+    {TEXT("direction", "`in` or `out`")},
+    {INTEGER("preempted", NULL, "for `out`: whether it could have run on. Before Linux 4.17 it is always 0")},
+    {INTEGER("other_pid", NULL,
+             "of the thread that ran before or after it; only with `perf record -a` or `-C`")},
+    {INTEGER("other_tid", NULL, "that thread")},
+    {REAL("seconds", "seconds", "as in `samples`")},
+};
+
+static const struct column_info of_tracepoints[] = {
+    {TEXT("fields",
+          "the tracepoint's fields, as a JSON object; NULL if the recording does not describe them")},
+};
+
 static const struct column_info processes[] = {
     {INTEGER("process_id", NULL, "the address space")},
     {RECORDING_ID},
@@ -317,7 +342,7 @@ static const struct column_info branches[] = {
 
 static const struct {
     const char *name;
-    const struct column_list *lists[4];
+    const struct column_list *lists[5];
 } views[VIEW_COUNT] = {
     [VIEW_RECORDINGS] = OWN(recordings),
     [VIEW_EVENTS] = OWN(events),
@@ -325,9 +350,13 @@ static const struct {
     [VIEW_MAPPINGS] = OWN(mappings),
     [VIEW_BINARIES] = OWN(binaries),
     [VIEW_SAMPLES] = OF_SAMPLES("samples", NULL),
-    [VIEW_MEM_SAMPLES] = OF_SAMPLES("mem_samples", &memory_columns, &data_columns),
+    [VIEW_MEM_SAMPLES] = OF_SAMPLES("mem_samples", &memory_columns, &data_columns, &later_memory_columns),
     [VIEW_IBS_OP_SAMPLES] = OF_SAMPLES("ibs_op_samples", &op_columns),
     [VIEW_IBS_FETCH_SAMPLES] = OF_SAMPLES("ibs_fetch_samples", &fetch_columns),
+    [VIEW_TRACE_SAMPLES] =
+        OF_SAMPLES("trace_samples", &(const struct column_list)COLUMN_LIST(of_tracepoints)),
+    [VIEW_SWITCHES] = OWN(switches),
+    [VIEW_LABELS] = OWN(labels),
     [VIEW_STACKS] = OWN(stacks),
     [VIEW_STACK_FRAMES] = OWN(stack_frames),
     [VIEW_SAMPLE_FRAMES] = OWN(sample_frames),

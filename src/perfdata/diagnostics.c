@@ -131,6 +131,19 @@ static const struct {
          "jitdump {file is|files are} on another clock than the recording, so addresses that were used twice "
          "have no names; record with `perf record -k mono`",
          0},
+    [DIAGNOSTIC_WAITS_UNSAMPLED] = {"waits_unsampled",
+                                    "{wait has|waits have} no sample, and so no part in --weight off_cpu; "
+                                    "`perf record -c 1` samples every switch",
+                                    0},
+    [DIAGNOSTIC_WAITS_UNFINISHED] =
+        {"waits_unfinished", "{wait has|waits have} no recorded end, and so no part in --weight off_cpu", 0},
+    [DIAGNOSTIC_TRACE_FIELDS_UNKNOWN] =
+        {"trace_fields_unknown",
+         "{sample of a tracepoint lacks|samples of tracepoints lack} fields, since the recording's "
+         "description of them is missing or does not fit",
+         0},
+    [DIAGNOSTIC_CGROUP_UNKNOWN] =
+        {"cgroup_unknown", "{sample is|samples are} in a cgroup whose path the recording does not tell", 0},
     [DIAGNOSTIC_LATENCY_TOO_LARGE] =
         {"latency_too_large",
          "{latency is|latencies are} too large to be true or to be summed, and {is|are} NULL", 0},
@@ -158,12 +171,10 @@ static const struct {
          TRAIT_DAMAGE},
     [DIAGNOSTIC_LOG_WITHOUT_SMALL_BLOCKS] =
         {"allocations_filtered", "{log of allocations leaves|logs of allocations leave} small blocks out", 0},
-    SKIPPED(SWITCHES, "switches", "context switch{ is|es are}"),
     SKIPPED(PAYLOADS, "payloads", "raw payload{ is|s are}"),
     SKIPPED(REGISTERS, "registers", "set{ of registers is|s of registers are}"),
     SKIPPED(STACK_COPIES, "stack_copies", "{copy of a stack is|copies of stacks are}"),
     SKIPPED(AUX, "aux", "{piece of AUX data is|pieces of AUX data are}"),
-    SKIPPED(CGROUPS, "cgroups", "cgroup id{ is|s are}"),
     SKIPPED(NAMESPACES, "namespaces", "namespace record{ is|s are}"),
     SKIPPED(TRANSACTIONS, "transactions", "transaction state{ is|s are}"),
     SKIPPED(CODE_PAGE_SIZES, "code_page_sizes", "code page size{ is|s are}"),

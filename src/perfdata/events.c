@@ -55,10 +55,24 @@ void event_rename(struct event *event, struct span name)
     event->name = name.length ? xstrndup(name.text, name.length) : NULL;
 }
 
+/* The header's names are given out only at the end. */
+static bool is_named(const struct event *event, const struct features *features, const char *start)
+{
+    const struct event_description *described =
+        event->id <= features->events.count ? &features->events.items[event->id - 1] : NULL;
+    const char *name = described && described->name && described->attr.config == event->attr.config
+                           ? described->name
+                           : event->name;
+    return name && starts_with(name, start);
+}
+
 void event_classify(struct event *event, const struct features *features)
 {
-    if (!event->classified)
-        event->kind = classify_event(&event->attr, features);
+    if (event->classified)
+        return;
+    event->kind = classify_event(&event->attr, features);
+    event->is_off_cpu =
+        event->kind.mechanism == MECHANISM_SOFTWARE && is_named(event, features, "offcpu-time");
     event->classified = true;
 }
 

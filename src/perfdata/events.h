@@ -14,9 +14,10 @@ struct event {
     char *name;            /* NULL until known */
     struct event_kind kind;
     bool classified, has_unknown_fields;
+    bool is_off_cpu;  /* of `perf record --off-cpu`, so each sample is a wait; told with `kind` */
     bool is_cpu_wide; /* opened on CPUs, and not on threads */
     uint64_t samples, period_sum, mem_samples, address_samples, latency_samples, ibs_samples, branches;
-    uint64_t lost_records, lost_samples;
+    uint64_t waits, lost_records, lost_samples;
 };
 
 /* All zeros has no events. */

@@ -248,6 +248,9 @@ struct error *header_add_record(struct header *header, struct record record, str
     case RECORD_FEATURE:
         add_feature_record(header, record.body, diagnostics);
         break;
+    case RECORD_TRACING_DATA:
+        add_feature(header, FEATURE_TRACING_DATA, record.body, diagnostics);
+        break;
     case RECORD_BUILD_ID:
         diagnose(diagnostics, DIAGNOSTIC_MALFORMED_RECORD, !features_add_build_id(&header->features, record));
         break;

@@ -1,5 +1,7 @@
 #include "perfdata/record_stream.h"
 
+#include "base/limits.h"
+
 #include "base/memory.h"
 
 /* Types are small numbers. Text, such as perf's own messages in a piped recording, reads as a huge one. */
@@ -12,6 +14,7 @@ struct record_stream record_stream_over(struct input *input, bool big_endian, ui
 
 void record_stream_deinit(struct record_stream *stream)
 {
+    vec_free(&stream->tracing_data);
     unpacker_destroy(stream->unpacker);
     free(stream->unpacked);
 }
@@ -75,6 +78,26 @@ static bool take_cut_record(struct record_stream *stream, struct cursor bytes, s
     return stream->packed_is_cut;
 }
 
+static struct error *take_tracing_data(struct record_stream *stream, struct record *record)
+{
+    cursor_u32(&record->body); /* the size */
+    if (!stream->to_skip)
+        return NULL;
+    struct text *data = &stream->tracing_data;
+    struct cursor bytes;
+    for (data->count = 0; stream->to_skip && stream->to_skip <= LIMIT_HEADER_SECTION_BYTES;) {
+        TRY(input_peek(stream->input, 1, &bytes));
+        size_t size = MIN(cursor_left(&bytes), stream->to_skip);
+        if (!size)
+            break;
+        text_add_bytes(data, bytes.at, size);
+        input_advance(stream->input, size);
+        stream->to_skip -= size;
+    }
+    record->body = cursor_over(text_string(data), data->count, stream->big_endian);
+    return NULL;
+}
+
 static inline struct error *next_of_file(struct record_stream *stream, struct record *record)
 {
     if (stream->to_skip)
@@ -95,7 +118,7 @@ static inline struct error *next_of_file(struct record_stream *stream, struct re
     input_advance(stream->input, size);
     if (record->type >= RECORD_FIRST_OF_PERF)
         stream->to_skip = payload_size(*record);
-    return NULL;
+    return record->type == RECORD_TRACING_DATA ? take_tracing_data(stream, record) : NULL;
 }
 
 static void start_unpacking(struct record_stream *stream, struct record record)

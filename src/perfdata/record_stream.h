@@ -1,6 +1,7 @@
 /* The records of one file, in file order, with compressed ones opened up. */
 #pragma once
 
+#include "base/text.h"
 #include "decode/records.h"
 #include "perfdata/input.h"
 #include "perfdata/unpack.h"
@@ -11,6 +12,7 @@ struct record_stream {
     uint64_t end;    /* UINT64_MAX: that of the file */
     uint64_t offset; /* of the latest record in the file itself */
     uint64_t to_skip;
+    struct text tracing_data; /* what follows its record, and is given as that record's body */
 
     /* One zstd stream runs across all compressed records, and they may end inside a record. */
     struct unpacker *unpacker;

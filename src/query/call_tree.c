@@ -139,13 +139,14 @@ static struct error *begin_recording(void *context, const struct selected_record
 
 static struct tree_stack *stack_for(struct call_tree *tree, uint32_t row, uint32_t side)
 {
-    uint32_t known = id_map_get(&tree->stack_of_row, row);
+    size_t place = tree->has_sides ? (size_t)row * TREE_SIDES + side : row;
+    uint32_t known = id_map_get(&tree->stack_of_row, place);
     if (known)
         return &tree->stacks.items[known - 1];
     vec_push(&tree->stacks, (struct tree_stack){.row = row, .side = side});
     if (tree->forest.merges) {
-        vec_extend(&tree->stack_of_row, (size_t)row + 1);
-        tree->stack_of_row.items[row] = (uint32_t)tree->stacks.count;
+        vec_extend(&tree->stack_of_row, place + 1);
+        tree->stack_of_row.items[place] = (uint32_t)tree->stacks.count;
     }
     return vec_last(&tree->stacks);
 }
@@ -153,7 +154,7 @@ static struct tree_stack *stack_for(struct call_tree *tree, uint32_t row, uint32
 static struct error *end_recording(void *context, const struct selected_recording *recording)
 {
     struct call_tree *tree = context;
-    uint32_t side = tree->has_sides && recording != tree->selection->recordings.items;
+    uint32_t side = recording->side;
     tally_finish(&tree->by_stack);
     tally_each (group, &tree->by_stack) {
         const struct stack_sum *sum = tally_state(&tree->by_stack, group);

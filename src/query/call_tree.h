@@ -18,7 +18,7 @@ struct tree_stack;
 /* All zeros is empty. It must not move once it is planned. */
 struct call_tree {
     const struct selection *selection;
-    bool has_sides; /* the selection's two recordings are compared, and not added */
+    bool has_sides; /* the selection's two sides are compared, and not added */
     sum_t wholes[TREE_SIDES];
     uint64_t samples;
 

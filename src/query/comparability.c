@@ -41,7 +41,7 @@ static void compare_methods(const struct selection *pair)
 {
     const struct monitor *monitor = pair->request->monitor;
     struct method old = method_of(&pair->recordings.items[0]);
-    struct method new = method_of(&pair->recordings.items[1]);
+    struct method new = method_of(vec_last(&pair->recordings));
     if (differing_filter(old, new))
         monitor_warning(monitor, "the recordings differ in %s, so they sampled different accesses.",
                         differing_filter(old, new));
@@ -80,7 +80,8 @@ static void compare_names(const struct selection *pair, const struct tables *sid
 
 struct error *warn_if_incomparable(const struct selection *pair)
 {
-    const struct selected_recording *recordings = pair->recordings.items;
+    /* The first of the old runs and the last of the new stand for the rest. */
+    const struct selected_recording recordings[] = {pair->recordings.items[0], *vec_last(&pair->recordings)};
     compare_methods(pair);
     for (size_t side = 0; side < 2; side++)
         TRY(dataset_load(recordings[side].dataset, TABLE_BIT(TABLE_BINARIES)));

@@ -113,6 +113,7 @@ struct error *conditions_parse(struct conditions *conditions, const struct reque
         {"comm", filters->comm},
         {"dso", filters->dso},
         {"symbol", filters->symbol},
+        {"cgroup", filters->cgroup},
         {"exact_ip", filters->exact ? "1" : NULL},
         {"remote", filters->remote ? "1" : NULL},
     };
@@ -122,6 +123,8 @@ struct error *conditions_parse(struct conditions *conditions, const struct reque
                               options[i][0]));
     vec_each (filter, &filters->on_keys)
         TRY(add_key_filter(conditions, *filter, *views));
+    conditions->frame = filters->frame;
+    conditions->without_frame = filters->without_frame;
     conditions->where_view = *views;
     TRY(filters->time ? parse_time(conditions, filters->time) : NULL);
     return filters->where ? parse_where(conditions, request, views) : NULL;
@@ -142,7 +145,8 @@ void conditions_add_text(struct conditions *conditions, const char *key, const c
 bool conditions_filter_samples(const struct conditions *conditions)
 {
     bool of_branches = conditions->where_view == VIEW_BRANCHES;
-    bool filters = conditions->has_time || (conditions->where && !of_branches);
+    bool filters = conditions->has_time || conditions->frame || conditions->without_frame ||
+                   (conditions->where && !of_branches);
     vec_each (condition, &conditions->on_keys)
         filters |= !of_branches || condition->key->fields != NEEDS(code);
     return filters;

@@ -8,8 +8,7 @@ struct event_list {
     size_t count, capacity;
 };
 
-/* "cycles" of "cpu_core/cycles:ppp/" or "cycles:u"; "ibs_op" of "ibs_op/cnt_ctl=1/". */
-static struct span plain_name(const char *name)
+struct span plain_event_name(const char *name)
 {
     const char *slash = strchr(name, '/');
     if (slash && starts_with(name, "cpu") && slash[1 + strcspn(slash + 1, "/,:=")] != '=')
@@ -34,9 +33,12 @@ static size_t number_units(const struct selection *selection, const struct event
     vec_each (event, events) {
         const char *unit = (*event)->row->period_unit;
         /* "events" stands for any unit that has no name. */
-        struct span name = strcmp(unit, "events") == 0 ? plain_name((*event)->row->name) : span_of("");
+        struct span name = strcmp(unit, "events") == 0 ? plain_event_name((*event)->row->name) : span_of("");
         if (selection->subject == SUBJECT_MEMORY && strcmp(unit, "stores") == 0)
             unit = "loads";
+        if (selection->weighs_waits) /* perf's own sums and the switches time the same waits */
+            name = span_of(strcmp(unit, "nanoseconds") == 0 ? "summed" : "");
+        unit = selection->weighs_waits ? "waits" : unit;
         AUTO_FREE char *key = xformat("%s %.*s", unit, (int)name.length, name.text);
         (*event)->unit = string_pool_id(&units, selection->subject == SUBJECT_ALL_EVENTS ? "" : key);
     }
@@ -48,7 +50,7 @@ static bool choose_named(const struct event_list *events, struct span name)
     bool found = false;
     for (int loosely = 0; loosely < 2 && !found; loosely++) {
         vec_each (event, events) {
-            if (same_span(loosely ? plain_name((*event)->row->name) : span_of((*event)->row->name),
+            if (same_span(loosely ? plain_event_name((*event)->row->name) : span_of((*event)->row->name),
                           span_trim(name)))
                 found = (*event)->chosen = true;
         }
@@ -137,6 +139,10 @@ static struct error *does_not_apply(const struct selection *selection)
         [SUBJECT_ALL_EVENTS] = {"samples", "Record with `perf record -g -- COMMAND`"},
     };
     const struct filters *filters = &selection->request->filters;
+    if (selection->weighs_waits)
+        return inapplicable(
+            "no sample tells how long its thread waited.\nRecord with `perf record -e context-switches -c 1 "
+            "-g --switch-events -- COMMAND`, or with `perf record --off-cpu`");
     bool for_code = selection->subject == SUBJECT_CODE;
     bool wants_latency = for_code && selection->weight >= WEIGHT_LATENCY;
     enum subject lacking =
@@ -164,7 +170,7 @@ static struct error *check_choice(struct selection *selection, const struct even
                                event->row->period_unit);
         first = first && first->row->latency_samples >= event->row->latency_samples ? first : event;
     }
-    selection->unit = first ? first->row->period_unit : "events";
+    selection->unit = selection->weighs_waits ? "nanoseconds" : first ? first->row->period_unit : "events";
     return first || selection->subject == SUBJECT_ALL_EVENTS ? NULL : does_not_apply(selection);
 }
 

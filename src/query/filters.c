@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/parse.h"
+#include "query/frame_filter.h"
 #include "store/user_sql.h"
 
 /* A path also goes by its last parts, and a level or an op by any case of its letters. */
@@ -133,6 +134,10 @@ struct error *row_filter_prepare(struct row_filter *filter, const struct conditi
     bool of_branches = conditions->where_view == VIEW_BRANCHES;
     *filter =
         (struct row_filter){&dataset->tables, conditions, .fields = conditions->has_time ? NEEDS(time) : 0};
+    struct id_set *stacks = &filter->passing[FIELD(stack)];
+    TRY(conditions->frame ? narrow_by_frame(dataset, conditions->frame, true, stacks) : NULL);
+    TRY(conditions->without_frame ? narrow_by_frame(dataset, conditions->without_frame, false, stacks)
+                                  : NULL);
     for (size_t field = 0; field < STORED_FIELDS; field++) {
         if (!of_branches || field != FIELD(code))
             TRY(find_passing_ids(conditions, dataset, field, &filter->passing[field]));

@@ -25,7 +25,8 @@ struct condition {
 struct conditions {
     VEC(struct condition) on_keys;
     bool has_time;
-    uint64_t start, end; /* nanoseconds from the first sample */
+    uint64_t start, end;               /* nanoseconds from the first sample */
+    const char *frame, *without_frame; /* lists of functions or binaries, anywhere on the stack */
     const char *where;
     enum view where_view;
     struct line_set *lines; /* if set, the data must lie in one of these */

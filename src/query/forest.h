@@ -19,19 +19,26 @@ struct forest {
     struct id_map row_of_stack;  /* of the latest recording */
     bool merges; /* set by the caller: equal rows are kept once, which pays with many recordings */
     struct interner merged;
+    bool ignores_lens; /* set by the caller */
     /* Set by the caller, for one recording: a frame is its location, or past those an index into `strays`. */
     bool keeps_locations;
     uint32_t first_stray;
     VEC(uint64_t) strays;
 };
 
-/* Fills the dataset's `leaf_of_stack`, if the session has a lens. */
-MUST_USE struct error *lens_leaves(struct dataset *dataset);
+/* Fills the dataset's `leaf_of_stack` and its tables' `caller_of_stack`, as the session's lens shows them. */
+MUST_USE struct error *find_leaves(struct dataset *dataset);
 /* Adds a recording's stacks, as the session's lens shows them. `frame_of_code` may be NULL; it gives no code
  * 0. */
 MUST_USE struct error *forest_add(struct forest *forest, struct dataset *dataset,
                                   const struct id_map *frame_of_code);
 void forest_free(struct forest *forest);
+
+/* For forest.c and forest_lens.c. */
+MUST_USE struct error *forest_add_stored(struct forest *forest, struct dataset *dataset,
+                                         const struct id_map *frame_of_code);
+uint32_t forest_keep_row(struct forest *forest, struct forest_row row);
+uint32_t frame_for_code(const struct tables *tables, const struct id_map *frame_of_code, uint32_t code);
 
 /* Walks from a stack's leaf to its root. Start with the stack's row and slot 0. */
 struct frame_walk {

@@ -126,6 +126,17 @@ void describe_memory_bias(const struct selection *selection)
         describe_cost(selection);
 }
 
+static void describe_missing_waits(const struct selection *selection)
+{
+    vec_each (recording, &selection->recordings) {
+        error_free(dataset_load(recording->dataset, TABLE_BIT(TABLE_DIAGNOSTICS)));
+        vec_each (diagnostic, &recording->dataset->tables.diagnostics)
+            if (diagnostic->code && diagnostic->message && starts_with(diagnostic->code, "waits_"))
+                monitor_warning(selection->request->monitor, "in %s, %s %s.", recording->row->name,
+                                with_commas((int64_t)diagnostic->count).text, diagnostic->message);
+    }
+}
+
 void describe_weight(const struct selection *selection)
 {
     static const char *const meanings[] = {[WEIGHT_SAMPLES] = "samples",
@@ -134,8 +145,12 @@ void describe_weight(const struct selection *selection)
     bool could_wait = !selection->request->weight && sampling_of(selection).latency_samples;
     monitor_notice(selection->request->monitor, "Weight: %s%s.%s",
                    selection->weight == WEIGHT_PERIOD ? selection->unit : meanings[selection->weight],
-                   selection->request->filters.hitm ? " that found their line modified in another core" : "",
+                   selection->request->filters.hitm ? " that found their line modified in another core"
+                   : selection->weighs_waits        ? " off the CPU"
+                                                    : "",
                    could_wait ? " For the time spent waiting for memory, add --weight cost." : "");
+    if (selection->weighs_waits)
+        describe_missing_waits(selection);
     if (selection->weight >= WEIGHT_LATENCY)
         describe_memory_bias(selection);
     else
@@ -150,7 +165,7 @@ struct ownership {
 static struct error *begin_counting(void *context, const struct selected_recording *recording)
 {
     ((struct ownership *)context)->dataset = recording->dataset;
-    return lens_leaves(recording->dataset);
+    return find_leaves(recording->dataset);
 }
 
 static void count_unowned(void *context, const struct batch *batch, struct workspace *workspace)

@@ -10,11 +10,25 @@ static void add_option(struct text *text, const char *option, const char *value,
     (for_shell ? text_add_shell_word : text_add)(text, value);
 }
 
+static bool has_weight(const struct request *request, const char *name)
+{
+    return request->weight && span_is(span_trim(span_of(request->weight)), name);
+}
+
 void request_settle(struct request *request)
 {
-    request->session->lens = (struct lens_options){request->own, request->own && request->inlines};
-    request->filters.hitm = request->weight && span_is(span_trim(span_of(request->weight)), "hitm");
-    request->weight = request->filters.hitm ? "period" : request->weight;
+    struct lens_options *lens = &request->session->lens;
+    *lens = (struct lens_options){request->own, request->hide, .shortens_names = request->short_names,
+                                  .folds_recursion = request->folds_recursion};
+    lens->shows_inlines = request->inlines && lens_is_used(*lens);
+    request->filters.hitm = has_weight(request, "hitm");
+    request->filters.off_cpu = has_weight(request, "off_cpu") || has_weight(request, "off-cpu");
+    request->weight = request->filters.hitm || request->filters.off_cpu ? "period" : request->weight;
+}
+
+const char *given_weight(const struct request *request)
+{
+    return request->filters.off_cpu ? "off_cpu" : request->weight;
 }
 
 void add_filter_options(struct text *text, const struct filters *filters, bool for_shell)
@@ -28,6 +42,9 @@ void add_filter_options(struct text *text, const struct filters *filters, bool f
         {"--cpu", filters->cpu},
         {"--dso", filters->dso},
         {"--symbol", filters->symbol},
+        {"--frame", filters->frame},
+        {"--without-frame", filters->without_frame},
+        {"--cgroup", filters->cgroup},
         {"--time", filters->time},
         {"--level", filters->level},
         {"--op", filters->op},
@@ -49,11 +66,11 @@ char *suggested_command(const struct request *request, const char *command, unsi
     add_option(&text, "-r", request->filters.recording, true);
     if (with & WITH_FILTERS)
         add_filter_options(&text, &request->filters, true);
-    add_option(&text, "--own",
-               with & WITH_FILTERS && !starts_with(command, "layout") && !starts_with(command, "branches")
-                   ? request->own
-                   : NULL,
-               true);
-    add_option(&text, "--weight", with & WITH_WEIGHT ? request->weight : NULL, true);
+    if (with & WITH_FILTERS && !starts_with(command, "layout") && !starts_with(command, "branches")) {
+        add_option(&text, "--own", request->own, true);
+        add_option(&text, "--hide", request->hide, true);
+        add_option(&text, "--short-names", request->short_names ? "" : NULL, true);
+    }
+    add_option(&text, "--weight", with & WITH_WEIGHT ? given_weight(request) : NULL, true);
     return text_release(&text);
 }

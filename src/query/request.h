@@ -4,10 +4,11 @@
 #include "query/session.h"
 
 struct filters {
-    const char *recording; /* a name, an id or "all"; NULL is the newest */
+    const char *recording; /* a name, an id, labels or "all"; NULL is the newest */
     const char *event, *pid, *tid, *comm, *cpu, *dso, *symbol, *time, *where, *level, *op;
+    const char *frame, *without_frame, *cgroup;
     bool exact, remote;
-    bool hitm;                 /* see request_settle() */
+    bool hitm, off_cpu;        /* see request_settle() */
     VEC(const char *) on_keys; /* each is KEY=VALUES */
 };
 
@@ -23,15 +24,20 @@ struct request {
     size_t operand_count;
     /* Of single reports. */
     bool histogram, fetch, inverted, inlines, blame, relative, advice, alloc_stacks, lines;
-    const char *line, *callers, *callees, *min_share, *fail_above, *own, *source;
+    bool inclusive, short_names, folds_recursion;
+    const char *line, *callers, *callees, *min_share, *fail_above, *own, *source, *hide, *sort;
+    VEC(const char *) ratios;
     /* For the listings of a page. */
     size_t function_rank;
     bool abridges, reads_no_source;
 };
 
 /* Call it once on what a user typed, when the session is open. --weight hitm becomes the period, and a filter
- * on transfers between caches. */
+ * on transfers between caches. --weight off_cpu becomes the period too, which a scan then takes from the
+ * wait. */
 void request_settle(struct request *request);
+/* The weight as the user named it, or NULL. */
+const char *given_weight(const struct request *request);
 /* Adds the filters as options. `for_shell` quotes their values. */
 void add_filter_options(struct text *text, const struct filters *filters, bool for_shell);
 

@@ -70,6 +70,7 @@ static struct error *begin_part(struct pass *pass, struct part *part)
     TRY(row_filter_prepare(&part->filter, &consumer->selection->conditions, recording->dataset));
     if (!consumer->selection->is_choosing && leaves_events_out(recording))
         TRY(keep_chosen_events(&part->filter, recording));
+    part->filter.fields |= consumer->selection->weighs_waits ? NEEDS_WAIT(off_cpu) : 0;
     pass->fields |= reads_batches(part) ? consumer->fields | consumer->required | part->filter.fields : 0;
     return consumer->begin ? consumer->begin(consumer->context, recording) : NULL;
 }
@@ -90,6 +91,10 @@ static struct error *serve(const struct part *part, struct batch batch, struct w
 {
     const struct consumer *consumer = part->consumer;
     row_filter_apply(&part->filter, &batch, worker->rows, workspace_vectors(&worker->workspace, 1));
+    if (consumer->selection->weighs_waits) {
+        const uint64_t *waits = batch.fields[FIELD(period)] = batch.fields[WAIT_FIELD(off_cpu)];
+        batch_keep(row, &batch, worker->rows, waits[row] != 0);
+    }
     for (uint64_t left = consumer->required; left; left &= left - 1) {
         const uint64_t *values = batch.fields[__builtin_ctzll(left)];
         uint64_t none = left & -left & FIELDS_WITH_ZERO ? UNKNOWN : 0;
@@ -153,7 +158,7 @@ static struct error *read_recording(struct pass *pass)
     }
     pass->has_lens = lens_is_used(pass->dataset->session->lens) && pass->fields & NEEDS(code);
     pass->fields |= pass->has_lens ? NEEDS(stack) : 0;
-    TRY(pass->has_lens ? lens_leaves(pass->dataset) : NULL);
+    TRY(pass->has_lens ? find_leaves(pass->dataset) : NULL);
     TRY(run_in_parallel(&work));
     free_workers(pass);
     vec_each (part, &pass->parts) {

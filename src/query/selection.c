@@ -17,7 +17,7 @@ struct error *parse_weight(const char *text, enum weight *weight)
     for (*weight = WEIGHT_PERIOD; *weight <= WEIGHT_COST; (*weight)++)
         if (!text || span_is(span_trim(span_of(text)), weight_name(*weight)))
             return NULL;
-    return usage_error("--weight is period, samples, latency, cost or hitm, not '%s'", text);
+    return usage_error("--weight is period, samples, latency, cost, hitm or off_cpu, not '%s'", text);
 }
 
 /* Otherwise a recording would seem free of contention. */
@@ -57,9 +57,10 @@ static uint64_t relevant_samples(const struct selection *selection, const struct
 {
     switch (selection->subject) {
     case SUBJECT_CODE:
-        return selection->weight >= WEIGHT_LATENCY ? event->latency_samples
-               : about_memory                      ? event->mem_samples
-                                                   : event->samples;
+        return selection->weighs_waits               ? event->waits
+               : selection->weight >= WEIGHT_LATENCY ? event->latency_samples
+               : about_memory                        ? event->mem_samples
+                                                     : event->samples;
     case SUBJECT_MEMORY:
         return event->mem_samples;
     case SUBJECT_IBS_OP:
@@ -88,20 +89,14 @@ static struct error *add_recording(struct selection *selection, struct dataset *
     return NULL;
 }
 
-static struct error *add_recordings(struct selection *selection, const char *wanted)
+static struct error *add_recordings(struct selection *selection, const char *wanted, unsigned side)
 {
-    struct session *session = selection->request->session;
-    size_t count = session->recordings.count;
-    if (wanted && strcmp(wanted, "all") != 0) {
-        struct dataset *dataset;
-        TRY(session_find(session, wanted, &dataset));
-        return add_recording(selection, dataset);
+    AUTO_VEC struct datasets picked = {0};
+    TRY(session_pick(selection->request->session, wanted, &picked));
+    vec_each (dataset, &picked) {
+        TRY(add_recording(selection, *dataset));
+        vec_last(&selection->recordings)->side = side;
     }
-    if (!count)
-        return failure("%s holds no recording. Add one with `perfdb import FILE`",
-                       database_path(session->database));
-    for (size_t i = wanted ? 0 : count - 1; i < count; i++)
-        TRY(add_recording(selection, &session->datasets[i]));
     return NULL;
 }
 
@@ -176,8 +171,9 @@ static struct error *check_own(const struct selection *selection)
 /* --where is a condition on the first of these that has its columns. */
 static const enum view *views_for_where(enum subject subject)
 {
-    static const enum view views[][5] = {
-        [SUBJECT_CODE] = {VIEW_SAMPLES, VIEW_MEM_SAMPLES, VIEW_IBS_OP_SAMPLES, VIEW_IBS_FETCH_SAMPLES},
+    static const enum view views[][6] = {
+        [SUBJECT_CODE] = {VIEW_SAMPLES, VIEW_MEM_SAMPLES, VIEW_IBS_OP_SAMPLES, VIEW_IBS_FETCH_SAMPLES,
+                          VIEW_TRACE_SAMPLES},
         [SUBJECT_MEMORY] = {VIEW_MEM_SAMPLES, VIEW_IBS_OP_SAMPLES},
         [SUBJECT_IBS_OP] = {VIEW_IBS_OP_SAMPLES, VIEW_MEM_SAMPLES},
         [SUBJECT_IBS_FETCH] = {VIEW_IBS_FETCH_SAMPLES},
@@ -189,13 +185,15 @@ static const enum view *views_for_where(enum subject subject)
 static struct error *select_in(const struct request *request, enum subject subject, const char *const *names,
                                size_t count, struct selection *selection)
 {
-    *selection = (struct selection){.request = request, .subject = subject};
+    *selection = (struct selection){.request = request,
+                                    .subject = subject,
+                                    .weighs_waits = request->filters.off_cpu && subject == SUBJECT_CODE};
     TRY(parse_weight(request->weight, &selection->weight));
     TRY(conditions_parse(&selection->conditions, request, views_for_where(subject)));
     if (request->filters.hitm)
         conditions_add_text(&selection->conditions, "snoop", "hitm");
-    for (size_t i = 0; i < count; i++)
-        TRY(add_recordings(selection, names[i]));
+    for (unsigned side = 0; side < count; side++)
+        TRY(add_recordings(selection, names[side], side));
     TRY(request->own ? check_own(selection) : NULL);
     TRY(choose_events(selection));
     drop_unused_recordings(selection);
@@ -212,6 +210,20 @@ struct error *select_samples(const struct request *request, enum subject subject
     return select_in(request, subject, &request->filters.recording, 1, selection);
 }
 
+/* A run on both sides would hide a change. */
+static struct error *check_sides_apart(const struct selection *selection)
+{
+    CLEANUP(interner_free) struct interner seen = {0};
+    vec_each (recording, &selection->recordings) {
+        bool is_new;
+        intern(&seen, uint32_t, &recording->row->id, &is_new);
+        if (!is_new)
+            return usage_error("recording %s is on both sides. Name labels that tell OLD from NEW",
+                               recording->row->name);
+    }
+    return NULL;
+}
+
 struct error *select_pair(const struct request *request, enum subject subject, struct selection *selection)
 {
     const struct recordings *all = &request->session->recordings;
@@ -222,12 +234,21 @@ struct error *select_pair(const struct request *request, enum subject subject, s
         names[side] =
             side < request->operand_count ? request->operands[side] : all->items[all->count - 2 + side].name;
     if (same_text(names[0], "all") || same_text(names[1], "all"))
-        return usage_error("OLD and NEW are one recording each, not 'all'");
+        return usage_error("OLD and NEW are a recording each, or labels such as build=main; not 'all'");
     TRY(select_in(request, subject, names, 2, selection));
-    if (selection->recordings.count != 2)
+    if (!runs_on_side(selection, 0) || !runs_on_side(selection, 1))
         return failure("%s and %s have no comparable events. Record both with the same `perf record -e`",
                        names[0], names[1]);
+    TRY(selection->recordings.count > 2 ? check_sides_apart(selection) : NULL);
     return warn_if_incomparable(selection);
+}
+
+size_t runs_on_side(const struct selection *selection, unsigned side)
+{
+    size_t runs = 0;
+    vec_each (recording, &selection->recordings)
+        runs += recording->side == side;
+    return runs;
 }
 
 void selection_free(struct selection *selection)

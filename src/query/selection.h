@@ -27,6 +27,7 @@ struct selected_event {
 struct selected_recording {
     const struct recording_row *row;
     struct dataset *dataset;
+    unsigned side;                     /* of a comparison: 0 is OLD, and 1 NEW */
     VEC(struct selected_event) events; /* all of them, by id less one */
 };
 
@@ -37,7 +38,8 @@ struct selection {
     const char *unit;                          /* of the chosen events' periods */
     VEC(struct selected_recording) recordings; /* those that have a chosen event */
     struct conditions conditions;
-    bool is_choosing; /* all events still count */
+    bool weighs_waits; /* only samples with a wait count, and that is their period */
+    bool is_choosing;  /* all events still count */
 };
 
 #define AUTO_SELECTION CLEANUP(selection_free) struct selection
@@ -55,9 +57,11 @@ struct selection {
  */
 MUST_USE struct error *select_samples(const struct request *request, enum subject subject,
                                       struct selection *selection);
-/* The same for exactly two recordings: the operands OLD and NEW, or else the newest. */
+/* The same for two sides, of one or more recordings each: the operands OLD and NEW, or else the newest two.
+ */
 MUST_USE struct error *select_pair(const struct request *request, enum subject subject,
                                    struct selection *selection);
+size_t runs_on_side(const struct selection *selection, unsigned side);
 void selection_free(struct selection *selection);
 /* The same selection with one of its recordings. It borrows from the whole, and is not freed. */
 static inline struct selection selection_of_one(const struct selection *whole,

@@ -1,5 +1,8 @@
 #include "query/session.h"
 
+#include "query/forest.h"
+#include "store/labels.h"
+
 struct error *session_open(struct session *session, const char *path, const struct monitor *monitor)
 {
     TRY(database_open(path, monitor, &session->database));
@@ -38,6 +41,52 @@ struct error *session_find(const struct session *session, const char *name_or_id
     return NULL;
 }
 
+static struct error *pick_by_labels(const struct session *session, const char *labels,
+                                    struct datasets *picked)
+{
+    size_t earlier = picked->count;
+    for (size_t i = 0; i < session->recordings.count; i++) {
+        bool has;
+        TRY(has_labels(session->database, session->recordings.items[i].id, labels, &has));
+        if (has)
+            vec_push(picked, &session->datasets[i]);
+    }
+    AUTO_TEXT option = {0};
+    add_database_option(&option, session->database);
+    return picked->count > earlier ? NULL
+                                   : failure("%s: no recording has the name or the label '%s'. `perfdb "
+                                             "info%s` lists them, and `perfdb import --label` sets labels",
+                                             database_path(session->database), labels, text_string(&option));
+}
+
+struct error *session_pick(const struct session *session, const char *wanted, struct datasets *picked)
+{
+    size_t count = session->recordings.count;
+    bool is_label = wanted && strchr(wanted, '=');
+    vec_each (recording, &session->recordings)
+        is_label &= !same_text(recording->name, wanted);
+    if (is_label)
+        return pick_by_labels(session, wanted, picked);
+    if (wanted && strcmp(wanted, "all") != 0) {
+        struct dataset *dataset;
+        TRY(session_find(session, wanted, &dataset));
+        vec_push(picked, dataset);
+        return NULL;
+    }
+    if (!count)
+        return failure("%s holds no recording. Add one with `perfdb import FILE`",
+                       database_path(session->database));
+    for (size_t i = wanted ? 0 : count - 1; i < count; i++)
+        vec_push(picked, &session->datasets[i]);
+    return NULL;
+}
+
+void add_recording_ids(const struct datasets *datasets, struct text *ids)
+{
+    vec_each (dataset, datasets)
+        text_format(ids, "%s%u", ids->count ? ", " : "", (*dataset)->tables.recording->id);
+}
+
 struct table_source dataset_source(const struct dataset *dataset)
 {
     return (struct table_source){dataset->session->database, dataset->tables.recording->id,
@@ -60,7 +109,7 @@ struct error *dataset_load(struct dataset *dataset, uint64_t tables)
     bool makes_lens = lens_is_used(dataset->session->lens) &&
                       tables & ~dataset->loaded & (TABLE_BIT(TABLE_CODE) | TABLE_BIT(TABLE_SOURCES));
     tables |= makes_lens ? CODE_TABLES | TABLE_BIT(TABLE_INLINES) : 0;
-    for (uint64_t left = tables & ~dataset->loaded; left; left &= left - 1) {
+    for (uint64_t left = tables & ~dataset->loaded & ~CALLERS_OF_STACKS; left; left &= left - 1) {
         enum table table = (enum table)__builtin_ctzll(left);
         table_array(&dataset->tables, table)->count = 0;
         TRY(store_load(dataset_source(dataset), table, table_array(&dataset->tables, table)));
@@ -69,7 +118,7 @@ struct error *dataset_load(struct dataset *dataset, uint64_t tables)
     }
     if (makes_lens)
         lens_build(&dataset->lens, dataset->session->lens, &dataset->tables);
-    return NULL;
+    return tables & CALLERS_OF_STACKS ? find_leaves(dataset) : NULL;
 }
 
 void dataset_unload(struct dataset *dataset)
@@ -81,6 +130,7 @@ void dataset_unload(struct dataset *dataset)
         vec_free(&dataset->meeting[view]);
     lens_free(&dataset->lens);
     vec_free(&dataset->leaf_of_stack);
+    vec_free(&dataset->tables.caller_of_stack);
     vec_free(&dataset->has_own_frame);
     dataset->loaded &= TABLE_BIT(TABLE_EVENTS);
 }

@@ -27,7 +27,7 @@ struct dataset {
     struct tables tables;
     struct session *session;
     struct lens lens;                      /* made along with the code, if the session has one */
-    struct id_map leaf_of_stack;           /* the code that the lens charges; see lens_leaves() */
+    struct id_map leaf_of_stack;           /* the code that the lens charges; see find_leaves() */
     struct id_map has_own_frame;           /* by stack too */
     uint64_t loaded;                       /* a TABLE_BIT() for each */
     struct sample_set meeting[VIEW_COUNT]; /* the samples that meet the session's one --where, in each view */
@@ -52,6 +52,18 @@ void session_close(struct session *session);
 /* By its name or its id. */
 MUST_USE struct error *session_find(const struct session *session, const char *name_or_id,
                                     struct dataset **dataset);
+
+struct datasets {
+    struct dataset **items;
+    size_t count, capacity;
+};
+
+/* Adds those that a user names: by a name, an id, labels or "all". NULL is the newest. Fails if there is
+ * none. */
+MUST_USE struct error *session_pick(const struct session *session, const char *wanted,
+                                    struct datasets *picked);
+/* With commas between them. */
+void add_recording_ids(const struct datasets *datasets, struct text *ids);
 
 /* Loads those of the tables that are not loaded yet. */
 MUST_USE struct error *dataset_load(struct dataset *dataset, uint64_t tables);

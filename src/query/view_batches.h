@@ -11,7 +11,7 @@ struct batch_taker {
 /* Whether the engine gives the view. The others are small or are sums, and SQL gives them. */
 static inline bool view_has_batches(enum view view)
 {
-    return view_column(view, 0)->fields;
+    return view_column(view, 0)->fields && view != VIEW_TRACE_SAMPLES;
 }
 
 /* The selection has one recording, and no filter. Batches come one at a time, with the fields of all columns.

@@ -10,7 +10,7 @@ struct database {
     sqlite3 *sqlite;
     char *path;
     const struct monitor *monitor;
-    bool told_of_wait;
+    bool told_of_wait, has_functions;
     bool only_reads;                    /* so whatever it fails to write is a temporary file */
     bool lacks_space, lacks_permission; /* the cause of the latest failure */
 };

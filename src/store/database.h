@@ -5,6 +5,7 @@
  * sees the structs of model/recording.h, and the public views:
  *
  *     transaction.h, writer.h, recordings.h, symbols.h    change a database
+ *     labels.h                                            sets and finds the labels of recordings
  *     reader.h, sample_reader.h                           read a recording's rows, and its column chunks
  *     function_code.h                                     stores and reads the code of functions
  *     user_sql.h                                          runs SQL on the views

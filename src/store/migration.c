@@ -22,6 +22,12 @@ static const char corrections[] =
     "WHERE id BETWEEN base AND base + 0xffffffff) WHERE last_time >> 32 = -1;"
     "UPDATE _events SET period_unit = 'nanoseconds' WHERE mechanism = 'software' AND name GLOB "
     "'offcpu-time*';"
+    "INSERT INTO _waits SELECT s.id, s.period, NULL FROM _events e CROSS JOIN _samples s "
+    "ON s.id BETWEEN e.id >> 32 << 32 AND e.id | 0xffffffff CROSS JOIN _contexts c ON c.id = (e.id >> 32 << "
+    "32) + s.context_id "
+    "WHERE c.event_id = e.id & 0xffffffff AND e.mechanism = 'software' AND e.name GLOB 'offcpu-time*' AND "
+    "s.period > 0;"
+    "UPDATE _events SET waits = samples WHERE mechanism = 'software' AND name GLOB 'offcpu-time*';"
     /* On AMD, REM_CCE1 with no hops is a cache of the same node. */
     "UPDATE _accesses SET remote = 0 WHERE remote AND data_src >> 15 & 1 AND NOT data_src >> 43 & 7 AND "
     "(SELECT cpuid GLOB 'AuthenticAMD*' FROM _recordings r WHERE r.id = (_accesses.id >> 32) + 1)";

@@ -2,12 +2,15 @@
 
 #include "store/columns.h"
 
-enum { OF_SAMPLES, OF_FETCHES, OF_BLOCKS, PARTS };
+enum { OF_SAMPLES, OF_FETCHES, OF_BLOCKS, OF_WAITS, PARTS };
 
 static const struct {
     enum table table;
     size_t first_field;
-} parts[PARTS] = {{TABLE_SAMPLES, 0}, {TABLE_FETCHES, SAMPLE_FIELDS}, {TABLE_BLOCK_USES, FETCH_FIELDS_END}};
+} parts[PARTS] = {{TABLE_SAMPLES, 0},
+                  {TABLE_FETCHES, SAMPLE_FIELDS},
+                  {TABLE_BLOCK_USES, FETCH_FIELDS_END},
+                  {TABLE_WAITS, BLOCK_FIELDS_END}};
 
 /* The two lists of a branch stack lie in `lists`, each ending with a NUL. */
 struct sample_reader {

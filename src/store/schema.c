@@ -65,7 +65,8 @@ static const struct stored_column events[] = {COLUMN(name, 0),
                                               COLUMN(all_branches, 0),
                                               COLUMN(address_samples, 0),
                                               COLUMN(fetchlat, ZERO_IS_NULL | SINCE_2),
-                                              COLUMN(streaming_stores_only, SINCE_2)};
+                                              COLUMN(streaming_stores_only, SINCE_2),
+                                              COLUMN(waits, ZERO_IS_NULL | SINCE_2)};
 #undef ROW
 
 #define ROW process_row
@@ -148,7 +149,8 @@ static const struct stored_column contexts[] = {RENAMED("event_id", event, 0),
                                                 COLUMN(cpu, 0),
                                                 COLUMN(cpu_node, 0),
                                                 COLUMN(mode, 0),
-                                                COLUMN(exact_ip, 0)};
+                                                COLUMN(exact_ip, 0),
+                                                COLUMN(cgroup, SINCE_2)};
 #undef ROW
 
 #define ROW access_row
@@ -347,6 +349,25 @@ static const struct stored_column functions[] = {RENAMED("binary_id", binary, 0)
 static const struct stored_column function_code[] = {COLUMN_OF("data", data, CELL_SPAN_BYTES, 0)};
 #undef ROW
 
+#define ROW label_row
+static const struct stored_column labels[] = {COLUMN(key, 0), COLUMN(value, 0)};
+#undef ROW
+
+#define ROW switch_row
+static const struct stored_column switches[] = {
+    COLUMN(time, 0),   COLUMN(cpu, 0),       COLUMN(pid, 0),       COLUMN(tid, 0),
+    COLUMN(is_out, 0), COLUMN(preempted, 0), COLUMN(other_pid, 0), COLUMN(other_tid, 0)};
+#undef ROW
+
+/* Waits end in another order than they begin, so they cannot be packed as they come. */
+#define ROW wait_row
+static const struct stored_column waits[] = {COLUMN(off_cpu, ZERO_IS_NULL), COLUMN(preempted, 0)};
+#undef ROW
+
+#define ROW payload_row
+static const struct stored_column payloads[] = {COLUMN(fields, 0)};
+#undef ROW
+
 #define ROW stored_chunk
 static const struct stored_column chunks[] = {COLUMN(min, 0), COLUMN(max, 0),
                                               COLUMN_OF("data", data, CELL_SPAN_BYTES, 0)};
@@ -394,6 +415,10 @@ const struct stored_table *stored_table(enum table table)
         [TABLE_BLOCK_TYPES] = {TABLE(block_types, block_type_row), .flags = SINCE_2},
         [TABLE_FUNCTIONS] = {TABLE(functions, function_row), .flags = SINCE_2},
         [TABLE_FUNCTION_CODE] = {TABLE(function_code, stored_code), .flags = SINCE_2},
+        [TABLE_LABELS] = {TABLE(labels, label_row), .flags = SINCE_2},
+        [TABLE_SWITCHES] = {TABLE(switches, switch_row), .flags = SINCE_2},
+        [TABLE_WAITS] = {TABLE(waits, wait_row), .flags = SINCE_2},
+        [TABLE_PAYLOADS] = {TABLE(payloads, payload_row), .flags = SINCE_2},
     };
     return &tables[table];
 }

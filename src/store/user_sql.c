@@ -1,7 +1,7 @@
 #include "store/user_sql.h"
 
 #include "store/pasted_sql.h"
-#include "store/percentile.h"
+#include "store/sql_functions.h"
 #include "store/sql_place.h"
 
 static struct value column_value(sqlite3_stmt *statement, int column)
@@ -69,15 +69,32 @@ static bool only_describes(const char *pragma)
     return false;
 }
 
-/* SQLite calls a bare `PRAGMA journal_mode` a write, though it only tells the mode. `is_inquiry` corrects
- * that. */
-static int authorize(void *is_inquiry, int action, const char *name, const char *argument, const char *schema,
+/* What a statement was seen to do while it was prepared. */
+struct intent {
+    bool is_inquiry; /* SQLite calls a bare `PRAGMA journal_mode` a write, though it only tells the mode */
+    bool changes_temporary, changes_other;
+};
+
+static void note_change(struct intent *intent, int action, const char *schema)
+{
+    if (action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_FUNCTION ||
+        action == SQLITE_RECURSIVE)
+        return;
+    bool is_temporary =
+        same_text(schema, "temp") && action != SQLITE_CREATE_TEMP_TRIGGER && action != SQLITE_CREATE_VTABLE;
+    *(is_temporary ? &intent->changes_temporary : &intent->changes_other) = true;
+}
+
+static int authorize(void *context, int action, const char *name, const char *argument, const char *schema,
                      const char *view)
 {
-    (void)schema;
     (void)view;
+    struct intent *intent = context;
+    /* SQLite asks this when it first meets a function that gives a table, such as json_each. */
+    if (action != SQLITE_UPDATE || !same_text(name, "sqlite_master"))
+        note_change(intent, action, schema);
     if (action == SQLITE_PRAGMA) {
-        *(bool *)is_inquiry = strcasecmp(name, "journal_mode") == 0;
+        intent->is_inquiry = strcasecmp(name, "journal_mode") == 0;
         return !argument || only_describes(name) ? SQLITE_OK : SQLITE_DENY;
     }
     /* ATTACH and VACUUM INTO would create files. Other writes are stopped by their statement's kind. */
@@ -86,8 +103,8 @@ static int authorize(void *is_inquiry, int action, const char *name, const char 
 
 static struct error *read_only(void)
 {
-    return failure(
-        "SQL error: `query` is read-only. Use `perfdb import` or `perfdb remove` to change a database");
+    return failure("SQL error: `query` is read-only, but for TEMP views and tables. Use `perfdb import` or "
+                   "`perfdb remove` to change a database");
 }
 
 static struct error *sql_error(struct database *database, const char *sql, const char *statement)
@@ -112,21 +129,40 @@ static struct error *sql_error(struct database *database, const char *sql, const
     return failure("%s", text_string(&message));
 }
 
+static struct error *allow_changes(struct database *database, bool allowed, struct intent *intent)
+{
+    sqlite3_set_authorizer(database->sqlite, NULL, NULL);
+    struct error *error = database_runf(database, "PRAGMA query_only = %d", !allowed);
+    sqlite3_set_authorizer(database->sqlite, authorize, intent);
+    return error;
+}
+
+static struct error *run_statement(struct select *rows, size_t limit, struct row_sink *sink,
+                                   struct intent *intent)
+{
+    if (sqlite3_stmt_readonly(rows->statement) || sqlite3_stmt_isexplain(rows->statement) ||
+        intent->is_inquiry)
+        return stream_rows(rows, limit, sink);
+    struct error *error = intent->changes_temporary && !intent->changes_other
+                              ? allow_changes(rows->database, true, intent)
+                              : read_only();
+    error = error ? error_first(select_end(rows), error) : stream_rows(rows, limit, sink);
+    return error_first(error, allow_changes(rows->database, false, intent));
+}
+
 static struct error *run_statements(struct database *database, const char *sql, size_t limit,
-                                    struct row_sink *sink, bool *is_inquiry)
+                                    struct row_sink *sink, struct intent *intent)
 {
     bool ran = false;
     for (const char *rest = sql; *rest;) {
         const char *start = rest;
         struct select rows = {.database = database};
-        *is_inquiry = false;
+        *intent = (struct intent){0};
         if (sqlite3_prepare_v2(database->sqlite, start, -1, &rows.statement, &rest) != SQLITE_OK)
             return sql_error(database, sql, start);
         if (!rows.statement)
             continue;
-        if (!sqlite3_stmt_readonly(rows.statement) && !sqlite3_stmt_isexplain(rows.statement) && !*is_inquiry)
-            return error_first(select_end(&rows), read_only());
-        TRY(stream_rows(&rows, limit, sink));
+        TRY(run_statement(&rows, limit, sink, intent));
         ran = true;
     }
     return ran ? NULL : usage_error("there is no SQL statement to run");
@@ -135,13 +171,36 @@ static struct error *run_statements(struct database *database, const char *sql, 
 struct error *run_user_sql(struct database *database, const char *sql, size_t limit, struct row_sink *sink)
 {
     TRY(check_pasted_sql(sql));
-    TRY(register_percentiles(database));
+    TRY(register_functions(database));
     TRY(database_run(database, "COMMIT")); /* the statements may bring a transaction of their own */
     /* Otherwise a misspelt "column" would silently be a string. */
     sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-    bool is_inquiry = false;
-    sqlite3_set_authorizer(database->sqlite, authorize, &is_inquiry);
-    struct error *error = run_statements(database, sql, limit, sink, &is_inquiry);
+    struct intent intent = {0};
+    sqlite3_set_authorizer(database->sqlite, authorize, &intent);
+    struct error *error = run_statements(database, sql, limit, sink, &intent);
     sqlite3_set_authorizer(database->sqlite, NULL, NULL);
     return error;
+}
+
+/* A temporary view goes before the database's own of that name. Those of an older format are temporary
+ * already. */
+static struct error *narrow_view(struct database *database, const char *name, const char *ids)
+{
+    struct select rows = select_rows(
+        database, "SELECT substr(sql, instr(sql, ' AS') + 3) FROM sqlite_temp_schema WHERE name = %Q", name);
+    AUTO_FREE char *whole =
+        select_next(&rows) ? xformat("(%s)", select_text(&rows, 0)) : xformat("main.%s", name);
+    TRY(select_end(&rows));
+    return database_runf(
+        database,
+        "DROP VIEW IF EXISTS temp.%s; CREATE TEMP VIEW %s AS SELECT * FROM %s WHERE recording_id IN (%s)",
+        name, name, whole, ids);
+}
+
+struct error *narrow_views(struct database *database, const char *ids)
+{
+    TRY(database_run(database, "PRAGMA query_only = OFF"));
+    for (enum view view = 0; view < VIEW_COUNT; view++)
+        TRY(narrow_view(database, view_name(view), ids));
+    return database_run(database, "PRAGMA query_only = ON");
 }

@@ -4,9 +4,12 @@
 #include "model/columns.h"
 #include "store/reader.h"
 
-/* Runs a user's statements, none of which may change anything. `limit` caps each result; 0 is no cap. */
+/* Runs a user's statements, which may change nothing but temporary views and tables. `limit` caps each
+ * result; 0 is no cap. */
 MUST_USE struct error *run_user_sql(struct database *database, const char *sql, size_t limit,
                                     struct row_sink *sink);
+/* From now on the views show only these recordings. `ids` has commas between them. */
+MUST_USE struct error *narrow_views(struct database *database, const char *ids);
 /* Streams a query of our own. */
 MUST_USE struct error *stream_query(struct database *database, const char *sql, struct row_sink *sink);
 

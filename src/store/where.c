@@ -1,6 +1,7 @@
 /* --where, which SQLite evaluates on a view. See user_sql.h. */
 #include "store/connection.h"
 #include "store/pasted_sql.h"
+#include "store/sql_functions.h"
 #include "store/user_sql.h"
 
 static char *query_for(const char *columns, const char *view, uint32_t recording_id, const char *condition)
@@ -17,6 +18,7 @@ struct error *check_where(struct database *database, const char *view, const cha
         pasted->kind = ERROR_USAGE;
         return error_prefix(pasted, "--where");
     }
+    TRY(register_functions(database));
     AUTO_FREE char *query = query_for("sample_id", view, 1, condition);
     sqlite3_stmt *statement = NULL;
     const char *tail;

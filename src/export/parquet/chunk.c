@@ -91,7 +91,7 @@ static bool survey(struct chunk_summary *summary, const int64_t *integers, size_
     return falls * 256 < rises;
 }
 
-static void encode_integers(struct chunk *chunk, const struct parquet_values *values)
+static void encode_integers(struct chunk *chunk, const struct parquet_values *values, bool is_real)
 {
     const bool *is_present = values->is_present;
     const int64_t *given = values->integers;
@@ -106,7 +106,7 @@ static void encode_integers(struct chunk *chunk, const struct parquet_values *va
         return;
     bool rising = survey(&chunk->summary, integers, count);
     uint64_t range = (uint64_t)chunk->summary.max - (uint64_t)chunk->summary.min;
-    if (rising && range < MAX_DELTA_RANGE) {
+    if (rising && !is_real && range < MAX_DELTA_RANGE) {
         chunk->summary.encoding = PARQUET_DELTA_BINARY_PACKED;
         encode_deltas(&chunk->data_page, integers, count);
     } else if (range < NARROW_RANGE) {
@@ -116,7 +116,8 @@ static void encode_integers(struct chunk *chunk, const struct parquet_values *va
     }
 }
 
-void chunk_encode(struct chunk *chunk, const struct parquet_values *values, bool is_text)
+void chunk_encode(struct chunk *chunk, const struct parquet_values *values,
+                  const struct parquet_column *column)
 {
     chunk->summary = (struct chunk_summary){
         .encoding = PARQUET_PLAIN, .rows = values->rows, .min = INT64_MAX, .max = INT64_MIN};
@@ -125,9 +126,9 @@ void chunk_encode(struct chunk *chunk, const struct parquet_values *values, bool
     vec_extend(&chunk->integers, values->rows);
     vec_extend(&chunk->indexes, values->rows);
     if (values->codes)
-        encode_coded(chunk, values, is_text);
+        encode_coded(chunk, values, column->is_text);
     else
-        encode_integers(chunk, values);
+        encode_integers(chunk, values, column->is_real);
 }
 
 void chunk_free(struct chunk *chunk)

@@ -31,5 +31,6 @@ struct chunk {
     VEC(uint32_t) place_of; /* by code, counted from 1; all zeros between columns */
 };
 
-void chunk_encode(struct chunk *chunk, const struct parquet_values *values, bool is_text);
+void chunk_encode(struct chunk *chunk, const struct parquet_values *values,
+                  const struct parquet_column *column);
 void chunk_free(struct chunk *chunk);

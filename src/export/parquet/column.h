@@ -1,4 +1,5 @@
-/* What a Parquet file is made of: flat columns of 64-bit integers or UTF-8 text, any of which may be NULL. */
+/* What a Parquet file is made of: flat columns of 64-bit integers, doubles or UTF-8 text, any of which may be
+ * NULL. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,6 +9,7 @@
 struct parquet_column {
     const char *name;
     bool is_text;
+    bool is_real; /* its integers are the bits of doubles */
 };
 
 /* One column of one row group, in either of two forms. Text always has the second. */

@@ -4,7 +4,7 @@
 
 #include "export/parquet/thrift.h"
 
-enum { TYPE_INT64 = 2, TYPE_BYTE_ARRAY = 6 };
+enum { TYPE_INT64 = 2, TYPE_DOUBLE = 5, TYPE_BYTE_ARRAY = 6 };
 enum { REPETITION_OPTIONAL = 1, CONVERTED_UTF8 = 0, CODEC_ZSTD = 6, FORMAT_VERSION = 2 };
 
 /* The ids of the fields that are written, one struct to a line. */
@@ -55,7 +55,7 @@ void add_page_header(struct text *out, const struct page *page, const struct chu
 
 static int32_t type_of(const struct parquet_column *column)
 {
-    return column->is_text ? TYPE_BYTE_ARRAY : TYPE_INT64;
+    return column->is_text ? TYPE_BYTE_ARRAY : column->is_real ? TYPE_DOUBLE : TYPE_INT64;
 }
 
 /* A union whose chosen member is an empty struct. */
@@ -93,12 +93,13 @@ static void add_bound(struct thrift *thrift, int id, int64_t value)
     thrift_binary(thrift, id, &plain, sizeof plain);
 }
 
-/* Text gets no bounds: it is not sorted, so they would let a reader skip nothing. */
-static void add_statistics(struct thrift *thrift, const struct chunk_summary *summary, bool is_text)
+/* Text gets no bounds: it is not sorted, so they would let a reader skip nothing. Nor do doubles, whose bits
+ * sort otherwise. */
+static void add_statistics(struct thrift *thrift, const struct chunk_summary *summary, bool has_bounds)
 {
     thrift_begin_struct(thrift, COLUMN_STATISTICS);
     thrift_i64(thrift, STATISTICS_NULLS, (int64_t)summary->nulls);
-    if (!is_text && summary->nulls < summary->rows) {
+    if (has_bounds && summary->nulls < summary->rows) {
         add_bound(thrift, STATISTICS_MAX, summary->max);
         add_bound(thrift, STATISTICS_MIN, summary->min);
     }
@@ -127,7 +128,7 @@ static void add_chunk(struct thrift *thrift, const struct parquet_column *column
     thrift_i64(thrift, COLUMN_DATA_OFFSET, chunk->data_offset);
     if (has_dictionary)
         thrift_i64(thrift, COLUMN_DICTIONARY_OFFSET, chunk->offset);
-    add_statistics(thrift, &chunk->summary, column->is_text);
+    add_statistics(thrift, &chunk->summary, !column->is_text && !column->is_real);
     thrift_end_struct(thrift);
     thrift_end_struct(thrift);
 }

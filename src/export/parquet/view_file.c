@@ -22,6 +22,7 @@ struct view_file {
     VEC(struct parquet_column) names;
     VEC(struct column_buffer) columns;
     struct parquet_writer *writer;
+    struct texts own_texts; /* of a row group that comes by SQL, since a tracepoint's never repeat */
     /* For the column that is being written. */
     struct interner distinct;
     struct id_map codes;
@@ -51,7 +52,8 @@ static void spell_texts(struct view_file *file)
     arena_free(&file->spelled);
     for (uint32_t code = 1; code <= file->distinct.count; code++) {
         uint64_t word = *interned(&file->distinct, uint64_t, code);
-        const char *text = word_text(&file->request->session->texts, word, &file->scratch);
+        const char *text = word_text(file->sink.row ? &file->own_texts : &file->request->session->texts, word,
+                                     &file->scratch);
         vec_push(&file->texts, is_plain_word(word) ? text : arena_text(&file->spelled, span_of(text)));
     }
 }
@@ -61,7 +63,7 @@ static struct parquet_values values_of(struct view_file *file, const struct colu
 {
     const struct column_info *info = column->cursor.column;
     size_t rows = column->words.count;
-    if (info->type == COLUMN_INTEGER && !is_looked_up(info)) {
+    if (info->type != COLUMN_TEXT && !is_looked_up(info)) {
         vec_reserve(&file->is_present, rows);
         for (size_t row = 0; row < rows; row++)
             file->is_present.items[row] = column->words.items[row] != UNKNOWN;
@@ -86,6 +88,8 @@ static struct error *write_group(struct view_file *file, size_t least_rows)
             return draft_failure(file->draft);
         column->words.count = 0;
     }
+    texts_free(&file->own_texts);
+    file->own_texts = (struct texts){0};
     return monitor_progress(file->request->monitor, file->stage,
                             (uint64_t)lseek(file->draft->descriptor, 0, SEEK_CUR), 0);
 }
@@ -115,11 +119,12 @@ static struct error *begin_rows(struct row_sink *sink, const char *title, const 
 static struct error *take_row(struct row_sink *sink, const struct value *values)
 {
     struct view_file *file = (struct view_file *)sink;
+    static const enum value_type types[] = {
+        [COLUMN_INTEGER] = VALUE_INTEGER, [COLUMN_TEXT] = VALUE_TEXT, [COLUMN_REAL] = VALUE_REAL};
     struct session *session = file->request->session;
     vec_each (column, &file->columns) {
         struct value value = *values++;
-        if (value.type != VALUE_NULL &&
-            value.type != (column->cursor.column->type == COLUMN_TEXT ? VALUE_TEXT : VALUE_INTEGER)) {
+        if (value.type != VALUE_NULL && value.type != types[column->cursor.column->type]) {
             AUTO_FREE char *cause = xformat("a value of %s has the wrong type", column->cursor.column->name);
             return database_damaged(session->database, cause);
         }
@@ -127,8 +132,8 @@ static struct error *take_row(struct row_sink *sink, const struct value *values)
         if (value.type == VALUE_TEXT) /* one malformed text makes a reader refuse the file */
             text_add_repaired(&file->scratch, value.text);
         vec_push(&column->words, value.type == VALUE_TEXT
-                                     ? text_word(&session->texts, text_string(&file->scratch))
-                                     : known_if(value.type == VALUE_INTEGER, (uint64_t)value.integer));
+                                     ? text_word(&file->own_texts, text_string(&file->scratch))
+                                     : known_if(value.type != VALUE_NULL, (uint64_t)value.integer));
     }
     return write_group(file, file->group_rows);
 }
@@ -158,6 +163,7 @@ static void view_file_free(struct view_file *file)
         vec_free(&column->cursor.by_id);
         vec_free(&column->words);
     }
+    texts_free(&file->own_texts);
     free(file->stage);
     vec_free(&file->names);
     vec_free(&file->columns);
@@ -180,7 +186,8 @@ struct error *write_view_file(const struct selection *selection, enum view view,
                              .stage = xformat("Exporting %s", view_name(view))};
     const struct column_info *column;
     for (size_t i = 0; (column = view_column(view, i)); i++) {
-        vec_push(&file.names, (struct parquet_column){column->name, column->type == COLUMN_TEXT});
+        vec_push(&file.names, (struct parquet_column){column->name, column->type == COLUMN_TEXT,
+                                                      column->type == COLUMN_REAL});
         vec_push(&file.columns, (struct column_buffer){.cursor.column = column});
     }
     file.writer = parquet_writer_create(draft->descriptor, file.names.items, file.names.count);

@@ -78,7 +78,7 @@ bool parquet_write_column(struct parquet_writer *writer, const struct parquet_va
     size_t index = writer->stored.count % writer->column_count;
     assert(values->rows && (!index || values->rows == vec_last(&writer->stored)->summary.rows));
     struct chunk *chunk = &writer->chunk;
-    chunk_encode(chunk, values, writer->columns[index].is_text);
+    chunk_encode(chunk, values, &writer->columns[index]);
     struct stored_chunk stored = {.summary = chunk->summary, .offset = position(writer)};
     if (chunk->summary.encoding == PARQUET_RLE_DICTIONARY &&
         !add_page(writer, PAGE_DICTIONARY, &chunk->dictionary_page, &stored))

@@ -68,6 +68,8 @@ static void add_number(struct text *text, struct value value, enum column_style 
         text_add(text, "<1e-09");
     else if (style == STYLE_CHANCE)
         text_format(text, "%.2g", number);
+    else if (style == STYLE_RATIO)
+        text_format(text, number < 100 ? "%.3g" : "%.0f", number);
     else if (style == STYLE_OFFSET)
         text_add_exact(text, value, STYLE_ADDRESS);
     else if (style == STYLE_CHANGE)

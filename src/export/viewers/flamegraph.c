@@ -61,8 +61,6 @@ static struct error *write_flamegraph(const struct request *request, struct outp
 {
     double min_share = 0;
     TRY(parse_min_share(request, &min_share));
-    if (request->operand_count && request->filters.recording)
-        return usage_error("give OLD and NEW, or --recording, not both");
     AUTO_STACK_PROFILE profile = {0};
     TRY(stack_profile_load(&profile, request));
     struct row_writer *writer = json_writer_create(output, false);

@@ -15,28 +15,41 @@ static void add_frame(void *context, struct text *path, const char *name)
             path->items[i] = ':';
 }
 
-static bool write_stack(void *context, const struct text *path, sum_t self)
+struct listing {
+    struct output *output;
+    size_t runs[TREE_SIDES]; /* the second is 0 unless two sides are compared */
+};
+
+static bool write_stack(void *context, const struct text *path, const sum_t self[TREE_SIDES])
 {
-    struct output *output = context;
-    output_write(output, path->items, path->count);
-    output_format(output, " %s\n", sum_text(self).text);
-    return !output->failure;
+    const struct listing *listing = context;
+    output_write(listing->output, path->items, path->count);
+    for (size_t side = 0; side < TREE_SIDES && listing->runs[side]; side++)
+        output_format(listing->output, " %s",
+                      sum_text((self[side] + listing->runs[side] / 2) / listing->runs[side]).text);
+    output_text(listing->output, "\n");
+    return !listing->output->failure;
 }
 
 static struct error *write_folded(const struct request *request, struct output *output)
 {
     AUTO_STACK_PROFILE profile = {0};
     TRY(stack_profile_load(&profile, request));
-
-    visit_tree_paths(&profile.tree, &(struct path_visitor){";", add_frame, write_stack, output});
+    struct listing listing = {output,
+                              {profile.tree.has_sides ? runs_on_side(&profile.selection, 0) : 1,
+                               runs_on_side(&profile.selection, 1)}};
+    visit_tree_paths(&profile.tree, &(struct path_visitor){";", add_frame, write_stack, &listing});
     return output_check(output);
 }
 
 const struct export_format folded_export = {
-    {"folded", "", "One line for each stack, for flamegraph.pl and the like", "own lines inline alloc-stacks",
+    {"folded", "[OLD [NEW]]", "One line for each stack, for flamegraph.pl and the like",
+     "own lines inline alloc-stacks",
      "A line has the functions from the outermost to the sampled one, with semicolons between them, then a "
-     "space and the weight.\n\n"
+     "space and the weight. With OLD and NEW, as for `diff`, it has both weights, of which flamegraph.pl "
+     "draws a differential flame graph.\n\n"
      "Examples:\n"
      "  perfdb export folded | flamegraph.pl > cpu.svg\n"
+     "  perfdb export folded build=main build=pr | flamegraph.pl > change.svg\n"
      "  perfdb export folded --weight cost --level RAM -o ram.folded\n"},
     .write_file = write_folded};

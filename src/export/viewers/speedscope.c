@@ -17,13 +17,13 @@ static void add_frame(void *context, struct text *path, const char *name)
     text_format(path, "%u", string_pool_id(&listing->frames, name) - 1);
 }
 
-static bool write_stack(void *context, const struct text *path, sum_t self)
+static bool write_stack(void *context, const struct text *path, const sum_t self[TREE_SIDES])
 {
     struct listing *listing = context;
     output_text(listing->output, listing->weights.count ? ",\n[" : "\n[");
     output_write(listing->output, path->items, path->count);
     output_text(listing->output, "]");
-    vec_push(&listing->weights, self);
+    vec_push(&listing->weights, self[0]);
     return !listing->output->failure;
 }
 

@@ -4,6 +4,8 @@
 
 struct error *stack_profile_load(struct stack_profile *profile, const struct request *request)
 {
+    if (request->operand_count && request->filters.recording)
+        return usage_error("give OLD and NEW, or --recording, not both");
     AUTO_SCAN scan = {0};
     profile->tree.has_sides = request->operand_count;
     TRY((request->operand_count ? select_pair : select_samples)(request, SUBJECT_CODE, &profile->selection));

@@ -18,7 +18,7 @@ static bool enter_node(struct tree_walk *walk, const struct tree_node *node)
     text_add(&walking->path, depth > 1 ? visitor->separator : "");
     visitor->add_frame(visitor->context, &walking->path, node->name);
     walking->ends.items[depth] = walking->path.count;
-    return !node->self[0] || visitor->visit(visitor->context, &walking->path, node->self[0]);
+    return !(node->self[0] || node->self[1]) || visitor->visit(visitor->context, &walking->path, node->self);
 }
 
 void visit_tree_paths(struct call_tree *tree, const struct path_visitor *visitor)

@@ -7,7 +7,7 @@ struct path_visitor {
     const char *separator;
     void (*add_frame)(void *context, struct text *path, const char *name);
     /* For each node that has a weight of its own. Returns false to stop. */
-    bool (*visit)(void *context, const struct text *path, sum_t self);
+    bool (*visit)(void *context, const struct text *path, const sum_t self[TREE_SIDES]);
     void *context;
 };
 

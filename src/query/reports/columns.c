@@ -6,7 +6,9 @@ static struct error *list_column(const char *view, const struct column_info *col
 {
     struct value values[] = {text_value(view),
                              text_value(column->name),
-                             text_value(column->type == COLUMN_TEXT ? "text" : "integer"),
+                             text_value(column->type == COLUMN_TEXT   ? "text"
+                                        : column->type == COLUMN_REAL ? "real"
+                                                                      : "integer"),
                              text_value(column->unit),
                              text_value(view ? NULL : column->aliases),
                              text_value(column->meaning)};

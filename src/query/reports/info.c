@@ -6,6 +6,7 @@
 #include "base/parse.h"
 #include "query/descriptions.h"
 #include "query/field_coverage.h"
+#include "store/labels.h"
 #include "store/user_sql.h"
 
 enum { BINARIES_IN_INFO = 10 };
@@ -70,7 +71,7 @@ static void fill_lists(const struct dataset *dataset, struct list *lists)
 struct flat_listing {
     struct row_sink sink; /* first, so that a sink's functions find the rest */
     struct result result;
-    struct dataset *next;
+    struct dataset **next;
     size_t released, columns; /* of the view; its later ones go last, so that no column of a CSV moves */
     struct list lists[LISTS];
 };
@@ -98,6 +99,7 @@ static struct error *begin_flat(struct row_sink *sink, const char *title, const 
     result_add_columns(&listing->result, columns, listing->released);
     result_add_columns(&listing->result, more, LENGTH(more));
     result_add_columns(&listing->result, columns + listing->released, count - listing->released);
+    result_add_column(&listing->result, "labels", STYLE_PLAIN, 0);
     result_begin(&listing->result, title);
     return NULL;
 }
@@ -122,7 +124,7 @@ static struct error *add_coverage(const struct dataset *dataset, struct text *js
 static struct error *add_flat(struct row_sink *sink, const struct value *values)
 {
     struct flat_listing *listing = (struct flat_listing *)sink;
-    struct dataset *dataset = listing->next++;
+    struct dataset *dataset = *listing->next++;
     struct result *result = &listing->result;
     TRY(dataset_load(dataset, SUMMARY_TABLES));
     fill_lists(dataset, listing->lists);
@@ -141,6 +143,9 @@ static struct error *add_flat(struct row_sink *sink, const struct value *values)
     AUTO_TEXT problems = {0};
     TRY(add_coverage(dataset, &problems, result));
     result_add_values(result, values + listing->released, listing->columns - listing->released);
+    AUTO_TEXT labels = {0};
+    TRY(list_labels(dataset->session->database, dataset->tables.recording->id, &labels));
+    result_add(result, text_value(labels.count ? text_string(&labels) : NULL));
     result_send(result);
     return NULL;
 }
@@ -151,15 +156,17 @@ static struct error *end_flat(struct row_sink *sink)
     return NULL;
 }
 
-static struct error *list_flat(const struct request *request, struct dataset *first, size_t count,
+static struct error *list_flat(const struct request *request, const struct datasets *listed,
                                struct row_sink *sink)
 {
     struct flat_listing listing = {
-        {begin_flat, add_flat, end_flat, false}, result_for(request, sink), .next = first};
+        {begin_flat, add_flat, end_flat, false}, result_for(request, sink), .next = listed->items};
     listing.result.if_empty = "The database holds no recording.";
+    AUTO_TEXT ids = {0};
+    add_recording_ids(listed, &ids);
     AUTO_FREE char *sql =
-        xformat("SELECT * FROM recordings ORDER BY import_order LIMIT %zu OFFSET %td",
-                request->limit ? MIN(count, request->limit) : count, first - request->session->datasets);
+        xformat("SELECT * FROM recordings WHERE recording_id IN (%s) ORDER BY import_order LIMIT %zu",
+                text_string(&ids), request->limit ? MIN(listed->count, request->limit) : listed->count);
     struct error *error = stream_query(request->session->database, sql, &listing.sink);
     for (size_t i = 0; i < LISTS; i++) {
         vec_free(&listing.lists[i].words);
@@ -168,25 +175,32 @@ static struct error *list_flat(const struct request *request, struct dataset *fi
     return error_first(error, result_end(&listing.result, 0));
 }
 
-static struct error *list_recordings(const struct request *request, const struct dataset *first, size_t count,
+static struct error *list_recordings(const struct request *request, const struct datasets *listed,
                                      struct row_sink *sink)
 {
-    static const struct column columns[] = {{"id", STYLE_PLAIN, 0},      {"name", STYLE_PLAIN, 0},
-                                            {"samples", STYLE_COUNT, 0}, {"seconds", STYLE_PLAIN, 0},
-                                            {"complete", STYLE_FLAG, 0}, {"host", STYLE_PLAIN, 1},
-                                            {"cpu", STYLE_PLAIN, 2},     {"kernel", STYLE_PLAIN, 3}};
+    static const struct column columns[] = {
+        {"id", STYLE_PLAIN, 0},      {"name", STYLE_PLAIN, 0},    {"samples", STYLE_COUNT, 0},
+        {"seconds", STYLE_PLAIN, 0}, {"complete", STYLE_FLAG, 0}, {"host", STYLE_PLAIN, 1},
+        {"cpu", STYLE_PLAIN, 2},     {"kernel", STYLE_PLAIN, 3},  {"labels", STYLE_PLAIN, IF_EMPTY}};
     struct result result = result_for(request, sink);
     result.if_empty = "The database holds no recording.";
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, "Recordings");
-    for (size_t i = 0; i < count; i++) {
-        const struct recording_row *r = first[i].tables.recording;
+    vec_each (dataset, listed) {
+        const struct recording_row *r = (*dataset)->tables.recording;
+        AUTO_TEXT labels = {0};
+        result.error = error_first(result.error, list_labels(request->session->database, r->id, &labels));
         struct value seconds = seconds_of(r);
         seconds.real = round(seconds.real * 1000) / 1000;
-        struct value values[] = {count_value(r->id),       text_value(r->name),
-                                 count_value(r->samples),  seconds,
-                                 count_value(r->complete), text_value(r->hostname),
-                                 text_value(r->cpu_desc),  text_value(r->os_release)};
+        struct value values[] = {count_value(r->id),
+                                 text_value(r->name),
+                                 count_value(r->samples),
+                                 seconds,
+                                 count_value(r->complete),
+                                 text_value(r->hostname),
+                                 text_value(r->cpu_desc),
+                                 text_value(r->os_release),
+                                 text_value(labels.count ? text_string(&labels) : NULL)};
         result_add_values(&result, values, LENGTH(values));
         result_send(&result);
     }
@@ -246,17 +260,14 @@ static struct error *show_recording(const struct request *request, struct datase
 struct error *report_info(void *unused, const struct request *request, struct row_sink *sink)
 {
     (void)unused;
-    const char *wanted = request->filters.recording;
-    struct dataset *first = request->session->datasets;
-    size_t count = request->session->recordings.count;
-    if (wanted && strcmp(wanted, "all") != 0) {
-        TRY(session_find(request->session, wanted, &first));
-        count = 1;
-    }
+    const char *wanted = request->filters.recording ? request->filters.recording : "all";
+    AUTO_VEC struct datasets listed = {0};
+    if (request->session->recordings.count || strcmp(wanted, "all") != 0)
+        TRY(session_pick(request->session, wanted, &listed));
     if (!sink->for_people)
-        return list_flat(request, first, count, sink);
-    TRY(list_recordings(request, first, count, sink));
-    for (size_t i = 0; i < count; i++)
-        TRY(show_recording(request, &first[i], sink));
+        return list_flat(request, &listed, sink);
+    TRY(list_recordings(request, &listed, sink));
+    vec_each (dataset, &listed)
+        TRY(show_recording(request, *dataset, sink));
     return NULL;
 }

@@ -1,0 +1,140 @@
+#include "ingest/waits.h"
+
+struct wait {
+    uint64_t ran_since, start, end; /* 0: not yet */
+    uint64_t losses;
+    bool preempted;
+    struct event *event; /* of its sample; NULL: it has none yet */
+    uint32_t sample_id;
+    bool has_stack;
+};
+
+struct waiting_thread {
+    int32_t tid;
+    bool has_exited;
+    struct wait next;
+    struct wait unclaimed; /* the latest, if its sample may still come; a deferred call chain holds that up */
+};
+
+static struct waiting_thread *thread_of(struct waits *waits, int32_t tid)
+{
+    return intern_item(&waits->threads, struct waiting_thread, &tid, NULL);
+}
+
+static void store_wait(struct waits *waits, struct event *event, uint32_t sample_id, struct wait_row row)
+{
+    if (!row.off_cpu || row.off_cpu > INT64_MAX)
+        return;
+    event->waits++;
+    store_row(waits->writer, TABLE_WAITS, sample_id, &row);
+}
+
+void waits_add_timed(struct waits *waits, struct event *event, uint32_t sample_id, uint64_t nanoseconds)
+{
+    store_wait(waits, event, sample_id, (struct wait_row){nanoseconds, UNKNOWN});
+}
+
+static void switch_in(struct waits *waits, struct waiting_thread *thread, uint64_t time)
+{
+    struct wait wait = thread->next;
+    thread->next = (struct wait){.ran_since = time};
+    thread->has_exited = false;
+    wait.end = time;
+    if (!wait.start)
+        return;
+    if (wait.losses != waits->losses || wait.end < wait.start) {
+        waits->unfinished++;
+    } else if (wait.event) {
+        store_wait(waits, wait.event, wait.sample_id,
+                   (struct wait_row){wait.end - wait.start, wait.preempted});
+    } else {
+        thread->unclaimed = wait;
+        waits->unsampled++;
+    }
+}
+
+/* A thread that is seen to leave twice came back unseen. */
+static void drop_if_waiting(struct waits *waits, struct waiting_thread *thread)
+{
+    if (!thread->next.start)
+        return;
+    waits->unfinished += !thread->has_exited;
+    thread->next = (struct wait){0};
+}
+
+static void switch_out(struct waits *waits, struct waiting_thread *thread, uint64_t time, bool preempted)
+{
+    drop_if_waiting(waits, thread);
+    thread->next.start = time;
+    thread->next.preempted = preempted;
+    thread->next.losses = waits->losses;
+}
+
+bool waits_add_switch(struct waits *waits, const struct timed_record *record)
+{
+    struct record_layout trailer = record->event ? record->event->trailer_layout : (struct record_layout){0};
+    struct switch_record change;
+    if (!decode_switch(&record->record, trailer, &change))
+        return false;
+    store_row(waits->writer, TABLE_SWITCHES, (uint32_t)++waits->switch_count,
+              &(struct switch_row){.time = known_if(trailer.time, record->time),
+                                   .cpu = known_if(change.has_cpu, change.cpu),
+                                   .pid = known_if(change.has_tid, (uint64_t)change.pid),
+                                   .tid = known_if(change.has_tid, (uint64_t)change.tid),
+                                   .other_pid = known_if(change.has_other, (uint64_t)change.other_pid),
+                                   .other_tid = known_if(change.has_other, (uint64_t)change.other_tid),
+                                   .is_out = change.is_out,
+                                   .preempted = change.preempted});
+    if (!change.has_tid || change.tid <= 0 || !trailer.time) /* an idle CPU waits for nothing */
+        return true;
+    if (change.is_out)
+        switch_out(waits, thread_of(waits, change.tid), record->time, change.preempted);
+    else
+        switch_in(waits, thread_of(waits, change.tid), record->time);
+    return true;
+}
+
+/* Where two events sample one switch, the wait goes to one of them, so that it counts once. */
+void waits_add_sample(struct waits *waits, struct event *event, uint32_t sample_id,
+                      const struct sample *sample)
+{
+    if (sample->tid <= 0 || !(sample->fields & SAMPLE_TIME))
+        return;
+    waits->has_samples = true;
+    struct waiting_thread *thread = thread_of(waits, sample->tid);
+    struct wait *past = &thread->unclaimed;
+    if (past->end && sample->time >= past->ran_since && sample->time <= past->start) {
+        store_wait(waits, event, sample_id, (struct wait_row){past->end - past->start, past->preempted});
+        waits->unsampled--;
+        *past = (struct wait){0};
+        return;
+    }
+    if (sample->time > thread->next.start)
+        drop_if_waiting(waits, thread);
+    bool has_stack = sample->chain.count || cursor_left(&sample->stack);
+    if (sample->time < thread->next.ran_since ||
+        (thread->next.event && thread->next.event != event && thread->next.has_stack > has_stack))
+        return;
+    thread->next.event = event;
+    thread->next.sample_id = sample_id;
+    thread->next.has_stack = has_stack;
+}
+
+void waits_end_thread(struct waits *waits, int32_t tid)
+{
+    if (waits->switch_count)
+        thread_of(waits, tid)->has_exited = true;
+}
+
+void waits_finish(struct waits *waits)
+{
+    for (uint32_t id = 1; id <= waits->threads.count; id++)
+        drop_if_waiting(waits, interned(&waits->threads, struct waiting_thread, id));
+    diagnose(waits->diagnostics, DIAGNOSTIC_WAITS_UNSAMPLED, waits->has_samples ? waits->unsampled : 0);
+    diagnose(waits->diagnostics, DIAGNOSTIC_WAITS_UNFINISHED, waits->has_samples ? waits->unfinished : 0);
+}
+
+void waits_free(struct waits *waits)
+{
+    interner_free(&waits->threads);
+}

@@ -1,0 +1,43 @@
+/* Sums the two sides of a selection by the same keys, run by run, and judges each row's change. */
+#pragma once
+
+#include "query/significance.h"
+#include "query/totals.h"
+
+struct compared_row {
+    struct totals_mark mark;
+    struct sample_sums run;      /* of the recording at hand */
+    struct sample_sums sides[2]; /* over all their runs */
+    uint64_t number;             /* its place in the comparison's arrays, from 1 */
+};
+
+/* The caller sets `grouping.keys`, and the rest starts as zeros. It must not move once it is planned. */
+struct comparison {
+    struct selection selection;
+    struct grouping grouping; /* of struct compared_row */
+    struct totals totals;
+    size_t runs[2];
+    struct sample_sums wholes[2];
+    VEC(double) amounts; /* see struct run_table */
+    VEC(struct judgement) judgements;
+    sum_t run_whole;
+    bool is_inclusive;
+};
+
+/* Follows the request's operands, --relative and --inclusive. */
+MUST_USE struct error *comparison_plan(struct comparison *comparison, const struct request *request,
+                                       struct scan *scan);
+/* After the scan; the functions below need it. */
+void comparison_judge(struct comparison *comparison);
+/* Of a side's runs: the mean weight or, with --relative, the mean share. */
+double compared_mean(const struct comparison *comparison, const struct compared_row *row, unsigned side);
+/* The standard deviation of those; 0 for one run. */
+double compared_spread(const struct comparison *comparison, const struct compared_row *row, unsigned side);
+
+static inline struct judgement judgement_of(const struct comparison *comparison,
+                                            const struct compared_row *row)
+{
+    return comparison->judgements.items[row->number - 1];
+}
+
+void comparison_free(struct comparison *comparison);

@@ -1,0 +1,56 @@
+/*
+ * Adds to each row of a grouping the samples that have it among their callers, which makes its self a total.
+ *
+ * Far fewer lists of callers are distinct than stacks, so samples are summed by that list, and each list is
+ * then walked once.
+ */
+#pragma once
+
+#include "query/forest.h"
+#include "query/grouping.h"
+
+/* The state of a row starts with this. */
+struct totals_mark {
+    uint64_t walk; /* the latest that counted the row, so that a recursion counts once */
+};
+
+/* Sums over some samples. */
+struct sample_sums {
+    sum_t weight;
+    uint64_t samples;
+    double squares; /* of their weights */
+};
+
+/* The caller sets the first three, and the rest starts as zeros. It must not move once it is planned. */
+struct totals {
+    struct grouping *rows; /* is planned first */
+    void (*add)(void *context, void *row, const struct sample_sums *called);
+    void *context;
+
+    struct grouping by_callers;
+    struct forest forest;
+    struct interner callers;
+    struct id_map callers_of_stack; /* 0: it has none */
+    uint64_t walks;
+};
+
+/* Whether a caller can be in another row than the sample. */
+bool has_totals(const struct key_list *keys, const struct selection *selection);
+/* `add` is called at the end of each recording. */
+MUST_USE struct error *totals_plan(struct totals *totals, struct scan *scan);
+void totals_free(struct totals *totals);
+
+static inline void add_sample_to(struct sample_sums *sum, sum_t weight)
+{
+    double real = weight >> 63 ? (double)weight : (double)(int64_t)weight; /* the second is much faster */
+    sum->weight += weight;
+    sum->samples++;
+    sum->squares += real * real;
+}
+
+static inline void add_sums_to(struct sample_sums *sum, const struct sample_sums *more)
+{
+    sum->weight += more->weight;
+    sum->samples += more->samples;
+    sum->squares += more->squares;
+}
