@@ -2,7 +2,7 @@
 fuzz_support = static_library('fuzz', 'confine.c', 'consumers.c', 'fuzz.c', dependencies: core, build_by_default: false)
 
 foreach target : ['allocation_log', 'container', 'features', 'framing', 'go_table', 'ibs', 'import',
-                  'instructions', 'jitdump', 'linked_files', 'options', 'sample', 'symbol_list']
+                  'instructions', 'jitdump', 'linked_files', 'options', 'sample', 'symbol_list', 'tracepoints']
   if get_option('fuzz')
     executable(target, target + '.c', dependencies: core, link_with: fuzz_support,
       link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=open_regular_file,--wrap=read_whole_file'],

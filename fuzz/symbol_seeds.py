@@ -1,4 +1,4 @@
-"""Seeds for the targets that read what runtimes and linkers write."""
+"""Seeds for the targets that read what runtimes, linkers and tracefs write."""
 import struct
 from typing import Iterator
 
@@ -52,9 +52,19 @@ def elf(sections: dict[str, bytes]) -> bytes:
             + struct.pack("<II6Q", 1, 5, 0, 0, 0, end, end, 8) + body + headers)
 
 
+def tracing_data() -> bytes:
+    fields = ["unsigned short common_type", "", "int pid", "char comm[4]", "__data_loc char[] path", "void * at[1]"]
+    text = "name: probe\nID: 7\nformat:\n" + "".join(
+        f"\tfield:{field};\toffset:{4 * at};\tsize:4;\tsigned:1;\n" if field else "\n"
+        for at, field in enumerate(fields)) + '\nprint fmt: ""\n'
+    return (b"\x17\x08Dtracing0.6\0\0\x08\0\x10\0\0header_page\0" + bytes(8) + b"header_event\0" + bytes(12)
+            + struct.pack("<I6sIQ", 1, b"sched", 1, len(text)) + text.encode() + struct.pack("<2H", 8, 4) * 16)
+
+
 def symbol_seeds() -> Iterator[tuple[str, bytes]]:
     for order, mark in [("<", 0), ("<", 0xdeadbeef), (">", 0)]:
         yield "jitdump", jitdump(order, mark)
+    yield "tracepoints", tracing_data()
     for magic in (GO_1_2, GO_1_16, GO_1_20):
         yield "go_table", go_table(magic)
     rules = struct.pack("<II", 12, 0) + bytes([1, 0, 1, 0x78, 16, 0x0c, 7, 8]) + bytes(4)
