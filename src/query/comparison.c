@@ -17,7 +17,7 @@ static void merge_rows(void *into, const void *from)
     add_sums_to(&((struct compared_row *)into)->run, &((const struct compared_row *)from)->run);
 }
 
-static void add_called(void *context, void *row, const struct sample_sums *called)
+static void add_called(void *context, void *row, const struct weight_sums *called)
 {
     (void)context;
     add_sums_to(&((struct compared_row *)row)->run, called);
@@ -27,7 +27,7 @@ static void add_called(void *context, void *row, const struct sample_sums *calle
 static struct error *sum_run(void *context, const struct selected_recording *recording)
 {
     struct comparison *c = context;
-    struct sample_sums whole = {0};
+    struct weight_sums whole = {0};
     tally_each (group, &c->grouping.tally)
         add_sums_to(&whole, &((const struct compared_row *)grouping_state(&c->grouping, group))->run);
     add_sums_to(&c->wholes[recording->side], &whole);
@@ -53,7 +53,7 @@ static struct error *close_run(void *context, const struct selected_recording *r
         }
         amounts_of(c, row, OLD)[recording - c->selection.recordings.items] = (double)row->run.weight * scale;
         add_sums_to(&row->sides[recording->side], &row->run);
-        row->run = (struct sample_sums){0};
+        row->run = (struct weight_sums){0};
     }
     return NULL;
 }
@@ -100,7 +100,7 @@ double compared_spread(const struct comparison *c, const struct compared_row *ro
 /* What one more sample would add to a row's mean. Where the row has none, the other rows tell. */
 static double grain_of(const struct comparison *c, const struct compared_row *row, unsigned side)
 {
-    const struct sample_sums *sums = row->sides[side].weight ? &row->sides[side] : &c->wholes[side];
+    const struct weight_sums *sums = row->sides[side].weight ? &row->sides[side] : &c->wholes[side];
     double scale = c->selection.request->relative ? (double)c->wholes[side].weight : (double)c->runs[side];
     return sums->weight ? sums->squares / (double)sums->weight / scale : 0;
 }

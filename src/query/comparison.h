@@ -6,8 +6,8 @@
 
 struct compared_row {
     struct totals_mark mark;
-    struct sample_sums run;      /* of the recording at hand */
-    struct sample_sums sides[2]; /* over all their runs */
+    struct weight_sums run;      /* of the recording at hand */
+    struct weight_sums sides[2]; /* over all their runs */
     uint64_t number;             /* its place in the comparison's arrays, from 1 */
 };
 
@@ -17,7 +17,7 @@ struct comparison {
     struct grouping grouping; /* of struct compared_row */
     struct totals totals;
     size_t runs[2];
-    struct sample_sums wholes[2];
+    struct weight_sums wholes[2];
     VEC(double) amounts; /* see struct run_table */
     VEC(struct judgement) judgements;
     sum_t run_whole;

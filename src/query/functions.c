@@ -1,7 +1,8 @@
 #include "query/functions.h"
 
 #include "base/parse.h"
-#include "query/tally.h"
+#include "query/result.h"
+#include "query/scan.h"
 #include "symbols/identity.h"
 
 struct function_start {
@@ -44,38 +45,50 @@ void function_index_free(struct function_index *index)
     interner_free(&index->by_start);
 }
 
+/* Nearly all code is sampled, and ids are dense, so an array for each worker is much faster than a tally. */
 struct weighing {
     enum weight weight;
     size_t code_count;
-    struct tally by_code;
+    struct worker_weights {
+        sum_t *by_code;
+        bool *is_sampled;
+    } workers[MAX_WORKERS];
 };
-
-static void add_weights(void *context, void *const *states, const struct batch *batch)
-{
-    enum weight weight = ((const struct weighing *)context)->weight;
-    batch_each (row, batch)
-        *(sum_t *)*states++ += weight_of(weight, batch, row);
-}
-
-static void merge_weights(const void *context, void *into, const void *from)
-{
-    (void)context;
-    *(sum_t *)into += *(const sum_t *)from;
-}
 
 static void add_batch(void *context, const struct batch *batch, struct workspace *workspace)
 {
     struct weighing *weighing = context;
-    uint64_t *keys = workspace_vectors(workspace, 1);
-    const uint64_t *code = batch->fields[FIELD(code)];
-    batch_each (row, batch)
-        keys[row] = code[row] < weighing->code_count ? code[row] : 0;
-    tally_add(&weighing->by_code, workspace->worker, keys, batch, add_weights, weighing);
+    struct worker_weights *own = &weighing->workers[workspace->worker];
+    if (!own->by_code)
+        *own = (struct worker_weights){xcalloc(weighing->code_count, sizeof(sum_t)),
+                                       xcalloc(weighing->code_count, sizeof(bool))};
+    const uint64_t *codes = batch->fields[FIELD(code)];
+    batch_each (row, batch) {
+        uint64_t code = codes[row] < weighing->code_count ? codes[row] : 0;
+        own->by_code[code] += weight_of(weighing->weight, batch, row);
+        own->is_sampled[code] = true;
+    }
+}
+
+/* Fails if the code has no sample. */
+static bool sum_workers(const struct weighing *weighing, uint64_t code, sum_t *weight)
+{
+    bool is_sampled = false;
+    for (const struct worker_weights *own = weighing->workers; own < weighing->workers + MAX_WORKERS; own++) {
+        if (own->by_code && own->is_sampled[code]) {
+            *weight += own->by_code[code];
+            is_sampled = true;
+        }
+    }
+    return is_sampled;
 }
 
 static void weighing_free(struct weighing *weighing)
 {
-    tally_free(&weighing->by_code);
+    for (size_t i = 0; i < MAX_WORKERS; i++) {
+        free(weighing->workers[i].by_code);
+        free(weighing->workers[i].is_sampled);
+    }
 }
 
 static int heaviest_first(const void *left, const void *right)
@@ -125,16 +138,13 @@ struct error *rank_functions(const struct selection *selection, const char *name
     functions->hold_inlined = name && is_empty(&named);
     TRY(functions->hold_inlined ? find_inlined(selection, name, &named) : NULL);
     CLEANUP(weighing_free)
-    struct weighing weighing = {
-        selection->weight, index.tables->code.count, {1, sizeof(sum_t), .merge = merge_weights}};
-    tally_expect(&weighing.by_code, weighing.code_count, 1);
+    struct weighing weighing = {.weight = selection->weight, .code_count = index.tables->code.count};
     TRY(scan_for((struct consumer){selection, NEEDS(code) | weight_fields(selection->weight),
                                    required_for_weight(selection->weight), .add = add_batch,
                                    .context = &weighing}));
-    tally_finish(&weighing.by_code);
     for (uint64_t code = 1; code < weighing.code_count; code++) {
-        const sum_t *weight = tally_find(&weighing.by_code, &code);
-        if (name ? !id_set_has(&named, code) : !weight)
+        sum_t weight = 0;
+        if ((name && !id_set_has(&named, code)) || (!sum_workers(&weighing, code, &weight) && !name))
             continue;
         struct start start = start_of(index.tables, code);
         struct function_start *known = intern_item(&places, struct function_start, &start, NULL);
@@ -142,7 +152,7 @@ struct error *rank_functions(const struct selection *selection, const char *name
             vec_push(functions, (struct weighed_function){function_of_code(&index, code), (uint32_t)code, 0});
             known->id = (uint32_t)functions->count;
         }
-        functions->items[known->id - 1].weight += weight ? *weight : 0;
+        functions->items[known->id - 1].weight += weight;
     }
     vec_sort(functions, heaviest_first);
     return NULL;

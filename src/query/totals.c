@@ -93,7 +93,7 @@ struct error *totals_plan(struct totals *totals, struct scan *scan)
 {
     const struct grouping *rows = totals->rows;
     struct aggregate sums = {
-        sizeof(struct sample_sums), rows->aggregate.fields,   rows->aggregate.required, .add = add_rows,
+        sizeof(struct weight_sums), rows->aggregate.fields,   rows->aggregate.required, .add = add_rows,
         .merge = merge_rows,        .begin = begin_recording, .end = end_recording,     .context = totals};
     totals->by_callers.keys = rows->keys;
     totals->by_callers.across_runs = rows->across_runs;

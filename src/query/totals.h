@@ -15,7 +15,7 @@ struct totals_mark {
 };
 
 /* Sums over some samples. */
-struct sample_sums {
+struct weight_sums {
     sum_t weight;
     uint64_t samples;
     double squares; /* of their weights */
@@ -24,7 +24,7 @@ struct sample_sums {
 /* The caller sets the first three, and the rest starts as zeros. It must not move once it is planned. */
 struct totals {
     struct grouping *rows; /* is planned first */
-    void (*add)(void *context, void *row, const struct sample_sums *called);
+    void (*add)(void *context, void *row, const struct weight_sums *called);
     void *context;
 
     struct grouping by_callers;
@@ -40,7 +40,7 @@ bool has_totals(const struct key_list *keys, const struct selection *selection);
 MUST_USE struct error *totals_plan(struct totals *totals, struct scan *scan);
 void totals_free(struct totals *totals);
 
-static inline void add_sample_to(struct sample_sums *sum, sum_t weight)
+static inline void add_sample_to(struct weight_sums *sum, sum_t weight)
 {
     double real = weight >> 63 ? (double)weight : (double)(int64_t)weight; /* the second is much faster */
     sum->weight += weight;
@@ -48,7 +48,7 @@ static inline void add_sample_to(struct sample_sums *sum, sum_t weight)
     sum->squares += real * real;
 }
 
-static inline void add_sums_to(struct sample_sums *sum, const struct sample_sums *more)
+static inline void add_sums_to(struct weight_sums *sum, const struct weight_sums *more)
 {
     sum->weight += more->weight;
     sum->samples += more->samples;

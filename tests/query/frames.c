@@ -64,7 +64,7 @@ TEST(recursion_is_folded_into_calls_that_happened)
 TEST_EACH(folding_keeps_the_leaf_and_leaves_no_function_twice, 4)
 {
     import_scene("perf.data", SCENE_PEBS, 80 + (uint64_t)_i);
-    const char *leaves = "awk '{ n = split($1, f, \";\"); sum[f[n]] += $2 } END { for (k in sum) printf \"%s "
+    const char *leaves = "awk '{ n = split($1, f, \";\"); sum[f[n]] += $2 } END { for (k in sum) printf \"%s|"
                          "%.0f\\n\", k, sum[k] }'";
     assert_same_rows(must(shell("perfdb export folded --weight samples --fold-recursion | %s", leaves)),
                      must(shell("perfdb export folded --weight samples | %s", leaves)));

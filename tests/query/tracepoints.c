@@ -62,5 +62,5 @@ TEST(the_cgroup_is_that_of_the_process)
                                   "printf \"%%s\", own ? own : unified }' /proc/self/cgroup"));
     assert_text(report("cgroup, samples", "top --by cgroup --cgroup '%s'", path),
                 formatted("%s|%s", path, sql("SELECT count(*) FROM samples")));
-    assert_text(report("count(*)", "top --cgroup /elsewhere"), "0");
+    assert_text(report("samples", "top --cgroup /elsewhere"), "");
 }

@@ -65,7 +65,7 @@ static int largest_change_first(const void *context, uint32_t a, uint32_t b)
 static void add_values(const struct diff *diff, const struct compared_row *row, struct result *result)
 {
     const struct comparison *c = &diff->comparison;
-    const struct sample_sums *sides = row->sides;
+    const struct weight_sums *sides = row->sides;
     bool is_exact = !diff->request->relative && !knows_spread(c->runs);
     for (unsigned side = OLD; side <= NEW; side++)
         result_add(result,

@@ -36,7 +36,7 @@ static void merge_rows(void *into, const void *from)
     ((struct top_row *)into)->samples += ((const struct top_row *)from)->samples;
 }
 
-static void add_called(void *context, void *row, const struct sample_sums *called)
+static void add_called(void *context, void *row, const struct weight_sums *called)
 {
     (void)context;
     ((struct top_row *)row)->called += called->weight;
