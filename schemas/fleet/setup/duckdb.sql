@@ -22,3 +22,6 @@ CREATE OR REPLACE TEMPORARY VIEW branch_edges AS SELECT * FROM fleet_view('branc
 CREATE OR REPLACE TEMPORARY VIEW type_fields AS SELECT * FROM fleet_view('type_fields');
 CREATE OR REPLACE TEMPORARY VIEW allocations AS SELECT * FROM fleet_view('allocations');
 CREATE OR REPLACE TEMPORARY VIEW alloc_sites AS SELECT * FROM fleet_view('alloc_sites');
+CREATE OR REPLACE TEMPORARY VIEW labels AS SELECT * FROM fleet_view('labels');
+CREATE OR REPLACE TEMPORARY VIEW trace_samples AS SELECT * FROM fleet_view('trace_samples');
+CREATE OR REPLACE TEMPORARY VIEW switches AS SELECT * FROM fleet_view('switches');

@@ -20,3 +20,6 @@ CREATE OR REPLACE TEMPORARY VIEW branch_edges USING parquet OPTIONS (path '${fle
 CREATE OR REPLACE TEMPORARY VIEW type_fields USING parquet OPTIONS (path '${fleet}/type_fields');
 CREATE OR REPLACE TEMPORARY VIEW allocations USING parquet OPTIONS (path '${fleet}/allocations');
 CREATE OR REPLACE TEMPORARY VIEW alloc_sites USING parquet OPTIONS (path '${fleet}/alloc_sites');
+CREATE OR REPLACE TEMPORARY VIEW labels USING parquet OPTIONS (path '${fleet}/labels');
+CREATE OR REPLACE TEMPORARY VIEW trace_samples USING parquet OPTIONS (path '${fleet}/trace_samples');
+CREATE OR REPLACE TEMPORARY VIEW switches USING parquet OPTIONS (path '${fleet}/switches');

@@ -25,7 +25,9 @@ def closed(schema, keys):
     result = {name: closed(part, keys) for name, part in schema.items()}
     if schema.get("type") == "object":
         inherited = dict.fromkeys(keys, True) if "$ref" in schema else {}
-        result.update(properties={**inherited, **result["properties"]}, additionalProperties=False)
+        # `events` names its fields after the events, so its schema gives their type.
+        others = result.pop("unevaluatedProperties", False)
+        result.update(properties={**inherited, **result["properties"]}, additionalProperties=others)
     return result
 
 
@@ -100,6 +102,7 @@ def report_cases():
         ("info", "pair", "info"),
         ("info", "example-lbr", "info"),
         ("top", "names", "top"),
+        ("events", "example-pebs", "events"),
         *[("mem", "example-pebs", "mem", "--by", key) for key in all_keys()],
         ("mem", "ibs", "mem"),
         ("mem-histogram", "pebs", "mem", "--histogram", "--by", "level"),
@@ -123,5 +126,6 @@ def report_cases():
         ("precision", "example-ibs", "precision"),
         ("precision-blame", "example-lbr", "precision", "--blame"),
         ("diff", "pair", "diff"),
+        ("diff", "pair", "diff", "--fail-above", "1000000"),
         ("diff", "pair", "diff", "--relative", "--by", "level"),
     ]
