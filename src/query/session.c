@@ -185,5 +185,10 @@ struct value value_of_word(const struct texts *texts, enum column_type type, uin
 {
     if (word == UNKNOWN)
         return null_value();
+    if (type == COLUMN_REAL) {
+        double real;
+        memcpy(&real, &word, sizeof real);
+        return real_value(real);
+    }
     return type == COLUMN_TEXT ? text_value(word_text(texts, word, scratch)) : integer_value((int64_t)word);
 }
