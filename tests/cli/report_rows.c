@@ -69,7 +69,8 @@ TEST(the_table_of_a_cache_line_shows_every_offset)
 
 TEST(info_as_json_offers_its_lists_as_arrays)
 {
-    import(data_file("pebs.data"));
+    must(run("cp", data_file("pebs.data"), ".")); /* away from its binary */
+    import("pebs.data");
     const char *json = must(perfdb("info", "--format", "json"));
     assert_contains(json, "\"event_list\":[\"cpu/mem-loads/P\",\"cpu/mem-stores/P\"]");
     assert_contains(json, "\"diagnostic_list\":[{\"code\":\"binary_missing\",\"count\":1}]");

@@ -6,7 +6,7 @@
 
 #define SAMPLE                                                                                               \
     "sample_id recording_id event_id event time cpu process_id pid tid comm mode ip exact_ip interrupt_ip "  \
-    "period dso build_id dso_offset dso_addr symbol file line stack_id"
+    "period dso build_id dso_offset dso_addr symbol file line stack_id seconds cgroup off_cpu preempted"
 #define FRAME "stack_id recording_id depth ip dso dso_offset dso_addr symbol file line inlined origin"
 
 /* Names that users build on. More may be added; none may go. */
@@ -23,7 +23,8 @@ static const char *const views[][2] = {
      " addr phys_addr page_size access_size cpu_node cache_line line_offset latency instr_latency "
      "retire_latency data_src op level missed_level remote region snoop tlb locked blocked_by_data "
      "blocked_by_address data_mapping data_symbol data_offset data_member data_field data_type "
-     "type_offset type_source field_problem allocation_id alloc_offset alloc_size alloc_site alloc_stack_id"},
+     "type_offset type_source field_problem allocation_id alloc_offset alloc_size alloc_site alloc_stack_id "
+     "served_by page_addr cost"},
     {"allocations",
      "allocation_id recording_id process_id tid addr size start_time end_time alloc_site alloc_stack_id"},
     {"alloc_sites", "recording_id alloc_site blocks bytes"},
@@ -35,6 +36,9 @@ static const char *const views[][2] = {
      "write_combining source_code remote_node addr phys_addr op_ctl op_data op_data2 op_data3"},
     {"ibs_fetch_samples", SAMPLE " fetch_latency completed ic_miss l2_miss l3_miss op_cache_miss l1_tlb_miss "
                                  "l2_tlb_miss itlb_refill_latency page_size addr phys_addr fetch_ctl"},
+    {"trace_samples", SAMPLE " fields"},
+    {"switches", "recording_id time cpu pid tid direction preempted other_pid other_tid seconds"},
+    {"labels", "recording_id key value"},
     {"stacks", "stack_id recording_id truncated"},
     {"stack_frames", FRAME},
     {"sample_frames", FRAME " sample_id event_id period"},
@@ -67,6 +71,17 @@ static void import_tracked(void)
     import("perf.data");
 }
 
+/* Nor has any a tracepoint, a switch or a label. */
+static void import_traced(void)
+{
+    struct gen *g = gen_open("traced.data");
+    gen_event(g, .name = "sched:sched_wakeup", .type = TYPE_TRACEPOINT, .config = 1);
+    gen_sample(g, .pid = 1, .time = 10, .ip = CODE);
+    gen_record(g, .type = RECORD_SWITCH, .pid = 1, .time = 20);
+    gen_close(g);
+    import("--label", "build=main", "traced.data");
+}
+
 TEST(every_view_has_its_promised_columns)
 {
     import(data_file("pebs.data"));
@@ -97,6 +112,7 @@ TEST(the_stock_shell_reads_every_view_of_a_read_only_file)
     need_program("sqlite3");
     import_examples();
     import_tracked();
+    import_traced();
     must(shell("mkdir locked; mv perf.db locked; chmod 444 locked/perf.db; chmod 555 locked"));
     /* Permissions do not bind root. */
     const char *user =

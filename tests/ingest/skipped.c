@@ -7,9 +7,8 @@ static const struct {
     uint32_t type;
     const char *code;
 } records[] = {
-    {8, "counts"},      {11, "aux"},        {12, "aux"}, {14, "switches"},
-    {15, "switches"},   {16, "namespaces"}, {18, "bpf"}, {19, "cgroups"},
-    {20, "text_pokes"}, {21, "aux"},        {84, "bpf"},
+    {8, "counts"}, {11, "aux"},        {12, "aux"}, {16, "namespaces"},
+    {18, "bpf"},   {20, "text_pokes"}, {21, "aux"}, {84, "bpf"},
 };
 
 TEST_EACH(a_record_that_no_view_shows_is_counted, LENGTH(records))
@@ -32,7 +31,6 @@ static const struct {
     {SAMPLE_REGS_INTR, "registers"},
     {SAMPLE_STACK_USER, "stack_copies"},
     {SAMPLE_AUX, "aux"},
-    {SAMPLE_CGROUP, "cgroups"},
     {SAMPLE_TRANSACTION, "transactions"},
     {SAMPLE_CODE_PAGE_SIZE, "code_page_sizes"},
 };

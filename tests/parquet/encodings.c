@@ -157,7 +157,7 @@ TEST(the_encoding_suits_the_integers)
     for (size_t i = 0; i < LENGTH(cases); i++) {
         chunk_encode(&chunk,
                      &(struct parquet_values){4, .is_present = is_present, .integers = cases[i].values},
-                     false);
+                     &(struct parquet_column){.name = "number"});
         ck_assert_int_eq(chunk.summary.encoding, cases[i].encoding);
         ck_assert_int_eq(chunk.summary.min, cases[i].min);
         ck_assert_int_eq(chunk.summary.max, cases[i].max);
@@ -171,7 +171,8 @@ TEST(a_dictionary_holds_only_the_texts_in_use)
     static const uint32_t codes[] = {3, 0, 1, 3};
     CLEANUP(chunk_free) struct chunk chunk = {0};
     for (int round = 0; round < 2; round++) {
-        chunk_encode(&chunk, &(struct parquet_values){4, .codes = codes, .texts = texts, .entries = 3}, true);
+        chunk_encode(&chunk, &(struct parquet_values){4, .codes = codes, .texts = texts, .entries = 3},
+                     &(struct parquet_column){.name = "text", .is_text = true});
         assert_text(take_hex(&chunk.dictionary_page), "000000000100000061");
         assert_text(take_hex(&chunk.data_page), "02000000030d010302");
     }
@@ -179,7 +180,7 @@ TEST(a_dictionary_holds_only_the_texts_in_use)
 
 TEST(a_failed_write_is_told)
 {
-    static const struct parquet_column column = {"number", false};
+    static const struct parquet_column column = {.name = "number"};
     write_text("file", "");
     int descriptor = open("file", O_RDONLY);
     struct parquet_writer *writer = parquet_writer_create(descriptor, &column, 1);

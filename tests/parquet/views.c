@@ -67,6 +67,8 @@ static void add_cells(struct derived *derived, const struct column_info *column,
             text_format(line++, "%s=NULL ", column->name);
         else if (value.type == VALUE_TEXT)
             text_format(line++, "%s='%.*s' ", column->name, (int)value.text.length, value.text.text);
+        else if (value.type == VALUE_REAL)
+            text_format(line++, "%s=%a ", column->name, value.real);
         else
             text_format(line++, "%s=%lld ", column->name, (long long)value.integer);
     }
@@ -90,9 +92,13 @@ static const char *stored_rows(struct database *database, const char *view, uint
     while (select_next(&query)) {
         struct text line = {0};
         for (int i = 0; i < sqlite3_column_count(query.statement); i++) {
-            bool is_text = sqlite3_column_type(query.statement, i) == SQLITE_TEXT;
-            text_format(&line, is_text ? "%s='%s' " : "%s=%s ", sqlite3_column_name(query.statement, i),
-                        select_text(&query, i) ?: "NULL");
+            int type = sqlite3_column_type(query.statement, i);
+            const char *name = sqlite3_column_name(query.statement, i);
+            if (type == SQLITE_FLOAT)
+                text_format(&line, "%s=%a ", name, sqlite3_column_double(query.statement, i));
+            else
+                text_format(&line, type == SQLITE_TEXT ? "%s='%s' " : "%s=%s ", name,
+                            select_text(&query, i) ?: "NULL");
         }
         vec_push(&rows, line);
     }

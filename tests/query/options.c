@@ -30,7 +30,7 @@ static const char *const mistakes[][2] = {
     {"top --by symbl", "there is no key 'symbl'. The keys are: symbol,"},
     {"top --by symbol,", "there is no key ''"},
     {"top --by pid,tid,comm,cpu,mode,dso,symbol,event,file", "at most 8 keys"},
-    {"top --weight time", "period, samples, latency, cost or hitm"},
+    {"top --weight time", "period, samples, latency, cost, hitm or off_cpu"},
     {"top --level DRAM", "--level takes some of L0 L1"},
     {"top --op loads", "--op takes some of load store"},
     {"top --pid firefox", "--pid takes numbers"},
@@ -52,7 +52,8 @@ static const char *const mistakes[][2] = {
 
 TEST_EACH(a_mistake_is_wrong_usage_and_says_what_is_right, LENGTH(mistakes))
 {
-    import(data_file("pebs.data"));
+    must(run("cp", data_file("pebs.data"), ".")); /* away from its binary */
+    import("pebs.data");
     struct outcome outcome = shell("perfdb %s", mistakes[_i][0]);
     assert_exit(outcome, 2, mistakes[_i][1]);
     assert_text(outcome.out, "");

@@ -41,7 +41,8 @@ TEST(a_chain_that_always_starts_at_the_ip_measures_no_skid)
 
 TEST(skid_within_unnamed_code_is_not_called_harmless)
 {
-    import(data_file("lbr.data"));
+    must(run("cp", data_file("lbr.data"), ".")); /* away from its binary */
+    import("lbr.data");
     assert_text(report("skid_samples, skid_other_function, skid_undecided", "precision"), "400|NULL|400");
     assert_contains(notes("precision"), "code that has no names");
 }

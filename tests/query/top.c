@@ -87,7 +87,8 @@ TEST(frequency_mode_is_weighted_by_period_with_the_samples_beside_it)
 
 TEST(without_binaries_rows_fall_back_to_binary_and_offset)
 {
-    import(data_file("pebs.data"));
+    must(run("cp", data_file("pebs.data"), ".")); /* away from its binary */
+    import("pebs.data");
     assert_text(first_row("symbol", "top"), "kvstore+0x1620");
     assert_text(first_row("symbol, file, line", "top --by line"), "kvstore+0x1620|NULL|NULL");
     assert_text(first_row("symbol", "mem --by line"), "kvstore+0x1620");
