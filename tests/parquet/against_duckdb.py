@@ -25,7 +25,7 @@ EDGE_VALUES = """
     UPDATE _branch_stacks SET hw_index = nullif(id % 3, 0), counters = '[-9223372036854775807,0,7]';
     DELETE FROM _chunks;
 """
-MAY_BE_EMPTY = ("diagnostics", "allocations", "alloc_sites")
+MAY_BE_EMPTY = ("diagnostics", "allocations", "alloc_sites", "trace_samples", "switches")
 ODD_HOSTNAMES = ["../../etc", "a=b/c%2F", "NULL", "__HIVE_DEFAULT_PARTITION__", "007", "größe *?", "", None]
 
 
@@ -101,7 +101,8 @@ def check_generated(build, work):
     perfdb, database = build / "perfdb", work / "generated.db"
     for number in range(HOSTS):
         generate_host(build, work / "host.data", number, MORE_SAMPLES.get(number, SAMPLES))
-        run(perfdb, "import", "-d", database, "--name", f"host-{number}", work / "host.data")
+        run(perfdb, "import", "-d", database, "--name", f"host-{number}", "--label", f"rack={number % 3}",
+            work / "host.data")
     export(perfdb, database)
     fleet = export(perfdb, database)  # a second export must not add rows
     counts = compare_views(database, fleet)
@@ -149,6 +150,19 @@ def check_tracked(build, work):
     expect(counts["allocations"] and counts["alloc_sites"], f"no block was found: {counts}")
 
 
+def check_traced(build, work):
+    perfdb, database = build / "perfdb", work / "traced.db"
+    record = ["perf", "record", "-qN", "-e", "sched:sched_switch", "--switch-events", "-o", work / "perf.data"]
+    if not shutil.which("perf") or subprocess.run([*record, "true"]).returncode:
+        print("perf cannot record tracepoints here, so they and switches are not checked")
+        return
+    for name in "first", "second":
+        run(*record, "--", "sh", "-c", "sleep 0.01; sleep 0.01")
+        run(perfdb, "import", "-d", database, "--name", name, work / "perf.data")
+    counts = compare_views(database, export(perfdb, database))
+    expect(counts["trace_samples"] and counts["switches"], f"no switch was found: {counts}")
+
+
 def main():
     parser = argparse.ArgumentParser(prog="scripts/check-fleet", description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="Meson's build folder")
@@ -161,6 +175,7 @@ def main():
         check_recorded(arguments.build, Path(work), recordings)
         check_edge_values(arguments.build, Path(work))
         check_tracked(arguments.build, Path(work))
+        check_traced(arguments.build, Path(work))
         check_generated(arguments.build, Path(work))
 
 
