@@ -20,7 +20,7 @@ static void add_to_spread(sqlite3_context *context, int count, sqlite3_value **a
                                 ? (long double)sqlite3_value_int64(arguments[0])
                                 : sqlite3_value_double(arguments[0]);
         spread->origin =
-            spread->count ? spread->origin : (double)whole; /* times differ only in their last digits */
+            spread->count > 0 ? spread->origin : (double)whole; /* times differ only in their last digits */
         double value = (double)(whole - spread->origin);
         double step = value - spread->mean;
         spread->mean += step / ++spread->count;

@@ -105,9 +105,9 @@ static struct number nearest_by_weight(const struct accumulator *all)
         wanted += number->weight;
     wanted *= (long double)all->percent / 100 * (1 - 1e-14L);
     const struct number *number = all->numbers.items;
-    for (long double reached = number->weight; reached < wanted && number < vec_last(&all->numbers);
-         reached += number->weight)
-        number++;
+    long double reached = number->weight;
+    while (reached < wanted && number < vec_last(&all->numbers))
+        reached += (++number)->weight;
     return *number;
 }
 

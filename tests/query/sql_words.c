@@ -1,7 +1,10 @@
 /* What lets SQL say what a report says: the views' words, -r, temporary views and the added functions. */
 #include "query/scenes.h"
 
-#define answer(...) must(perfdb("query", "--format", "csv", __VA_ARGS__))
+static const char *answer(const char *query)
+{
+    return must(perfdb("query", "--format", "csv", query));
+}
 
 TEST_EACH(the_views_words_give_the_rows_of_mem, 2)
 {
@@ -25,7 +28,7 @@ TEST(every_view_is_narrowed_to_the_picked_recordings)
              keep(xstrdup(sql("SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT GLOB '_*'")));
          rest;) {
         const char *view = strsep(&rest, "\n");
-        assert_text(answer("-r", "first", formatted("SELECT count(*) AS n FROM %s", view)),
+        assert_text(must(shell("perfdb query --format csv -r first 'SELECT count(*) AS n FROM %s'", view)),
                     formatted("n\n%s\n", sql("SELECT count(*) FROM %s WHERE recording_id = 1", view)));
     }
     assert_exit(perfdb("query", "-r", "none", "SELECT 1"), 1, "no recording");

@@ -47,6 +47,11 @@ static void add_percent(struct text *text, double fraction)
         text_format(text, "%.1f%%", 100 * fraction);
 }
 
+static void add_ratio(struct text *text, double ratio)
+{
+    text_format(text, ratio < 100 ? "%.3g" : "%.0f", ratio);
+}
+
 static void add_number(struct text *text, struct value value, enum column_style style)
 {
     double number = real_of(value);
@@ -69,7 +74,7 @@ static void add_number(struct text *text, struct value value, enum column_style 
     else if (style == STYLE_CHANCE)
         text_format(text, "%.2g", number);
     else if (style == STYLE_RATIO)
-        text_format(text, number < 100 ? "%.3g" : "%.0f", number);
+        add_ratio(text, number);
     else if (style == STYLE_OFFSET)
         text_add_exact(text, value, STYLE_ADDRESS);
     else if (style == STYLE_CHANGE)
