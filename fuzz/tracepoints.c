@@ -8,6 +8,13 @@
 
 enum { PAYLOAD_SIZE = 64 };
 
+/* libtraceevent 1.7 loses a token when it gives up on a malformed format. */
+const char *known_leaks(void) __asm__("__lsan_default_suppressions");
+const char *known_leaks(void)
+{
+    return "leak:libtraceevent.so\n";
+}
+
 static void try_format(const char *format, struct cursor payload)
 {
     CLEANUP(trace_layout_free) struct trace_layout layout = {0};

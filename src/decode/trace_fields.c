@@ -2,6 +2,8 @@
 
 #include <event-parse.h>
 #include <inttypes.h>
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
 
 #include "base/json.h"
 
@@ -29,12 +31,36 @@ static void add_field(struct trace_layout *layout, const struct tep_format_field
                                                    (uint32_t)field->size, field->elementsize, flags});
 }
 
+#define WORD "[A-Za-z_]\\w*+"
+#define NUMBER "\\d{1,9}"
+#define FIELD_TYPE WORD "(?:(?: __attribute__\\(\\(\\w++\\)\\)| " WORD "|\\[\\]| ?\\*++(?:const)?)(?=[ [*]))*"
+#define FIELD_LINE                                                                                           \
+    "(?:\\tfield:" FIELD_TYPE " " WORD "(?:\\[[\\w ()+*]*+\\])?;\\toffset:" NUMBER ";\\tsize:" NUMBER        \
+    ";(?:\\tsigned:[01];)?\\n)"
+
+/* libtraceevent 1.7 crashes on some malformed formats, so it gets only those that look as the kernel writes
+ * them. */
+static bool is_well_formed(const char *format, size_t length)
+{
+    static const char grammar[] =
+        "\\Aname: " WORD "\\nID: " NUMBER "\\nformat:\\n" FIELD_LINE "++\\n" FIELD_LINE "*+\\z";
+    int status;
+    size_t offset;
+    pcre2_code *pattern =
+        allocated(pcre2_compile((PCRE2_SPTR)grammar, PCRE2_ZERO_TERMINATED, 0, &status, &offset, NULL));
+    pcre2_match_data *place = allocated(pcre2_match_data_create(1, NULL));
+    status = pcre2_match(pattern, (PCRE2_SPTR)format, length, 0, 0, place, NULL);
+    pcre2_match_data_free(place);
+    pcre2_code_free(pattern);
+    return status >= 0;
+}
+
 /* How the kernel would print the fields is of no use here, and libtraceevent fails on much of it. */
 bool trace_layout_parse(struct trace_layout *layout, const char *format)
 {
     const char *printing = strstr(format, "\nprint fmt:");
     size_t length = printing ? (size_t)(printing - format) : strlen(format);
-    if (length > LONGEST_FORMAT)
+    if (length > LONGEST_FORMAT || !is_well_formed(format, length))
         return false;
     AUTO_FREE char *fields = xformat("%.*s\nprint fmt: \"\"\n", (int)length, format);
     struct tep_handle *parser = allocated(tep_alloc());

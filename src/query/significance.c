@@ -128,7 +128,7 @@ void judge_rows(const struct run_table *table, bool are_shares, struct judgement
     size_t runs = run_count(table);
     AUTO_FREE double *paces = xcalloc(runs, sizeof *paces);
     AUTO_FREE double *scratch = xcalloc(runs, sizeof *scratch);
-    bool has_paces = knows_spread(table->runs) && !are_shares && find_paces(table, paces);
+    bool has_paces = table->rows && knows_spread(table->runs) && !are_shares && find_paces(table, paces);
     double all = table->rows ? mean_of(table->amounts, table->rows * runs) * (double)table->rows : 0;
     for (size_t row = 0; row < table->rows; row++) {
         double even = 1 / (double)table->rows;

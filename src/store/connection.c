@@ -67,6 +67,8 @@ void database_close(struct database **database)
  */
 void database_roll_back(struct database *database)
 {
+    if (!database->sqlite) /* there was no memory to connect */
+        return;
     sqlite3_busy_handler(database->sqlite, NULL, NULL);
     sqlite3_progress_handler(database->sqlite, 0, NULL, NULL);
     sqlite3_exec(database->sqlite, "ROLLBACK", NULL, NULL, NULL);

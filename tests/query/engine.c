@@ -22,11 +22,11 @@ static void question_free(struct question *q)
 }
 
 /* Keys that bring options or companions of their own are tried alone, in top.c. */
-static bool combines(const struct key_case *key, const struct question *q)
+static bool combines(const struct key_case *key, struct question *q)
 {
     return !strpbrk(key->by, " ,") &&
            !has_word("line ip dso_offset dso_addr data_offset type_offset", key->by) &&
-           !(q->by.count && strstr(q->by.items, key->by));
+           !strstr(text_string(&q->by), key->by);
 }
 
 static void choose_keys(struct question *q, struct random *random)

@@ -51,6 +51,19 @@ TEST(each_kind_of_field_is_read_and_one_that_is_cut_off_is_null)
                 "{\"small\":-2,\"address\":[127,0,0,1],\"pointer\":null,\"path\":null,\"near\":null}");
 }
 
+TEST(a_format_that_is_cut_or_garbled_is_refused_or_read)
+{
+    struct random random = {1};
+    size_t refused = 0;
+    for (int round = 0; round < 3000; round++) {
+        AUTO_FREE char *damaged = xstrdup(format);
+        damaged[random_below(&random, sizeof format - 1)] = "\0\n\t;:[]*(\"'x "[random_below(&random, 13)];
+        CLEANUP(trace_layout_free) struct trace_layout layout = {0};
+        refused += !trace_layout_parse(&layout, damaged);
+    }
+    ck_assert_uint_gt(refused, 1500);
+}
+
 TEST(the_cgroup_is_that_of_the_process)
 {
     need_program("perf");
