@@ -2,14 +2,12 @@
  * Writes the benchmark's generated inputs: generate KIND SAMPLES SEED FILE
  *
  * The kinds pebs, lbr and ibs show one made-up program of 2,000 functions. Its call paths and hot spots are
- skewed, as real ones are,
- * and do not depend on the number of samples. Data addresses are scattered evenly over 4 GiB.
+ * skewed, as real ones are, and do not depend on the number of samples. Data addresses are scattered evenly
+ * over 4 GiB.
  *
  * The kind named is pebs with its functions named by a JIT map, perf-4000.map. In the kinds stacks and
- branches,
- * nearly every stack or branch differs from all others. In forks, each sample is from the child of the one
- before.
-
+ * branches, nearly every stack or branch differs from all others. In forks, each sample is from the child of
+ * the one before.
  */
 #include <inttypes.h>
 #include <stdio.h>

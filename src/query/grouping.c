@@ -5,7 +5,7 @@
 #include "query/notes.h"
 
 /* What the groups of a report that keeps few may take. */
-enum { BUDGET_BYTES = 190 << 20 };
+enum { BUDGET_BYTES = 135 << 20 };
 
 struct adding {
     const struct grouping *grouping;
