@@ -11,7 +11,8 @@ def jitdump(order: str, mark: int) -> bytes:
     def entry(kind: int, body: bytes) -> bytes:
         return struct.pack(f"{order}IIQ", kind, 16 + len(body), 100 + kind) + body
 
-    lines = b"".join(struct.pack(f"{order}QII", TEXT + at, at + 1, 0) + name for at, name in [(0, b"a\0"), (4, b"\xff\0")])
+    lines = b"".join(struct.pack(f"{order}QII", TEXT + at, at + 1, 0) + name
+                     for at, name in [(0, b"a\0"), (4, b"\xff\0")])
     return (struct.pack(f"{order}6I2Q", 0x4a695444, 1, 40, 62, mark, 70, 5, 0)
             + entry(2, struct.pack(f"{order}2Q", TEXT, 2) + lines)
             + entry(0, struct.pack(f"{order}5Q", 0, TEXT, TEXT, 16, 1) + b"f\0" + bytes(16))
@@ -44,7 +45,8 @@ def elf(sections: dict[str, bytes]) -> bytes:
     for name, content in {".shstrtab": names, **sections}.items():
         at = start + len(body)
         kind = 3 if content is names else 1
-        headers += struct.pack("<IIQQQQIIQQ", names.index(name.encode() + b"\0"), kind, 2, at, at, len(content), 0, 0, 1, 0)
+        name_at = names.index(name.encode() + b"\0")
+        headers += struct.pack("<IIQQQQIIQQ", name_at, kind, 2, at, at, len(content), 0, 0, 1, 0)
         body += content + bytes(-len(content) % 8)
     end = start + len(body)
     return (b"\x7fELF\2\1\1".ljust(16, b"\0")

@@ -121,7 +121,10 @@ static struct error *write_recording(struct import *import, const char *name, ui
 static struct error *check_damage(const struct import *import)
 {
     bool may_lack_samples = diagnostics_show_loss(&import->diagnostics);
-    bool is_lost = may_lack_samples && !import->totals.count;
+    /* A perf that was killed before its first sample leaves a file with nothing wrong in it. */
+    struct diagnostics damage = import->diagnostics;
+    damage.counts[DIAGNOSTIC_UNFINISHED] = 0;
+    bool is_lost = diagnostics_show_loss(&damage) && !import->totals.count;
     if (!is_lost && !(import->options->strict && (may_lack_samples || import->reader.header.is_cut)))
         return NULL;
     AUTO_TEXT cause = {0};

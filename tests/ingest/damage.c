@@ -188,3 +188,13 @@ TEST_EACH(what_is_no_recording_is_named_and_leaves_no_database, LENGTH(strangers
     assert_contains(outcome.err, strangers[_i].advice);
     assert_lacks(must(run("ls", "-A")), "perf.db");
 }
+
+TEST(a_file_that_perf_left_before_its_first_sample_is_imported_as_incomplete)
+{
+    struct gen *g = gen_open("perf.data", .unfinished = true);
+    gen_event(g, EVENT_CYCLES);
+    gen_comm(g, .pid = 7, .name = "app");
+    gen_close(g);
+    assert_exit(perfdb("import"), 0, "was killed or still runs");
+    assert_sql("SELECT samples, complete FROM recordings", "0|0");
+}
