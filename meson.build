@@ -27,6 +27,7 @@ libraries = [
   dependency('capstone'),
   dependency('libdw'),
   dependency('libelf'),
+  dependency('libmicrohttpd', version: '>= 0.9.75'),
   dependency('libpcre2-8'),
   dependency('libtraceevent', include_type: 'system'),
   dependency('libxxhash'),

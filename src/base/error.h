@@ -10,6 +10,7 @@ enum error_kind {
     ERROR_INAPPLICABLE, /* the recording lacks what the report needs */
     ERROR_THRESHOLD,    /* the result is whole, but past a limit that the user set */
     ERROR_UNJUDGED,     /* the result is whole, but cannot be held to that limit */
+    ERROR_NO_MEMORY,    /* SQLite ran out of it; see base/memory.h for the rest of the program */
 };
 
 struct error {

@@ -1,5 +1,7 @@
 #include "base/monitor.h"
 
+#include <time.h>
+
 #include "base/memory.h"
 
 struct error *monitor_check(const struct monitor *monitor)
@@ -26,4 +28,11 @@ void monitor_notice(const struct monitor *monitor, const char *format, ...)
     AUTO_FREE char *message = xvformat(format, arguments);
     va_end(arguments);
     monitor->notice(monitor->context, message);
+}
+
+int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }

@@ -25,6 +25,9 @@ MUST_USE struct error *monitor_progress(const struct monitor *monitor, const cha
                                         uint64_t total);
 PRINTF_LIKE(2) void monitor_notice(const struct monitor *monitor, const char *format, ...);
 
+/* On a clock that never jumps. */
+int64_t now_ms(void);
+
 #define WARNING_PREFIX "warning: "
 /* A notice that the user should see even when quiet. The format is a literal. */
 #define monitor_warning(monitor, ...) monitor_notice(monitor, WARNING_PREFIX __VA_ARGS__)

@@ -122,16 +122,40 @@ void text_add_printable(struct text *text, struct span bytes)
     add_characters(text, bytes, true);
 }
 
+/* As $'…', in which a shell reads escapes, so that the command stays printable and still means the same. */
+static void add_escaped_word(struct text *text, struct span rest)
+{
+    text_add(text, "$'");
+    while (rest.length) {
+        const char *start = rest.text;
+        uint32_t character = utf8_next(&rest);
+        if (character == '\n' || character == '\'' || character == '\\')
+            text_format(text, "\\%c", character == '\n' ? 'n' : *start);
+        else if (character != REPLACEMENT && !is_control(character))
+            text_add_bytes(text, start, (size_t)(rest.text - start));
+        else
+            while (start < rest.text)
+                text_format(text, "\\%03o", (uint8_t)*start++);
+    }
+    text_add(text, "'");
+}
+
 void text_add_shell_word(struct text *text, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@=";
+    AUTO_TEXT printable = {0};
+    text_add_printable(&printable, span_of(word));
+    if (strcmp(text_string(&printable), word) != 0) {
+        add_escaped_word(text, span_of(word));
+        return;
+    }
     const char *quote = word[strspn(word, plain)] ? "'" : "";
     text_add(text, quote);
     for (const char *apostrophe; (apostrophe = strchr(word, '\'')); word = apostrophe + 1) {
-        text_add_printable(text, (struct span){word, (size_t)(apostrophe - word)});
+        text_add_bytes(text, word, (size_t)(apostrophe - word));
         text_add(text, "'\\''");
     }
-    text_add_printable(text, span_of(word));
+    text_add(text, word);
     text_add(text, quote);
 }
 

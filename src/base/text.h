@@ -12,6 +12,12 @@ struct text {
 
 #define AUTO_TEXT CLEANUP(vec_free) struct text
 
+/* A list of strings that it does not own. */
+struct strings {
+    const char **items;
+    size_t count, capacity;
+};
+
 void text_add_bytes(struct text *text, const void *bytes, size_t size);
 void text_add(struct text *text, const char *string);
 PRINTF_LIKE(2) void text_format(struct text *text, const char *format, ...);

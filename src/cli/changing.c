@@ -137,7 +137,7 @@ static struct error *run_import(struct invocation *invocation)
     size_t failed = 0;
     for (size_t i = 0; i < count; i++) {
         struct error *error = import_one(invocation, invocation->operands[i], i == count - 1);
-        if (error && error->kind != ERROR_FAILED)
+        if (error && error->kind != ERROR_FAILED && error->kind != ERROR_NO_MEMORY)
             return error;
         if (error)
             console_show_error(&invocation->console, error);

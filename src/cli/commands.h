@@ -21,9 +21,18 @@ struct command {
 };
 
 extern const struct command import_command, symbolize_command, remove_command, info_command, query_command,
-    columns_command, track_command;
+    columns_command, track_command, serve_command;
+/* What `info` and `query` run. */
+extern const struct report info_report, query_report;
 
 /* NULL past the last. */
 const struct command *command_at(size_t index);
+/* Runs the command of the invocation's arguments. */
+MUST_USE struct error *dispatch(struct invocation *invocation);
+/* As a manual lists them. The caller frees it. */
+char *options_of_export(const struct export_format *format);
+/* Completes the request of the invocation's arguments. The session may be opened later. */
+MUST_USE struct error *prepare_request(struct invocation *invocation, size_t default_limit,
+                                       struct session *session);
 MUST_USE struct error *run_report(struct invocation *invocation, const struct report *report);
 MUST_USE struct error *run_export(struct invocation *invocation, const struct export_format *format);

@@ -3,7 +3,7 @@
 #include <langinfo.h>
 #include <signal.h>
 #include <sys/ioctl.h>
-#include <time.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "base/parse.h"
@@ -29,6 +29,13 @@ void hold_stop_signals(void)
 {
     sigset_t set = stop_signals();
     sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+int watch_stop_signals(void)
+{
+    sigset_t set = stop_signals();
+    hold_stop_signals();
+    return signalfd(-1, &set, SFD_CLOEXEC);
 }
 
 void obey_stop_signals(void)
@@ -60,13 +67,6 @@ struct terminal terminal_of(int descriptor)
         parse_unsigned(span_of(columns), &width);
     terminal.width = width ? MIN(MAX(width, NARROWEST_TERMINAL), WIDEST_TERMINAL) : 0;
     return terminal;
-}
-
-static int64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 static void draw_progress(void *context, const char *stage, uint64_t done, uint64_t total)

@@ -20,5 +20,7 @@ void console_show_error(struct console *console, const struct error *error);
 
 /* From here on Ctrl-C and its kin only ask to stop, so that the work can be undone. */
 void hold_stop_signals(void);
+/* The same, with a descriptor that becomes readable on one. */
+int watch_stop_signals(void);
 /* Ends the program by a signal that was held, if there is one. */
 void obey_stop_signals(void);

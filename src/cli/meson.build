@@ -1,10 +1,12 @@
 sources += files(
   'changing.c',
   'console.c',
+  'dispatch.c',
   'help.c',
-  'main.c',
   'options.c',
   'overwrite.c',
   'reading.c',
+  'serve.c',
+  'serve_worker.c',
   'track.c',
 )

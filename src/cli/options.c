@@ -30,6 +30,12 @@ static const struct option_info table[] = {
     FLAG("no-source", 0, "symbols", symbols.no_source, "skip lines and inlined functions"),
     FLAG("debuginfod", 0, "symbols", symbols.debuginfod,
          "fetch missing files from the servers in DEBUGINFOD_URLS"),
+    TEXT("port", 0, "N", "server", port, "listen on this port (default: 8742; 0: a free one)"),
+    TEXT("listen", 0, "ADDRESS", "server", listen, "listen on this address (default: 127.0.0.1)"),
+    {"allow-host", "NAME", "server", OPTION_LIST, 0, offsetof(struct arguments, allowed_hosts),
+     "also answer to this name, as behind a proxy (repeatable)"},
+    TEXT("time-limit", 0, "SECONDS", "server", time_limit, "stop a request after this long (default: 30)"),
+    TEXT("memory-limit", 0, "MIB", "server", memory_limit, "stop a request that takes more (default: 1024)"),
     TEXT("file", 'f', "FILE", NULL, file, "read the SQL from FILE"),
     TEXT("output", 'o', "PATH", NULL, output, "the file or folder to write to"),
     TEXT("by", 0, "KEY[,KEY]", NULL, request.by, "group by these keys"),
@@ -42,6 +48,8 @@ static const struct option_info table[] = {
     FLAG("histogram", 0, NULL, request.histogram, "show the distribution of latency"),
     TEXT("line", 0, "ADDR|NAME", NULL, request.line,
          "show who reads and writes this cache line, or the contended ones of a variable or a type"),
+    FLAG("per-verdict", 0, NULL, request.per_verdict,
+         "count the lines of each verdict, and apply --limit to each"),
     FLAG("advice", 0, NULL, request.advice, "show only the advice; in JSON and CSV, as rows"),
     FLAG("fetch", 0, NULL, request.fetch, "report on instruction fetches, not on ops"),
     TEXT("callers", 0, "FUNCTION", NULL, request.callers, "show the paths that lead to FUNCTION"),
@@ -89,6 +97,9 @@ static const struct option_info table[] = {
          "only samples that have one of these functions or binaries on their stack"),
     TEXT("without-frame", 0, "NAME", "filters", request.filters.without_frame,
          "only samples that have none of them there"),
+    {"call-path", "FUNCTION", "filters", OPTION_LIST, 0,
+     offsetof(struct arguments, request.filters.call_path),
+     "only samples whose stack starts with this function; repeat it for each step from the root"},
     TEXT("cgroup", 0, "PATH", "filters", request.filters.cgroup, "only threads in these cgroups"),
     TEXT("time", 0, "FROM,TO", "filters", request.filters.time,
          "only these seconds, counted from the first sample"),
@@ -98,7 +109,10 @@ static const struct option_info table[] = {
     TEXT("op", 0, "OP", "filters", request.filters.op, "only these accesses: load, store, prefetch or exec"),
     FLAG("remote", 0, "filters", request.filters.remote, "only accesses served by another NUMA node"),
     {"filter", "KEY=VALUES", "filters", OPTION_LIST, 0, offsetof(struct arguments, request.filters.on_keys),
-     "only samples whose key has one of these values, such as snoop=hitm or latency=200-999 (repeatable)"},
+     "only samples whose key has one of these values, such as snoop=hitm or latency=200- (repeatable)"},
+    {"is", "KEY=VALUE", "filters", OPTION_LIST, 0, offsetof(struct arguments, request.filters.exactly),
+     "only samples whose key has exactly this value, with no patterns or lists; KEY= means NULL "
+     "(repeatable)"},
     TEXT("where", 0, "SQL", "filters", request.filters.where, "only samples that meet this condition"),
     TEXT("db", 'd', "PATH", "always", database, "the database (default: perf.db)"),
     FLAG("quiet", 'q', "always", quiet, "print only results, warnings and errors"),
@@ -224,8 +238,7 @@ struct error *check_options(const struct arguments *arguments, const char *comma
 void arguments_free(struct arguments *arguments)
 {
     vec_free(&arguments->words);
-    vec_free(&arguments->labels);
-    vec_free(&arguments->request.ratios);
-    vec_free(&arguments->request.filters.on_keys);
-    vec_free(&arguments->symbols.binary_folders);
+    for (size_t i = 0; i < LENGTH(table); i++)
+        if (table[i].kind == OPTION_LIST)
+            vec_free((char *)arguments + table[i].offset);
 }

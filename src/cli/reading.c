@@ -10,8 +10,7 @@
 #include "query/reports/info.h"
 #include "store/user_sql.h"
 
-static struct error *open_request(struct invocation *invocation, size_t default_limit,
-                                  struct session *session)
+struct error *prepare_request(struct invocation *invocation, size_t default_limit, struct session *session)
 {
     struct arguments *arguments = &invocation->arguments;
     struct request *request = &arguments->request;
@@ -24,8 +23,15 @@ static struct error *open_request(struct invocation *invocation, size_t default_
     request->monitor = &invocation->console.monitor;
     request->operands = invocation->operands;
     request->operand_count = invocation->operand_count;
-    TRY(session_open(session, arguments->database, request->monitor));
-    request_settle(request);
+    return NULL;
+}
+
+static struct error *open_request(struct invocation *invocation, size_t default_limit,
+                                  struct session *session)
+{
+    TRY(prepare_request(invocation, default_limit, session));
+    TRY(session_open(session, invocation->arguments.database, &invocation->console.monitor));
+    request_settle(&invocation->arguments.request);
     return NULL;
 }
 
@@ -96,9 +102,11 @@ struct error *run_export(struct invocation *invocation, const struct export_form
     return format->write_folder ? format->write_folder(request, path) : export_file(request, format, path);
 }
 
+const struct report info_report = {.finish = report_info};
+
 static struct error *run_info(struct invocation *invocation)
 {
-    return run_report(invocation, &(struct report){.finish = report_info});
+    return run_report(invocation, &info_report);
 }
 
 const struct command info_command = {
@@ -149,6 +157,8 @@ static struct error *answer_query(void *unused, const struct request *request, s
     return run_user_sql(request->session->database, request->operands[0], request->limit, sink);
 }
 
+const struct report query_report = {.finish = answer_query};
+
 static struct error *run_query(struct invocation *invocation)
 {
     AUTO_TEXT sql = {0};
@@ -165,7 +175,7 @@ static struct error *run_query(struct invocation *invocation)
     /* What a user selected reaches a pipe or a file whole, whatever COLUMNS says. */
     struct terminal terminal =
         isatty(STDOUT_FILENO) ? terminal_of(STDOUT_FILENO) : (struct terminal){.whole_text = true};
-    return show_rows(&with_sql, &(struct report){.finish = answer_query}, terminal);
+    return show_rows(&with_sql, &query_report, terminal);
 }
 
 const struct command query_command = {

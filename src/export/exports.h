@@ -9,7 +9,8 @@ struct export_format {
     /* One of the two is set. */
     struct error *(*write_file)(const struct request *request, struct output *output);
     struct error *(*write_folder)(const struct request *request, const char *path);
-    bool is_binary; /* not for a terminal */
+    const char *media_type; /* NULL: plain text */
+    bool is_binary;         /* not for a terminal */
 };
 
 /* NULL past the last. */

@@ -1,6 +1,7 @@
 /* The columns of the views of samples, and the keys that only reports have. */
 #include "decode/ibs.h"
 #include "model/declaring.h"
+#include "model/latency_buckets.h"
 
 #define OF_CONTEXT(member) MEMBER(FIELD(context), TABLE_CONTEXTS, context_row, member)
 #define OF_ACCESS(member) MEMBER(FIELD(access), TABLE_ACCESSES, access_row, member)
@@ -364,6 +365,15 @@ static uint64_t caller_of(const struct tables *tables, uint64_t stack)
     return code_label(tables, id_map_get(&tables->caller_of_stack, stack));
 }
 
+static void latency_buckets(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    (void)tables;
+    const uint64_t *latencies = batch->fields[FIELD(latency)];
+    batch_each (row, batch)
+        values[row] = known_if(latencies[row],
+                               latency_bucket_start(latency_bucket_of(latencies[row] | !latencies[row])));
+}
+
 static const struct column_info of_reports[] = {
     {TEXT("symbol", "the function or, where that is unknown, the binary and the offset"), BY_CODE(code_label),
      .aliases = "function sym"},
@@ -374,6 +384,8 @@ static const struct column_info of_reports[] = {
     {TEXT("caller", "the function that called the sampled one"),
      LOOKED_UP(FIELD(stack), TABLE_STACKS, caller_of, CODE_TABLES | CALLERS_OF_STACKS), .aliases = "parent",
      .advice = "Record with `perf record -g`."},
+    {INTEGER("latency_bucket", "cycles", "the least latency of the sample's bucket in `mem --histogram`"),
+     COMPUTED(latency_buckets, NEEDS(latency), 0)},
 };
 
 const struct column_list sample_columns = COLUMN_LIST(of_samples);

@@ -32,7 +32,10 @@ static struct error *parse_numbers(struct condition *condition, const char *opti
         uint64_t first = UINT64_MAX;
         uint64_t last = UINT64_MAX;
         bool is_gone = span_is(span_trim(item), "-1"); /* the kernel's word for a thread that is gone */
-        if (!is_gone && (!parse_range(item, &first, &last) || (option && last > UINT32_MAX)))
+        item = span_trim(item);
+        bool is_open = !option && item.length && item.text[item.length - 1] == '-' &&
+                       parse_unsigned((struct span){item.text, item.length - 1}, &first);
+        if (!is_gone && !is_open && (!parse_range(item, &first, &last) || (option && last > UINT32_MAX)))
             return usage_error("--%s%s takes numbers such as 3 or 0,4-7, not '%s'", option ? "" : "filter ",
                                condition->key->name, condition->values);
         vec_push(&condition->numbers, (struct number_range){first, last});
@@ -50,12 +53,40 @@ static struct error *add_condition(struct conditions *conditions, const struct c
     return key->type == COLUMN_INTEGER ? parse_numbers(vec_last(&conditions->on_keys), option) : NULL;
 }
 
+/* The key of KEY=VALUES, or NULL. The text of `values` is NULL if there is no "=". */
+static const struct column_info *split_filter(const char *filter, enum view view, struct span *values)
+{
+    struct span name;
+    *values = span_of(filter);
+    span_split(values, '=', &name);
+    return find_key(span_trim(name), view);
+}
+
+static struct error *add_exact_filter(struct conditions *conditions, const char *filter, enum view view)
+{
+    struct span value;
+    const struct column_info *key = split_filter(filter, view, &value);
+    if (!key || !value.text)
+        return usage_error("--is takes KEY=VALUE, such as 'symbol=operator*', and not '%s'. `perfdb columns "
+                           "keys` lists the keys",
+                           filter);
+    if (key->key_kind >= KEY_TIME)
+        return usage_error("--is does not take %s; use --time FROM,TO", key->name);
+    vec_push(&conditions->on_keys, (struct condition){key, value.text, true, .takes_null = !value.length});
+    if (!value.length || key->type != COLUMN_INTEGER)
+        return NULL;
+    uint64_t number;
+    if (!parse_unsigned(value, &number))
+        return usage_error("--is %s takes one number, and not '%s'. --filter takes lists", key->name,
+                           value.text);
+    vec_push(&vec_last(&conditions->on_keys)->numbers, (struct number_range){number, number});
+    return NULL;
+}
+
 static struct error *add_key_filter(struct conditions *conditions, const char *filter, enum view view)
 {
-    struct span values = span_of(filter);
-    struct span name;
-    span_split(&values, '=', &name);
-    const struct column_info *key = find_key(span_trim(name), view);
+    struct span values;
+    const struct column_info *key = split_filter(filter, view, &values);
     if (!key || !values.length)
         return usage_error("--filter takes KEY=VALUES, such as snoop=hitm, and not '%s'. `perfdb columns "
                            "keys` lists the keys",
@@ -123,6 +154,9 @@ struct error *conditions_parse(struct conditions *conditions, const struct reque
                               options[i][0]));
     vec_each (filter, &filters->on_keys)
         TRY(add_key_filter(conditions, *filter, *views));
+    vec_each (filter, &filters->exactly)
+        TRY(add_exact_filter(conditions, *filter, *views));
+    conditions->call_path = filters->call_path;
     conditions->frame = filters->frame;
     conditions->without_frame = filters->without_frame;
     conditions->where_view = *views;
@@ -146,7 +180,7 @@ bool conditions_filter_samples(const struct conditions *conditions)
 {
     bool of_branches = conditions->where_view == VIEW_BRANCHES;
     bool filters = conditions->has_time || conditions->frame || conditions->without_frame ||
-                   (conditions->where && !of_branches);
+                   conditions->call_path.count || (conditions->where && !of_branches);
     vec_each (condition, &conditions->on_keys)
         filters |= !of_branches || condition->key->fields != NEEDS(code);
     return filters;

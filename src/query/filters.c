@@ -20,7 +20,7 @@ static bool matches_item(const struct column_info *key, struct span pattern, con
 static bool matches_list(const struct condition *condition, const char *text)
 {
     if (condition->is_literal)
-        return strcmp(condition->values, text) == 0;
+        return !condition->takes_null && strcmp(condition->values, text) == 0;
     struct span rest = span_of(condition->values);
     bool matches = matches_pattern(rest, text);
     for (struct span item; !matches && span_split(&rest, ',', &item);)
@@ -34,7 +34,7 @@ static inline bool is_listed(const struct condition *condition, uint64_t mask, u
     bool listed = false;
     vec_each (range, &condition->numbers)
         listed |= (number >= (range->first & ~mask)) & (number <= range->last);
-    return listed & (number != UNKNOWN);
+    return number == UNKNOWN ? condition->takes_null : listed;
 }
 
 /* Remembers its verdict on each plain text, since most ids share their name with others. */
@@ -88,7 +88,7 @@ static struct error *narrow_ids(const struct condition *condition, struct datase
 {
     const struct column_info *key = condition->key;
     const struct tables *tables = &dataset->tables;
-    bool is_function = key->look_up == code_label;
+    bool is_function = key->look_up == code_label && !condition->is_literal;
     TRY(dataset_load(dataset, key->tables | (is_function ? TABLE_BIT(TABLE_ALIASES) : 0)));
     AUTO_VEC struct id_set aliased = {0};
     if (is_function)
@@ -138,6 +138,7 @@ struct error *row_filter_prepare(struct row_filter *filter, const struct conditi
     TRY(conditions->frame ? narrow_by_frame(dataset, conditions->frame, true, stacks) : NULL);
     TRY(conditions->without_frame ? narrow_by_frame(dataset, conditions->without_frame, false, stacks)
                                   : NULL);
+    TRY(conditions->call_path.count ? narrow_by_call_path(dataset, conditions->call_path, stacks) : NULL);
     for (size_t field = 0; field < STORED_FIELDS; field++) {
         if (!of_branches || field != FIELD(code))
             TRY(find_passing_ids(conditions, dataset, field, &filter->passing[field]));
@@ -216,6 +217,29 @@ void row_filter_apply(const struct row_filter *filter, struct batch *batch, uint
     if (filter->conditions->lines)
         batch_keep(row, batch, rows,
                    is_in_lines(filter->conditions->lines, batch, row, filter->tables->recording->line_mask));
+}
+
+#define same_items(a, b)                                                                                     \
+    ((a)->count == (b)->count &&                                                                             \
+     (!(a)->count || memcmp((a)->items, (b)->items, (a)->count * vec_item_size(a)) == 0))
+
+static bool same_condition(const struct condition *a, const struct condition *b)
+{
+    return a->key == b->key && same_text(a->values, b->values) && a->is_literal == b->is_literal &&
+           a->takes_null == b->takes_null && same_items(&a->numbers, &b->numbers);
+}
+
+bool row_filters_agree(const struct row_filter *a, const struct row_filter *b)
+{
+    const struct conditions *x = a->conditions;
+    const struct conditions *y = b->conditions;
+    bool agree = a->meeting == b->meeting && x->lines == y->lines && x->has_time == y->has_time &&
+                 x->start == y->start && x->end == y->end && x->on_keys.count == y->on_keys.count;
+    for (size_t i = 0; agree && i < x->on_keys.count; i++)
+        agree = same_condition(&x->on_keys.items[i], &y->on_keys.items[i]);
+    for (size_t field = 0; agree && field < STORED_FIELDS; field++)
+        agree = same_items(&a->passing[field], &b->passing[field]);
+    return agree;
 }
 
 void row_filter_free(struct row_filter *filter)

@@ -18,6 +18,7 @@ struct condition {
     const struct column_info *key;
     const char *values;               /* for text: patterns, with commas between them */
     bool is_literal;                  /* `values` is one text, and no pattern */
+    bool takes_null;                  /* and nothing else */
     VEC(struct number_range) numbers; /* for integers */
 };
 
@@ -27,6 +28,7 @@ struct conditions {
     bool has_time;
     uint64_t start, end;               /* nanoseconds from the first sample */
     const char *frame, *without_frame; /* lists of functions or binaries, anywhere on the stack */
+    struct strings call_path;
     const char *where;
     enum view where_view;
     struct line_set *lines; /* if set, the data must lie in one of these */
@@ -77,6 +79,8 @@ MUST_USE struct error *row_filter_prepare(struct row_filter *filter, const struc
 bool row_filter_takes_times(const struct row_filter *filter, const uint64_t bounds[2]);
 /* Narrows the batch's selection, which then lies in `rows`. `values` is room for a vector. */
 void row_filter_apply(const struct row_filter *filter, struct batch *batch, uint32_t *rows, uint64_t *values);
+/* Whether two filters of one recording are sure to let the same rows pass. */
+bool row_filters_agree(const struct row_filter *a, const struct row_filter *b);
 void row_filter_free(struct row_filter *filter);
 
 /* Narrows the selection to the rows for which `test` holds. `into` may be the batch's own rows. */

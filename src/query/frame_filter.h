@@ -1,4 +1,4 @@
-/* --frame and --without-frame: the stacks that hold some function, inlined or not, or some binary. */
+/* Filters on stacks: --frame and --without-frame look anywhere on one, and --call-path at its start. */
 #pragma once
 
 #include "query/filters.h"
@@ -7,3 +7,6 @@
  */
 MUST_USE struct error *narrow_by_frame(struct dataset *dataset, const char *names, bool must_have,
                                        struct id_set *stacks);
+/* The same for those that start with these functions, as `stacks` shows them without --inline or --lines. */
+MUST_USE struct error *narrow_by_call_path(struct dataset *dataset, struct strings path,
+                                           struct id_set *stacks);

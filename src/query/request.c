@@ -56,6 +56,10 @@ void add_filter_options(struct text *text, const struct filters *filters, bool f
         add_option(text, given[i][0], given[i][1], for_shell);
     vec_each (filter, &filters->on_keys)
         add_option(text, "--filter", *filter, for_shell);
+    vec_each (filter, &filters->exactly)
+        add_option(text, "--is", *filter, for_shell);
+    vec_each (function, &filters->call_path)
+        add_option(text, "--call-path", *function, for_shell);
 }
 
 char *suggested_command(const struct request *request, const char *command, unsigned with)

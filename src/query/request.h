@@ -8,8 +8,10 @@ struct filters {
     const char *event, *pid, *tid, *comm, *cpu, *dso, *symbol, *time, *where, *level, *op;
     const char *frame, *without_frame, *cgroup;
     bool exact, remote;
-    bool hitm, off_cpu;        /* see request_settle() */
-    VEC(const char *) on_keys; /* each is KEY=VALUES */
+    bool hitm, off_cpu;       /* see request_settle() */
+    struct strings on_keys;   /* each is KEY=VALUES */
+    struct strings exactly;   /* each is KEY=VALUE */
+    struct strings call_path; /* functions, from the root */
 };
 
 struct request {
@@ -23,10 +25,10 @@ struct request {
     const char *const *operands;
     size_t operand_count;
     /* Of single reports. */
-    bool histogram, fetch, inverted, inlines, blame, relative, advice, alloc_stacks, lines;
+    bool histogram, fetch, inverted, inlines, blame, relative, advice, alloc_stacks, lines, per_verdict;
     bool inclusive, short_names, folds_recursion;
     const char *line, *callers, *callees, *min_share, *fail_above, *own, *source, *hide, *sort;
-    VEC(const char *) ratios;
+    struct strings ratios;
     /* For the listings of a page. */
     size_t function_rank;
     bool abridges, reads_no_source;

@@ -14,12 +14,13 @@ struct part {
     size_t next; /* among its selection's recordings */
     bool is_active;
     struct row_filter filter;
+    const struct part *leader; /* the first whose filter agrees, which is then applied once for both */
 };
 
 struct worker {
     struct sample_reader *reader;
     struct workspace workspace;
-    uint32_t rows[BATCH_ROWS];
+    uint32_t passing[BATCH_ROWS], rows[BATCH_ROWS];
     uint64_t charged[BATCH_ROWS];
 };
 
@@ -71,6 +72,10 @@ static struct error *begin_part(struct pass *pass, struct part *part)
     if (!consumer->selection->is_choosing && leaves_events_out(recording))
         TRY(keep_chosen_events(&part->filter, recording));
     part->filter.fields |= consumer->selection->weighs_waits ? NEEDS_WAIT(off_cpu) : 0;
+    part->leader = pass->parts.items;
+    while (part->leader < part &&
+           !(reads_batches(part->leader) && row_filters_agree(&part->leader->filter, &part->filter)))
+        part->leader++;
     pass->fields |= reads_batches(part) ? consumer->fields | consumer->required | part->filter.fields : 0;
     return consumer->begin ? consumer->begin(consumer->context, recording) : NULL;
 }
@@ -90,7 +95,6 @@ static struct error *fetch(struct pass *pass, struct worker *worker, size_t numb
 static struct error *serve(const struct part *part, struct batch batch, struct worker *worker)
 {
     const struct consumer *consumer = part->consumer;
-    row_filter_apply(&part->filter, &batch, worker->rows, workspace_vectors(&worker->workspace, 1));
     if (consumer->selection->weighs_waits) {
         const uint64_t *waits = batch.fields[FIELD(period)] = batch.fields[WAIT_FIELD(off_cpu)];
         batch_keep(row, &batch, worker->rows, waits[row] != 0);
@@ -103,6 +107,15 @@ static struct error *serve(const struct part *part, struct batch batch, struct w
     if (batch.count && consumer->add)
         consumer->add(consumer->context, &batch, &worker->workspace);
     return batch.count && consumer->add_in_order ? consumer->add_in_order(consumer->context, &batch) : NULL;
+}
+
+static struct error *serve_followers(const struct pass *pass, const struct part *leader, struct batch batch,
+                                     struct worker *worker)
+{
+    row_filter_apply(&leader->filter, &batch, worker->passing, workspace_vectors(&worker->workspace, 1));
+    vec_each (part, &pass->parts)
+        TRY(reads_batches(part) && part->leader == leader ? serve(part, batch, worker) : NULL);
+    return NULL;
 }
 
 static struct error *read_batch(void *context, size_t number, size_t worker_number)
@@ -127,7 +140,7 @@ static struct error *read_batch(void *context, size_t number, size_t worker_numb
         batch.fields[FIELD(code)] = worker->charged;
     }
     vec_each (part, &pass->parts)
-        TRY(reads_batches(part) ? serve(part, batch, worker) : NULL);
+        TRY(reads_batches(part) && part->leader == part ? serve_followers(pass, part, batch, worker) : NULL);
     return NULL;
 }
 

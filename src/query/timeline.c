@@ -1,7 +1,7 @@
 #include "query/timeline.h"
 
+#include "model/latency_buckets.h"
 #include "query/grouping.h"
-#include "query/latency_buckets.h"
 
 enum { MILLISECOND = 1000000, WANTED_BUCKETS = 160, MOST_BUCKETS = 100000 };
 /* The last one starts at 65,536 cycles and has no end. */

@@ -44,6 +44,9 @@ struct error *database_connect(const char *file, const char *path, const struct 
     watch_monitor(opened);
     sqlite3_db_config(opened->sqlite, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(opened->sqlite, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
+    /* Debian's build turns these on, and by either of them SQL could run code of its choice. */
+    sqlite3_db_config(opened->sqlite, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
+    sqlite3_db_config(opened->sqlite, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
     return NULL;
 }
 
@@ -164,7 +167,8 @@ struct error *database_error(struct database *database)
         return failure("%s: the database was moved or deleted while in use. Try again", path);
     switch (kind) {
     case SQLITE_NOMEM:
-        return failure("%s: out of memory. Nothing stored was lost; free some memory and try again", path);
+        return error_new(ERROR_NO_MEMORY,
+                         "%s: out of memory. Nothing stored was lost; free some memory and try again", path);
     case SQLITE_FULL:
         return write_failure(database, "the disk is full");
     case SQLITE_IOERR:

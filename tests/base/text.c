@@ -70,3 +70,17 @@ TEST(words_are_fitted_to_their_number)
     assert_text(inflected(0, words).text, "0 branches lie here");
     assert_text(inflected(1001, words).text, "1,001 branches lie here");
 }
+
+TEST_EACH(a_shell_reads_a_quoted_word_back_as_it_was, 20)
+{
+    static const char *const pieces[] = {"a",  "7",  " ",    "'",    "\\",       "$",
+                                         "\n", "\r", "\033", "\xff", "\xc3\xa9", "\xc2\x85"};
+    struct random random = {(uint64_t)_i};
+    AUTO_TEXT word = {0};
+    AUTO_TEXT quoted = {0};
+    for (uint64_t left = random_between(&random, 1, 6); left; left--)
+        text_add(&word, pieces[random_below(&random, LENGTH(pieces))]);
+    text_add_shell_word(&quoted, text_string(&word));
+    ck_assert_ptr_null(strpbrk(text_string(&quoted), "\n\r\033\xff"));
+    assert_text(must(shell("printf %%s %s", text_string(&quoted))), text_string(&word));
+}

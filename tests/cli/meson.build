@@ -8,7 +8,6 @@ suites += {'cli': files(
   'output.c',
   'overwrite.c',
   'pasted_sql.c',
-  'plurals.c',
   'query.c',
   'report_rows.c',
   'scripts.c',

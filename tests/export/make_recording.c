@@ -1,11 +1,13 @@
 /*
- * Usage: make-recording pebs|ibs|names|maze SAMPLES OUTPUT
+ * Usage: make-recording pebs|ibs|names|maze|few|lines SAMPLES OUTPUT
  *
  * Generates a recording for the exports' tests, the same each time but for its addresses:
  *   pebs, ibs  four threads in programs/shop.c, which is linked in, with false and true sharing, and a
  *              phase that waits for remote DRAM
  *   names      binaries, threads and a host with names that are special in some format
  *   maze       random deep stacks in binaries with long names, so that nothing merges
+ *   few        SAMPLES of everything
+ *   lines      SAMPLES contended lines
  */
 #include <err.h>
 #include <string.h>
@@ -187,13 +189,48 @@ static void write_maze(const char *path, uint64_t samples, bool awkward)
     gen_close(g);
 }
 
+/* With `count` of everything, so that the page's words must agree with its numbers. */
+static void write_few(const char *path, uint32_t count)
+{
+    struct gen *g = gen_open(path);
+    gen_event(g, EVENT_MEM_LOADS, .fields = MEMORY_FIELDS, .period = 1);
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t start = UINT64_C(0x1000) * (i + 1);
+        AUTO_FREE char *name = xformat("/missing/%u", i);
+        gen_mmap(g, .pid = 7, .start = start, .length = 0x1000, .path = name);
+        gen_sample(g, .pid = 7, .tid = 7 + (int)i, .ip = start, .addr = 0x9000, .latency = count,
+                   .data_src = pebs_source(.from = FROM_L1));
+    }
+    gen_close(g);
+}
+
+/* Two threads contend for each line. Only the last and cheapest is shared falsely. The code is the kernel's.
+ */
+static void write_lines(const char *path, uint32_t count)
+{
+    const uint64_t code = UINT64_C(0xffffffffb1e00a67);
+    struct gen *g = gen_open(path);
+    gen_event(g, EVENT_MEM_LOADS, .fields = MEMORY_FIELDS | SAMPLE_BRANCH_STACK, .period = 1,
+              .branch_type = BRANCH_ANY);
+    for (uint32_t i = 0; i < 40 * count; i++) {
+        uint32_t line = i / 40;
+        uint32_t offset = line == count - 1 ? i % 2 * 32 : 0;
+        gen_sample(g, .pid = 7, .tid = 7 + (int)(i % 2), .ip = code, .addr = 0x100000 + 64 * line + offset,
+                   .latency = 1000 - line, .data_src = pebs_source(.from = FROM_L3_HITM, .locked = true),
+                   .branches = BRANCHES({.from = code + 16, .to = code}));
+    }
+    gen_close(g);
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 4 || !has_word("pebs ibs names maze", argv[1]))
-        errx(2, "usage: make-recording pebs|ibs|names|maze SAMPLES OUTPUT");
+    if (argc != 4 || !has_word("pebs ibs names maze few lines", argv[1]))
+        errx(2, "usage: make-recording pebs|ibs|names|maze|few|lines SAMPLES OUTPUT");
     uint64_t samples = strtoull(argv[2], NULL, 10);
     if (has_word("pebs ibs", argv[1]))
         write_shop(argv[3], samples, strcmp(argv[1], "ibs") == 0);
+    else if (has_word("few lines", argv[1]))
+        (strcmp(argv[1], "few") == 0 ? write_few : write_lines)(argv[3], (uint32_t)samples);
     else
         write_maze(argv[3], samples, strcmp(argv[1], "names") == 0);
     return 0;

@@ -11,7 +11,7 @@ test_programs += executable('generate-from-trace', 'generate_from_trace.c',
   dependencies: generator, build_by_default: check.found(),
 )
 suites += {'query': files(
-  'against_perf.c', 'branches.c', 'diff.c', 'engine.c', 'events.c', 'mem.c', 'options.c', 'percentile.c', 'precision.c',
-  'report_rows.c', 'scenes.c', 'sharing.c', 'stacks.c', 'tables.c', 'top.c',
+  'against_perf.c', 'branches.c', 'diff.c', 'engine.c', 'events.c', 'exact_filters.c', 'mem.c', 'options.c',
+  'percentile.c', 'precision.c', 'report_rows.c', 'scenes.c', 'sharing.c', 'stacks.c', 'tables.c', 'top.c',
   'frames.c', 'gate.c', 'named_code.c', 'side_by_side.c', 'sql_words.c', 'tracepoints.c', 'waiting.c',
 )}

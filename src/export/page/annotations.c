@@ -6,6 +6,8 @@
 #include "query/reports.h"
 
 enum { FUNCTIONS = 5, MOST_ROWS = 400 };
+/* No further function is added past this. */
+enum { ENOUGH_BYTES = 300000 };
 
 struct notes {
     const struct monitor *user;
@@ -60,7 +62,8 @@ static void add_function(struct text *json, const struct kept_rows *rows, struct
 
 static struct error *add_functions(struct text *json, const struct request *request)
 {
-    for (size_t rank = 0; rank < FUNCTIONS; rank++) {
+    size_t start = json->count;
+    for (size_t rank = 0; rank < FUNCTIONS && json->count - start < ENOUGH_BYTES; rank++) {
         CLEANUP(notes_free) struct notes notes = {request->monitor, {0}};
         CLEANUP(kept_rows_free) struct kept_rows rows;
         struct monitor monitor = {.notice = keep_note, .cancelled = pass_on_cancelled, .context = &notes};

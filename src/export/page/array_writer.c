@@ -2,10 +2,12 @@
 
 const char *page_style_name(enum column_style style)
 {
-    static const char *const names[STYLE_PROSE + 1] = {
-        [STYLE_ADDRESS] = "address", [STYLE_OFFSET] = "offset",   [STYLE_COUNT] = "count",
-        [STYLE_AMOUNT] = "amount",   [STYLE_DECIMAL] = "decimal", [STYLE_FRACTION] = "fraction",
-        [STYLE_SHARE] = "share",     [STYLE_PATH] = "path"};
+    static const char *const names[] = {
+        [STYLE_ADDRESS] = "address",       [STYLE_OFFSET] = "offset",     [STYLE_COUNT] = "count",
+        [STYLE_AMOUNT] = "amount",         [STYLE_DECIMAL] = "decimal",   [STYLE_FRACTION] = "fraction",
+        [STYLE_SHARE] = "share",           [STYLE_PATH] = "path",         [STYLE_CHANGE] = "change",
+        [STYLE_CHANCE] = "chance",         [STYLE_DURATION] = "duration", [STYLE_DELTA] = "delta",
+        [STYLE_TIME_DELTA] = "time_delta", [STYLE_FLAG] = "flag",         [STYLE_RATIO] = "ratio"};
     return style < LENGTH(names) && names[style] ? names[style] : "plain";
 }
 

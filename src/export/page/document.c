@@ -55,12 +55,14 @@ struct part {
     const char *name;
     unsigned needs;
     bool histogram, fetch, whole;
-    bool is_heavy; /* it holds all stacks or branches */
+    bool is_heavy;   /* it holds all stacks or branches */
+    bool has_weight; /* a page has its like for each weight instead */
     /* One of these three gives the rows. `sql` has %s for the list of recording ids. */
     const char *sql;
     struct error *(*fill)(struct document *d, struct row_sink *sink);
     const char *report;
     const char *by;
+    const char *by_in_page; /* NULL: the same */
 };
 
 static struct error *fill_summary(struct document *d, struct row_sink *sink)
@@ -99,17 +101,18 @@ static const struct part parts[] = {
      .sql = "SELECT recording_id, dso, build_id, samples, problem FROM binaries WHERE recording_id IN (%s) "
             "AND symbols_from IS NULL AND problem IS NOT NULL AND samples ORDER BY samples DESC, dso"},
     {"summary", .fill = fill_summary},
-    {"timeline", .fill = fill_timeline},
-    {"top_code", HAS_SAMPLES, .report = "top", .by = "symbol,dso", .is_heavy = true},
-    {"top_binaries", HAS_SAMPLES, .report = "top", .by = "dso", .is_heavy = true},
-    {"top_threads", HAS_SAMPLES, .report = "top", .by = "pid,tid"},
-    {"call_tree", HAS_SAMPLES, .report = "stacks", .whole = true, .is_heavy = true},
-    {"latency_by_level", HAS_MEMORY, .report = "mem", .by = "level,missed_level,remote", .whole = true},
+    {"timeline", .fill = fill_timeline, .has_weight = true},
+    {"top_code", HAS_SAMPLES, .report = "top", .by = "symbol,dso", .is_heavy = true, .has_weight = true},
+    {"top_binaries", HAS_SAMPLES, .report = "top", .by = "dso", .is_heavy = true, .has_weight = true},
+    {"top_threads", HAS_SAMPLES, .report = "top", .by = "pid,tid", .has_weight = true},
+    {"call_tree", HAS_SAMPLES, .report = "stacks", .whole = true, .is_heavy = true, .has_weight = true},
+    {"latency_by_level", HAS_MEMORY, .report = "mem", .by = "level,missed_level,remote",
+     .by_in_page = "served_by", .whole = true},
     {"latency_by_code", HAS_MEMORY, .report = "mem", .by = "symbol,line"},
     {"top_data", HAS_MEMORY, .report = "mem", .by = "data_symbol,data_mapping"},
     {"latency_histogram", HAS_LATENCIES, .report = "mem", .by = "level,missed_level,remote",
-     .histogram = true, .whole = true},
-    {"heatmap", HAS_LATENCIES, .fill = fill_heatmap},
+     .histogram = true, .whole = true, .has_weight = true},
+    {"heatmap", HAS_LATENCIES, .fill = fill_heatmap, .has_weight = true},
     {"contended_lines", HAS_MEMORY, .report = "sharing"},
     {"line_accesses", HAS_MEMORY, .fill = fill_line_accesses},
     {"ibs_ops", HAS_OPS, .report = "ibs", .by = "symbol"},
@@ -149,7 +152,8 @@ static struct error *plan_part(struct document *d, const struct part *part, stru
         return NULL;
     array->run = (struct report_run){find_report(part->report), d->request, NULL};
     struct request *request = &array->run.request;
-    request->by = part->by;
+    request->by = d->for_page && part->by_in_page ? part->by_in_page : part->by;
+    request->per_verdict = d->for_page;
     request->inlines &= strcmp(part->report, "stacks") == 0;
     request->histogram = part->histogram;
     request->fetch = part->fetch;
@@ -161,7 +165,7 @@ static struct error *plan_part(struct document *d, const struct part *part, stru
 /* A filter may suit the samples and not, say, the branches. That costs only the array, and is told. */
 static struct error *try_part(struct document *d, const struct part *part, struct array *array)
 {
-    if (part->needs & ~d->content || (d->for_page && same_text(part->report, "stacks")))
+    if (part->needs & ~d->content || (d->for_page && part->has_weight))
         return NULL;
     d->current = part->name;
     struct error *error = plan_part(d, part, array);
@@ -220,7 +224,7 @@ struct error *document_plan(const struct request *request, bool for_page, struct
     TRY(choose_time_axis(&d->everything, &d->axis));
     TRY(find_content(d));
     summary_plan(&d->summary, &d->everything, &d->scan);
-    if (d->axis.count)
+    if (d->axis.count && !for_page)
         timeline_plan(&d->timeline, &d->everything, d->axis, WEIGHT_SAMPLES, &d->scan);
     for (size_t i = 0; i < PART_COUNT; i++)
         TRY(try_part(d, &parts[i], &d->arrays[i]));
@@ -250,11 +254,10 @@ static void describe_array(struct document *d, const struct part *part, bool is_
 {
     text_format(&d->descriptions, "%s\n\"%s\":{\"rows\":%zu,\"command\":", d->descriptions.count ? "," : "",
                 part->name, writer->rows);
-    AUTO_FREE char *report = xformat("%s%s%s%s%s", part->report ? part->report : "", part->by ? " --by " : "",
-                                     part->by ? part->by : "", part->histogram ? " --histogram" : "",
-                                     part->fetch ? " --fetch" : "");
-    AUTO_FREE char *command = suggested_command(
-        &d->request, report, WITH_FILTERS | (same_text(part->report, "top") ? WITH_WEIGHT : 0));
+    const char *by = part->by_in_page ? part->by_in_page : part->by;
+    AUTO_FREE char *report = xformat("%s%s%s%s", part->report ? part->report : "", by ? " --by " : "",
+                                     by ? by : "", part->fetch ? " --fetch" : "");
+    AUTO_FREE char *command = suggested_command(&d->request, report, WITH_FILTERS);
     writer->add_value(&d->descriptions, text_value(part->report && is_planned ? command : NULL), STYLE_PLAIN);
     text_format(&d->descriptions, ",\"styles\":{%s}}", text_string(&writer->styles));
 }
@@ -283,7 +286,11 @@ struct error *document_write(struct document *document, struct array_writer *wri
 
 struct document_contents document_contents(const struct document *document)
 {
-    return (struct document_contents){document->content & HAS_SAMPLES, document->content & HAS_LATENCIES};
+    unsigned content = document->content;
+    unsigned weights = content & HAS_LATENCIES ? WEIGHT_COST + 1 : WEIGHT_SAMPLES + 1;
+    return (struct document_contents){content & HAS_LATENCIES, document->is_large,
+                                      content & HAS_SAMPLES ? weights : 0,
+                                      document->axis.count ? document->axis.bucket : 0};
 }
 
 void document_destroy(struct document **document)

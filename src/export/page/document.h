@@ -15,12 +15,15 @@ enum { DOCUMENT_VERSION = 1 };
 struct document;
 
 struct document_contents {
-    bool has_samples, has_latencies;
+    bool has_latencies;
+    bool is_large;    /* it has so many stacks or branches that reports on them should take turns */
+    unsigned weights; /* how many of enum weight, from its first, can apply */
+    uint64_t bucket;  /* of time, in nanoseconds; 0: the samples have none */
 };
 
 /*
- * The request's `limit` caps the arrays that rank their rows. A page draws its call trees by itself, and has
- * a cap on its other lists too. Call document_destroy() whatever the result.
+ * The request's `limit` caps the arrays that rank their rows. A page has a cap on its other lists too, and
+ * lacks those that have a weight; see weighed.h. Call document_destroy() whatever the result.
  */
 MUST_USE struct error *document_plan(const struct request *request, bool for_page,
                                      struct document **document);

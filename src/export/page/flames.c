@@ -142,19 +142,19 @@ static struct error *add_tree(struct text *json, const struct request *request, 
     return NULL;
 }
 
-struct error *page_add_flames(struct text *json, const struct request *request, bool has_latencies,
+struct error *page_add_flames(struct text *json, const struct request *request, unsigned weights,
                               size_t budget)
 {
     struct monitor quiet = monitor_without_notices(request->monitor);
     struct request weighed = *request;
     weighed.monitor = &quiet;
-    size_t count = has_latencies ? WEIGHT_COST + 1 : WEIGHT_SAMPLES + 1;
+    weighed.limit = 0;
     size_t written = 0;
     text_add(json, "[");
-    for (enum weight weight = WEIGHT_PERIOD; weight < count; weight++) {
+    for (enum weight weight = WEIGHT_PERIOD; weight < weights; weight++) {
         AUTO_TEXT tree = {0};
         weighed.weight = weight_name(weight);
-        struct error *error = add_tree(&tree, &weighed, budget / count);
+        struct error *error = add_tree(&tree, &weighed, budget / weights);
         /* The events that were asked for may have no common unit; then only some weights apply. */
         if (error && error->kind != ERROR_USAGE)
             return error;

@@ -4,5 +4,5 @@
 #include "query/request.h"
 
 /* Adds a JSON array of at most about `budget` bytes, which holds each tree's heaviest nodes. */
-MUST_USE struct error *page_add_flames(struct text *json, const struct request *request, bool has_latencies,
+MUST_USE struct error *page_add_flames(struct text *json, const struct request *request, unsigned weights,
                                        size_t budget);

@@ -1,9 +1,9 @@
 /* `export html`: the files in page/ and a document, as one page. */
 #include "export/exports.h"
-#include "export/page/annotations.h"
 #include "export/page/document.h"
 #include "export/page/flames.h"
 #include "export/page/page_text.h"
+#include "export/page/weighed.h"
 #include "query/source_files.h"
 
 extern const char page_html[], page_style[], page_script[];
@@ -16,18 +16,17 @@ static struct error *write_data(struct document *document, const struct request 
     CLEANUP(array_writer_free) struct array_writer writer = {.output = output, .add_value = page_add_value};
     TRY(document_write(document, &writer));
     AUTO_TEXT json = {0};
-    text_format(&json, ",\n\"row_limit\":%d,\"chosen_weight\":", RANKED_ROWS);
+    struct document_contents contents = document_contents(document);
+    text_add(&json, ",\n\"chosen_weight\":");
     page_add_value(&json, text_value(request->weight), STYLE_PLAIN);
-    text_add(&json, ",\n\"annotations\":");
-    TRY(page_add_annotations(&json, request));
+    text_format(&json, ",\"is_off_cpu\":%d,\n\"weighed\":", request->filters.off_cpu);
+    TRY(page_add_weighed(&json, request, contents));
     writer.bytes += json.count;
     text_add(&json, ",\n\"flames\":");
     size_t budget =
         writer.bytes + LEAST_FLAME_BUDGET < DATA_BUDGET ? DATA_BUDGET - writer.bytes : LEAST_FLAME_BUDGET;
-    struct document_contents contents = document_contents(document);
-    if (contents.has_samples)
-        TRY(page_add_flames(&json, request, contents.has_latencies, budget));
-    text_add(&json, contents.has_samples ? "}" : "[]}");
+    TRY(page_add_flames(&json, request, contents.weights, budget));
+    text_add(&json, "}");
     output_write(output, json.items, json.count);
     return NULL;
 }
@@ -51,7 +50,7 @@ static struct error *write_html(const struct request *request, struct output *ou
     const char *rest = write_up_to(output, page_html, "/*@style*/");
     output_text(output, page_style);
     rest = write_up_to(output, rest, "/*@data*/");
-    TRY(write_data(document, request, output));
+    TRY(write_data(document, &capped, output));
     rest = write_up_to(output, rest, "/*@script*/");
     output_text(output, page_script);
     output_text(output, rest);
@@ -67,4 +66,5 @@ const struct export_format html_export = {
      "Examples:\n"
      "  perfdb export html -o report.html\n"
      "  perfdb export html --comm server --time 2,5 -o slow-phase.html\n"},
-    .write_file = write_html};
+    .write_file = write_html,
+    .media_type = "text/html; charset=utf-8"};

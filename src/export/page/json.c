@@ -23,4 +23,5 @@ const struct export_format json_export = {
      "Examples:\n"
      "  perfdb export json --limit 100 -o profile.json\n"
      "  perfdb export json --weight cost | jq .top_code[0]\n"},
-    .write_file = write_json};
+    .write_file = write_json,
+    .media_type = "application/json"};

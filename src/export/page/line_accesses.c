@@ -8,15 +8,18 @@
 #define LINE_KEYS "line_offset,access_size,data_member,tid,symbol,line"
 
 enum { DETAILED_LINES = 6, LINE_ACCESSES = 250 };
+/* A page also has the first few of each of the four verdicts. */
+enum { DETAILED_OF_VERDICT = 3, MOST_DETAILS = DETAILED_LINES + 4 * DETAILED_OF_VERDICT };
 
 struct detail {
+    size_t line;
     struct short_text address, pid;
     struct report_run run;
     struct kept_rows accesses;
 };
 
 struct details {
-    struct detail items[DETAILED_LINES];
+    struct detail items[MOST_DETAILS];
     size_t count;
     struct monitor quiet;
 };
@@ -38,10 +41,10 @@ static void details_free(struct details *details)
 }
 
 static struct error *plan_detail(struct details *details, const struct request *request,
-                                 const struct kept_rows *lines, struct scan *scan)
+                                 const struct kept_rows *lines, size_t index, struct scan *scan)
 {
-    size_t index = details->count++;
-    struct detail *detail = &details->items[index];
+    struct detail *detail = &details->items[details->count++];
+    detail->line = index;
     snprintf(detail->address.text, sizeof detail->address, "%llx",
              (unsigned long long)kept_value(lines, index, "cache_line").integer);
     snprintf(detail->pid.text, sizeof detail->pid, "%lld",
@@ -87,17 +90,29 @@ static struct error *write_detail(const struct request *request, const struct ke
     return result_end(&result, 0);
 }
 
+static bool leads_its_verdict(const struct kept_rows *lines, size_t index)
+{
+    size_t before = 0;
+    for (size_t i = 0; i < index; i++)
+        before += same_text(kept_value(lines, i, "verdict").text.text,
+                            kept_value(lines, index, "verdict").text.text);
+    return before < DETAILED_OF_VERDICT;
+}
+
 struct error *write_line_accesses(const struct request *request, const struct kept_rows *lines,
                                   struct row_sink *sink)
 {
     CLEANUP(details_free) struct details details = {.quiet = monitor_without_notices(request->monitor)};
     AUTO_SCAN scan = {0};
-    while (details.count < MIN(lines->count, DETAILED_LINES))
-        TRY(plan_detail(&details, request, lines, &scan));
+    bool per_verdict = lines->count && kept_value(lines, 0, "verdict_lines").type != VALUE_NULL;
+    for (size_t i = 0; i < lines->count && (per_verdict || i < DETAILED_LINES); i++)
+        if (i < DETAILED_LINES || leads_its_verdict(lines, i))
+            TRY(plan_detail(&details, request, lines, i, &scan));
     TRY(scan_run(&scan));
     for (size_t i = 0; i < details.count; i++) {
-        TRY(finish_detail(&details.items[i], accesses_in(lines, i, i + 1)));
-        TRY(write_detail(request, &details.items[i].accesses, i + 1, sink));
+        struct detail *detail = &details.items[i];
+        TRY(finish_detail(detail, accesses_in(lines, detail->line, detail->line + 1)));
+        TRY(write_detail(request, &detail->accesses, detail->line + 1, sink));
     }
     return NULL;
 }

@@ -36,14 +36,21 @@ static void add_string(struct text *json, struct span string)
     }
 }
 
+void page_add_whole_value(struct text *json, struct value value, enum column_style style)
+{
+    text_add_json_value(json, value, style == STYLE_OFFSET ? STYLE_ADDRESS : style);
+}
+
 void page_add_value(struct text *json, struct value value, enum column_style style)
 {
     if (value.type != VALUE_TEXT) {
-        text_add_json_value(json, value, style);
+        page_add_whole_value(json, value, style);
         return;
     }
     size_t start = json->count;
     add_string(json, value.text);
+    if (style == STYLE_PROSE)
+        return;
     for (size_t size = MIN(value.text.length, LONGEST_ENCODED); json->count - start > LONGEST_ENCODED;) {
         AUTO_TEXT ends = {0};
         size = size * 7 / 8;

@@ -1,7 +1,9 @@
-/* JSON values for the page: safe inside a script element, and short, so that the page's size has a bound. */
+/* Values as the scripts of the pages take them. */
 #pragma once
 
 #include "model/rows.h"
 
-/* A long text loses its middle. */
+/* As in JSON, but an offset is hexadecimal text: JavaScript's numbers cannot hold one of the kernel's. */
+void page_add_whole_value(struct text *json, struct value value, enum column_style style);
+/* The same inside a script element. Long text loses its middle, unless it is prose. */
 void page_add_value(struct text *json, struct value value, enum column_style style);

@@ -78,4 +78,5 @@ const struct export_format flamegraph_export = {
      "Examples:\n"
      "  perfdb export flamegraph --min-share 0.01 -o flame.json\n"
      "  perfdb export flamegraph before after --weight cost -o change.json\n"},
-    .write_file = write_flamegraph};
+    .write_file = write_flamegraph,
+    .media_type = "application/json"};

@@ -364,4 +364,5 @@ const struct export_format pprof_export = {
      "  perfdb export pprof -o profile.pb.gz\n"
      "  go tool pprof -top -sample_index=latency -tagfocus=level=RAM profile.pb.gz\n"},
     .write_file = write_pprof,
+    .media_type = "application/octet-stream",
     .is_binary = true};

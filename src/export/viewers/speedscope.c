@@ -85,4 +85,5 @@ const struct export_format speedscope_export = {
      "Examples:\n"
      "  perfdb export speedscope -o cpu.speedscope.json\n"
      "  perfdb export speedscope --weight latency --tid 4201 -o waits.speedscope.json\n"},
-    .write_file = write_speedscope};
+    .write_file = write_speedscope,
+    .media_type = "application/json"};

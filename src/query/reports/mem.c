@@ -1,6 +1,6 @@
 /* `mem`: memory latency by any keys, as sums or as a histogram. */
+#include "model/latency_buckets.h"
 #include "query/event_choice.h"
-#include "query/latency_buckets.h"
 #include "query/notes.h"
 #include "query/percentiles.h"
 #include "query/reports.h"

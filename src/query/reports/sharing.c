@@ -36,6 +36,34 @@ static void suggest_details(const struct contention *contention, const struct co
     monitor_notice(request->monitor, "See who touches the first with `%s`.", whole);
 }
 
+/* There are four. */
+struct verdicts {
+    struct verdict_count {
+        const char *name;
+        size_t lines;
+    } items[4];
+};
+
+static size_t *lines_with(struct verdicts *verdicts, const char *verdict)
+{
+    struct verdict_count *count = verdicts->items;
+    while (count->name && strcmp(count->name, verdict) != 0)
+        count++;
+    count->name = verdict;
+    return &count->lines;
+}
+
+/* Keeps the first lines of each verdict, so that many of one kind do not hide the others. */
+static void keep_first_of_each(const struct contention *contention, size_t limit, struct ranking *lines,
+                               struct verdicts *verdicts)
+{
+    size_t kept = 0;
+    vec_each (id, lines)
+        if (++*lines_with(verdicts, line_at(contention, *id)->verdict) <= limit || !limit)
+            lines->items[kept++] = *id;
+    lines->count = kept;
+}
+
 static struct error *write_lines(const struct contention *contention, const struct request *request,
                                  struct row_sink *sink)
 {
@@ -51,11 +79,16 @@ static struct error *write_lines(const struct contention *contention, const stru
     sum_t whole = 0;
     for (uint32_t id = 1; id <= contention->lines.count; id++)
         whole += line_at(contention, id)->counts.cost;
-    size_t available =
-        rank_all(&lines, contention->lines.count, request->limit, costliest_line_first, contention);
+    struct verdicts verdicts = {0};
+    size_t available = rank_all(&lines, contention->lines.count, request->per_verdict ? 0 : request->limit,
+                                costliest_line_first, contention);
     struct result result = result_for(request, sink);
-    result_add_columns(&result, columns,
-                       LENGTH(columns) - sink->for_people); /* a table has the fixes below it */
+    size_t shown = LENGTH(columns) - sink->for_people; /* a table has the fixes below it */
+    result_add_columns(&result, columns, shown);
+    if (request->per_verdict) {
+        keep_first_of_each(contention, request->limit, &lines, &verdicts);
+        result_add_column(&result, "verdict_lines", STYLE_COUNT, 0);
+    }
     result_begin(&result, NULL);
     vec_each (id, &lines) {
         const struct contended_line *line = line_at(contention, *id);
@@ -74,7 +107,9 @@ static struct error *write_lines(const struct contention *contention, const stru
                                  count_if(line->told.transfers, n->peer),
                                  integer_value(line->recording_id),
                                  text_value(fix_of(line, &fix))};
-        result_add_values(&result, values, result.columns.count);
+        result_add_values(&result, values, shown);
+        if (request->per_verdict)
+            result_add(&result, count_value(*lines_with(&verdicts, line->verdict)));
         result_send(&result);
     }
     result.if_empty = "No cache line is contended.";
@@ -108,6 +143,8 @@ static struct error *plan(void *state, const struct request *request, struct sca
     struct sharing *sharing = state;
     if (request->by && !request->line)
         return usage_error("`sharing` takes --by only with --line");
+    if (request->per_verdict && request->line)
+        return usage_error("--per-verdict lists lines, and --line shows one. Give only one of them");
     TRY(request->by ? keys_add(&sharing->details.keys, request->by) : NULL);
     TRY(keys_check_bucket(&sharing->details.keys, request));
     TRY(select_samples(request, SUBJECT_MEMORY, &sharing->selection));
@@ -151,7 +188,7 @@ static void release(void *state)
 
 const struct report sharing_report = {
     {"sharing", "", "Contended cache lines: false and true sharing",
-     "line by own bucket rows recording filters",
+     "line per-verdict by own bucket rows recording filters",
      "A line is contended if a load found it modified in another core's "
      "cache (HITM), or got it from a peer. The verdict is "
      "false_sharing if threads use different bytes, true_sharing if they "

@@ -3,13 +3,16 @@ import assert from 'node:assert/strict';
 import {statSync} from 'node:fs';
 import {test} from 'node:test';
 import {pathToFileURL} from 'node:url';
-import {WEIGHTS, exported, functionWeights, scalar, sql, withPage} from './support.js';
+import {
+    WEIGHTS, cutTables, drawn, explanations, exported, frame, functionWeights, number, perfdb, readTable, rerun, samplesIn,
+    scalar, sql, withPage,
+} from './support.js';
 
 function withReport(database, use, {filters = [], ...options} = {}) {
     const file = exported(database, 'html', `${database}.html`, ...filters);
     const url = pathToFileURL(file).href;
     return withPage(url, async (page, seen) => {
-        await page.evaluate(() => new Promise(done => requestAnimationFrame(() => setTimeout(done))));
+        await drawn(page);
         await use(page, file);
         assert.deepEqual(seen.requests, [url]);
         assert.deepEqual(seen.complaints, []);
@@ -17,9 +20,12 @@ function withReport(database, use, {filters = [], ...options} = {}) {
     }, options);
 }
 
-const number = text => Number(text.replaceAll(',', ''));
-const frame = (page, name) => page.locator('.frame').getByText(name, {exact: true});
 const sectionsOf = page => page.$$eval('section', found => found.map(section => section.id).join(' '));
+
+async function weigh(page, weight) {
+    await page.locator('#weights').getByRole('button', {name: weight}).click();
+    await drawn(page);
+}
 
 async function tooltipOf(page, locator) {
     await locator.scrollIntoViewIfNeeded();
@@ -28,29 +34,20 @@ async function tooltipOf(page, locator) {
     return page.innerText('#tooltip');
 }
 
-// The tooltips of all that matches, without the wait for a pointer.
-const explanations = (page, selector) =>
-    page.$$eval(selector, found => found.flatMap(node => node.explanation?.() ?? []).filter(Boolean));
-
-const readTable = (page, id) => page.$eval(`#${id} table`, table => {
-    const [names, ...rows] = [...table.rows].map(row => [...row.cells].map(cell => cell.textContent));
-    return rows.map(row => Object.fromEntries(row.map((text, index) => [names[index], text])));
-});
-
 test('sections without data are left out', async () => {
     for (const [database, filters, expected] of [
-        ['pebs', [], 'overview memory flame sharing code listings variables threads quality'],
-        ['example-ibs', [], 'overview memory flame sharing code listings variables ibs threads quality'],
-        ['example-lbr', [], 'overview flame code listings branches threads quality'],
+        ['pebs', [], 'overview time memory flame sharing code listings variables threads quality'],
+        ['example-ibs', [], 'overview time memory flame sharing code listings variables ibs threads quality'],
+        ['example-lbr', [], 'overview time flame code listings branches threads quality'],
         ['pebs', ['--pid', '1'], 'overview quality'],
-        ['pair', ['-r', 'all', '--level', 'L2'], 'overview memory flame code variables threads quality'],
+        ['pair', ['-r', 'all', '--level', 'L2'], 'overview time memory flame code variables threads quality'],
     ]) {
         await withReport(database, async page => assert.equal(await sectionsOf(page), expected), {filters});
     }
 });
 
 test('a listing has the samples of its function', () => withReport('example-pebs', async page => {
-    const symbol = await page.innerText('.listing summary code');
+    const symbol = await page.innerText('.function summary code');
     const shown = (await readTable(page, 'listings')).map(row => number(row.samples ?? ''));
     assert.equal(shown.reduce((a, b) => a + b), scalar('example-pebs',
         `SELECT count(*) FROM mem_samples WHERE op = 'load' AND symbol = '${symbol}'`));
@@ -70,19 +67,20 @@ test('the summary and the table of levels have the counts of SQL', () => withRep
     assert.equal(number(await page.innerText('.tiles dd')), scalar('pebs', 'SELECT count(*) FROM samples'));
     assert.match(await page.innerText('.findings'), /False sharing in stats: 4 threads/);
     const shown = (await readTable(page, 'latency_by_level')).filter(row => row.op === 'load')
-        .map(row => ({level: row.level, samples: number(row.samples), p99: number(row.p99)}));
+        .map(row => ({level: row['served by'], samples: number(row.samples), p99: number(row.p99)}));
     assert.deepEqual(shown, sql('pebs', `
-        SELECT iif(remote, 'remote ', '') || level AS level, count(*) AS samples, percentile(latency, 99) AS p99
+        SELECT iif(remote, 'remote ', '') || level || iif(snoop = 'hitm', ' HITM', '') AS level,
+               count(*) AS samples, percentile(latency, 99) AS p99
         FROM mem_samples WHERE op = 'load' GROUP BY 1 ORDER BY sum(latency * period) DESC`));
 }));
 
 test('the histogram and the heatmap hold every latency', () => withReport('ibs', async page => {
-    const samples = lines => lines.reduce((sum, line) => sum + number(line.match(/([\d,]+) sample/)?.[1] ?? '0'), 0);
+    await weigh(page, 'samples');
     const count = where => scalar('ibs', `SELECT count(latency) FROM mem_samples WHERE ${where}`);
     const bars = await explanations(page, '#histogram rect');
-    assert.equal(samples(bars), count('1'));
-    assert.equal(samples(bars.filter(line => line.startsWith('L3:'))), count("level = 'L3'"));
-    assert.equal(samples(await explanations(page, '#heatmap rect')), count('1'));
+    assert.equal(samplesIn(bars), count('1'));
+    assert.equal(samplesIn(bars.filter(line => line.startsWith('L3'))), count("level = 'L3'"));
+    assert.equal(samplesIn(await explanations(page, '#heatmap rect')), count('1'));
     const cell = await tooltipOf(page, page.locator('#heatmap rect').first());
     const [, samplesInCell, from, to] = cell.match(/^(\d+) samples?\n(\d+) to (\d+) cycles\nfrom 0 ms$/);
     const [, step] = (await page.innerText('#heatmap .legend')).match(/in (\d+) ms/);
@@ -96,7 +94,7 @@ test('the flame graph weighs, zooms and searches', () => withReport('pebs', asyn
     for (const weight of Object.keys(WEIGHTS)) {
         const totals = new Map(functionWeights('pebs', weight).map(row => [row.symbol, row.total]));
         const share = name => totals.get(name) / totals.get('worker_main');
-        await page.locator('#flame').getByRole('button', {name: weight}).click();
+        await weigh(page, weight);
         const [, total] = (await tooltipOf(page, frame(page, 'price_basket'))).match(/total \w+: ([\d,]+)/);
         assert.equal(number(total), totals.get('price_basket'));
         assert.ok(Math.abs(await widthOf('price_basket') - full * share('price_basket')) < 1);
@@ -106,7 +104,7 @@ test('the flame graph weighs, zooms and searches', () => withReport('pebs', asyn
         await page.fill('#flame input', '');
     }
     await frame(page, 'price_basket').click();
-    await page.locator('#flame').getByRole('button', {name: 'samples'}).click();
+    await weigh(page, 'samples');
     assert.equal(await widthOf('price_basket'), full);
     assert.equal(await frame(page, 'spin_lock').count(), 0);
     await page.getByRole('button', {name: 'Reset zoom'}).click();
@@ -124,8 +122,12 @@ test('tables sort and filter', () => withReport('pebs', async page => {
     await table.getByRole('button', {name: 'samples'}).click();
     assert.deepEqual(await counts(), descending.reverse());
     await table.getByRole('button', {name: 'symbol'}).click();
-    await table.getByRole('searchbox').fill('count_');
+    await table.getByRole('searchbox').fill('count_ ');
     assert.deepEqual((await readTable(page, 'top_code')).map(row => row.symbol), ['count_bytes', 'count_request']);
+    await table.getByRole('searchbox').fill('100.0%');
+    assert.deepEqual((await readTable(page, 'top_code')).map(row => row.symbol), ['worker_main']);
+    await table.getByRole('searchbox').fill('tests/export'); // of the binary's path, which is not shown
+    assert.match(await table.innerText(), /None of these rows has “tests\/export”/);
 }));
 
 test('a contended line is drawn as 64 bytes for each thread', async () => {
@@ -152,9 +154,134 @@ test('awkward names stay text', () => withReport('names', async page => {
     assert.equal(await page.locator('script').count(), 2);
 }));
 
-test('a phone needs no sideways scrolling', () => withReport('pebs', async page => {
+test('the weight changes all that has one', () => withReport('pebs', async page => {
+    const total = lines => lines.reduce((sum, line) =>
+        sum + number(line.match(/(?:cost|latency|period) (\d+(,\d+)*)/)?.[1] ?? '0'), 0);
+    for (const weight of ['cost', 'latency', 'period']) {
+        if (weight !== 'cost')
+            await weigh(page, weight);
+        for (const id of ['timeline', 'histogram', 'heatmap']) {
+            assert.equal(total(await explanations(page, `#${id} rect`)),
+                scalar('pebs', `SELECT sum(${WEIGHTS[weight]}) FROM mem_samples WHERE op = 'load'`), `${id} by ${weight}`);
+        }
+        for (const [id, key] of [['top_code', 'symbol'], ['top_threads', 'tid']]) {
+            const expected = JSON.parse(perfdb('pebs', 'top', '--by', key, '--weight', weight, '--format', 'json', '-n', '4'));
+            assert.deepEqual((await readTable(page, id)).slice(0, 4).map(row => [row[key], row['self share']]),
+                expected.map(row => [String(row[key]), `${(100 * row.self_share).toFixed(1)}%`]));
+        }
+        assert.equal(await page.innerText('.function summary code'), (await readTable(page, 'top_code'))[0].symbol);
+    }
+}));
+
+test('the summary tells of IBS stalls', () => withReport('ibs', async page => {
+    const [{symbol, share}] = JSON.parse(perfdb('ibs', 'ibs', '--format', 'json'));
+    assert.ok((await page.innerText('.findings')).includes(`Ops stall longest in ${symbol}: ${(100 * share).toFixed(1)}%`));
+}));
+
+test('cheap false sharing is found by its verdict, and offsets have no sign', () => withReport('lines', async page => {
+    assert.match(await page.innerText('.findings'), /False sharing in 0x1022c0/);
+    await page.getByRole('button', {name: 'false sharing (1)'}).click();
+    assert.deepEqual(await page.locator('.verdict').allInnerTexts(), ['false sharing']);
+    await page.getByRole('button', {name: 'true sharing (139)'}).click();
+    assert.match(await page.innerText('#contended_lines'), /Show 100 rows/);
+    assert.equal((await readTable(page, 'hot_branches'))[0]['to offset'], '0xffffffffb1e00a67');
+}));
+
+test('warnings and commands follow the filters and the weight', async () => {
+    await withReport('two', async page => assert.match(await page.innerText('.warning'), /100.0% is in a binary that/),
+        {filters: ['--tid', '8']});
+    await withReport('maze', async page => {
+        await weigh(page, 'latency');
+        const [first] = rerun(await page.innerText('#top_code .note code'));
+        const [shown] = await readTable(page, 'top_code');
+        assert.deepEqual([shown.symbol.slice(-8), number(shown.samples)], [first.symbol.slice(-8), first.samples]);
+        assert.match(await page.innerText('#top_code .note code'), /--level L2 --weight latency --limit 0$/);
+    }, {filters: ['--level', 'L2']});
+});
+
+test('one is singular and two are plural', async () => {
+    const phrases = [
+        ['sample\n1\n', 'samples\n2\n'], ['thread\n1\n', 'threads\n2\n'], ['latency\n1 cycle\n', 'latency\n2 cycles\n'],
+        ['(median 1 cycle)', '(median 2 cycles)'], ['1 load in all', '2 loads in all'],
+        ['in a binary that was not found; its code', 'in binaries that were not found; their code']];
+    for (const [index, database] of ['one', 'two'].entries()) {
+        await withReport(database, async page => {
+            const words = await page.innerText('main');
+            phrases.forEach(pair => assert.ok(words.includes(pair[index]), pair[index]));
+        }, {filters: ['--weight', 'period']});
+    }
+});
+
+test('a keyboard walks the pictures, and Reset keeps the focus', () => withReport('pebs', async page => {
+    const press = async (...keys) => {
+        for (const key of keys)
+            await page.keyboard.press(key);
+        return page.innerText('#tooltip');
+    };
+    await page.focus('#flame input');
+    assert.match(await press('Tab', 'Tab', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter'), /^reindex_catalog\n/);
+    assert.equal(await frame(page, 'handle_request').count(), 0);
+    await press('Shift+Tab', 'Enter');
+    assert.equal(await frame(page, 'handle_request').count(), 1);
+    assert.equal(await page.evaluate(() => document.activeElement.textContent), 'Reset zoom');
+    const pictures = {'#timeline .chart': /from 50 ms/, '#heatmap .chart': /from 50 ms/, '.bytes': /^byte 1/};
+    for (const [selector, told] of Object.entries(pictures)) {
+        await page.focus(selector);
+        assert.match(await press('ArrowRight', 'ArrowRight'), told);
+    }
+}));
+
+test('on a phone a tap explains, and the first column stays', () => withReport('pebs', async page => {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 400);
-}, {viewport: {width: 400, height: 800}, colorScheme: 'dark'}));
+    await page.locator('#timeline .slot').nth(50).tap();
+    assert.match(await page.innerText('#tooltip'), /^50 ms from 2\.\d+ s\n\d+ samples, cost /);
+    const moved = await page.$eval('#latency_by_code .scroll', holder => {
+        holder.scrollLeft = 200;
+        return [holder.scrollLeft, holder.querySelector('td').getBoundingClientRect().left - holder.getBoundingClientRect().left];
+    });
+    assert.deepEqual(moved, [200, 0]);
+}, {viewport: {width: 400, height: 800}, hasTouch: true}));
+
+test('no column is cut at 1,280 pixels or in print, and print has the legends', async () => {
+    for (const database of ['pebs', 'example-ibs', 'example-lbr', 'maze']) {
+        await withReport(database, async page => {
+            await page.$$eval('details', all => all.forEach(details => details.open = true));
+            assert.deepEqual(await cutTables(page), [], database);
+            await page.setViewportSize({width: 740, height: 1000});
+            await page.emulateMedia({media: 'print'});
+            await drawn(page);
+            assert.deepEqual(await cutTables(page), [], database);
+            assert.equal(await page.locator('.legend:visible').count(), await page.locator('.legend').count());
+        }, {viewport: {width: 1280, height: 800}});
+    }
+});
+
+// By WCAG's measure, which asks 4.5 of text.
+function weakTexts() {
+    const pen = new OffscreenCanvas(1, 1).getContext('2d', {willReadFrequently: true});
+    const rgba = colour => {
+        pen.clearRect(0, 0, 1, 1);
+        pen.fillStyle = colour;
+        pen.fillRect(0, 0, 1, 1);
+        return [...pen.getImageData(0, 0, 1, 1).data];
+    };
+    const light = colour => colour.slice(0, 3).map(part => part > 10 ? ((part / 255 + 0.055) / 1.055) ** 2.4 : part / 3295)
+        .reduce((sum, part, index) => sum + part * [0.2126, 0.7152, 0.0722][index], 0.05);
+    const behind = node => rgba(getComputedStyle(node).backgroundColor)[3] ? rgba(getComputedStyle(node).backgroundColor)
+        : behind(node.parentElement);
+    return [...document.querySelectorAll('body :not(script)')]
+        .filter(node => node.checkVisibility() && [...node.childNodes].some(child => child.nodeValue?.trim()))
+        .filter(node => {
+            const style = getComputedStyle(node);
+            const ratio = light(rgba(node instanceof SVGElement ? style.fill : style.color)) / light(behind(node));
+            return Math.max(ratio, 1 / ratio) < 4.5;
+        }).map(node => `${node.className} ${node.textContent}`);
+}
+
+test('all text has enough contrast, in light and in dark', async () => {
+    for (const colorScheme of ['light', 'dark'])
+        await withReport('pebs', async page => assert.deepEqual(await page.evaluate(weakTexts), []), {colorScheme});
+});
 
 const checkSmallAndQuick = (database, context) => withReport(database, async (page, file) => {
     assert.equal(number(await page.innerText('.tiles dd')), scalar(database, 'SELECT samples FROM recordings'));
@@ -162,12 +289,12 @@ const checkSmallAndQuick = (database, context) => withReport(database, async (pa
     const session = await page.context().newCDPSession(page);
     await session.send('Performance.enable', {timeDomain: 'threadTicks'});
     const spent = async () => {
-        await page.evaluate(() => new Promise(done => requestAnimationFrame(() => setTimeout(done))));
+        await drawn(page);
         const {metrics} = await session.send('Performance.getMetrics');
         return 1000 * metrics.find(({name}) => name === 'ThreadTime').value;
     };
     let [before, slowest] = [await spent(), 0];
-    for (const selector of ['#flame .choice button', '.frame:nth-child(2)', '#flame button:has(+ output)']) {
+    for (const selector of ['#weights button', '.frame:nth-child(2)', '#flame button:has(+ output)']) {
         await page.$eval(selector, node => node.click());
         const after = await spent();
         [before, slowest] = [after, Math.max(slowest, after - before)];

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import {test} from 'node:test';
 import {exported, functionWeights, scalar, withPage} from './support.js';
 
-const APPLICATION = new URL('node_modules/speedscope/dist/release/index.html', import.meta.url).href;
+const APPLICATION = new URL('../../../node_modules/speedscope/dist/release/index.html', import.meta.url).href;
 
 async function readTable(file) {
     let cells;

@@ -1,6 +1,7 @@
 // What the browser checks share. scripts/check-exports sets BUILD, and WORK: a folder of databases.
 import assert from 'node:assert/strict';
-import {execFileSync} from 'node:child_process';
+import {execFileSync, spawn} from 'node:child_process';
+import {once} from 'node:events';
 import {existsSync} from 'node:fs';
 import {delimiter, join} from 'node:path';
 import {after, before} from 'node:test';
@@ -22,6 +23,40 @@ export function exported(database, format, file, ...options) {
     return work(file);
 }
 
+// Runs `use` with the URL of a server on the database.
+export async function withServer(database, use, ...options) {
+    const server = spawn(join(process.env.BUILD, 'perfdb'),
+        ['serve', '-q', '--port', '0', '-d', work(`${database}.db`), ...options], {stdio: ['ignore', 'pipe', 'inherit']});
+    try {
+        const [line] = await once(server.stdout, 'data', {signal: AbortSignal.timeout(90000)});
+        await use(String(line).trim(), server);
+    } finally {
+        server.kill();
+    }
+}
+
+// The JSON of a command that a page shows.
+export const rerun = command => JSON.parse(execFileSync('bash', ['-c', command.replace(/^perfdb/, '"$0" -q --format json'),
+    join(process.env.BUILD, 'perfdb')], {maxBuffer: 1 << 28}));
+
+export const number = text => Number(text.replaceAll(',', ''));
+export const frame = (page, name) => page.locator('.frame').getByText(name, {exact: true});
+export const drawn = page => page.evaluate(() => new Promise(done => requestAnimationFrame(() => setTimeout(done))));
+
+// The tooltips of all that matches, without the wait for a pointer.
+export const explanations = (page, selector) =>
+    page.$$eval(selector, found => found.flatMap(node => node.explanation?.() ?? []).filter(Boolean));
+export const samplesIn = lines => lines.reduce((sum, line) => sum + number(line.match(/([\d,]+) sample/)?.[1] ?? '0'), 0);
+
+export const readTable = (page, id) => page.$eval(`#${id} table`, table => {
+    const [names, ...rows] = [...table.rows].map(row => [...row.cells].map(cell => cell.textContent));
+    return rows.map(row => Object.fromEntries(row.map((text, index) => [names[index], text])));
+});
+
+// The tables whose last columns are out of sight.
+export const cutTables = page => page.$$eval('.scroll', all =>
+    all.filter(node => node.scrollWidth > node.clientWidth + 1).map(node => node.closest('[id]').id));
+
 export const WEIGHTS = {period: 'period', samples: '1', latency: 'latency', cost: 'latency * period'};
 
 // Each function's total and self among the loads.
@@ -42,7 +77,7 @@ before(async () => {
 });
 after(() => browser.close());
 
-// Runs `use` on a page that has no network. An exception in the page fails the check.
+// Runs `use` on a page that by default has no network. An exception in the page fails the check.
 export async function withPage(url, use, options = {}) {
     const context = await browser.newContext({viewport: {width: 1400, height: 1400}, offline: true, ...options});
     const page = await context.newPage();

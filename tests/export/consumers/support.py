@@ -7,6 +7,7 @@ import platform
 import sqlite3
 import subprocess
 import unittest
+import urllib.request
 
 ROOT = pathlib.Path(__file__).resolve().parents[3]
 WORK = pathlib.Path(os.environ["WORK"])
@@ -33,6 +34,20 @@ def perfdb_json(database, *words):
         raise ValueError(f"{constant} is not JSON")
 
     return json.loads(perfdb(database, *words), parse_constant=refuse)
+
+
+@contextlib.contextmanager
+def serving(database):
+    """Yields the server's address, and a function that gets JSON from a URL as a dashboard's data source would."""
+    with subprocess.Popen([PERFDB, "serve", "-q", "--port", "0", "-d", f"{database}.db"], cwd=WORK, text=True,
+                          stdout=subprocess.PIPE) as server:
+        try:
+            address, token = server.stdout.readline().strip().split("/#token=")
+            opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            opener.addheaders = [("Authorization", f"Bearer {token}")]
+            yield address, lambda url: json.load(opener.open(url))
+        finally:
+            server.terminate()
 
 
 def import_traced(name, *flags):

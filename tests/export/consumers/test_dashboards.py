@@ -2,7 +2,7 @@
 import json
 import unittest
 
-from support import ROOT, perfdb_json, scalar, sql_rows
+from support import ROOT, perfdb, perfdb_json, scalar, serving, sql_rows
 
 DATABASES = ["pebs", "ibs", "names", "example-lbr"]
 
@@ -27,17 +27,33 @@ def sqlite_panels(database):
     return {panel["title"]: answer(panel["targets"][0]["rawQueryText"]) for panel in dashboard["panels"]}
 
 
-def json_panels(database):
-    document = perfdb_json(database, "export", "json")
-
+def selected(target, document):
     def select(row, column):
         value = row[column["selector"]]
         assert value is None or isinstance(value, str) == (column["type"] == "string"), column
         return value
 
-    targets = {panel["title"]: panel["targets"][0] for panel in load("json")["panels"]}
-    return {title: [{column["text"]: select(row, column) for column in target["columns"]}
-                    for row in document[target["root_selector"]]] for title, target in targets.items()}
+    rows = document[target["root_selector"]] if target["root_selector"] else document
+    return [{column["text"]: select(row, column) for column in target["columns"]} for row in rows]
+
+
+def json_panels(database):
+    document = perfdb_json(database, "export", "json")
+    return {panel["title"]: selected(panel["targets"][0], document) for panel in load("json")["panels"]}
+
+
+def served_panels(name, address, get):
+    """Each panel's rows, with every variable at its default but for the server's port."""
+    dashboard = load(name)
+
+    def rows(target):
+        url = target["url"]
+        for variable in dashboard["templating"]["list"]:
+            url = url.replace(f"${{{variable['name']}}}", variable["query"])
+        assert url.startswith("http://127.0.0.1:8742/api/"), url
+        return selected(target, get(url.replace("http://127.0.0.1:8742", address)))
+
+    return {panel["title"]: rows(panel["targets"][0]) for panel in dashboard["panels"]}
 
 
 def cells(heatmap):
@@ -56,6 +72,24 @@ class Dashboards(unittest.TestCase):
                         self.assertIn(override["matcher"]["options"], rows[0])
                     target = panel["targets"][0]
                     self.assertEqual(target.get("queryText"), target.get("rawQueryText"))
+
+    def test_a_served_dashboard_shows_each_new_import(self):
+        def add(example):
+            perfdb("growing", "import", "--binaries", ROOT / "tests/data", ROOT / f"tests/data/{example}.data")
+
+        add("pebs")
+        with serving("growing") as (address, get):
+            for example in ["pebs-padded", "ibs"]:
+                add(example)
+                exported = json_panels("growing")
+                self.assertEqual(served_panels("json", address, get), exported)
+                panels = served_panels("server", address, get)
+                self.assertEqual(panels["Recordings"][-1]["name"], f"{example}.data")
+                self.assertTrue(all(panels.values()))
+                for title in ["Top code", "Contended cache lines", "Flame graph"]:
+                    self.assertEqual(panels[title], exported[title])
+                self.assertEqual(cells(panels["Cost by latency and time"]),
+                                 sum(row["cost"] or 0 for row in panels["Fields"]))
 
     def test_the_dashboards_agree(self):
         ours, theirs = json_panels("pebs"), sqlite_panels("pebs")

@@ -1,0 +1,92 @@
+// Building the page. Text only ever enters it as text nodes and attribute values, never as markup.
+import {visible} from './values.js';
+
+/** @typedef {Node | string | number | boolean | null | undefined} Leaf What is falsy is left out. */
+/** @typedef {Leaf | readonly (Leaf | readonly (Leaf | readonly unknown[])[])[]} Content */
+
+/**
+ * @param {Content} content
+ * @returns {(Node | string)[]}
+ */
+export const nodesOf = content => /** @type {any[]} */ ([content]).flat(Infinity).filter(Boolean);
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, any>} attributes `onclick` and its like are listeners. One that is undefined is left out.
+ * @param {...Content} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function element(tag, attributes = {}, ...children) {
+    const node = document.createElement(tag);
+    for (const [name, value] of Object.entries(attributes)) {
+        if (value === undefined)
+            continue;
+        if (name.startsWith('on'))
+            node.addEventListener(name.slice(2), value);
+        else if (name === 'style') // the server's policy allows no such attribute
+            node.style.cssText = value;
+        else
+            node.setAttribute(name, value);
+    }
+    nodesOf(children).forEach(child => node.append(child));
+    return node;
+}
+
+/** @param {string} id */
+export const byId = id => /** @type {HTMLElement} */ (document.getElementById(id));
+/** @param {string} text */
+export const note = text => element('p', {class: 'note'}, visible(text));
+/** @param {string} text */
+export const code = text => element('code', {}, visible(text));
+
+/**
+ * Replaces what a node holds. If the focus was in it, that goes to the new control with the same `data-key`.
+ * @param {HTMLElement} node
+ * @param {Content} content
+ */
+export function refill(node, content) {
+    const focused = document.activeElement;
+    const key = focused instanceof HTMLElement && node.contains(focused) && focused.dataset.key;
+    node.replaceChildren(...nodesOf(content));
+    const again = key && [...node.querySelectorAll('[data-key]')].find(other => other.getAttribute('data-key') === key);
+    if (again instanceof HTMLElement)
+        again.focus({preventScroll: true});
+}
+
+/**
+ * A row of buttons of which one is pressed.
+ * @param {string} label
+ * @param {string[]} names
+ * @param {string} first
+ * @param {(name: string) => void} choose
+ * @param {(name: string) => string} [caption]
+ */
+export function choice(label, names, first, choose, caption = name => name) {
+    /** @type {(name: string) => void} */
+    const press = name => buttons.forEach((button, i) => button.setAttribute('aria-pressed', String(names[i] === name)));
+    const buttons = names.map(name => element('button',
+        {'data-key': `${label} ${name}`, onclick: () => { press(name); choose(name); }}, caption(name)));
+    press(first);
+    return element('span', {class: 'choice', role: 'group', 'aria-label': label}, buttons);
+}
+
+/** @param {[string, string][]} entries Each is a name and a colour. */
+export function legend(entries) {
+    return element('div', {class: 'legend'}, entries.map(([name, colour]) =>
+        element('span', {}, element('i', {class: 'swatch', style: `background: ${colour}`}), visible(name))));
+}
+
+/**
+ * Calls `draw` with the node's width once it is laid out, and again whenever that changes.
+ * @param {HTMLElement} node
+ * @param {(width: number) => void} draw
+ */
+export function onWidth(node, draw) {
+    let drawn = 0;
+    new ResizeObserver(() => {
+        if (node.clientWidth && node.clientWidth !== drawn)
+            draw(drawn = node.clientWidth);
+    }).observe(node);
+    return node;
+}

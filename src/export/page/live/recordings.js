@@ -1,0 +1,51 @@
+// What the database holds, and what can be asked of one recording.
+import {rowsOf} from '../components/answers.js';
+import {ask} from './api.js';
+
+/** @typedef {import('../components/values.js').Row} Row */
+/**
+ * @typedef {object} Profile
+ * @property {string | null} event The one to show first.
+ * @property {string[]} timed The events that have latencies.
+ * @property {string[]} waiting Those that tell how long threads waited.
+ * @property {string[]} ofMemory
+ * @property {string[]} lacking Those of "field" and "site" that no sample has.
+ * @property {number[]} buckets Of latency, that have samples.
+ */
+
+/** @param {AbortSignal} [signal] */
+export async function listRecordings(signal) {
+    const {info} = await ask({info: {report: 'info'}}, signal);
+    if (info.error)
+        throw new Error(info.error);
+    return rowsOf(info).rows;
+}
+
+/**
+ * Every view is of one event, so that they all count the same samples. By default that is the costliest.
+ * @param {Row} recording Of `info`.
+ * @param {AbortSignal} signal
+ * @returns {Promise<Profile>}
+ */
+export async function profileOf(recording, signal) {
+    const options = {recording: recording.recording_id, by: 'event'};
+    const answers = await ask({
+        memory: {report: 'mem', options},
+        usual: {report: 'top', options},
+        waits: {report: 'top', options: {...options, weight: 'off_cpu'}},
+        buckets: {report: 'top', options: {...options, by: 'latency_bucket', weight: 'cost'}},
+        sites: {report: 'mem', options: {...options, by: 'alloc_site', limit: 10}},
+    }, signal);
+    const [memory, usual, waits, buckets, sites] = Object.values(answers).map(answer => rowsOf(answer).rows);
+    const timed = memory.filter(row => row.cost !== null).map(row => row.event);
+    return {
+        event: timed[0] ?? usual[0]?.event ?? null, timed, waiting: waits.map(row => row.event),
+        ofMemory: memory.map(row => row.event), buckets: buckets.map(row => row.latency_bucket),
+        lacking: [...recording.accesses_with_field ? [] : ['field'], ...sites.some(row => row.alloc_site) ? [] : ['site']],
+    };
+}
+
+/** @type {(profile: Profile, event: string | null) => string[]} */
+export const weightsOf = (profile, event) => [
+    ...profile.timed.includes(event ?? '') ? ['cost', 'latency'] : [], 'period', 'samples',
+    ...profile.waiting.includes(event ?? '') ? ['off_cpu'] : []];

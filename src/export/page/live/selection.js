@@ -1,0 +1,84 @@
+// What is selected in each view, as filters of the command line and as buttons that drop it.
+import {element} from '../components/elements.js';
+import {latencyName} from '../components/plot.js';
+import {baseName, duration, visible} from '../components/values.js';
+import {go, readState} from './state.js';
+
+/** @typedef {import('./api.js').Options} Options */
+
+/**
+ * The keys of each table. In the URL a part has one value for each, and an empty one stands for NULL.
+ * @type {Record<string, string[]>}
+ */
+export const KEYS = {level: ['served_by'], code: ['symbol', 'dso'], field: ['data_field', 'data_type'], site: ['alloc_site']};
+export const PARTS = ['time', 'latency', ...Object.keys(KEYS), 'path'];
+export const NOTHING = Object.fromEntries(PARTS.map(part => [part, null]));
+
+/**
+ * @param {string} part "time", in nanoseconds, or "latency".
+ * @returns {import('../components/charts.js').RangeSelection}
+ */
+export function rangeSelection(part) {
+    const found = readState().get(part)?.match(/^(\d+)-(\d+)$/);
+    return {
+        range: found ? [Number(found[1]), Number(found[2]) + 1] : null,
+        select: range => go({[part]: range && `${range[0]}-${range[1] - 1}`}),
+    };
+}
+
+/**
+ * @param {string} part
+ * @returns {import('../components/tables.js').TableOptions['selection']}
+ */
+export function rowSelection(part) {
+    /** @type {(row: import('../components/values.js').Row) => string[]} */
+    const valuesOf = row => KEYS[part].map(key => row[key] ?? '');
+    /** @type {(row: import('../components/values.js').Row) => boolean} */
+    const has = row => JSON.stringify(valuesOf(row)) === JSON.stringify(readState().getAll(part));
+    return {has, toggle: row => go({[part]: has(row) ? null : valuesOf(row)})};
+}
+
+/**
+ * @param {string[]} parts Those that count.
+ * @returns {{time?: string, filter: string[], is: string[], 'call-path': string[]}}
+ */
+export function filtersOf(parts) {
+    /** @type {(part: string) => string[]} */
+    const given = part => parts.includes(part) ? readState().getAll(part) : [];
+    return {
+        time: given('time')[0]?.replace(/^(\d+)-(\d+)$/, '$1ns,$2ns'),
+        filter: given('latency').map(range => `latency=${range}`),
+        is: Object.entries(KEYS).flatMap(([part, keys]) => given(part).map((value, index) => `${keys[index]}=${value}`)),
+        'call-path': given('path'),
+    };
+}
+
+/** @param {string} own */
+export const allBut = own => PARTS.filter(part => part !== own);
+
+/** @type {(part: string, values: string[]) => string} */
+function describe(part, values) {
+    const {range} = rangeSelection(part);
+    if (part === 'time' && range)
+        return `${duration(range[0] / 1e6)} to ${duration(range[1] / 1e6)}`;
+    if (part === 'latency' && range)
+        return latencyName(range[0], range[1] - 1);
+    if (part === 'path')
+        return (values.length > 2 ? ['…', ...values.slice(-2)] : values).join(' › ');
+    return values[0] || (values[1] ? baseName(values[1]) : 'unknown');
+}
+
+/**
+ * @param {string[]} used The parts that the present tab heeds.
+ * @returns {import('../components/elements.js').Content}
+ */
+export function selectionButtons(used) {
+    const state = readState();
+    const buttons = PARTS.filter(part => state.has(part)).map(part => element('button',
+        {class: used.includes(part) ? 'chip' : 'chip unused', 'data-key': 'drop', onclick: () => go({[part]: null})},
+        element('span', {}, `${part}: ${visible(describe(part, state.getAll(part)))}`),
+        !used.includes(part) && '(not applied here)', '×'));
+    return buttons.length ? [buttons, element('button', {'data-key': 'drop', onclick: () => go(NOTHING)}, 'Clear all')]
+        : element('span', {class: 'hint', tabindex: -1, 'data-key': 'drop'},
+            'Nothing is selected. In Explore, drag over a chart, or click a row or a frame.');
+}

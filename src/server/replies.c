@@ -1,0 +1,158 @@
+#include "server/replies.h"
+
+#include <jansson.h>
+#include <sys/stat.h>
+
+#include "base/json.h"
+#include "base/parse.h"
+
+#define PAGE_POLICY                                                                                          \
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "           \
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+#define ANSWER_POLICY "default-src 'none'; frame-ancestors 'none'; sandbox"
+
+enum { UNPROCESSABLE = 422 };
+
+struct reply {
+    unsigned status;
+    const char *media_type, *policy;
+    const char *header, *value; /* one more, or NULL */
+};
+
+static enum MHD_Result send_reply(struct MHD_Connection *connection, struct reply reply,
+                                  struct MHD_Response *response)
+{
+    const char *const headers[][2] = {{"Content-Type", reply.media_type},
+                                      {"Content-Security-Policy", reply.policy},
+                                      {"X-Content-Type-Options", "nosniff"},
+                                      {"Cross-Origin-Resource-Policy", "same-origin"},
+                                      {"Referrer-Policy", "no-referrer"},
+                                      {"Cache-Control", "no-store"},
+                                      {reply.header, reply.value}};
+    if (!response)
+        return MHD_NO;
+    for (size_t i = 0; i < LENGTH(headers) && headers[i][0]; i++)
+        MHD_add_response_header(response, headers[i][0], headers[i][1]);
+    enum MHD_Result result = MHD_queue_response(connection, reply.status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+enum MHD_Result reply_with_file(struct MHD_Connection *connection, const char *media_type,
+                                const char *content)
+{
+    return send_reply(
+        connection, (struct reply){MHD_HTTP_OK, media_type, .policy = PAGE_POLICY},
+        MHD_create_response_from_buffer(strlen(content), (void *)content, MHD_RESPMEM_PERSISTENT));
+}
+
+static enum MHD_Result send_error(struct MHD_Connection *connection, struct reply reply, const char *message)
+{
+    AUTO_TEXT json = {0};
+    text_add(&json, "{\"error\":");
+    text_add_json_string(&json, span_of(message));
+    text_add(&json, "}\n");
+    reply.media_type = JSON_TYPE;
+    reply.policy = ANSWER_POLICY;
+    return send_reply(connection, reply,
+                      MHD_create_response_from_buffer(json.count, json.items, MHD_RESPMEM_MUST_COPY));
+}
+
+enum MHD_Result reply_with_error(struct MHD_Connection *connection, unsigned status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *message = xvformat(format, arguments);
+    va_end(arguments);
+    return send_error(connection,
+                      (struct reply){status,
+                                     .header = status == MHD_HTTP_UNAUTHORIZED ? "WWW-Authenticate" : NULL,
+                                     .value = "Bearer"},
+                      message);
+}
+
+enum MHD_Result refuse_method(struct MHD_Connection *connection, const char *allowed)
+{
+    AUTO_FREE char *message = xformat("this route takes only %s", allowed);
+    return send_error(connection,
+                      (struct reply){MHD_HTTP_METHOD_NOT_ALLOWED, .header = "Allow", .value = allowed},
+                      message);
+}
+
+/* As a JSON array in ASCII, which a header can carry. */
+static char *header_of_lines(const char *lines)
+{
+    json_auto_t *list = allocated(json_array());
+    struct span rest = span_of(lines);
+    for (struct span line; rest.length && span_split(&rest, '\n', &line);) {
+        AUTO_TEXT printable = {0};
+        text_add_printable(&printable, line);
+        json_array_append_new(list, json_string(text_string(&printable)));
+    }
+    return allocated(json_dumps(list, JSON_ENSURE_ASCII));
+}
+
+static enum MHD_Result send_answer(struct MHD_Connection *connection, struct job *job)
+{
+    struct stat status;
+    struct MHD_Response *response = fstat(job->answer, &status) == 0
+                                        ? MHD_create_response_from_fd((size_t)status.st_size, job->answer)
+                                        : NULL;
+    if (!response)
+        return MHD_NO;
+    job->answer = -1; /* the response closes it */
+    AUTO_FREE char *notes = header_of_lines(job->outcome->notes);
+    AUTO_FREE char *failed = header_of_lines(job->outcome->message);
+    MHD_add_response_header(response, "Perfdb-Notes", notes);
+    return send_reply(
+        connection,
+        (struct reply){MHD_HTTP_OK, job->task.is_batch ? JSON_TYPE : job->task.lines.items->route->media_type,
+                       ANSWER_POLICY, job->outcome->is_past_threshold ? "Perfdb-Failed" : NULL, failed},
+        response);
+}
+
+static enum MHD_Result send_timeout(struct MHD_Connection *connection, const struct jobs *jobs,
+                                    const struct job *job)
+{
+    const char *advice = !job->outcome ? "Other requests kept the server busy; try again"
+                         : strstr(job->outcome->notes, "waiting for it")
+                             ? "It waited for an import or a removal to end; try again after that"
+                             : "Ask for less, or raise --time-limit of `perfdb serve`";
+    return reply_with_error(connection, MHD_HTTP_GATEWAY_TIMEOUT,
+                            "the request passed the time limit of %llu s. %s",
+                            (unsigned long long)jobs->seconds, advice);
+}
+
+enum MHD_Result reply_for_job(struct MHD_Connection *connection, const struct jobs *jobs, struct job *job)
+{
+    switch (job->state) {
+    case JOB_ANSWERED:
+        return send_answer(connection, job);
+    case JOB_MISUSED:
+        return reply_with_error(connection, MHD_HTTP_BAD_REQUEST, "%s", job->outcome->message);
+    case JOB_FAILED:
+        return reply_with_error(connection, UNPROCESSABLE, "%s", job->outcome->message);
+    case JOB_UNAVAILABLE:
+        return reply_with_error(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "%s", job->outcome->message);
+    case JOB_OUT_OF_MEMORY:
+        return reply_with_error(connection, UNPROCESSABLE,
+                                "the request passed the memory limit of %llu MiB. Ask for less, or raise "
+                                "--memory-limit of `perfdb serve`",
+                                (unsigned long long)jobs->mib);
+    case JOB_TOO_LARGE:
+        return reply_with_error(
+            connection, UNPROCESSABLE,
+            "the answer passed the size limit of %d MiB. Add a limit or a filter, or use the "
+            "command line",
+            MOST_ANSWER_MIB);
+    case JOB_OUT_OF_TIME:
+        return send_timeout(connection, jobs, job);
+    case JOB_CRASHED:
+        return reply_with_error(
+            connection, MHD_HTTP_INTERNAL_SERVER_ERROR,
+            "the process that served the request was killed, or crashed. Try the same on the "
+            "command line");
+    default:
+        return MHD_NO;
+    }
+}
