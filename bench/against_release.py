@@ -10,6 +10,11 @@ from timing import Job, Timing, compare, in_turns, row, table
 HELD_REPORTS = ["top", "top --by dso", "top --by pid,tid", "top --by time", "stacks", "mem --by level,remote",
                 "mem --by symbol,line", "mem --by data_symbol,data_mapping", "mem --histogram --by level,remote",
                 "export heatmap", "sharing"]
+# The page has some of them for each weight.
+PAGE_REPORTS = ["mem --by served_by", "mem --by symbol,line", "mem --by data_symbol,data_mapping", "sharing"] + [
+    f"{report} --weight {weight}" for weight in ("period", "samples", "latency", "cost")
+    for report in ("top", "top --by dso", "top --by pid,tid", "top --by seconds", "stacks", "export heatmap",
+                   "top --by latency_bucket,served_by --filter latency=1-")]
 QUERIES = {
     "a sum": "SELECT sum(latency) FROM mem_samples WHERE level = 'RAM'",
     "by function": "SELECT symbol, sum(period) FROM samples GROUP BY 1",
@@ -46,10 +51,9 @@ def release(bench: Bench) -> None:
 def exports(bench: Bench) -> None:
     database = bench.database("pebs")
     table("Exports against their reports", "on `pebs`", "the export", "its reports, one by one", "ratio")
-    json, html, *reports = in_turns(bench.runs, *(bench.running(command, database)
-                                                  for command in ("export json", "export html", *HELD_REPORTS)))
-    compare("`export json`", json, sum(reports, Timing(0, 0)))
-    compare("`export html`", html, sum(reports, Timing(0, 0)))
+    for export, held in ("export json", HELD_REPORTS), ("export html", PAGE_REPORTS):
+        whole, *reports = in_turns(bench.runs, *(bench.running(command, database) for command in (export, *held)))
+        compare(f"`{export}`", whole, sum(reports, Timing(0, 0)))
 
 
 def sizes(bench: Bench) -> None:

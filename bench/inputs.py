@@ -48,6 +48,8 @@ class Bench:
         if name in GENERATED:
             kind, samples = GENERATED[name]
             subprocess.run([self.build / "bench/bench-generate", kind, str(samples), "1", path], check=True)
+        elif name == "shop":
+            subprocess.run([self.build / "tests/export/make-recording", "pebs", "5000000", path], check=True)
         elif name in PROGRAM_OPTIONS:
             if not Path("program").exists():
                 subprocess.run(["g++", "-O2", "-g", "-o", "program", ROOT / "bench/program.cc"], check=True)

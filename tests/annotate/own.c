@@ -125,7 +125,7 @@ TEST(a_page_of_own_code_lists_the_sampled_instructions)
 {
     start();
     const char *listings =
-        "perfdb export html %s | sed -n '/^\"annotations\"/,/^\"flames\"/p' | grep -v '^\"flames'";
+        "perfdb export html %s | awk '/^\"flames\"|\"views\":/ {on = 0} /^\"annotations\"/ {on = 1} on'";
     const char *plain = must(shell(listings, ""));
     assert_contains(plain, "probe_read");
     assert_text(must(shell(listings, OWN)), plain);

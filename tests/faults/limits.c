@@ -217,7 +217,10 @@ TEST(too_little_address_space_is_told_and_loses_nothing)
     start_with_earlier_recording();
     write_workload("perf.data", 40000, 2);
     struct outcome outcome;
-    for (int kib = 16000; (outcome = shell("ulimit -v %d; perfdb import", kib)).status; kib += kib / 4) {
+    int kib = 16000;
+    while (shell("ulimit -v %d; perfdb --version", kib).status) /* the libraries must fit */
+        kib += 1000;
+    for (; (outcome = shell("ulimit -v %d; perfdb import", kib)).status; kib += kib / 4) {
         failures++;
         assert_exit(outcome, 1, "out of memory");
         must(perfdb("info"));

@@ -106,6 +106,9 @@ test('each selection narrows all other views, and the URL keeps it', () => withL
     await assertExplore(page, selected);
     await act(page, page.getByRole('button', {name: 'Clear all'}).click());
     await assertExplore(page, {});
+    await page.route('**/api/**', () => undefined); // Back needs no server
+    await act(page, page.goBack());
+    await assertExplore(page, selected);
 }));
 
 test('a keyboard alone gets from the slow tail to the instruction', () => withLive('pebs', async page => {

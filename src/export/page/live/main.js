@@ -21,6 +21,7 @@ const TABS = new Map(Object.entries({
     ibs: ibsTab, diff: diffTab, sql: sqlTab,
 }));
 const SECONDS_BETWEEN_LOOKS = 5;
+const KEPT_ANSWERS = 100;
 
 /** @type {(tab: Tab, context: Context) => import('../components/elements.js').Content} */
 const weightControls = (tab, {recording, profile, event, weight}) => tab.hasWeight && [
@@ -38,6 +39,8 @@ class Page {
     profiles = new Map();
     /** @type {Map<string, Panel>} */
     panels = new Map();
+    /** @type {Map<string, import('../components/answers.js').Answer>} The latest, so that Back asks nothing. */
+    answers = new Map();
     work = new AbortController();
     /** The recording and the tab that the panels are of. */
     subject = '';
@@ -140,9 +143,16 @@ class Page {
      */
     async answer(plans, keyOf, signal) {
         try {
-            const questions = plans.flatMap(({id, question}) => question ? [[id, question]] : []);
-            const answers = await ask(Object.fromEntries(questions), signal);
-            plans.forEach(plan => Object.assign(this.panel(plan.id), {answer: answers[plan.id], answered: keyOf(plan)}));
+            const unknown = plans.filter(plan => !this.answers.has(keyOf(plan)));
+            const questions = unknown.flatMap(({id, question}) => question ? [[id, question]] : []);
+            const answers = questions.length ? await ask(Object.fromEntries(questions), signal) : {};
+            for (const plan of plans) {
+                const answer = answers[plan.id] ?? this.answers.get(keyOf(plan));
+                Object.assign(this.panel(plan.id), {answer, answered: keyOf(plan)});
+                if (!answer.error)
+                    this.answers.set(keyOf(plan), answer);
+            }
+            [...this.answers.keys()].slice(0, -KEPT_ANSWERS).forEach(oldest => this.answers.delete(oldest));
             return true;
         } catch (error) {
             if (!signal.aborted)
@@ -156,6 +166,7 @@ class Page {
         const found = !document.hidden && this.recordings && await listRecordings().catch(() => undefined);
         if (found && JSON.stringify(found) !== JSON.stringify(this.recordings)) {
             this.recordings = found;
+            this.answers.clear();
             this.panels.forEach(panel => { panel.answered = ''; });
             this.show();
         }
