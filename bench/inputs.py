@@ -1,6 +1,7 @@
 """The benchmark's recordings, and the commands that run on them. The working folder holds them all."""
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -49,7 +50,9 @@ class Bench:
             kind, samples = GENERATED[name]
             subprocess.run([self.build / "bench/bench-generate", kind, str(samples), "1", path], check=True)
         elif name == "shop":
-            subprocess.run([self.build / "tests/export/make-recording", "pebs", "5000000", path], check=True)
+            # The recording is of the generator's own code, so a later build must not replace that.
+            subprocess.run([shutil.copy(self.build / "tests/export/make-recording", "./shop"), "pebs", "5000000", path],
+                           check=True)
         elif name in PROGRAM_OPTIONS:
             if not Path("program").exists():
                 subprocess.run(["g++", "-O2", "-g", "-o", "program", ROOT / "bench/program.cc"], check=True)

@@ -4,7 +4,7 @@
  * No allocation returns NULL. When memory runs out, the calling thread ends, and on its way out runs the
  * CLEANUP() of every variable on its stack. So whatever must be undone, such as a transaction, a draft file,
  * a lock or a running thread, needs a CLEANUP(), and no clean-up may allocate. Whoever started the thread
- * learns of it from join_thread(): the command line then fails, and a server would fail only the one request.
+ * learns of it from join_thread(), and the command fails.
  */
 #pragma once
 
