@@ -11,6 +11,7 @@ sources += files(
   'page/flames.c',
   'page/html.c',
   'page/json.c',
+  'page/kept_notes.c',
   'page/kept_rows.c',
   'page/line_accesses.c',
   'page/page_text.c',

@@ -12,7 +12,9 @@ static struct error *add_scalar(struct command_line *line, const char *name, con
         return NULL;
     if (json_is_array(value) || json_is_object(value))
         return usage_error("%s takes text, a number, true, false or a list of those", name);
-    AUTO_FREE char *text = allocated(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
+    /* Many writers of JSON spell a whole number as 2.0. */
+    AUTO_FREE char *text = json_is_real(value) ? xformat("%.15g", json_real_value(value))
+                                               : allocated(json_dumps(value, JSON_ENCODE_ANY));
     return command_line_add(line, span_of(name), span_of(text));
 }
 
@@ -31,9 +33,12 @@ static struct error *add_question(const struct routes *routes, const char *name,
     const char *report;
     const char *sql = NULL;
     json_t *options = NULL;
-    if (json_unpack(question, "{s:s, s?o, s?s!}", "report", &report, "options", &options, "sql", &sql) != 0 ||
-        (options && !json_is_object(options)))
-        return usage_error("it is malformed. " SHAPE);
+    json_error_t problem;
+    if (json_unpack_ex(question, &problem, 0, "{s:s, s?o, s?s!}", "report", &report, "options", &options,
+                       "sql", &sql))
+        return usage_error("it is malformed: %s. " SHAPE, problem.text);
+    if (options && !json_is_object(options))
+        return usage_error("its options are no object. " SHAPE);
     const struct route *route = find_route(routes, report);
     if (!route || route->group)
         return usage_error("there is no report '%s'. /openapi.json lists them", report);

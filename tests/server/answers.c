@@ -187,6 +187,8 @@ TEST(a_malformed_batch_is_refused_with_its_cause)
     static const char *const cases[][2] = {
         {"[", "no JSON object"},
         {"{\"a\": 1}", "a: it is malformed"},
+        {"{\"a\": {\"report\": \"top\", \"option\": {}}}", "left unpacked: option"},
+        {"{\"a\": {\"report\": \"top\", \"options\": {\"limit\": 2.5}}}", "'2.5'"},
         {"{\"a\": {\"report\": \"export/json\"}}", "no report"},
         {"{\"a\": {\"report\": \"query\"}}", "needs \"sql\""},
         {"{\"a\": {\"report\": \"top\", \"options\": {\"by\": [[]]}}}", "by takes"},
@@ -198,5 +200,8 @@ TEST(a_malformed_batch_is_refused_with_its_cause)
     for (size_t i = 0; i < LENGTH(cases); i++)
         assert_refused(post(server, "/api/batch", cases[i][0]), 400, cases[i][1]);
     assert_text(post(server, "/api/batch", "{}").body, "{}\n");
+    assert_contains(
+        post(server, "/api/batch", "{\"a\": {\"report\": \"top\", \"options\": {\"limit\": 2.0}}}").body,
+        "--limit 2\"");
     stop_serving(server);
 }

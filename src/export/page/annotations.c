@@ -1,6 +1,7 @@
 #include "export/page/annotations.h"
 
 #include "export/page/array_writer.h"
+#include "export/page/kept_notes.h"
 #include "export/page/kept_rows.h"
 #include "export/page/page_text.h"
 #include "query/reports.h"
@@ -8,29 +9,6 @@
 enum { FUNCTIONS = 5, MOST_ROWS = 400 };
 /* No further function is added past this. */
 enum { ENOUGH_BYTES = 300000 };
-
-struct notes {
-    const struct monitor *user;
-    struct text json;
-};
-
-static void keep_note(void *context, const char *message)
-{
-    struct notes *notes = context;
-    text_add(&notes->json, notes->json.count ? "," : "");
-    page_add_value(&notes->json, text_value(message), STYLE_PLAIN);
-}
-
-static int pass_on_cancelled(void *context)
-{
-    const struct monitor *user = ((struct notes *)context)->user;
-    return user->cancelled && user->cancelled(user->context);
-}
-
-static void notes_free(struct notes *notes)
-{
-    vec_free(&notes->json);
-}
 
 /* What is unknown is left out, since most instructions have no measure at all. */
 static void add_row(struct text *json, const struct kept_rows *rows, size_t index)
@@ -48,7 +26,7 @@ static void add_row(struct text *json, const struct kept_rows *rows, size_t inde
     text_add(json, "}");
 }
 
-static void add_function(struct text *json, const struct kept_rows *rows, struct notes *notes)
+static void add_function(struct text *json, const struct kept_rows *rows, struct kept_notes *notes)
 {
     text_format(json, "{\"notes\":[%s],\"styles\":{", text_string(&notes->json));
     vec_each (column, &rows->columns)
@@ -64,11 +42,11 @@ static struct error *add_functions(struct text *json, const struct request *requ
 {
     size_t start = json->count;
     for (size_t rank = 0; rank < FUNCTIONS && json->count - start < ENOUGH_BYTES; rank++) {
-        CLEANUP(notes_free) struct notes notes = {request->monitor, {0}};
+        CLEANUP(kept_notes_free) struct kept_notes notes;
+        kept_notes_init(&notes, request->monitor, page_add_value);
         CLEANUP(kept_rows_free) struct kept_rows rows;
-        struct monitor monitor = {.notice = keep_note, .cancelled = pass_on_cancelled, .context = &notes};
         struct request one = *request;
-        one.monitor = &monitor;
+        one.monitor = &notes.monitor;
         one.limit = 0;
         one.own = NULL;
         one.function_rank = rank;

@@ -1,14 +1,15 @@
 #include "export/page/answers.h"
 
+#include "export/page/kept_notes.h"
+
 struct answer {
     struct row_sink sink; /* first, so that a sink's functions find the rest */
     struct report_run run;
     struct scan own_scan;
     struct error *error;
-    struct monitor monitor;
-    const struct monitor *user;
+    struct kept_notes notes;
     value_writer add_value;
-    struct text notes, *json;
+    struct text *json;
     const struct column *columns; /* NULL outside a result */
     size_t column_count, results, rows;
 };
@@ -17,19 +18,6 @@ struct answers {
     struct answer *items;
     size_t count;
 };
-
-static void keep_note(void *context, const char *message)
-{
-    struct answer *answer = context;
-    text_add(&answer->notes, answer->notes.count ? "," : "");
-    answer->add_value(&answer->notes, text_value(message), STYLE_PROSE);
-}
-
-static int pass_on_cancelled(void *context)
-{
-    const struct monitor *user = ((struct answer *)context)->user;
-    return user->cancelled && user->cancelled(user->context);
-}
 
 static struct error *begin(struct row_sink *sink, const char *title, const struct column *columns,
                            size_t count)
@@ -84,11 +72,9 @@ static struct error *keep_error(struct answer *answer, const struct question *qu
 static struct error *plan(struct answer *answer, const struct question *question, struct scan *shared)
 {
     answer->sink = (struct row_sink){begin, row, end, false};
-    answer->user = question->request.monitor;
-    answer->monitor =
-        (struct monitor){.notice = keep_note, .cancelled = pass_on_cancelled, .context = answer};
+    kept_notes_init(&answer->notes, question->request.monitor, answer->add_value);
     answer->run = (struct report_run){question->report, question->request, NULL};
-    answer->run.request.monitor = &answer->monitor;
+    answer->run.request.monitor = &answer->notes.monitor;
     return keep_error(answer, question,
                       report_plan(&answer->run, question->scans_alone ? &answer->own_scan : shared));
 }
@@ -105,7 +91,7 @@ static struct error *finish(struct answer *answer, const struct question *questi
         TRY(keep_error(answer, question, report_finish(&answer->run, &answer->sink)));
     TRY(end(&answer->sink));
     report_release(&answer->run);
-    text_format(json, "],\"notes\":[%s]", text_string(&answer->notes));
+    text_format(json, "],\"notes\":[%s]", text_string(&answer->notes.json));
     if (answer->error) {
         text_add(json, ",\"error\":");
         answer->add_value(json, text_value(answer->error->message), STYLE_PROSE);
@@ -119,7 +105,7 @@ static void answers_free(struct answers *answers)
     vec_each (answer, answers) {
         report_release(&answer->run);
         vec_free(&answer->own_scan);
-        vec_free(&answer->notes);
+        kept_notes_free(&answer->notes);
         error_free(answer->error);
     }
     free(answers->items);
