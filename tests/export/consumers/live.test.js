@@ -256,6 +256,19 @@ test('imports and removals show without a reload', () => {
     });
 });
 
+test('names that symbolize adds show without a reload, and an idle page reads no sample', () => {
+    copyFileSync(data('pebs.data'), work('bare.data'));
+    perfdb('bare', 'import', work('bare.data'));
+    return withLive('bare', async page => {
+        assert.match(await page.innerText('#field'), /The recording has none/);
+        const look = (await page.waitForRequest('**/api/batch')).postData();
+        assert.doesNotMatch(look, /"info"|samples/);
+        perfdb('bare', 'symbolize', '--binaries', data(''));
+        await act(page, page.locator('#field table').waitFor());
+        await assertTable(page, 'field', 'data_field');
+    });
+});
+
 test('loading, empty and failed states say what is going on', () => withServer('pebs', (url, server) =>
     withPage(`${url}&latency=1-2`, async page => {
         await settled(page);

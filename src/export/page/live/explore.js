@@ -62,12 +62,13 @@ function byLatency(context) {
 function ranked(context, part, title, action) {
     const labels = {self: context.weight, self_share: 'share'};
     const omitted = ['total', 'total_share', 'data_type', ...context.weight === 'samples' ? ['self'] : []];
-    // No selection can change a panel that is empty for the whole recording, so that one is asked only once.
-    const parts = context.profile.lacking.includes(part) ? [] : allBut(part);
+    // No selection or weight can change a panel that is empty for the whole recording, so that one is asked only once.
+    const isLacking = context.profile.lacking.includes(part);
+    const options = isLacking ? weighedOptions({...context, weight: 'samples'}, []) : weighedOptions(context, allBut(part));
     return {
         id: part, title, isHalf: context.profile.ofMemory.includes(context.event ?? ''),
-        question: {report: 'top', options: {by: KEYS[part].join(), ...weighedOptions(context, parts), limit: RANKED_ROWS}},
-        ifEmpty: parts.length ? 'No selected sample has one.' : 'The recording has none.',
+        question: {report: 'top', options: {by: KEYS[part].join(), ...options, limit: RANKED_ROWS}},
+        ifEmpty: isLacking ? 'The recording has none.' : 'No selected sample has one.',
         draw({rows, styles}, view) {
             const sampled = rows.filter(row => row.samples); // a function that only calls has nothing to select
             const hasOneBinary = rows.every(row => row.dso === rows[0].dso);

@@ -6,7 +6,7 @@ import {functionTab, sharingTab, typesTab} from './data_tabs.js';
 import {explore} from './explore.js';
 import {header, menu} from './header.js';
 import {Panel, failureWithRetry} from './panel.js';
-import {listRecordings, profileOf, weightsOf} from './recordings.js';
+import {fingerprint, listRecordings, profileOf, weightsOf} from './recordings.js';
 import {branchesTab, diffTab, ibsTab, latencyTab, sqlTab} from './report_tabs.js';
 import {NOTHING, selectionButtons} from './selection.js';
 import {go, linkTo, readState, settle} from './state.js';
@@ -35,6 +35,8 @@ const showAlone = content => refill(byId('sections'), element('section', {}, con
 class Page {
     /** @type {Row[] | undefined} */
     recordings;
+    /** Of the database, from just before the recordings were listed. */
+    fingerprint = '';
     /** @type {Map<string, import('./recordings.js').Profile>} By digest. */
     profiles = new Map();
     /** @type {Map<string, Panel>} */
@@ -72,8 +74,11 @@ class Page {
      */
     async findContext(signal) {
         const loading = () => showAlone(element('p', {class: 'empty', role: 'status'}, 'Loading…'));
-        if (!this.recordings)
-            loading();
+        if (!this.recordings) {
+            if (!this.fingerprint)
+                loading();
+            this.fingerprint = await fingerprint(signal);
+        }
         const recordings = this.recordings ??= await listRecordings(signal);
         if (!readState().has('r') && recordings.length)
             settle({r: String(recordings[recordings.length - 1].recording_id)});
@@ -86,7 +91,7 @@ class Page {
                 : 'The database holds no recording. Add one with `perfdb import FILE`, and it will show here.'));
             return undefined;
         }
-        if (!this.profiles.has(recording.digest))
+        if (!this.subject.startsWith(recording.digest))
             loading();
         const profile = this.profiles.get(recording.digest) ?? await profileOf(recording, signal);
         this.profiles.set(recording.digest, profile);
@@ -163,9 +168,10 @@ class Page {
 
     /** An import or a removal shows without a reload. A failure here is left to the reader's next step. */
     async keepLooking() {
-        const found = !document.hidden && this.recordings && await listRecordings().catch(() => undefined);
-        if (found && JSON.stringify(found) !== JSON.stringify(this.recordings)) {
-            this.recordings = found;
+        const found = !document.hidden && this.recordings && await fingerprint().catch(() => undefined);
+        if (found && found !== this.fingerprint) {
+            this.recordings = undefined;
+            this.profiles.clear();
             this.answers.clear();
             this.panels.forEach(panel => { panel.answered = ''; });
             this.show();

@@ -13,7 +13,18 @@ import {ask} from './api.js';
  * @property {number[]} buckets Of latency, that have samples.
  */
 
-/** @param {AbortSignal} [signal] */
+const CHANGING_VIEWS = ['recordings', 'binaries', 'diagnostics', 'labels'];
+
+/**
+ * Text that changes with each import and removal, and when binaries get names. Unlike `info` it reads no sample.
+ * @param {AbortSignal} [signal]
+ */
+export async function fingerprint(signal) {
+    const sql = `BEGIN; ${CHANGING_VIEWS.map(view => `SELECT * FROM ${view};`).join(' ')}`;
+    return JSON.stringify((await ask({state: {report: 'query', sql}}, signal)).state.results);
+}
+
+/** @param {AbortSignal} signal */
 export async function listRecordings(signal) {
     const {info} = await ask({info: {report: 'info'}}, signal);
     if (info.error)
