@@ -126,6 +126,10 @@ static const struct {
                                     "jitdump {file is|files are} damaged or cut short, so code that was "
                                     "compiled after that point may lack names",
                                     0},
+    [DIAGNOSTIC_JITDUMP_LINES_GARBLED] =
+        {"jitdump_lines_garbled",
+         "compiled {function has|functions have} no lines, since the runtime wrote a garbled table of them",
+         0},
     [DIAGNOSTIC_JITDUMP_ON_OTHER_CLOCK] =
         {"jitdump_wrong_clock",
          "jitdump {file is|files are} on another clock than the recording, so addresses that were used twice "

@@ -25,6 +25,19 @@ bool jitdump_open(struct jitdump *dump, struct span bytes)
     return size >= HEADER_SIZE && !dump->rest.overrun;
 }
 
+/*
+ * Node 20 may write freed memory in place of a file's name. The NUL bytes in that throw a reader out of step,
+ * and so the entries end elsewhere than the table does, but for its padding.
+ */
+static bool is_garbled(struct cursor table)
+{
+    for (uint64_t left = cursor_u64(&table); left && !table.overrun; left--) {
+        cursor_take(&table, 16); /* the address, the line and the column */
+        cursor_string(&table);
+    }
+    return table.overrun || cursor_left(&table) >= sizeof(uint64_t);
+}
+
 static bool read_load(struct jitdump *dump, struct cursor body, struct jit_function *function)
 {
     cursor_take(&body, 16); /* pid, tid and the address again */
@@ -60,7 +73,9 @@ bool jitdump_next(struct jitdump *dump, struct jit_function *function)
         dump->is_damaged = body.overrun;
         if (type == CODE_DEBUG_INFO) {
             dump->lines_address = cursor_u64(&body);
-            dump->lines = body;
+            bool is_usable = body.overrun || !is_garbled(body);
+            dump->lines = is_usable ? body : (struct cursor){0};
+            dump->garbled_tables += !is_usable;
         } else if (type == CODE_LOAD || type == CODE_MOVE) {
             bool is_whole = type == CODE_LOAD ? read_load(dump, body, function) : read_move(body, function);
             dump->is_damaged |= !is_whole || function->size > UINT64_MAX - function->address;

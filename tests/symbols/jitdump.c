@@ -97,6 +97,16 @@ TEST(on_another_clock_only_addresses_that_were_used_once_are_named)
     assert_text(symbols(), "? ? ? first ? ? apart");
 }
 
+TEST(a_name_that_holds_nul_bytes_costs_only_the_lines)
+{
+    write_dump(CREATED);
+    must(shell("sed -i 's/a\\.js/\\x00\\x00\\x00\\x00/' jit-70.dump"));
+    record_samples(true);
+    assert_contains(perfdb("import").err, "1 compiled function has no lines");
+    assert_text(symbols(), "? first first first second ? apart");
+    assert_sql("SELECT count(file), count(line) FROM samples", "0|0");
+}
+
 TEST(a_missing_jitdump_is_told_and_the_list_serves)
 {
     record_samples(true);
@@ -177,7 +187,9 @@ TEST(nodes_functions_are_those_that_perf_inject_gives_and_its_hot_lines_are_the_
     const char *query = "SELECT time, symbol FROM samples WHERE recording_id = %d AND symbol LIKE "
                         "'%%churn%%' ORDER BY time";
     assert_text(sql(query, 1), sql(query, 2));
-    assert_sql("SELECT count(*) > 20, avg(line IN (3, 4) AND file LIKE '%/app.js') > 0.95 FROM samples "
+    /* Whether Node garbles its tables is down to its allocator. */
+    assert_sql("SELECT count(*) > 20, ifnull(avg(line IN (3, 4) AND file LIKE '%/app.js') > 0.95, "
+               "'jitdump_lines_garbled' IN (" PROBLEMS ")) FROM samples "
                "WHERE recording_id = 1 AND symbol GLOB '*[*]churn*'",
                "1|1");
 }
