@@ -140,12 +140,20 @@ static void add_escaped_word(struct text *text, struct span rest)
     text_add(text, "'");
 }
 
+static bool is_printable(struct span rest)
+{
+    while (rest.length) {
+        uint32_t character = utf8_next(&rest);
+        if (character == REPLACEMENT || is_control(character))
+            return false;
+    }
+    return true;
+}
+
 void text_add_shell_word(struct text *text, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@=";
-    AUTO_TEXT printable = {0};
-    text_add_printable(&printable, span_of(word));
-    if (strcmp(text_string(&printable), word) != 0) {
+    if (!is_printable(span_of(word))) {
         add_escaped_word(text, span_of(word));
         return;
     }

@@ -133,6 +133,7 @@ static bool is_refused_unread(struct MHD_Connection *connection, struct exchange
     return true;
 }
 
+/* NOLINTNEXTLINE(readability-function-size): libmicrohttpd sets the parameters */
 enum MHD_Result exchange_continue(void *context, struct MHD_Connection *connection, const char *path,
                                   const char *method, const char *version, const char *upload,
                                   size_t *upload_size, void **state)

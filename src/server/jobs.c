@@ -18,7 +18,7 @@
 enum { TICK_MS = 50 };
 enum { LIFELINE = STDERR_FILENO + 1 };
 
-static void lower_limit(int resource, uint64_t bytes)
+static void lower_limit(unsigned resource, uint64_t bytes)
 {
     struct rlimit limit;
     getrlimit(resource, &limit);

@@ -44,7 +44,7 @@ TEST(it_does_not_start_with_wrong_settings)
 TEST(every_api_request_needs_the_token)
 {
     static const char *const headers[] = {
-        "", "Bearer", "Bearer sesam", "Bearer sesamesesame", "Basic " TOKEN, TOKEN};
+        "", "Bearer", "Bearer sesam", "Bearer sesamesesame", ("Basic " TOKEN), TOKEN};
     import(data_file("pebs.data"));
     struct served server = serve("");
     for (size_t i = 0; i < LENGTH(headers); i++)

@@ -48,7 +48,7 @@ static struct error *find_binary(struct loading *l, struct dataset *dataset)
     AUTO_VEC struct id_set code = {0};
     AUTO_VEC struct id_set binaries = {0};
     TRY(find_passing_ids(&(struct conditions){.on_keys = {&by_dso, 1, 1}}, dataset, FIELD(code), &code));
-    vec_extend(&binaries, l->tables->binaries.count);
+    vec_extend(&binaries, l->tables->binaries.count + 1);
     for (size_t id = 1; id < code.count; id++)
         *vec_at(&binaries, l->tables->code.items[id].binary) |= code.items[id];
     l->binary = 0;

@@ -39,8 +39,8 @@ static void keep_heaviest(struct packing *p, size_t most)
     if (p->kept.count <= most)
         return;
     AUTO_VEC VEC(sum_t) totals = {0};
-    vec_each (node, &p->kept)
-        vec_push(&totals, node->total);
+    for (size_t i = 0; i < p->kept.count; i++)
+        vec_push(&totals, p->kept.items[i].total);
     vec_sort(&totals, descending);
     p->least = totals.items[most] + 1;
     p->kept.count = 0;

@@ -64,15 +64,16 @@ static void keep_first_of_each(const struct contention *contention, size_t limit
     lines->count = kept;
 }
 
+static const struct column line_columns[] = {
+    {"pid", STYLE_PLAIN, 4},          {"cache_line", STYLE_ADDRESS, 0}, {"object", STYLE_PATH, 0},
+    {"verdict", STYLE_PLAIN, 0},      {"hitm", STYLE_COUNT, 0},         {"loads", STYLE_COUNT, 1},
+    {"stores", STYLE_COUNT, 1},       {"threads", STYLE_COUNT, 2},      {"cost", STYLE_AMOUNT, 0},
+    {"share", STYLE_SHARE, 3},        {"locked", STYLE_COUNT, 5},       {"peer", STYLE_COUNT, 6},
+    {"recording_id", STYLE_PLAIN, 7}, {"fix", STYLE_PLAIN, 0}};
+
 static struct error *write_lines(const struct contention *contention, const struct request *request,
                                  struct row_sink *sink)
 {
-    static const struct column columns[] = {
-        {"pid", STYLE_PLAIN, 4},          {"cache_line", STYLE_ADDRESS, 0}, {"object", STYLE_PATH, 0},
-        {"verdict", STYLE_PLAIN, 0},      {"hitm", STYLE_COUNT, 0},         {"loads", STYLE_COUNT, 1},
-        {"stores", STYLE_COUNT, 1},       {"threads", STYLE_COUNT, 2},      {"cost", STYLE_AMOUNT, 0},
-        {"share", STYLE_SHARE, 3},        {"locked", STYLE_COUNT, 5},       {"peer", STYLE_COUNT, 6},
-        {"recording_id", STYLE_PLAIN, 7}, {"fix", STYLE_PLAIN, 0}};
     AUTO_VEC struct ranking lines = {0};
     AUTO_TEXT names = {0};
     AUTO_TEXT fix = {0};
@@ -83,8 +84,8 @@ static struct error *write_lines(const struct contention *contention, const stru
     size_t available = rank_all(&lines, contention->lines.count, request->per_verdict ? 0 : request->limit,
                                 costliest_line_first, contention);
     struct result result = result_for(request, sink);
-    size_t shown = LENGTH(columns) - sink->for_people; /* a table has the fixes below it */
-    result_add_columns(&result, columns, shown);
+    size_t shown = LENGTH(line_columns) - sink->for_people; /* a table has the fixes below it */
+    result_add_columns(&result, line_columns, shown);
     if (request->per_verdict) {
         keep_first_of_each(contention, request->limit, &lines, &verdicts);
         result_add_column(&result, "verdict_lines", STYLE_COUNT, 0);

@@ -11,7 +11,7 @@ static long now(void)
     return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-KEPT long short_naps(void)
+static KEPT long short_naps(void)
 {
     long start = now();
     for (int i = 0; i < 5; i++)
@@ -19,7 +19,7 @@ KEPT long short_naps(void)
     return now() - start;
 }
 
-KEPT long long_nap(void)
+static KEPT long long_nap(void)
 {
     long start = now();
     nanosleep(&(struct timespec){0, 300000000}, NULL);
