@@ -6,7 +6,8 @@
 
 struct arguments {
     VEC(const char *) words; /* the command, then its operands */
-    const char *database, *format, *limit, *file, *output, *name, *allocations, *min_size, *fail_status;
+    const char *database, *format, *limit, *rank, *file, *output, *name, *allocations, *min_size,
+        *fail_status;
     const char *port, *listen, *time_limit, *memory_limit;
     struct strings allowed_hosts;
     bool quiet, help, version, force, strict, stitch_lbr;

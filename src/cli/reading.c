@@ -17,6 +17,10 @@ struct error *prepare_request(struct invocation *invocation, size_t default_limi
     uint64_t limit = default_limit;
     if (arguments->limit && !parse_unsigned(span_of(arguments->limit), &limit))
         return usage_error("--limit takes a number of rows, or 0 for all, and not '%s'", arguments->limit);
+    uint64_t rank = 1;
+    if (arguments->rank && (!parse_unsigned(span_of(arguments->rank), &rank) || !rank))
+        return usage_error("--rank takes a number from 1 on, and not '%s'", arguments->rank);
+    request->function_rank = rank - 1;
     request->limit = limit;
     request->limit_is_default = !arguments->limit;
     request->session = session;

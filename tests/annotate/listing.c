@@ -169,3 +169,21 @@ TEST(ibs_gives_stalls_and_misses)
     assert_text(first_row("samples, fetch_latency, ic_miss_rate, tag_to_ret", "annotate --event ibs_fetch//"),
                 "4|11.0|0.25|NULL");
 }
+
+TEST(functions_of_one_name_are_told_and_picked_by_rank)
+{
+    write_text("app.c",
+               "__attribute__((used)) static long probe_get(long *p) { return *p; }\nint main(void) {}\n");
+    write_text("other.c", "\n__attribute__((used)) static int probe_get(int *p) { return *p; }\n");
+    compile("gcc -O2 other.c", "app.c");
+    sample_probes(true, NULL);
+    import("-q");
+    assert_contains(perfdb("annotate", "--is", "symbol=probe_get").err,
+                    "2 functions match; this is number 1");
+    assert_text(must(shell("for n in 1 2; do perfdb annotate probe_get --rank $n --format jsonl | grep -o "
+                           "'\"line\":[0-9]*' | "
+                           "head -n 1; done | sort")),
+                "\"line\":1\n\"line\":2\n");
+    assert_exit(perfdb("annotate", "probe_get", "--rank", "3"), 1, "fewer functions match");
+    assert_exit(perfdb("annotate", "--rank", "0"), 2, "--rank takes");
+}

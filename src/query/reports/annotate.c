@@ -180,6 +180,16 @@ static bool is_near_heat(const struct annotation *annotation, size_t index)
     return count <= WHOLE_UP_TO;
 }
 
+/* As overloads have, which are one row of `top`. */
+static bool have_one_name(const struct annotate *a)
+{
+    const struct tables *tables = a->annotation.tables;
+    vec_each (function, &a->functions)
+        if (code_label(tables, function->code) != code_label(tables, a->functions.items->code))
+            return false;
+    return true;
+}
+
 static void add_notes(const struct annotate *a, const struct request *request)
 {
     const struct annotation *annotation = &a->annotation;
@@ -204,11 +214,10 @@ static void add_notes(const struct annotate *a, const struct request *request)
     if (a->functions.hold_inlined)
         monitor_notice(monitor, "'%s' is inlined, so this is a function that holds it.",
                        request->operands[0]);
-    if (request->operand_count && a->functions.count > 1)
+    if (a->functions.count > 1 && (request->operand_count || have_one_name(a)))
         monitor_notice(monitor,
-                       "%zu functions match; this is the costliest. Pick another with --dso, or with "
-                       "--filter file=NAME.",
-                       a->functions.count);
+                       "%zu functions match; this is number %zu by cost. Pick another with --rank or --dso.",
+                       a->functions.count, request->function_rank + 1);
 }
 
 /* Without a name, code that cannot be shown is passed over, and the user is told. */
@@ -230,7 +239,7 @@ static struct error *choose_function(struct annotate *a, const struct request *r
         *id = function->id;
         return NULL;
     }
-    return skipped ? inapplicable("there are no more functions")
+    return skipped ? inapplicable("fewer functions match than --rank asks for")
                    : explain_missing_code(&a->selection, a->functions.items->code);
 }
 
@@ -286,7 +295,7 @@ static void release(void *state)
 
 const struct report annotate_report = {
     {"annotate", "[SYMBOL]", "A function's source and instructions, with what each cost",
-     "weight source rows recording filters",
+     "weight source rank rows recording filters",
      "Without SYMBOL it shows the costliest function. The code is stored at import; the source is read now. "
      "`share` is of the function's weight, "
      "and > marks where a jump goes. Beside an instruction stands what the event measured: latency, memory "

@@ -162,7 +162,7 @@ static struct error *write_type(const struct type_sums *sums, const struct reque
     CLEANUP(advice_list_free) struct advice_list advice = {0};
     advise(&sums->usage, &advice);
     TRY(request->advice ? NULL : write_fields(sums, request, sink));
-    if (sums->in_padding)
+    if (sums->in_padding && sums->usage.fields.count)
         monitor_notice(
             request->monitor, "%s.",
             inflected((int64_t)sums->in_padding, "# {sample lies|samples lie} in holes, and in no row").text);
