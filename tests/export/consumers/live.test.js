@@ -139,6 +139,7 @@ test('a keyboard alone gets from the slow tail to the instruction', () => withLi
     await tabTo('#code a');
     await press('Enter');
     assert.equal(await page.innerText('#annotation h2'), 'scan_stock');
+    assert.equal(await page.evaluate(() => document.activeElement.id), 'annotation');
     assert.equal((await readTable(page, 'annotation')).reduce((sum, row) => sum + number(row.samples ?? ''), 0),
         scalar('pebs', `SELECT count(*) FROM mem_samples WHERE symbol = 'scan_stock' AND ${selected.histogram}`));
     assert.match(await page.innerText('#annotation'), /shop\.c:\d+ +return catalog/);
@@ -255,6 +256,41 @@ test('imports and removals show without a reload', () => {
         await page.getByText('This recording is not in the database').waitFor();
     });
 });
+
+test('a link never shows another recording that took over the id', () => {
+    copyFileSync(work('example-lbr.db'), work('reused.db'));
+    return withLive('reused', async page => {
+        perfdb('reused', 'remove', '1');
+        perfdb('reused', 'import', data('ibs.data'));
+        await act(page, page.reload());
+        assert.match(await page.innerText('main'), /This recording is not in the database/);
+    });
+});
+
+test('diff pairs events of other names, and layout tells of contention', () => {
+    copyFileSync(work('pebs.db'), work('unlike.db'));
+    execFileSync('sqlite3', [work('unlike.db'), "UPDATE _events SET name = replace(name, '/P', '/pp')"]);
+    perfdb('unlike', 'import', '--binaries', data(''), data('pebs.data'));
+    return withLive('unlike', async (page, url) => {
+        await openTab(page, 'Diff');
+        await assertTable(page, 'diff', 'symbol', 'old_samples');
+        await act(page, page.goto(`${url}&r=1&tab=types&type=worker_stats`));
+        assert.match(await page.innerText('main'), /threads contend for this type/);
+    });
+});
+
+test('the panel that was clicked stays where it is, and a selected function opens', () => withLive('pebs', async page => {
+    await page.locator('#flame').scrollIntoViewIfNeeded();
+    await frame(page, 'scan_stock').hover();
+    const {y} = await page.locator('#flame').boundingBox();
+    await act(page, frame(page, 'scan_stock').click());
+    assert.ok(Math.abs((await page.locator('#flame').boundingBox()).y - y) <= 1);
+    await act(page, page.getByRole('button', {name: 'Clear all'}).click());
+    assert.equal(await page.locator('#field tr', {hasText: 'sessions[*]'}).getByRole('link').count(), 0);
+    await act(page, rowButton(page, 'code', 'count_bytes').click());
+    await openTab(page, 'Function');
+    assert.equal(await page.innerText('#annotation h2'), 'count_bytes');
+}, {viewport: {width: 1280, height: 700}}));
 
 test('names that symbolize adds show without a reload, and an idle page reads no sample', () => {
     copyFileSync(data('pebs.data'), work('bare.data'));

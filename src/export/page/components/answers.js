@@ -1,5 +1,5 @@
 // What a report answered, as answers.c writes it.
-import {code, element} from './elements.js';
+import {code, element, withCode} from './elements.js';
 import {visible} from './values.js';
 
 /** @typedef {import('./values.js').Row} Row */
@@ -27,7 +27,7 @@ export const rowsOf = answer => rowsOfResult(answer?.results[0]);
  * @param {string[]} notes
  */
 export const worthTelling = notes => [...new Set(notes
-    .filter(message => !/^See |--line|--limit|add --weight|^Weight: |value for (missed_level|remote)/.test(message))
+    .filter(message => !/^See |--limit 0|^Weight: |value for (missed_level|remote|data_type)/.test(message))
     .map(message => message.replace(/^.*?; events:/s, 'Events:').replace(/\.?$/, '.')))];
 
 /**
@@ -47,5 +47,6 @@ export function cutNote(notes, command) {
  */
 export function failure(message) {
     const text = message.split('\n').map(visible).join('\n').replace(/^(this|the) /, word => `T${word.slice(1)}`);
-    return element('p', /^This does not apply/.test(text) ? {class: 'empty'} : {class: 'failure', role: 'alert'}, text);
+    return /^This does not apply/.test(text) ? element('p', {class: 'empty'}, withCode(text))
+        : element('p', {class: 'failure', role: 'alert'}, text);
 }

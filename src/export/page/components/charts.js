@@ -34,12 +34,12 @@ const figures = (row, weight) =>
     percent(row.self_share ?? 0);
 
 /**
- * @param {Row[]} rows Of `top --by seconds`.
+ * @param {import('./answers.js').Rows} data Of `top --by seconds`.
  * @param {string} weight
  * @param {{step: number, first: number, count: number}} axis `step` is in nanoseconds, and the others count steps.
  * @param {RangeSelection} [selection] In nanoseconds.
  */
-export function timeline(rows, weight, {step, first, count}, selection) {
+export function timeline({rows, styles}, weight, {step, first, count}, selection) {
     const bySlot = new Map(rows.filter(row => row.seconds !== null).map(row => [Math.round(row.seconds * 1e9 / step), row]));
     const bars = range(first, first + count).map(slot => {
         const row = bySlot.get(slot) ?? {samples: 0, self: 0};
@@ -49,7 +49,8 @@ export function timeline(rows, weight, {step, first, count}, selection) {
         };
     });
     return barChart({
-        label: `${weight} over time`, bars, format: compact,
+        label: `${weight} over time`, bars,
+        format: styles.self === 'duration' ? nanoseconds => duration(nanoseconds / 1e6) : compact,
         marks: width => timeMarks(first * step / 1e6, step / 1e6, count, width),
         selection: ofBars(selection, range(first, first + count + 1).map(slot => slot * step)),
     });

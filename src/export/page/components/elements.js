@@ -35,10 +35,13 @@ export function element(tag, attributes = {}, ...children) {
 
 /** @param {string} id */
 export const byId = id => /** @type {HTMLElement} */ (document.getElementById(id));
+/** @param {string} text A line may break after any dash, so each option is held together. */
+export const code = text => element('code', {},
+    visible(text).split(/(--[a-z-]+)/).map((part, index) => index % 2 ? element('span', {class: 'option'}, part) : part));
+/** @param {string} text A message, which has its commands between backticks. */
+export const withCode = text => text.split(/`(perf[^`]+)`/).map((part, index) => index % 2 ? code(part) : part);
 /** @param {string} text */
-export const note = text => element('p', {class: 'note'}, visible(text));
-/** @param {string} text */
-export const code = text => element('code', {}, visible(text));
+export const note = text => element('p', {class: 'note'}, withCode(visible(text)));
 
 /**
  * Replaces what a node holds. If the focus was in it, that goes to the new control with the same `data-key`.

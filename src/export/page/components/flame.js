@@ -64,6 +64,8 @@ export class FlameGraph {
         this.view = view;
         this.onZoom = onZoom;
         this.cursor = this.focus = follow(root, view.path);
+        /** It never shrinks, since that would move the page under the pointer. */
+        this.levels = 0;
         /** @type {Map<Frame | undefined, Element>} */
         this.drawn = new Map();
         this.frames = element('div', {
@@ -139,8 +141,9 @@ export class FlameGraph {
         const x = scaleLinear().domain([0, this.focus.total || 1]).range([0, 100]);
         const boxes = layOut(this.focus, x.invert(100 * NARROWEST_FRAME / width));
         this.drawn.clear();
+        this.levels = boxes.reduce((most, box) => Math.max(most, box.depth + 1), this.levels);
         select(this.frames).classed('searching', this.view.search.trim() !== '')
-            .style('height', `${boxes.reduce((most, box) => Math.max(most, box.depth + 1), 0) * FRAME_HEIGHT}px`)
+            .style('height', `${this.levels * FRAME_HEIGHT}px`)
             .selectAll('div').data(boxes).join('div')
             .attr('class', ({frame, depth}) =>
                 `frame ${!frame ? 'rest' : depth < this.focus.depth ? 'above' : ''} ${this.matches(frame) ? 'match' : ''}`)

@@ -72,11 +72,12 @@ const titled = (id, title, picture) => picture && element('div', {id}, element('
 /** @param {Page} page */
 function timeSection({report, weighed, weight}) {
     const step = report.summary[0].bucket_ms;
-    const rows = rowsOf(weighed?.views.timeline).rows.filter(row => row.seconds !== null);
+    const data = rowsOf(weighed?.views.timeline);
+    const rows = data.rows.filter(row => row.seconds !== null);
     const slots = rows.map(row => Math.round(row.seconds * 1000 / step));
     const first = Math.min(...slots);
     return rows.length > 1 && [titled('timeline', `By ${weight}`,
-        timeline(rows, weight, {step: step * 1e6, first, count: largest(slots) - first + 1})),
+        timeline(data, weight, {step: step * 1e6, first, count: largest(slots) - first + 1})),
     told(weighed?.views.timeline?.notes ?? [])];
 }
 

@@ -1,4 +1,5 @@
 // The tabs that open one thing: a function, a type or a contended cache line.
+import {range} from 'd3-array';
 import {rowsOf} from '../components/answers.js';
 import {choice, element, note} from '../components/elements.js';
 import {byteLegend, cacheLine, verdictChoice} from '../components/lines.js';
@@ -6,9 +7,10 @@ import {listing} from '../components/listing.js';
 import {table} from '../components/tables.js';
 import {counted, sum} from '../components/values.js';
 import {RANKED_ROWS, weighedOptions} from './explore.js';
+import {menu} from './header.js';
 import {layoutPicture} from './layout.js';
-import {allBut, filtersOf} from './selection.js';
-import {go} from './state.js';
+import {PARTS, allBut, filtersOf} from './selection.js';
+import {go, readState} from './state.js';
 
 /** @typedef {import('./panel.js').Tab} Tab */
 /** @typedef {import('./panel.js').Plan} Plan */
@@ -26,19 +28,40 @@ function nearHeat(rows) {
     return rows.map((row, index) => ({...row, follows_gap: index > 0 && !isNear[index - 1]})).filter((_, index) => isNear[index]);
 }
 
-/** @type {Tab} */
+/**
+ * Overloads are one row of Code, and each has a listing of its own.
+ * @type {(notes: string[], rank: string) => import('../components/elements.js').Content}
+ */
+function namesakes(notes, rank) {
+    const count = Number(notes.map(message => message.match(/^(\d+) functions match/)?.[1]).find(Boolean) ?? 1);
+    const entries = range(1, count + 1).map(place => /** @type {[string, string]} */ ([`${place}`, `${place} of ${count}`]));
+    return count > 1 &&
+        element('div', {class: 'controls'}, menu('Function of this name', entries, rank, chosen => go({rank: chosen})));
+}
+
+/**
+ * It shows the function that a link opened, or else the selected one, or else the costliest.
+ * @type {Tab}
+ */
 export const functionTab = {
-    title: 'Function', uses: allBut('code'), hasWeight: true,
+    title: 'Function', hasWeight: true,
+    get uses() {
+        return readState().has('function') ? allBut('code') : PARTS;
+    },
     plan(context) {
         const [symbol, dso] = context.state.getAll('function');
-        const options = weighedOptions(context, allBut('code'));
+        const options = weighedOptions(context, this.uses);
+        const title = symbol || context.state.get('code');
+        const rank = context.state.get('rank');
         const shown = context.state.get('instructions') ?? 'sampled';
         options.is.push(...symbol ? [`symbol=${symbol}`] : [], ...dso ? [`dso=${dso}`] : []);
         return [{
-            id: 'annotation', title: symbol ?? 'The costliest function', question: {report: 'annotate', options},
-            draw({rows, styles}) {
+            id: 'annotation', title: title || 'The costliest function',
+            question: {report: 'annotate', options: {...options, rank}},
+            draw({rows, styles}, _, {notes}) {
                 const isLong = rows.length > LONG_FUNCTION && rows.some(row => row.samples);
-                return [!symbol && note(`It is ${rows[0].symbol}. In Explore, each row of Code opens its own.`),
+                return [!title && note(`It is ${rows[0].symbol}. In Explore, each row of Code opens its own.`),
+                    namesakes(notes, rank ?? '1'),
                     isLong && element('div', {class: 'controls'},
                         choice('Instructions', ['sampled', 'all'], shown, instructions => go({instructions}),
                             name => name === 'all' ? `all ${counted(rows.length, 'instruction')}` : 'around the samples')),
@@ -52,7 +75,7 @@ export const functionTab = {
 function typePanels({recording}, type) {
     const options = {type, recording: recording.recording_id};
     return [{
-        id: 'layout', title: `Layout of ${type}`,
+        id: 'layout', title: `Layout of ${type}`, ifEmpty: 'There is nothing to draw.',
         question: {report: 'layout', options: {...options, ...filtersOf(allBut('field'))}},
         draw: (data, view) => [layoutPicture(data.rows, recording.cache_line_size ?? 64), table(data, {view, firstRows: 40})],
     }, {

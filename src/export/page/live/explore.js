@@ -36,7 +36,7 @@ function overTime(context) {
     return {
         id: 'timeline', title: `Over time, by ${context.weight}`, isHalf: context.profile.timed.includes(context.event ?? ''),
         question: {report: 'top', options: {by: 'seconds', bucket, ...weighedOptions(context, allBut('time'))}},
-        draw: ({rows}) => timeline(rows, context.weight, axis, rangeSelection('time')),
+        draw: data => timeline(data, context.weight, axis, rangeSelection('time')),
     };
 }
 
@@ -68,11 +68,13 @@ function ranked(context, part, title, action) {
     return {
         id: part, title, isHalf: context.profile.ofMemory.includes(context.event ?? ''),
         question: {report: 'top', options: {by: KEYS[part].join(), ...options, limit: RANKED_ROWS}},
-        ifEmpty: isLacking ? 'The recording has none.' : 'No selected sample has one.',
+        ifEmpty: isLacking ? 'The recording has none.' : undefined,
         draw({rows, styles}, view) {
             const sampled = rows.filter(row => row.samples); // a function that only calls has nothing to select
             const hasOneBinary = rows.every(row => row.dso === rows[0].dso);
-            return sampled.some(row => row[KEYS[part][0]] !== null) && table({rows: sampled, styles}, {
+            if (sampled.every(row => row[KEYS[part][0]] === null))
+                return !isLacking && element('p', {class: 'empty'}, 'No selected sample has one.');
+            return table({rows: sampled, styles}, {
                 labels, view, omitted: hasOneBinary ? [...omitted, 'dso'] : omitted, action, selection: rowSelection(part),
                 firstRows: 8,
             });
@@ -87,15 +89,17 @@ function ranked(context, part, title, action) {
 const flames = context => ({
     id: 'flame', title: 'Call stacks',
     question: {report: 'stacks', options: {...weighedOptions(context, PARTS), 'min-share': 0.1}},
-    draw: ({rows}, view) => rows[0].samples > 0 && new FlameGraph(treeOf(rows), context,
+    draw: ({rows, styles}, view) => rows[0].samples > 0 && new FlameGraph(treeOf(rows),
+        {weight: context.weight, unit: styles.total === 'duration' ? 'nanoseconds' : undefined},
         Object.assign(view, {path: context.state.getAll('path')}), path => go({path})).node,
 });
 
 /** @param {Row} row */
 const openFunction = row =>
     row.symbol && linkOfRow('annotate', row.symbol, {tab: 'function', function: [row.symbol, row.dso ?? '']});
-/** @param {Row} row */
-const openType = row => row.data_type && linkOfRow('layout', row.data_type, {tab: 'types', type: row.data_type});
+/** @param {Row} row A number, or an array of them, has no member and so no layout. */
+const openType = row => row.data_type && row.data_field?.includes('.') &&
+    linkOfRow('layout', row.data_type, {tab: 'types', type: row.data_type});
 
 /** @type {import('./panel.js').Tab} */
 export const explore = {

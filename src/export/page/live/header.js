@@ -1,6 +1,7 @@
 // The head of the live page: which recording and event it shows, and how far the recording can be trusted.
 import {code, element} from '../components/elements.js';
 import {counted, duration, machineOf, visible} from '../components/values.js';
+import {tagOf} from './recordings.js';
 import {NOTHING} from './selection.js';
 import {go} from './state.js';
 
@@ -20,20 +21,20 @@ export function menu(label, entries, chosen, choose) {
     return element('label', {}, `${label} `, select);
 }
 
-/** @type {(label: string, recordings: Row[], chosen: string | null, choose: (id: string) => void) => HTMLElement} */
+/** @type {(label: string, recordings: Row[], chosen: Row | undefined, choose: (tag: string) => void) => HTMLElement} */
 export const recordingMenu = (label, recordings, chosen, choose) =>
-    menu(label, recordings.map(row => [String(row.recording_id), `${row.recording_id}: ${row.name}`]), chosen, choose);
+    menu(label, recordings.map(row => [tagOf(row), `${row.recording_id}: ${row.name}`]), chosen ? tagOf(chosen) : null, choose);
 
 /** @param {Row} recording Of `info`. */
 function cautions(recording) {
     const found = [
         !recording.complete && 'It was cut short or damaged; this is the part that could be read.',
         recording.lost && `${counted(recording.lost, 'sample')} lost.`,
-        recording.diagnostics && `Skipped or guessed: ${recording.diagnostics}.`,
+        ...recording.sentences,
         recording.missing_binary_list.length && `Not found, so their code has no names: ${recording.missing_binaries}.`,
     ].filter(Boolean);
     return found.length > 0 && element('details', {class: 'warning'},
-        element('summary', {}, 'Some of this recording was lost, skipped or not named'),
+        element('summary', {}, `${counted(found.length, 'note')} on what was lost, skipped or guessed`),
         found.map(text => element('p', {}, visible(text))), element('p', {}, code('perfdb info'), ' tells more.'));
 }
 
@@ -46,7 +47,7 @@ export function header(recordings, recording) {
     document.title = recording ? `${visible(recording.name)} · perfdb` : 'perfdb';
     return [
         element('div', {class: 'controls'}, element('h1', {}, 'perfdb'), recordings.length > 0 &&
-            recordingMenu('Recording', recordings, String(recording?.recording_id), r => go({...afresh, r}))),
+            recordingMenu('Recording', recordings, recording, r => go({...afresh, r}))),
         recording && [element('p', {}, [counted(recording.samples, 'sample'),
             recording.seconds !== null && duration(recording.seconds * 1000), machineOf(recording)].filter(Boolean).join(' · ')),
         cautions(recording)],

@@ -6,7 +6,7 @@ import {functionTab, sharingTab, typesTab} from './data_tabs.js';
 import {explore} from './explore.js';
 import {header, menu} from './header.js';
 import {Panel, failureWithRetry} from './panel.js';
-import {fingerprint, listRecordings, profileOf, weightsOf} from './recordings.js';
+import {findRecording, fingerprint, listRecordings, profileOf, tagOf, weightsOf} from './recordings.js';
 import {branchesTab, diffTab, ibsTab, latencyTab, sqlTab} from './report_tabs.js';
 import {NOTHING, selectionButtons} from './selection.js';
 import {go, linkTo, readState, settle} from './state.js';
@@ -31,6 +31,22 @@ const weightControls = (tab, {recording, profile, event, weight}) => tab.hasWeig
 
 /** @param {import('../components/elements.js').Content} content */
 const showAlone = content => refill(byId('sections'), element('section', {}, content));
+
+/**
+ * Keeps the panel that the reader works in at its place in the window, while others grow and shrink.
+ * @param {() => void} change
+ */
+function holdingStill(change) {
+    const main = byId('sections');
+    const panel = document.activeElement?.closest('section') ?? main.querySelector('section:hover');
+    const top = panel?.getBoundingClientRect().top ?? 0;
+    main.style.minHeight = `${main.offsetHeight + innerHeight}px`; // so that the page's end does not push it
+    change();
+    const isKept = panel?.isConnected;
+    if (isKept)
+        scrollBy(0, panel.getBoundingClientRect().top - top);
+    main.style.minHeight = isKept && scrollY ? `${innerHeight - main.getBoundingClientRect().top}px` : '';
+}
 
 class Page {
     /** @type {Row[] | undefined} */
@@ -80,10 +96,10 @@ class Page {
             this.fingerprint = await fingerprint(signal);
         }
         const recordings = this.recordings ??= await listRecordings(signal);
-        if (!readState().has('r') && recordings.length)
-            settle({r: String(recordings[recordings.length - 1].recording_id)});
+        const recording = readState().has('r') ? findRecording(recordings, readState().get('r')) : recordings.at(-1);
+        if (recording)
+            settle({r: tagOf(recording), rank: readState().get('rank')});
         const state = readState();
-        const recording = recordings.find(row => String(row.recording_id) === state.get('r'));
         refill(byId('header'), header(recordings, recording));
         if (!recording) {
             showAlone(element('p', {class: 'empty'}, recordings.length
@@ -112,8 +128,22 @@ class Page {
      */
     arrange(plans) {
         const [main, nodes] = [byId('sections'), plans.map(({id}) => this.panel(id).node)];
+        const hadFocus = main.contains(document.activeElement);
         [...main.children].filter(child => !nodes.some(node => node === child)).forEach(child => child.remove());
         nodes.forEach((node, index) => main.children[index] === node || main.insertBefore(node, main.children[index]));
+        if (hadFocus && !main.contains(document.activeElement))
+            nodes[0].focus();
+    }
+
+    /** @type {(plans: Plan[], waiting: Plan[]) => void} */
+    draw(plans, waiting) {
+        const told = new Set();
+        this.arrange(plans);
+        for (const plan of plans) {
+            this.panel(plan.id).prepare(plan, waiting.includes(plan));
+            if (!waiting.includes(plan))
+                this.panel(plan.id).draw(plan, told);
+        }
     }
 
     /**
@@ -130,13 +160,7 @@ class Page {
         while (!signal.aborted) {
             const plans = tab.plan(context, id => this.panel(id).answer);
             const open = plans.filter(plan => plan.question && this.panel(plan.id).answered !== keyOf(plan));
-            const told = new Set();
-            this.arrange(plans);
-            for (const plan of plans) {
-                this.panel(plan.id).prepare(plan, open.includes(plan));
-                if (!open.includes(plan))
-                    this.panel(plan.id).draw(plan, told);
-            }
+            holdingStill(() => this.draw(plans, open));
             if (!open.length || !await this.answer(open, keyOf, signal))
                 return;
         }

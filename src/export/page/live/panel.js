@@ -49,7 +49,8 @@ export class Panel {
         this.title = element('h2', {id: `${id}-title`});
         this.controls = element('div');
         this.body = element('div', {class: 'body'});
-        this.node = element('section', {id, 'aria-labelledby': this.title.id}, this.title, this.controls, this.body);
+        this.node = element('section', {id, 'aria-labelledby': this.title.id, tabindex: -1},
+            this.title, this.controls, this.body);
     }
 
     /**

@@ -1,5 +1,7 @@
 // What the database holds, and what can be asked of one recording.
+import {rollup} from 'd3-array';
 import {rowsOf} from '../components/answers.js';
+import {commas} from '../components/values.js';
 import {ask} from './api.js';
 
 /** @typedef {import('../components/values.js').Row} Row */
@@ -24,13 +26,32 @@ export async function fingerprint(signal) {
     return JSON.stringify((await ask({state: {report: 'query', sql}}, signal)).state.results);
 }
 
-/** @param {AbortSignal} signal */
+/**
+ * The rows of `info`, each with its diagnostics as `sentences`.
+ * @param {AbortSignal} signal
+ * @returns {Promise<Row[]>}
+ */
 export async function listRecordings(signal) {
-    const {info} = await ask({info: {report: 'info'}}, signal);
-    if (info.error)
-        throw new Error(info.error);
-    return rowsOf(info).rows;
+    const {info, told} = await ask({info: {report: 'info'}, told: {report: 'query', sql: 'SELECT * FROM diagnostics'}}, signal);
+    if (info.error ?? told.error)
+        throw new Error(info.error ?? told.error);
+    const sentences = rollup(rowsOf(told).rows, rows => rows.map(row => `${commas(row.count)} × ${row.message}.`),
+        row => row.recording_id);
+    return rowsOf(info).rows.map(row => ({...row, sentences: sentences.get(row.recording_id) ?? []}));
 }
+
+/**
+ * What stands for a recording in the URL. Its id will not do, since an import may reuse that of a removed one.
+ * @param {Row} recording
+ * @returns {string}
+ */
+export const tagOf = recording => recording.digest.slice(0, 12);
+
+/**
+ * A URL that was typed may have the id.
+ * @type {(recordings: Row[], tag: string | null) => Row | undefined}
+ */
+export const findRecording = (recordings, tag) => recordings.find(row => tagOf(row) === tag || String(row.recording_id) === tag);
 
 /**
  * Every view is of one event, so that they all count the same samples. By default that is the costliest.

@@ -5,6 +5,7 @@ import {table} from '../components/tables.js';
 import {commas} from '../components/values.js';
 import {RANKED_ROWS} from './explore.js';
 import {menu, recordingMenu} from './header.js';
+import {findRecording} from './recordings.js';
 import {PARTS, filtersOf} from './selection.js';
 import {go} from './state.js';
 
@@ -31,6 +32,7 @@ function grouped({state}, {id, title, report, keys, options}, controls) {
     const by = state.get(`${id}-by`) ?? keys[0];
     return {
         id, title, question: {report, options: {...options, by, limit: RANKED_ROWS}}, draw: plainTable,
+        ifEmpty: 'The selected samples give no row.',
         controls: element('div', {class: 'controls'}, controls,
             menu('By', [...new Set([...keys, by])].map(key => [key, key]), by, key => go({[`${id}-by`]: key}))),
     };
@@ -77,13 +79,19 @@ export const diffTab = {
         const before = recordings[recordings.indexOf(recording) - 1] ?? recordings.find(other => other !== recording);
         if (!before)
             return [{id: 'diff', title: 'Diff', controls: element('p', {class: 'empty'}, NOTHING_TO_COMPARE)}];
-        const old = state.get('old') ?? String(before.recording_id);
+        const compared = state.has('old') ? findRecording(recordings, state.get('old')) : before;
+        const old = compared?.recording_id ?? state.get('old');
         const measure = state.get('measure') ?? 'amounts';
+        // Two recordings often name one event differently, and then `diff` finds the pair by itself.
+        const isShared = compared?.event_list.includes(event);
         return [grouped(context, {
             id: 'diff', title: `What changed in ${recording.name}, by ${weight}`, report: 'diff',
             keys: ['symbol', 'symbol,line', 'dso', 'comm', 'served_by', 'data_field', 'alloc_site'],
-            options: {old, new: recording.recording_id, event, weight, relative: measure === 'shares'},
-        }, [recordingMenu('Compared with', recordings, old, chosen => go({old: chosen})),
+            options: {
+                old, new: recording.recording_id, event: isShared ? event : state.get('event'), weight,
+                relative: measure === 'shares',
+            },
+        }, [recordingMenu('Compared with', recordings, compared, chosen => go({old: chosen})),
             choice('Compare', ['amounts', 'shares'], measure, chosen => go({measure: chosen}))])];
     },
 };

@@ -10,6 +10,8 @@ export const readState = () => new URLSearchParams(location.hash.slice(1));
  */
 export function linkTo(changes) {
     const state = readState();
+    if (!('instructions' in changes))
+        state.delete('rank'); // it means another function as soon as anything else changes
     for (const [name, value] of Object.entries(changes)) {
         state.delete(name);
         [value ?? []].flat().forEach(one => state.append(name, one));
