@@ -1,4 +1,5 @@
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 
 #include "cli/commands.h"
@@ -42,6 +43,14 @@ static void exit_if_out_of_memory(const bool *has_concluded)
     exit(EXIT_FAILURE);
 }
 
+/* Left to itself, glibc serves ever larger blocks from its heap, whose holes add up over an export's many
+ * reports. */
+static void give_large_blocks_back(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+}
+
 int main(int count, char **words)
 {
     setlocale(LC_CTYPE, ""); /* for the width of characters; numbers are written the same everywhere */
@@ -49,6 +58,7 @@ int main(int count, char **words)
     struct invocation invocation = {.status_past_limit = EXIT_FAILURE,
                                     .on_broken_pipe = signal(SIGPIPE, SIG_IGN),
                                     .on_large_file = signal(SIGXFSZ, SIG_IGN)};
+    give_large_blocks_back();
     store_configure();
     prepare_for_out_of_memory();
     CLEANUP(exit_if_out_of_memory) bool has_concluded = false;
