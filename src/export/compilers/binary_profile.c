@@ -48,9 +48,10 @@ static struct error *find_binary(struct loading *l, struct dataset *dataset)
     AUTO_VEC struct id_set code = {0};
     AUTO_VEC struct id_set binaries = {0};
     TRY(find_passing_ids(&(struct conditions){.on_keys = {&by_dso, 1, 1}}, dataset, FIELD(code), &code));
-    vec_extend(&binaries, l->tables->binaries.count + 1);
+    vec_extend(&binaries, l->tables->binaries.count);
     for (size_t id = 1; id < code.count; id++)
-        *vec_at(&binaries, l->tables->code.items[id].binary) |= code.items[id];
+        if (code.items[id] && l->tables->code.items[id].binary < binaries.count)
+            binaries.items[l->tables->code.items[id].binary] = true;
     l->binary = 0;
     for (uint32_t id = 1; id < binaries.count; id++)
         TRY(binaries.items[id] ? adopt_binary(l, id) : NULL);
