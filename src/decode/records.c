@@ -123,10 +123,10 @@ bool decode_deferred(struct record record, struct deferred_record *deferred)
 bool build_id_matches(const struct build_id *recorded, const uint8_t *bytes, size_t size)
 {
     size = MIN(size, BUILD_ID_MAX); /* perf keeps only the start of a longer one */
-    bool is_rounded_up =
-        recorded->size == (size + 3) / 4 * 4; /* as perf does when it reads the file itself */
-    if (!size ||
-        (size != recorded->size && !is_rounded_up && !(recorded->maybe_padded && size < recorded->size)))
+    /* When perf reads the file itself it rounds the length up, and fills it with whatever is in memory. */
+    if (size && recorded->size == (size + 3) / 4 * 4)
+        return memcmp(bytes, recorded->bytes, size) == 0;
+    if (!size || (size != recorded->size && !(recorded->maybe_padded && size < recorded->size)))
         return false;
     struct build_id padded = make_build_id(bytes, size);
     return memcmp(padded.bytes, recorded->bytes, BUILD_ID_MAX) == 0;

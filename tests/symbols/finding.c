@@ -2,6 +2,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include "decode/records.h"
 #include "workshop.h"
 
 #define SPLIT "objcopy --only-keep-debug app app.debug; strip app;"
@@ -53,6 +54,14 @@ TEST_EACH(a_binary_is_found_where_it_was_put, LENGTH(places))
     must(shell("ID=%s; %s\nperfdb import %s", *build_id_of("app") ? build_id_path("app") : "",
                places[_i].move, places[_i].options));
     assert_sql(TOUCHES, places[_i].expected);
+}
+
+TEST(the_bytes_with_which_perf_rounds_a_build_id_up_do_not_count)
+{
+    struct build_id recorded = {.size = 4, .bytes = {1, 2, 3, 0x7f}};
+    ck_assert(build_id_matches(&recorded, (const uint8_t[]){1, 2, 3}, 3));
+    ck_assert(!build_id_matches(&recorded, (const uint8_t[]){1, 2, 4}, 3));
+    ck_assert(!build_id_matches(&recorded, (const uint8_t[]){1, 2, 3, 0}, 4));
 }
 
 TEST(a_rebuilt_binary_is_refused_and_the_cached_one_serves)
