@@ -216,6 +216,23 @@ test('SQL gives exact rows, and its mistakes are pointed at', () => withLive('pe
     assert.equal(await page.evaluate(() => document.activeElement.tagName), 'TEXTAREA');
 }));
 
+test('the order of a table, a search and SQL that was not run outlast other tabs and a reload', () => withLive('pebs', async page => {
+    const ranked = await readTable(page, 'code');
+    await page.locator('#code thead').getByRole('button', {name: 'symbol'}).click();
+    const sorted = await readTable(page, 'code');
+    assert.notDeepEqual(sorted, ranked);
+    await page.fill('#flame input', 'no such function');
+    await openTab(page, 'SQL');
+    await page.fill('textarea', 'SELECT 1 -- & #not run');
+    await openTab(page, 'Explore');
+    await act(page, page.reload());
+    assert.deepEqual(await readTable(page, 'code'), sorted);
+    assert.equal(await page.innerText('#flame output'), 'No frame here matches.');
+    await openTab(page, 'SQL');
+    assert.equal(await page.inputValue('textarea'), 'SELECT 1 -- & #not run');
+    assert.equal(await page.locator('#sql td').count(), 0);
+}));
+
 test('hostile names stay text, and select their own samples', () => withLive('names', async page => {
     await page.locator('#code').getByRole('button', {name: /^Show/}).click();
     const [text, rows] = [await page.textContent('body'), await readTable(page, 'code')];

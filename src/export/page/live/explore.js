@@ -7,7 +7,7 @@ import {table} from '../components/tables.js';
 import {treeOf} from '../components/tree.js';
 import {visible} from '../components/values.js';
 import {KEYS, PARTS, allBut, filtersOf, rangeSelection, rowSelection} from './selection.js';
-import {go, linkTo} from './state.js';
+import {go, link} from './state.js';
 
 /** @typedef {import('./panel.js').Plan} Plan */
 /** @typedef {import('./panel.js').Context} Context */
@@ -25,7 +25,7 @@ export const weighedOptions = ({recording, event, weight}, parts) =>
 
 /** @type {(words: string, name: string, changes: import('./state.js').Changes) => HTMLElement} */
 const linkOfRow = (words, name, changes) =>
-    element('a', {href: linkTo(changes), 'aria-label': `${words} ${visible(name)}`, 'data-key': `${words} ${name}`}, words);
+    link(changes, {'aria-label': `${words} ${visible(name)}`, 'data-key': `${words} ${name}`}, words);
 
 /** @type {(context: Context) => Plan} */
 function overTime(context) {

@@ -9,7 +9,7 @@ import {Panel, failureWithRetry} from './panel.js';
 import {findRecording, fingerprint, listRecordings, profileOf, tagOf, weightsOf} from './recordings.js';
 import {branchesTab, diffTab, ibsTab, latencyTab, sqlTab} from './report_tabs.js';
 import {NOTHING, selectionButtons} from './selection.js';
-import {go, linkTo, readState, settle} from './state.js';
+import {go, link, readState, settle} from './state.js';
 
 /** @typedef {import('../components/values.js').Row} Row */
 /** @typedef {import('./panel.js').Context} Context */
@@ -73,7 +73,7 @@ class Page {
             refill(byId('selection'), selectionButtons(tab.uses));
             const context = await this.findContext(signal);
             refill(byId('links'), [...TABS].map(([id, {title}]) =>
-                element('a', {href: linkTo({tab: id}), 'aria-current': id === name && 'page', 'data-key': id}, title)));
+                link({tab: id}, {'aria-current': id === name && 'page', 'data-key': id}, title)));
             refill(byId('weights'), context && weightControls(tab, context));
             if (context)
                 await this.fill(tab, context, signal);
@@ -98,7 +98,7 @@ class Page {
         const recordings = this.recordings ??= await listRecordings(signal);
         const recording = readState().has('r') ? findRecording(recordings, readState().get('r')) : recordings.at(-1);
         if (recording)
-            settle({r: tagOf(recording), rank: readState().get('rank')});
+            settle({r: tagOf(recording)});
         const state = readState();
         refill(byId('header'), header(recordings, recording));
         if (!recording) {

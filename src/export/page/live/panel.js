@@ -2,6 +2,7 @@
 import {cutNote, failure, rowsOf, worthTelling} from '../components/answers.js';
 import {code, element, note, refill} from '../components/elements.js';
 import {visible} from '../components/values.js';
+import {viewInUrl} from './state.js';
 
 /** @typedef {import('../components/answers.js').Answer} Answer */
 /** @typedef {import('../components/elements.js').Content} Content */
@@ -38,8 +39,7 @@ import {visible} from '../components/values.js';
 export class Panel {
     /** @param {string} id */
     constructor(id) {
-        /** @type {View} */
-        this.view = {filter: '', all: false, path: [], search: ''};
+        this.view = viewInUrl(id);
         /** @type {Answer | undefined} */
         this.answer = undefined;
         /** The question that it has the answer to. */

@@ -7,7 +7,7 @@ import {RANKED_ROWS} from './explore.js';
 import {menu, recordingMenu} from './header.js';
 import {findRecording} from './recordings.js';
 import {PARTS, filtersOf} from './selection.js';
-import {go} from './state.js';
+import {go, settle} from './state.js';
 
 /** @typedef {import('./panel.js').Tab} Tab */
 /** @typedef {import('./panel.js').Plan} Plan */
@@ -98,9 +98,10 @@ export const diffTab = {
 
 /** @param {string} sql */
 function sqlForm(sql) {
-    const run = () => go({sql: input.value, run: String(Date.now())});
+    const run = () => go({sql: input.value, draft: null, run: String(Date.now())});
     const input = element('textarea', {
         rows: 5, spellcheck: false, autocapitalize: 'off', 'aria-label': 'SQL', 'data-key': 'sql',
+        oninput: () => settle({draft: input.value}),
         onkeydown: (/** @type {KeyboardEvent} */ event) => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && run(),
     }, sql);
     return [input, element('div', {class: 'controls'}, element('button', {onclick: run, 'data-key': 'run'}, 'Run'),
@@ -112,8 +113,9 @@ export const sqlTab = {
     title: 'SQL', uses: [],
     plan({state, recording}) {
         const sql = state.get('sql');
+        const typed = state.get('draft') ?? sql ?? FIRST_SQL;
         return [{
-            id: 'sql', title: 'SQL', controls: sqlForm(sql ?? FIRST_SQL), controlsShow: sql ?? FIRST_SQL,
+            id: 'sql', title: 'SQL', controls: sqlForm(typed), controlsShow: sql ?? FIRST_SQL,
             ifEmpty: 'It gives no rows.',
             question: sql ? {report: 'query', sql, options: {recording: recording.recording_id, limit: SQL_ROWS}} : undefined,
             draw: (_, __, {results}) => results.filter(({rows}) => rows.length).map(result => [
