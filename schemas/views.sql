@@ -4,6 +4,8 @@
 -- Looked-up columns are scalar subqueries, which cost nothing when a query does not use them.
 -- A table joins its recording both by range and by equality, so that SQLite can go from a recording to
 -- its rows, or from a row to its recording, without a scan.
+-- A subquery opens its tables anew for each row, so a costly one stands behind a test that SQLite makes only once,
+-- or that costs one look-up.
 -- A computed id is CAST, since SQLite builds an index for a join only on a column that has a type.
 
 CREATE VIEW recordings AS
@@ -135,7 +137,7 @@ FROM (SELECT u.id, b.type_id, t.id AS type, (u.offset - b.start) % t.size AS at
 -- variable, and `target` is the row of _targets that names the field, if it may be trusted.
 CREATE VIEW _access_rows AS
 SELECT *,
-    (WITH RECURSIVE walk (type, at, path, step) AS (
+    CASE WHEN in_binary THEN (WITH RECURSIVE walk (type, at, path, step) AS (
         SELECT type_id, at, name, 0 FROM (
             SELECT v.type_id, addr - a.bias - v.start AS at, v.name, v.size
             FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
@@ -145,8 +147,8 @@ SELECT *,
         SELECT f.inner_type_id, ifnull(at % f.stride, at - f.start),
             path || ifnull('[' || (at / f.stride) || ']', f.name), step + 1
         FROM walk JOIN _fields f ON f.type_id = base + type AND f.start <= at AND at < f.start + f.size)
-    SELECT path FROM walk ORDER BY step DESC LIMIT 1) AS variable_member,
-    (WITH RECURSIVE walk (type, at, path, step) AS (
+    SELECT path FROM walk ORDER BY step DESC LIMIT 1) END AS variable_member,
+    CASE WHEN in_binary THEN (WITH RECURSIVE walk (type, at, path, step) AS (
         SELECT type_id, at, name, 0 FROM (
             SELECT v.type_id, addr - a.bias - v.start AS at, v.name, v.size
             FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
@@ -156,16 +158,17 @@ SELECT *,
         SELECT f.inner_type_id, ifnull(at % f.stride, at - f.start),
             path || iif(f.stride, '[*]', f.name), step + 1
         FROM walk JOIN _fields f ON f.type_id = base + type AND f.start <= at AND at < f.start + f.size)
-    SELECT path FROM walk ORDER BY step DESC LIMIT 1) AS variable_field,
+    SELECT path FROM walk ORDER BY step DESC LIMIT 1) END AS variable_field,
     (SELECT CASE WHEN addr - a.bias - v.start < v.size AND v.type_id THEN ifnull(v.data_type_id, 0) END
         FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
         WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS variable_type,
     (SELECT CASE WHEN v.data_type_id THEN ifnull((addr - a.bias - v.start) % v.stride, addr - a.bias - v.start) END
         FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
         WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS variable_offset,
-    (SELECT id FROM _targets WHERE id = base + code_id AND member_id AND is_exact
-        AND dso IS NOT (SELECT mapping FROM _areas WHERE id = base + area_id)) AS target
-FROM (SELECT *, exact_ip IS 1 OR (SELECT period_unit GLOB '*_faults' FROM _events WHERE id = event_id) AS is_exact
+    CASE WHEN EXISTS (SELECT 1 FROM _targets) THEN (SELECT id FROM _targets WHERE id = base + code_id AND member_id
+        AND is_exact AND dso IS NOT (SELECT mapping FROM _areas WHERE id = base + area_id)) END AS target
+FROM (SELECT *, exact_ip IS 1 OR (SELECT period_unit GLOB '*_faults' FROM _events WHERE id = event_id) AS is_exact,
+        (SELECT binary_id FROM _areas WHERE id = base + area_id) AS in_binary
     FROM _sample_rows WHERE access_id IS NOT NULL);
 
 CREATE VIEW mem_samples AS
@@ -226,8 +229,12 @@ SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid
         AS page_addr,
     CASE WHEN ifnull(period, 1) BETWEEN 0 AND 9223372036854775807 / latency THEN latency * ifnull(period, 1) END AS cost,
     binary_id, seconds, cgroup, off_cpu, preempted
-FROM (SELECT *, (SELECT n.name FROM _targets t JOIN _names n ON n.id = base + t.member_id WHERE t.id = target)
-        AS target_member, (SELECT member FROM _typed_uses WHERE id = sample_id) AS block_member
+FROM (SELECT *,
+        CASE WHEN EXISTS (SELECT 1 FROM _targets)
+            THEN (SELECT n.name FROM _targets t JOIN _names n ON n.id = base + t.member_id WHERE t.id = target)
+            END AS target_member,
+        CASE WHEN EXISTS (SELECT 1 FROM _block_types) THEN (SELECT member FROM _typed_uses WHERE id = sample_id)
+            END AS block_member
     FROM _access_rows);
 
 CREATE VIEW allocations AS

@@ -88,6 +88,13 @@ static inline uint64_t cursor_leb128(struct cursor *cursor, bool is_signed)
     return is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value;
 }
 
+/* The same with the sign in the lowest bit. */
+static inline int64_t cursor_zigzag(struct cursor *cursor)
+{
+    uint64_t folded = cursor_leb128(cursor, false);
+    return (int64_t)(folded & 1 ? ~(folded >> 1) : folded >> 1);
+}
+
 /* What lies from `offset` bytes further on. */
 static inline struct cursor cursor_from(struct cursor cursor, uint64_t offset)
 {

@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-enum { REPLACEMENT = 0xfffd };
+enum { REPLACEMENT = 0xfffd, LONGEST_VARINT = 10 };
 
 void text_add_bytes(struct text *text, const void *bytes, size_t size)
 {
@@ -8,6 +8,21 @@ void text_add_bytes(struct text *text, const void *bytes, size_t size)
     if (size)
         memcpy(text->items + text->count, bytes, size);
     text->count += size;
+}
+
+void text_add_varint(struct text *text, uint64_t number)
+{
+    uint8_t bytes[LONGEST_VARINT];
+    size_t size = 0;
+    for (; number > 0x7f; number >>= 7)
+        bytes[size++] = (uint8_t)(number | 0x80);
+    bytes[size++] = (uint8_t)number;
+    text_add_bytes(text, bytes, size);
+}
+
+void text_add_zigzag(struct text *text, int64_t number)
+{
+    text_add_varint(text, number < 0 ? ~((uint64_t)number << 1) : (uint64_t)number << 1);
 }
 
 void text_add(struct text *text, const char *string)

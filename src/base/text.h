@@ -19,6 +19,10 @@ struct strings {
 };
 
 void text_add_bytes(struct text *text, const void *bytes, size_t size);
+/* Seven bits a byte, the lowest first. */
+void text_add_varint(struct text *text, uint64_t number);
+/* The same with the sign in the lowest bit, so that a small negative number is short too. */
+void text_add_zigzag(struct text *text, int64_t number);
 void text_add(struct text *text, const char *string);
 PRINTF_LIKE(2) void text_format(struct text *text, const char *format, ...);
 void text_repeat(struct text *text, const char *string, size_t times);

@@ -12,6 +12,11 @@ const char *weight_name(enum weight weight)
     return names[weight];
 }
 
+const char *weight_label(const struct selection *selection, enum weight weight)
+{
+    return weight == WEIGHT_PERIOD && selection->request->filters.off_cpu ? "off_cpu" : weight_name(weight);
+}
+
 struct error *parse_weight(const char *text, enum weight *weight)
 {
     for (*weight = WEIGHT_PERIOD; *weight <= WEIGHT_COST; (*weight)++)

@@ -80,6 +80,8 @@ bool leaves_events_out(const struct selected_recording *recording);
 
 MUST_USE struct error *parse_weight(const char *text, enum weight *weight);
 const char *weight_name(enum weight weight);
+/* What users call it. Under `--weight off_cpu` a sample's wait takes the place of its period. */
+const char *weight_label(const struct selection *selection, enum weight weight);
 /* How a table shows sums of the selection's weight. */
 enum column_style weight_style(const struct selection *selection);
 /* Whether the request filters or groups by something that only memory samples have. */

@@ -85,7 +85,7 @@ TEST(a_varint_of_any_length_reads_back)
     for (unsigned i = 0; i < 640; i++) {
         uint64_t number = random_next(&random) >> i % 64;
         AUTO_TEXT message = {0};
-        protobuf_varint(&message, number);
+        text_add_varint(&message, number);
         struct span bytes = {message.items, message.count};
         ck_assert_uint_eq(take_varint(&bytes), number);
         ck_assert_uint_eq(bytes.length, 0);

@@ -21,13 +21,13 @@ static const char *take_hex(struct text *bytes)
 TEST(varints_cover_64_bits)
 {
     struct text out = {0};
-    encode_varint(&out, 300);
+    text_add_varint(&out, 300);
     assert_text(take_hex(&out), "ac02");
-    encode_zigzag(&out, -1);
+    text_add_zigzag(&out, -1);
     assert_text(take_hex(&out), "01");
-    encode_zigzag(&out, INT64_MIN);
+    text_add_zigzag(&out, INT64_MIN);
     assert_text(take_hex(&out), "ffffffffffffffffff01");
-    encode_zigzag(&out, INT64_MAX);
+    text_add_zigzag(&out, INT64_MAX);
     assert_text(take_hex(&out), "feffffffffffffffff01");
 }
 

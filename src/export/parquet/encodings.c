@@ -24,18 +24,6 @@ void encode_little_endian(struct text *out, uint64_t value, size_t size)
     store_word(add_room(out, size), value);
 }
 
-void encode_varint(struct text *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        encode_little_endian(out, value | 0x80, 1);
-    encode_little_endian(out, value, 1);
-}
-
-void encode_zigzag(struct text *out, int64_t value)
-{
-    encode_varint(out, value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1);
-}
-
 void encode_plain_integers(struct text *out, const int64_t *values, size_t count)
 {
     uint8_t *to = add_room(out, count * sizeof *values);
@@ -75,7 +63,7 @@ static unsigned width_of(uint64_t value)
 /* For values of at most 8 bits. */
 static void add_repeated_run(struct text *out, size_t count, uint8_t value)
 {
-    encode_varint(out, (uint64_t)count << 1);
+    text_add_varint(out, (uint64_t)count << 1);
     encode_little_endian(out, value, 1);
 }
 
@@ -83,7 +71,7 @@ static void add_repeated_run(struct text *out, size_t count, uint8_t value)
 static uint8_t *add_packed_run(struct text *out, size_t count, unsigned width)
 {
     size_t groups = (count + GROUP - 1) / GROUP;
-    encode_varint(out, (uint64_t)groups << 1 | 1);
+    text_add_varint(out, (uint64_t)groups << 1 | 1);
     return add_room(out, groups * width);
 }
 
@@ -148,7 +136,7 @@ static void add_delta_block(struct text *out, const int64_t *values, size_t coun
     int64_t least = INT64_MAX;
     for (size_t i = 0; i < count; i++)
         least = MIN(least, values[i + 1] - values[i]);
-    encode_zigzag(out, least);
+    text_add_zigzag(out, least);
     size_t widths = out->count;
     add_room(out, MINIBLOCKS);
     for (size_t at = 0; at < count; at += MINIBLOCK) {
@@ -159,10 +147,10 @@ static void add_delta_block(struct text *out, const int64_t *values, size_t coun
 
 void encode_deltas(struct text *out, const int64_t *values, size_t count)
 {
-    encode_varint(out, DELTA_BLOCK);
-    encode_varint(out, MINIBLOCKS);
-    encode_varint(out, count);
-    encode_zigzag(out, values[0]);
+    text_add_varint(out, DELTA_BLOCK);
+    text_add_varint(out, MINIBLOCKS);
+    text_add_varint(out, count);
+    text_add_zigzag(out, values[0]);
     for (size_t at = 0; at + 1 < count; at += DELTA_BLOCK)
         add_delta_block(out, values + at, MIN(count - 1 - at, DELTA_BLOCK));
 }

@@ -5,8 +5,6 @@
 
 /* The low `size` bytes. */
 void encode_little_endian(struct text *out, uint64_t value, size_t size);
-void encode_varint(struct text *out, uint64_t value);
-void encode_zigzag(struct text *out, int64_t value);
 
 /* PLAIN. */
 void encode_plain_integers(struct text *out, const int64_t *values, size_t count);

@@ -24,19 +24,19 @@ static void begin_field(struct thrift *thrift, int id, enum thrift_type type)
 void thrift_i32(struct thrift *thrift, int id, int32_t value)
 {
     begin_field(thrift, id, THRIFT_I32);
-    encode_zigzag(thrift->out, value);
+    text_add_zigzag(thrift->out, value);
 }
 
 void thrift_i64(struct thrift *thrift, int id, int64_t value)
 {
     begin_field(thrift, id, THRIFT_I64);
-    encode_zigzag(thrift->out, value);
+    text_add_zigzag(thrift->out, value);
 }
 
 void thrift_binary(struct thrift *thrift, int id, const void *bytes, size_t size)
 {
     begin_field(thrift, id, THRIFT_BINARY);
-    encode_varint(thrift->out, size);
+    text_add_varint(thrift->out, size);
     text_add_bytes(thrift->out, bytes, size);
 }
 
@@ -50,7 +50,7 @@ void thrift_list(struct thrift *thrift, int id, enum thrift_type type, size_t co
     begin_field(thrift, id, THRIFT_LIST);
     put_nibbles(thrift, MIN(count, LONG_LIST), type);
     if (count >= LONG_LIST)
-        encode_varint(thrift->out, count);
+        text_add_varint(thrift->out, count);
 }
 
 void thrift_begin_struct(struct thrift *thrift, int id)

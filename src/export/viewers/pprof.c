@@ -99,11 +99,13 @@ static void write_value_types(struct pprof *p, enum weight preferred)
     protobuf_string(&p->profile, PROFILE_STRING, span_of(""));
     const char *units[] = {"count", p->selection.unit, "cycles", "count"};
     for (size_t i = 0; i < p->value_count; i++) {
-        protobuf_number(&p->message, VALUE_TYPE_NAME, string_index(p, weight_name(value_order[i])));
+        protobuf_number(&p->message, VALUE_TYPE_NAME,
+                        string_index(p, weight_label(&p->selection, value_order[i])));
         protobuf_number(&p->message, VALUE_TYPE_UNIT, string_index(p, units[i]));
         end_message(p, PROFILE_SAMPLE_TYPE);
     }
-    protobuf_number(&p->profile, PROFILE_DEFAULT_SAMPLE_TYPE, string_index(p, weight_name(preferred)));
+    protobuf_number(&p->profile, PROFILE_DEFAULT_SAMPLE_TYPE,
+                    string_index(p, weight_label(&p->selection, preferred)));
 }
 
 static void write_times(struct pprof *p, const struct recording_row *recording)
@@ -154,11 +156,11 @@ static void write_sample(struct pprof *p, uint32_t group)
     struct frame_walk walk = {id_map_get(&p->forest.row_of_stack, stack), 0};
     for (uint32_t code; (code = next_frame(&p->forest, &walk));) {
         p->used_code.items[code] = true;
-        protobuf_varint(&p->part, public_id(p->tables->recording, code));
+        text_add_varint(&p->part, public_id(p->tables->recording, code));
     }
     protobuf_nest(&p->message, SAMPLE_LOCATIONS, &p->part);
     for (size_t i = 0; i < p->value_count; i++)
-        protobuf_varint(&p->part, (uint64_t)sum->values[i]);
+        text_add_varint(&p->part, (uint64_t)sum->values[i]);
     protobuf_nest(&p->message, SAMPLE_VALUES, &p->part);
     for (size_t i = 0; i < LENGTH(labels); i++) {
         size_t key = p->key_of_label[i];
@@ -285,7 +287,7 @@ static struct error *sum_stacks(struct pprof *p, const struct selection *one, st
         if (p->whole.values[i] > INT64_MAX)
             return failure("the sum of %s is past 2^63, which pprof cannot hold. Narrow it with a filter, or "
                            "use `export folded`",
-                           weight_name(value_order[i]));
+                           weight_label(&p->selection, value_order[i]));
     return NULL;
 }
 

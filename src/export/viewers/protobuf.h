@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 
-void protobuf_varint(struct text *message, uint64_t number);
 /* Leaves a zero out, since that is every number's default. */
 void protobuf_number(struct text *message, unsigned field, uint64_t number);
 void protobuf_string(struct text *message, unsigned field, struct span bytes);
