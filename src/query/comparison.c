@@ -60,6 +60,7 @@ static struct error *close_run(void *context, const struct selected_recording *r
 
 struct error *comparison_plan(struct comparison *c, const struct request *request, struct scan *scan)
 {
+    TRY(request->inclusive ? refuse_unknown_totals(&c->grouping.keys, "--inclusive") : NULL);
     TRY(select_pair(request, SUBJECT_CODE, &c->selection));
     for (unsigned side = OLD; side <= NEW; side++)
         c->runs[side] = runs_on_side(&c->selection, side);

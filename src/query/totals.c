@@ -86,7 +86,20 @@ bool has_totals(const struct key_list *keys, const struct selection *selection)
         by_code |= is_key_of_code(keys->items[i].column) && !keys->items[i].is_companion;
     chosen_each (event, selection)
         has_stacks |= event->call_graph || lens_is_used(selection->request->session->lens);
-    return by_code && has_stacks && keys_find(keys, "ip") < 0 && keys_find(keys, "caller") < 0;
+    return by_code && has_stacks && keys_find(keys, "ip") < 0 && !totals_are_unknown(keys);
+}
+
+bool totals_are_unknown(const struct key_list *keys)
+{
+    return keys_find(keys, "caller") >= 0;
+}
+
+struct error *refuse_unknown_totals(const struct key_list *keys, const char *option)
+{
+    return totals_are_unknown(keys) ? usage_error("%s does not work with the key caller. `perfdb stacks "
+                                                  "--callers FUNCTION` has the total of each caller",
+                                                  option)
+                                    : NULL;
 }
 
 struct error *totals_plan(struct totals *totals, struct scan *scan)

@@ -36,6 +36,9 @@ struct totals {
 
 /* Whether a caller can be in another row than the sample. */
 bool has_totals(const struct key_list *keys, const struct selection *selection);
+/* `caller` is known only of the sampled frame, so what a row of it called cannot be added. */
+bool totals_are_unknown(const struct key_list *keys);
+MUST_USE struct error *refuse_unknown_totals(const struct key_list *keys, const char *option);
 /* `add` is called at the end of each recording. */
 MUST_USE struct error *totals_plan(struct totals *totals, struct scan *scan);
 void totals_free(struct totals *totals);

@@ -68,3 +68,9 @@ TEST(advice_comes_with_its_evidence)
     assert_contains(table, "the type takes 16 bytes, not 136");
     assert_contains(notes("layout thing --format csv"), "--advice gives it as rows");
 }
+
+TEST(advice_heeds_the_limit)
+{
+    import_case(0);
+    assert_text(report("advice", "layout thing --advice --limit 1"), "group_hot");
+}

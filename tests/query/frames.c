@@ -23,6 +23,15 @@ TEST(top_can_rank_by_total)
     assert_exit(perfdb("top", "--sort", "symbol"), 2, "use --by");
 }
 
+TEST(a_row_of_a_caller_has_no_total)
+{
+    import_stacks("main|parse|read", "012 012 01");
+    assert_text(report("symbol, caller, self, total, total_share", "top --by symbol,caller"),
+                "read|parse|2|NULL|NULL\nparse|main|1|NULL|NULL");
+    assert_exit(perfdb("top", "--by", "caller", "--sort", "total"), 2, "stacks --callers");
+    assert_exit(perfdb("diff", "--by", "caller", "--inclusive"), 2, "stacks --callers");
+}
+
 TEST_EACH(the_caller_and_the_filters_on_frames_equal_sql, 3)
 {
     import_scene("perf.data", SCENE_PEBS, 70 + (uint64_t)_i);

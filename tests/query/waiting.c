@@ -76,6 +76,9 @@ TEST(waits_overlap_and_those_without_a_sample_or_an_end_are_told)
                 "sleeps|1000|1000\nspins|30|30\nmain|0|1030");
     assert_text(must(perfdb("export", "folded", "--weight", "off_cpu", "--filter", "preempted=1")),
                 "main;spins 30\n");
+    assert_contains(must(perfdb("export", "json", "--weight", "off_cpu")), "\"weight\":\"off_cpu\"");
+    assert_contains(must(perfdb("export", "speedscope", "--weight", "off_cpu")),
+                    "by nanoseconds off the CPU");
     assert_sql(WAITS, "waits_unfinished|2\nwaits_unsampled|1");
     assert_contains(notes("stacks --weight off_cpu"), "1 wait has no sample");
     assert_sql("SELECT direction, preempted, count(*) FROM switches GROUP BY 1, 2",

@@ -43,8 +43,9 @@ static void write_head(struct output *output, const struct stack_profile *profil
     output_text(output, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
                         "\"exporter\":\"perfdb " PERFDB_VERSION "\",\"name\":");
     write_string(output, text_string(&name));
-    text_format(&name, ", by %s",
-                selection->weight == WEIGHT_PERIOD ? selection->unit : weight_name(selection->weight));
+    text_format(&name, ", by %s%s",
+                selection->weight == WEIGHT_PERIOD ? selection->unit : weight_name(selection->weight),
+                selection->weighs_waits ? " off the CPU" : "");
     output_text(output, ",\n\"profiles\":[{\"type\":\"sampled\",\"name\":");
     write_string(output, text_string(&name));
     bool is_time = selection->weight == WEIGHT_PERIOD && strcmp(selection->unit, "nanoseconds") == 0;

@@ -124,14 +124,15 @@ static struct error *write_advice(const struct advice_list *list, const struct r
     struct result result = result_for(request, sink);
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
-    vec_each (advice, list) {
+    for (size_t i = 0; i < (request->limit ? MIN(request->limit, list->count) : list->count); i++) {
+        const struct advice *advice = &list->items[i];
         struct value values[] = {text_value(advice->kind), text_value(advice->members),
                                  text_value(advice->change), text_value(advice->evidence)};
         result_add_values(&result, values, LENGTH(values));
         result_send(&result);
     }
     result.if_empty = NO_ADVICE;
-    return result_end(&result, 0);
+    return result_end(&result, list->count);
 }
 
 static struct error *show_advice(const struct advice_list *list, struct row_sink *sink)

@@ -53,6 +53,7 @@ static struct error *plan(void *state, const struct request *request, struct sca
     request->session->lens.shows_inlines |= request->inlines;
     TRY(keys_add(&top->rows.keys, request->by ? request->by : "symbol,dso"));
     TRY(keys_check_bucket(&top->rows.keys, request));
+    TRY(top->ranks_by_total ? refuse_unknown_totals(&top->rows.keys, "--sort total") : NULL);
     TRY(select_samples(request, SUBJECT_CODE, &top->selection));
     enum weight weight = top->selection.weight;
     struct aggregate sums = {sizeof(struct top_row),
@@ -109,15 +110,19 @@ static struct error *finish(void *state, const struct request *request, struct r
     keys_add_columns(&top->rows.keys, &result);
     if (!request->by)
         result.columns.items[1].dispensable = 1; /* the function's name matters more than its binary's */
-    result_add_columns(&result, columns, LENGTH(columns));
+    bool is_total_known = !totals_are_unknown(&top->rows.keys);
+    size_t shown = is_total_known || !request->for_people ? LENGTH(columns) : LENGTH(columns) - 2;
+    result_add_columns(&result, columns, shown);
     result_begin(&result, NULL);
     vec_each (group, &groups) {
         const struct top_row *row = grouping_state(&top->rows, *group);
+        sum_t total = row->self + row->called;
         struct value values[] = {count_value(row->samples), count_value(row->self),
-                                 ratio_value(row->self, top->whole), count_value(row->self + row->called),
-                                 ratio_value(row->self + row->called, top->whole)};
+                                 ratio_value(row->self, top->whole),
+                                 is_total_known ? count_value(total) : null_value(),
+                                 is_total_known ? ratio_value(total, top->whole) : null_value()};
         grouping_add_values(&top->rows, *group, &result);
-        result_add_values(&result, values, LENGTH(values));
+        result_add_values(&result, values, shown);
         result_send(&result);
     }
     return result_end(&result, available);
