@@ -215,5 +215,6 @@ struct error *store_symbols(struct database *database, uint32_t recording_id,
         if (replaces(binary))
             write_data(&data, &binary->resolution, &binary->data);
     write_diagnostics(&s.diagnostics, s.names.writer);
-    return writer_flush(s.names.writer);
+    TRY(writer_flush(s.names.writer));
+    return pack_sources(database, recording_id);
 }

@@ -11,6 +11,7 @@ sources += files(
   'pasted_sql.c',
   'reader.c',
   'recordings.c',
+  'repacking.c',
   'sample_reader.c',
   'schema.c',
   'sql_functions.c',

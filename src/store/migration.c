@@ -3,7 +3,7 @@
 #include "store/columns.h"
 #include "store/format.h"
 #include "store/name_clashes.h"
-#include "store/reader.h"
+#include "store/repacking.h"
 
 #define CREATE_VIEW "\nCREATE VIEW "
 
@@ -71,50 +71,9 @@ static struct error *update_tables(struct database *database)
     return NULL;
 }
 
-static struct error *pack_batch(struct column_reader *reader, size_t batch)
-{
-    TRY(columns_fetch(reader, batch));
-    for (uint32_t left = reader->count ? reader->wanted : 0; left; left &= left - 1) {
-        size_t column = (size_t)__builtin_ctz(left);
-        struct stored_chunk chunk = pack_chunk(&reader->packing, reader->values[column], reader->count,
-                                               null_of(&stored_table(reader->table)->columns[column]));
-        struct select insert = select_rows(
-            reader->database, "INSERT INTO _chunks VALUES (%lld, nullif(%lld, ?1), nullif(%lld, ?1), ?2)",
-            reader->base + chunk_id(reader->table, batch, column), (long long)chunk.min,
-            (long long)chunk.max);
-        sqlite3_bind_int64(insert.statement, 1, (int64_t)UNKNOWN);
-        sqlite3_bind_blob(insert.statement, 2, chunk.data.text, (int)chunk.data.length, SQLITE_STATIC);
-        select_next(&insert);
-        TRY(select_end(&insert));
-    }
-    return NULL;
-}
-
-struct packing_progress {
-    int64_t samples, all_samples;
-};
-
-static struct error *pack_table(struct database *database, uint32_t recording_id, enum table table,
-                                struct packing_progress *progress)
-{
-    CLEANUP(column_reader_free)
-    struct column_reader reader = {database, recording_base(recording_id), table,
-                                   .wanted = packed_columns(table)};
-    size_t count = 0;
-    if (reader.wanted)
-        TRY(store_count((struct table_source){database, recording_id, NULL}, table, &count));
-    for (size_t batch = 0; batch * BATCH_ROWS < count; batch++) {
-        TRY(monitor_progress(database->monitor, "upgrading", (uint64_t)progress->samples,
-                             (uint64_t)progress->all_samples));
-        TRY(pack_batch(&reader, batch));
-        progress->samples += table == TABLE_SAMPLES ? (int64_t)reader.count : 0;
-    }
-    return NULL;
-}
-
 static struct error *pack_recordings(struct database *database)
 {
-    struct packing_progress progress = {0};
+    struct repacking progress = {.stage = "upgrading"};
     TRY(database_integer(database, &progress.all_samples, "SELECT total(samples) FROM _recordings"));
     for (int64_t id = 0;;) {
         TRY(database_integer(database, &id, "SELECT min(id) FROM _recordings WHERE id > %lld",
@@ -122,7 +81,7 @@ static struct error *pack_recordings(struct database *database)
         if (!id)
             return NULL;
         for (enum table table = 0; table < TABLE_COUNT; table++)
-            TRY(pack_table(database, (uint32_t)id, table, &progress));
+            TRY(repack_table(database, (uint32_t)id, table, &progress));
     }
 }
 

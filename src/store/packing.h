@@ -31,8 +31,10 @@ struct stored_chunk pack_chunk(struct packing *packing, uint64_t *values, size_t
 bool unpack_chunk(struct packing *packing, struct span bytes, uint64_t null, uint64_t *values, size_t *count);
 void packing_free(struct packing *packing);
 
+enum { CHUNK_IDS_PER_TABLE = 1 << 24 };
+
 /* A chunk's id. Those of one batch lie together, and the samples', which grow the most, come last. */
 static inline uint32_t chunk_id(enum table table, size_t batch, size_t column)
 {
-    return (uint32_t)((table == TABLE_SAMPLES ? 63 : table) << 24 | batch << 5 | column);
+    return (uint32_t)((table == TABLE_SAMPLES ? 63 : table) * CHUNK_IDS_PER_TABLE | batch << 5 | column);
 }

@@ -54,12 +54,18 @@ static struct error *visit_chunks(struct table_source source, enum table table, 
                                    .wanted = packed_columns(table)};
     size_t count;
     TRY(store_count(source, table, &count));
+    bool has_gaps = stored->flags & PACKED_LATE;
+    size_t most = count;
+    TRY(has_gaps ? store_count(source, TABLE_CODE, &most) : NULL);
+    if (count > most)
+        return database_damaged(source.database, "its ids are out of order");
     AUTO_FREE char *row = xcalloc(1, stored->row_size);
     for (size_t batch = 0; batch * BATCH_ROWS < count; batch++) {
         TRY(monitor_check(source.database->monitor));
         TRY(columns_fetch(&reader, batch));
         TRY(columns_unpack(&reader));
-        if (reader.count != MIN(count - batch * BATCH_ROWS, BATCH_ROWS))
+        size_t rows = MIN(count - batch * BATCH_ROWS, BATCH_ROWS);
+        if (has_gaps ? reader.count > rows : reader.count != rows)
             return database_damaged(source.database, "rows are missing");
         for (size_t i = 0; i < reader.count; i++) {
             for (size_t column = 0; column < stored->column_count; column++)

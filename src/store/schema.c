@@ -246,13 +246,13 @@ static const struct stored_column names[] = {COLUMN(name, 0)};
 #undef ROW
 
 #define ROW source_row
-static const struct stored_column sources[] = {RENAMED("symbol_id", symbol, ZERO_IS_NULL),
-                                               COLUMN(dso_addr, 0),
-                                               RENAMED("file_id", file, ZERO_IS_NULL),
-                                               COLUMN(line, ZERO_IS_NULL),
-                                               RENAMED("outer_file_id", outer_file, ZERO_IS_NULL),
-                                               COLUMN(outer_line, ZERO_IS_NULL),
-                                               COLUMN(symbol_offset, 0)};
+static const struct stored_column sources[] = {RENAMED("symbol_id", symbol, ZERO_IS_NULL | PACKED),
+                                               COLUMN(dso_addr, PACKED),
+                                               RENAMED("file_id", file, ZERO_IS_NULL | PACKED),
+                                               COLUMN(line, ZERO_IS_NULL | PACKED),
+                                               RENAMED("outer_file_id", outer_file, ZERO_IS_NULL | PACKED),
+                                               COLUMN(outer_line, ZERO_IS_NULL | PACKED),
+                                               COLUMN(symbol_offset, PACKED)};
 #undef ROW
 
 #define ROW inline_row
@@ -398,7 +398,7 @@ const struct stored_table *stored_table(enum table table)
         [TABLE_EDGES] = {TABLE(edges, edge_row)},
         [TABLE_BRANCH_STACKS] = {TABLE(branch_stacks, stored_branch_stack)},
         [TABLE_NAMES] = {TABLE(names, name_row)},
-        [TABLE_SOURCES] = {TABLE(sources, source_row)},
+        [TABLE_SOURCES] = {TABLE(sources, source_row), .flags = PACKED_LATE},
         [TABLE_INLINES] = {TABLE(inlines, inline_row), .owner = "code_id"},
         [TABLE_VARIABLES] = {TABLE(variables, extent_row), .owner = "binary_id"},
         [TABLE_FIELDS] = {TABLE(fields, extent_row), .owner = "type_id"},

@@ -24,6 +24,9 @@ enum column_flag {
     ZERO_IS_NULL = 1, /* otherwise UNKNOWN is */
     PACKED = 2,       /* it has column chunks too */
     SINCE_2 = 4,      /* the format that brought it */
+    /* Of a table that has a row for only some code. `symbolize` changes it, so it is packed from its rows
+       afterwards. */
+    PACKED_LATE = 8,
 };
 
 struct stored_column {
@@ -42,7 +45,7 @@ struct stored_table {
     size_t column_count;
     /* A list's first column, which is a row's first member; with the second it is the key. Otherwise NULL. */
     const char *owner;
-    unsigned flags; /* SINCE_2 */
+    unsigned flags; /* SINCE_2, PACKED_LATE */
 };
 
 const struct stored_table *stored_table(enum table table);

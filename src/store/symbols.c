@@ -1,5 +1,6 @@
 #include "store/symbols.h"
 
+#include "store/repacking.h"
 #include "store/schema.h"
 
 struct error *forget_symbols(struct database *database, uint32_t recording_id, uint32_t binary)
@@ -23,6 +24,11 @@ struct error *forget_symbols(struct database *database, uint32_t recording_id, u
         "used);"
         "DELETE FROM _variables WHERE binary_id = %lld; DELETE FROM _aliases WHERE binary_id = %lld",
         code, code, code, base + binary, base, base, base + binary, base + binary);
+}
+
+struct error *pack_sources(struct database *database, uint32_t recording_id)
+{
+    return repack_table(database, recording_id, TABLE_SOURCES, &(struct repacking){0});
 }
 
 struct error *forget_unused_types(struct database *database, uint32_t recording_id)

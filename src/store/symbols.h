@@ -6,6 +6,8 @@
 
 /* Deletes a binary's sources, inlines, aliases, code, targets, variables and their parts. */
 MUST_USE struct error *forget_symbols(struct database *database, uint32_t recording_id, uint32_t binary);
+/* Once sources are deleted or written, this must come before anything loads them. */
+MUST_USE struct error *pack_sources(struct database *database, uint32_t recording_id);
 /* Deletes the types that no variable and no target has any more. */
 MUST_USE struct error *forget_unused_types(struct database *database, uint32_t recording_id);
 /* Deletes the sites of allocations, and the types of their blocks. */

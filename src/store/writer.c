@@ -71,7 +71,7 @@ static void gather_column(struct writer *writer, const struct row_batch *batch, 
 static void gather_chunks(struct writer *writer, const struct row_batch *batch)
 {
     struct pending_chunks *pending = &writer->pending[batch->table];
-    uint32_t columns = packed_columns(batch->table);
+    uint32_t columns = batch->stored->flags & PACKED_LATE ? 0 : packed_columns(batch->table);
     for (size_t first = 0, end = 0; columns && first < batch->count; first = end) {
         size_t number = (uint32_t)(batch->ids[first] - 1) / BATCH_ROWS;
         if (number != pending->batch)

@@ -30,6 +30,8 @@ TEST(names_arrive_with_the_binaries_and_outlast_them)
     must(perfdb("symbolize", "--binaries", "later"));
     assert_sql(TOUCHES, FULLY_NAMED);
     assert_text(everything("perf.db", 1), everything("direct.db", 1));
+    assert_text(must(perfdb("top", "--by", "symbol,line", "--format", "csv")),
+                must(perfdb("top", "--by", "symbol,line", "--format", "csv", "-d", "direct.db")));
     assert_sql("SELECT symbols_from, problem FROM binaries WHERE dso LIKE '%/app'", "later/app|NULL");
     assert_sql("SELECT count(*) FROM diagnostics WHERE code = 'binary_missing'", "0");
 
