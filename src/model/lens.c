@@ -130,13 +130,17 @@ static uint32_t as_one_frame(struct building *b, uint32_t code)
     return index ? add_code(b->tables, code, frame) : code;
 }
 
-/* Unless all are shown, only the innermost inlined function of the user's is. */
+/*
+ * Whether an inlined function is shown must not depend on what else lies at an address, or it would be in
+ * only some of its stacks. So either all are shown, or all of the user's, or none.
+ */
 static struct code_frames frames_of(struct building *b, uint32_t code)
 {
     struct tables *tables = b->tables;
     struct code_frames frames = {(uint32_t)b->lens->frames.count, 0, UINT32_MAX};
-    if (!b->options.own && !b->options.shows_inlines &&
-        !is_hidden(b, code, tables->sources.items[code].symbol)) {
+    if (!b->options.own && !b->options.shows_inlines) {
+        if (is_hidden(b, code, tables->sources.items[code].symbol))
+            return (struct code_frames){frames.first, 0, 0};
         uint32_t shown = as_one_frame(b, code);
         vec_push(&b->lens->frames, shown);
         return (struct code_frames){frames.first, 1, 0};
@@ -145,10 +149,10 @@ static struct code_frames frames_of(struct building *b, uint32_t code)
     size_t inlined = inlines_of_code(tables, code, &first);
     for (size_t i = 0; i <= inlined; i++) {
         struct inline_row frame = frame_at(tables, code, i);
-        bool is_first_own = frames.first_own == UINT32_MAX && is_own(b, code, frame.file);
-        if (is_hidden(b, code, frame.symbol) || (i < inlined && !is_first_own && !b->options.shows_inlines))
+        bool is_users = is_own(b, code, frame.file);
+        if (is_hidden(b, code, frame.symbol) || (i < inlined && !is_users && !b->options.shows_inlines))
             continue;
-        frames.first_own = is_first_own ? frames.count : frames.first_own;
+        frames.first_own = is_users ? MIN(frames.first_own, frames.count) : frames.first_own;
         frames.count++;
         uint32_t shown = inlined ? add_code(tables, code, frame) : code;
         vec_push(&b->lens->frames, shown);
