@@ -64,6 +64,10 @@ TEST(the_sides_are_means_of_their_runs)
     assert_text(
         report_select("round(new)", "WHERE symbol = 'main'", "diff build=main build=pr --inclusive"),
         sql("SELECT sum(period) / 2.0 FROM samples JOIN labels USING (recording_id) WHERE value = 'pr'"));
+    assert_text(must(shell("perfdb export flamegraph build=main build=pr | python3 -c 'import json, sys\n"
+                           "row = next(row for row in json.load(sys.stdin) if row[\"label\"] == \"f1\")\n"
+                           "print(int(row[\"value\"]), int(row[\"selfRight\"]), sep=\"|\", end=\"\")'")),
+                sql("SELECT sum(w * (value = 'main')) / 3, sum(w * (value = 'pr')) / 2 %s", runs));
     assert_contains(must(perfdb("export", "folded", "build=main", "build=pr")),
                     sql("SELECT printf('main;f1 %%d %%d', round(avg(w) FILTER (WHERE value = 'main')), "
                         "avg(w) FILTER (WHERE value = 'pr')) %s",

@@ -12,7 +12,15 @@ enum { SLOW_TO_SHOW = 100000, SINGLE_COLUMNS = 4 };
 struct listing {
     struct result result;
     struct text label;
+    size_t runs[TREE_SIDES]; /* of a diff's sides */
 };
+
+/* A mean is not rounded, since a node must be as wide as its self and its children together. */
+static struct value amount_of(const struct listing *listing, const sum_t sums[TREE_SIDES], size_t side)
+{
+    return listing->runs[side] > 1 ? real_value((double)sums[side] / (double)listing->runs[side])
+                                   : count_value(sums[side]);
+}
 
 /* Grafana keeps labels as the keys of a plain JavaScript object, and fails on those that every object has. */
 static struct value label_of(struct listing *listing, const char *name)
@@ -29,21 +37,24 @@ static struct value label_of(struct listing *listing, const char *name)
 static bool list_node(struct tree_walk *walk, const struct tree_node *node)
 {
     struct listing *listing = walk->context;
-    struct value values[] = {count_value(node->depth),    count_value(node->total[0]),
-                             count_value(node->self[0]),  label_of(listing, node->name),
-                             count_value(node->total[1]), count_value(node->self[1])};
+    struct value values[] = {count_value(node->depth),           amount_of(listing, node->total, 0),
+                             amount_of(listing, node->self, 0),  label_of(listing, node->name),
+                             amount_of(listing, node->total, 1), amount_of(listing, node->self, 1)};
     result_add_values(&listing->result, values, listing->result.columns.count);
     result_send(&listing->result);
     return !listing->result.error;
 }
 
-static struct error *write_nodes(const struct request *request, struct call_tree *tree, double min_share,
-                                 struct row_sink *sink)
+static struct error *write_nodes(const struct request *request, struct stack_profile *profile,
+                                 double min_share, struct row_sink *sink)
 {
     static const struct column columns[] = {{"level", STYLE_PLAIN, 0},      {"value", STYLE_PLAIN, 0},
                                             {"self", STYLE_PLAIN, 0},       {"label", STYLE_PLAIN, 0},
                                             {"valueRight", STYLE_PLAIN, 0}, {"selfRight", STYLE_PLAIN, 0}};
-    struct listing listing = {result_for(request, sink), {0}};
+    struct listing listing = {.result = result_for(request, sink)};
+    struct call_tree *tree = &profile->tree;
+    for (unsigned side = 0; tree->has_sides && side < TREE_SIDES; side++)
+        listing.runs[side] = runs_on_side(&profile->selection, side);
     result_add_columns(&listing.result, columns, request->operand_count ? LENGTH(columns) : SINGLE_COLUMNS);
     result_begin(&listing.result, NULL);
     call_tree_walk(tree,
@@ -64,7 +75,7 @@ static struct error *write_flamegraph(const struct request *request, struct outp
     AUTO_STACK_PROFILE profile = {0};
     TRY(stack_profile_load(&profile, request));
     struct row_writer *writer = json_writer_create(output, false);
-    struct error *error = write_nodes(request, &profile.tree, min_share, &writer->sink);
+    struct error *error = write_nodes(request, &profile, min_share, &writer->sink);
     row_writer_destroy(writer, !error);
     return error;
 }
