@@ -35,12 +35,7 @@ struct error *name_blocks(struct database *database, const struct recording_row 
                        table_array(&n.tables, (enum table)__builtin_ctzll(left))));
     TRY(infer_block_types(database, &n.tables, &n.types));
     TRY(writer_create(database, recording->id, &n.writer));
-    AUTO_TEXT site = {0};
-    for (uint32_t id = 1; id < n.tables.origins.count; id++) {
-        site.count = 0;
-        spell_site(&n.tables, &n.tables.origins.items[id], &site);
-        store_row(n.writer, TABLE_SITES, id, &(struct name_row){text_string(&site)});
-    }
+    write_sites(&n.tables, n.writer);
     vec_each (type, &n.types)
         if (type->type)
             store_row(n.writer, TABLE_BLOCK_TYPES, (uint32_t)(type - n.types.items), type);

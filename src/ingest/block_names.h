@@ -14,8 +14,8 @@ MUST_USE struct error *name_blocks(struct database *database, const struct recor
 #define SITE_TABLES                                                                                          \
     (CODE_TABLES | TABLE_BIT(TABLE_ORIGINS) | TABLE_BIT(TABLE_STACKS) | TABLE_BIT(TABLE_CALLERS) |           \
      TABLE_BIT(TABLE_LOCATIONS) | TABLE_BIT(TABLE_INLINES))
-/* Adds the user's function that asked for an origin's blocks, as in "add_order (shop.c:42)". */
-void spell_site(const struct tables *tables, const struct origin_row *origin, struct text *site);
+/* Stores the user's function that asked for each origin's blocks, as in "add_order (shop.c:42)". */
+void write_sites(const struct tables *tables, struct writer *writer);
 
 struct block_types {
     struct block_type_row *items; /* by kind; `type` is 0 where it is unknown */

@@ -66,7 +66,7 @@ static void consider_code(const struct tables *tables, struct site_search *searc
 
 /* A block that a library took for itself, on a thread or at a time of its own, has that library's function.
  */
-void spell_site(const struct tables *tables, const struct origin_row *origin, struct text *site)
+static struct frame find_site(const struct tables *tables, const struct origin_row *origin)
 {
     struct site_search search = {.skips_one = origin->is_pool};
     const struct frames_row *row = vec_at(&tables->stacks, origin->stack);
@@ -77,11 +77,45 @@ void spell_site(const struct tables *tables, const struct origin_row *origin, st
         if (!row->caller || row->caller >= limit)
             break;
     }
-    struct frame frame = search.found.code ? search.found : search.first;
+    return search.found.code ? search.found : search.first;
+}
+
+static const char *spell_site(const struct tables *tables, struct frame frame, bool with_folder,
+                              struct text *site)
+{
+    site->count = 0;
     AUTO_TEXT scratch = {0};
     const char *function =
         frame.function ? frame.function : word_text(tables->texts, code_label(tables, frame.code), &scratch);
     text_add(site, function ? function : "[unknown]");
     if (frame.file && frame.line)
-        text_format(site, " (%s:%u)", base_name(frame.file), frame.line);
+        text_format(site, " (%s:%u)", with_folder ? frame.file : base_name(frame.file), frame.line);
+    return text_string(site);
+}
+
+/* A site names its file's folder only if a file of the same name has a site that reads alike. */
+void write_sites(const struct tables *tables, struct writer *writer)
+{
+    CLEANUP(string_pool_free) struct string_pool spellings = {0};
+    AUTO_VEC VEC(struct spelling {
+        const char *file;
+        bool is_shared;
+    }) by_spelling = {0};
+    AUTO_VEC VEC(struct frame) frames = {0};
+    AUTO_TEXT site = {0};
+    for (uint32_t id = 1; id < tables->origins.count; id++) {
+        struct frame frame = find_site(tables, &tables->origins.items[id]);
+        uint32_t number = string_pool_id(&spellings, spell_site(tables, frame, false, &site));
+        vec_extend(&by_spelling, (size_t)number + 1);
+        struct spelling *known = &by_spelling.items[number];
+        *known =
+            (struct spelling){frame.file, known->is_shared || (known->file && known->file != frame.file)};
+        vec_push(&frames, frame);
+    }
+    for (uint32_t i = 0; i < frames.count; i++) {
+        uint32_t number = string_pool_id(&spellings, spell_site(tables, frames.items[i], false, &site));
+        bool is_shared = vec_at(&by_spelling, number)->is_shared;
+        store_row(writer, TABLE_SITES, i + 1,
+                  &(struct name_row){spell_site(tables, frames.items[i], is_shared, &site)});
+    }
 }

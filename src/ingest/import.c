@@ -6,6 +6,7 @@
 #include "ingest/summaries.h"
 #include "ingest/symbolize.h"
 #include "store/labels.h"
+#include "store/reader.h"
 #include "store/recordings.h"
 
 struct import {
@@ -191,6 +192,24 @@ static struct error *label_twin(struct import *import)
     return label_and_commit(import);
 }
 
+/* Users are told to delete their logs, so the stored blocks may be all that is left of them. */
+static struct error *check_keeps_blocks(const struct import *import, const struct recording_row *twin)
+{
+    size_t origins[2];
+    const uint32_t ids[] = {twin->id, import->result->recording_id};
+    for (size_t i = 0; i < LENGTH(ids); i++)
+        TRY(store_count((struct table_source){import->transaction->database, ids[i], NULL}, TABLE_ORIGINS,
+                        &origins[i]));
+    return origins[1] < origins[0] && import->diagnostics.counts[DIAGNOSTIC_LOG_MISSING]
+               ? failure("%s: a log of allocations is gone, so replacing recording %s would lose its blocks. "
+                         "Nothing was "
+                         "changed. Name the logs' folder with --allocations, use `perfdb symbolize` for "
+                         "names, or remove the "
+                         "recording first",
+                         import->shown_path, twin->name)
+               : NULL;
+}
+
 static struct error *finish(struct import *import)
 {
     const struct recording_row *twin = find_twin(import);
@@ -201,6 +220,7 @@ static struct error *finish(struct import *import)
                         twin ? twin->import_order : import->result->recording_id));
     writer_destroy(&import->writer);
     if (twin) {
+        TRY(check_keeps_blocks(import, twin));
         TRY(copy_labels(database, twin->id, import->result->recording_id));
         TRY(delete_recording(database, twin->id));
     }

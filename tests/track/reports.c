@@ -65,6 +65,30 @@ TEST(symbolize_names_sites_and_types_without_the_logs)
     }
 }
 
+TEST(importing_again_without_the_logs_loses_no_block)
+{
+    import_typed();
+    must(shell("mv perf.allocations moved"));
+    assert_exit(perfdb("import", "--force"), 1, "would lose its blocks");
+    assert_sql(FIELDS, NAMED);
+    must(perfdb("import", "--force", "--allocations", "moved"));
+    assert_sql(FIELDS, NAMED);
+}
+
+TEST(sites_in_two_files_of_one_name_stay_apart)
+{
+    must(run("mkdir", "net", "disk"));
+    write_text("net/util.c", "#include <stdlib.h>\nstatic char *make(void) { return malloc(100); }\nchar "
+                             "*net(void) { return make(); }");
+    write_text("main.c", "char *net(void), *disk(void);\nint main(void) { return net() == disk(); }");
+    must(shell("sed s/net/disk/ net/util.c >disk/util.c && gcc -g main.c net/util.c disk/util.c -o program"));
+    must(record("-- ./program"));
+    import_own();
+    assert_sql("SELECT alloc_site GLOB '*/net/util.c:2)', blocks FROM alloc_sites WHERE alloc_site GLOB "
+               "'make *' ORDER BY 1",
+               "0|1\n1|1");
+}
+
 TEST(remove_leaves_no_block_behind)
 {
     import_typed();
