@@ -6,7 +6,7 @@ struct wait {
     bool preempted;
     struct event *event; /* of its sample; NULL: it has none yet */
     uint32_t sample_id;
-    bool has_stack;
+    unsigned worth; /* of that sample */
 };
 
 struct waiting_thread {
@@ -94,6 +94,13 @@ bool waits_add_switch(struct waits *waits, const struct timed_record *record)
     return true;
 }
 
+/* A stack tells most of a wait, and then a tracepoint's fields. */
+static unsigned worth_of(const struct event *event, const struct sample *sample)
+{
+    bool has_stack = sample->chain.count || cursor_left(&sample->stack);
+    return 2U * has_stack + (event->attr.type == TYPE_TRACEPOINT);
+}
+
 /* Where two events sample one switch, the wait goes to one of them, so that it counts once. */
 void waits_add_sample(struct waits *waits, struct event *event, uint32_t sample_id,
                       const struct sample *sample)
@@ -111,13 +118,13 @@ void waits_add_sample(struct waits *waits, struct event *event, uint32_t sample_
     }
     if (sample->time > thread->next.start)
         drop_if_waiting(waits, thread);
-    bool has_stack = sample->chain.count || cursor_left(&sample->stack);
+    unsigned worth = worth_of(event, sample);
     if (sample->time < thread->next.ran_since ||
-        (thread->next.event && thread->next.event != event && thread->next.has_stack > has_stack))
+        (thread->next.event && thread->next.event != event && thread->next.worth > worth))
         return;
     thread->next.event = event;
     thread->next.sample_id = sample_id;
-    thread->next.has_stack = has_stack;
+    thread->next.worth = worth;
 }
 
 void waits_end_thread(struct waits *waits, int32_t tid)

@@ -1,5 +1,6 @@
 #include "query/comparison.h"
 
+#include <float.h>
 #include <math.h>
 
 static void add_rows(const void *context, void *const *states, const struct batch *batch,
@@ -119,13 +120,23 @@ static double sampling_variance(const struct comparison *c, const struct compare
     return MAX(separate, pooled);
 }
 
+/* Then nothing was left to chance, and the runs alone tell how much a row varies. */
+static bool has_every_wait(const struct selection *selection)
+{
+    bool has = selection->weighs_waits && selection->weight == WEIGHT_PERIOD;
+    chosen_each (event, selection)
+        has &= event->period_sum == event->samples || same_text(event->period_unit, "nanoseconds");
+    return has;
+}
+
 void comparison_judge(struct comparison *c)
 {
+    bool is_sampled = !knows_spread(c->runs) || !has_every_wait(&c->selection);
     size_t rows = tally_count(&c->grouping.tally);
     AUTO_FREE double *variances = xcalloc(rows, sizeof *variances);
     tally_each (group, &c->grouping.tally) {
         const struct compared_row *row = grouping_state(&c->grouping, group);
-        variances[row->number - 1] = sampling_variance(c, row);
+        variances[row->number - 1] = is_sampled ? sampling_variance(c, row) : DBL_MIN;
     }
     double whole =
         (double)(c->wholes[OLD].weight + c->wholes[NEW].weight) / (double)c->selection.recordings.count;

@@ -139,6 +139,12 @@ static struct error *does_not_apply(const struct selection *selection)
         [SUBJECT_ALL_EVENTS] = {"samples", "Record with `perf record -g -- COMMAND`"},
     };
     const struct filters *filters = &selection->request->filters;
+    vec_each (recording, &selection->recordings)
+        vec_each (event, &recording->events)
+            if (selection->weighs_waits && filters->event && event->row->waits)
+                return inapplicable(
+                    "the waits went to the samples of %s, so that each counts once.\nLeave --event out",
+                    event->row->name);
     if (selection->weighs_waits)
         return inapplicable(
             "no sample tells how long its thread waited.\nRecord with `perf record -e context-switches -c 1 "

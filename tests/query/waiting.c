@@ -25,6 +25,11 @@ TEST_EACH(a_program_that_sleeps_gets_its_times, LENGTH(recipes))
             report_select("total", formatted("WHERE symbol = '%s'", functions[i]), "top --weight off_cpu");
         ck_assert_double_eq_tol(strtod(waited, NULL) / strtod(rest, &rest), 1, 0.05);
     }
+    if (_i == 2) {
+        assert_sql("SELECT DISTINCT event FROM samples WHERE off_cpu", "sched:sched_switch");
+        assert_exit(perfdb("top", "--weight", "off_cpu", "-e", "context-switches"), 1,
+                    "samples of sched:sched_switch");
+    }
     assert_text(
         formatted(
             "%s\n",
@@ -83,6 +88,19 @@ TEST(waits_overlap_and_those_without_a_sample_or_an_end_are_told)
     assert_contains(notes("stacks --weight off_cpu"), "1 wait has no sample");
     assert_sql("SELECT direction, preempted, count(*) FROM switches GROUP BY 1, 2",
                "in|NULL|4\nout|0|4\nout|1|1");
+}
+
+TEST(few_waits_trip_the_gate_if_all_were_recorded)
+{
+    for (uint64_t run = 0; run < 10; run++) {
+        struct gen *g = start_switching();
+        leave(g, 71, 100, "01", false);
+        come_back(g, 71, (run < 5 ? 80000 : 120000) + 1000 * (run % 5));
+        gen_close(g);
+        import("-q", "--label", run < 5 ? "build=old" : "build=new");
+    }
+    assert_exit(perfdb("diff", "build=old", "build=new", "--weight", "off_cpu", "--fail-above", "10"), 1,
+                "1 row grew");
 }
 
 TEST(a_sample_whose_call_chain_is_deferred_gets_its_wait)
