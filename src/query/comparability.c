@@ -78,6 +78,18 @@ static void compare_names(const struct selection *pair, const struct tables *sid
                         side->recording->id);
 }
 
+static struct error *compare_ownership(const struct selection *pair, struct dataset *side)
+{
+    TRY(dataset_load(side, CODE_TABLES));
+    if (!side->lens.has_own)
+        monitor_warning(pair->request->monitor,
+                        "nothing in %s matches --own, so its samples stay where they were taken, which shows "
+                        "as a change. "
+                        "Build it with -g, and import it without --no-source.",
+                        side->tables.recording->name);
+    return NULL;
+}
+
 struct error *warn_if_incomparable(const struct selection *pair)
 {
     /* The first of the old runs and the last of the new stand for the rest. */
@@ -87,5 +99,7 @@ struct error *warn_if_incomparable(const struct selection *pair)
         TRY(dataset_load(recordings[side].dataset, TABLE_BIT(TABLE_BINARIES)));
     for (size_t side = 0; side < 2; side++)
         compare_names(pair, &recordings[side].dataset->tables, &recordings[!side].dataset->tables);
+    for (size_t side = 0; pair->request->own && side < 2; side++)
+        TRY(compare_ownership(pair, recordings[side].dataset));
     return NULL;
 }

@@ -8,6 +8,8 @@
 
 enum { DEFAULT_BUCKETS = 20 };
 
+_Static_assert(MAX_GROUPING_KEYS + 1 <= MAX_KEY_WORDS, "each key may take a word, and their space one more");
+
 /* An agreed value is stored so that the zeros of a new state mean "none yet". No text or number has this
  * word. */
 #define NONE_YET (UNKNOWN + 2)

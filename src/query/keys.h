@@ -3,7 +3,7 @@
 
 #include "query/result.h"
 
-enum { MAX_GROUPING_KEYS = 8, MAX_KEYS = 2 * MAX_GROUPING_KEYS };
+enum { MAX_GROUPING_KEYS = 10, MAX_KEYS = 2 * MAX_GROUPING_KEYS };
 
 struct used_key {
     const struct column_info *column;

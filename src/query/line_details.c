@@ -132,6 +132,8 @@ static void merge_details(void *into, const void *from)
 struct error *line_details_plan(struct grouping *details, struct contention *contention,
                                 struct selection *selection, struct scan *scan)
 {
+    if (!selection->request->by && contention->wanted && selection->recordings.count > 1)
+        TRY(keys_add(&details->keys, "recording_id"));
     if (!selection->request->by)
         TRY(keys_add(&details->keys, contention->wanted ? "cache_line," DETAIL_KEYS : DETAIL_KEYS));
     struct aggregate counts = {sizeof(struct detail),  ACCESS_FIELDS | DATA_FIELDS, .add = add_details,

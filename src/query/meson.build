@@ -28,6 +28,7 @@ sources += files(
   'line_details.c',
   'loops.c',
   'mapping_batches.c',
+  'mismatches.c',
   'notes.c',
   'percentiles.c',
   'places.c',

@@ -6,7 +6,8 @@
 enum { KEY_THREAD, KEY_NAME_OF_THREAD, KEY_TYPE, KEY_OFFSET, KEY_FIELD };
 
 struct type_size {
-    uint64_t name, size;
+    uint64_t name, shape;
+    uint64_t size; /* UNKNOWN if the recordings lay it out differently */
 };
 
 static void add_rows(const void *context, void *const *states, const struct batch *batch,
@@ -33,8 +34,13 @@ static struct error *begin_recording(void *context, const struct selected_record
     TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_LEAVES)));
     vec_each (leaf, &tables->leaves) {
         const struct type_row *type = vec_at(&tables->types, leaf->type);
-        intern_item(&sums->sizes, struct type_size, &(uint64_t){pooled_word(type->name)}, NULL)->size =
-            type->size;
+        bool is_new;
+        struct type_size *known =
+            intern_item(&sums->sizes, struct type_size, &(uint64_t){pooled_word(type->name)}, &is_new);
+        if (is_new)
+            *known = (struct type_size){known->name, type->shape, type->size};
+        else if (known->shape != type->shape)
+            known->size = UNKNOWN;
     }
     return access_kinds_begin(&sums->kinds, recording->dataset);
 }

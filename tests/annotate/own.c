@@ -1,4 +1,6 @@
 /* --own, `top --inline` and `stacks --lines`. */
+#include <unistd.h>
+
 #include "code/probes.h"
 
 #define OWN "--own 'src/*'"
@@ -110,6 +112,49 @@ TEST(top_ranks_inlined_functions)
     start();
     assert_same_rows(report("symbol, self, total", "top --inline --weight samples"),
                      "fetch|8|8\nprobe_read|7|7\nprobe_get|0|8\ntwice|0|6");
+}
+
+TEST(an_own_inlined_function_is_in_all_of_its_stacks)
+{
+    compile_text("static inline long inner(volatile long *p) { return p[1]; }\n"
+                 "static inline long outer(long *p) { return inner(p); }\n"
+                 "long probe_get(long *p) { return outer(p); }");
+    sample_probes(true, NULL);
+    import("-q");
+    assert_text(report("symbol, self, total", "top --weight samples --own app"),
+                "inner|1|1\nouter|0|1\nprobe_get|0|1");
+    assert_text(report("symbol, caller", "top --by symbol,caller --own app"), "inner|outer");
+}
+
+TEST(a_hidden_function_takes_what_was_inlined_in_it_along)
+{
+    start();
+    assert_same_rows(report("symbol, samples", "top --hide probe_get"), "[hidden]|8\nprobe_read|7\ntwice|0");
+    assert_text(first_row("symbol, samples", "top --hide probe_get --inline"), "fetch|8");
+}
+
+TEST(diff_warns_where_only_one_side_has_lines)
+{
+    start();
+    import_shop("new.data", 9);
+    assert_lacks(notes("diff --by line " OWN), "warning");
+    import("-q", "--force", "--no-source", "new.data");
+    assert_contains(notes("diff -q " OWN), "nothing in new.data matches --own");
+    assert_contains(notes("diff -q --by line"), "line is known for 100% of old.data and 0% of new.data");
+}
+
+TEST(diff_warns_of_a_build_in_another_folder)
+{
+    start();
+    must(run("mkdir", "other"));
+    ck_assert_int_eq(chdir("other"), 0);
+    build_shop();
+    import_shop("new.data", 8);
+    import("-q", "-d", "../perf.db", "new.data");
+    ck_assert_int_eq(chdir(".."), 0);
+    assert_lacks(notes("diff"), "warning");
+    assert_contains(notes("diff -q --by symbol,dso"), "/other/app in new.data");
+    assert_contains(notes("diff -q --by line"), "so their rows do not match");
 }
 
 TEST(an_inlined_function_is_annotated_where_it_lies)

@@ -72,6 +72,12 @@ TEST(two_structs_of_one_name_stay_apart)
                "node|node.next\nnode#2|node#2.height");
     assert_text(report("member", "layout node"), "key\nnext");
     assert_text(report("member", "layout 'node#2'"), "left\nright\nheight\nNULL");
+
+    write_text("list.c", "");
+    compile("gcc -O2 list.c", "tree.c");
+    sample_probes(true, NULL);
+    import("--strict");
+    assert_contains(notes("diff -q --by data_field"), "the one that is node#2 elsewhere is node in");
 }
 
 TEST(an_inexact_ip_names_no_field)

@@ -99,5 +99,7 @@ TEST(two_builds_of_one_type_are_not_added_up)
     gen_close(g);
     import("later.data");
     assert_exit(perfdb("layout", "other", "-r", "all"), 1, "is laid out differently");
+    assert_same_rows(report("data_type, type_size", "layout -r all"), "table|144\nother|NULL");
+    assert_contains(notes("layout -q -r all"), "the recordings lay out other");
     assert_text(report("member", "layout other"), "b\nextra\na");
 }

@@ -29,7 +29,7 @@ TEST_EACH(two_spellings_give_the_same_rows, LENGTH(spellings))
 static const char *const mistakes[][2] = {
     {"top --by symbl", "there is no key 'symbl'. The keys are: symbol,"},
     {"top --by symbol,", "there is no key ''"},
-    {"top --by pid,tid,comm,cpu,mode,dso,symbol,event,file", "at most 8 keys"},
+    {"top --by pid,tid,comm,cpu,mode,dso,symbol,event,file,ip,period", "at most 10 keys"},
     {"top --weight time", "period, samples, latency, cost, hitm or off_cpu"},
     {"top --level DRAM", "--level takes some of L0 L1"},
     {"top --op loads", "--op takes some of load store"},

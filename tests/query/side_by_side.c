@@ -39,6 +39,15 @@ TEST_EACH(ratios_are_of_the_events_that_they_name, LENGTH(ratios))
     assert_exit(perfdb("events", "--ratio", "a/nothing"), 2, "--ratio takes two events");
 }
 
+TEST(an_event_that_a_recording_lacks_is_null)
+{
+    import_counts("cycles instructions", LIST(100, 200));
+    import_counts("cycles", LIST(300));
+    const char *columns = "cycles, instructions, \"instructions/cycles\"";
+    assert_text(report(columns, "events -r all --by recording --symbol both"), "300|NULL|NULL\n100|200|2.0");
+    assert_text(report(columns, "events -r all --symbol both"), "400|200|NULL");
+}
+
 static const char *const groups[] = {"{cpu-clock,page-faults}:u", "{cpu-clock,page-faults,task-clock}:uS"};
 
 TEST_EACH(periods_equal_those_of_perf_report_group, LENGTH(groups))

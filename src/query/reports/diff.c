@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "query/comparison.h"
+#include "query/mismatches.h"
 #include "query/notes.h"
 #include "query/percent.h"
 #include "query/reports.h"
@@ -213,7 +214,12 @@ static struct error *finish(void *state, const struct request *request, struct r
     selection_describe(&diff->comparison.selection);
     comparison_judge(&diff->comparison);
     describe(&diff->comparison, request);
+    const char *const sides[] = {name_of_side(&diff->comparison, OLD), name_of_side(&diff->comparison, NEW)};
+    TRY(warn_of_mismatches(&diff->comparison, sides));
     TRY(write_rows(diff, request, sink));
+    if (!request->by && request->filters.hitm && !diff->comparison.grouping.has_value[0])
+        monitor_notice(request->monitor,
+                       "No contended access has a field. To compare by code, add --by symbol.");
     return request->fail_above ? check_growth(diff) : NULL;
 }
 

@@ -7,6 +7,8 @@
 struct event_sums {
     sum_t periods[MOST_EVENT_COLUMNS];
     uint64_t samples;
+    uint32_t recorded,
+        lacking; /* the columns that some of the row's recordings have, and that some have not */
 };
 
 struct side_by_side {
@@ -14,6 +16,7 @@ struct side_by_side {
     struct grouping grouping;
     struct event_columns columns;
     struct id_map column_of_context;
+    uint32_t recorded; /* a bit for each column of the recording at hand */
     struct event_sums wholes;
     struct string_pool names; /* of the columns of shares */
 };
@@ -28,6 +31,8 @@ static void add_rows(const void *context, void *const *states, const struct batc
         sums->periods[id_map_get(&s->column_of_context, batch->fields[FIELD(context)][row])] +=
             weight_of(WEIGHT_PERIOD, batch, row);
         sums->samples++;
+        sums->recorded |= s->recorded;
+        sums->lacking |= ~s->recorded;
     }
 }
 
@@ -38,6 +43,8 @@ static void merge_rows(void *into, const void *from)
     for (size_t i = 0; i < MOST_EVENT_COLUMNS; i++)
         sums->periods[i] += more->periods[i];
     sums->samples += more->samples;
+    sums->recorded |= more->recorded;
+    sums->lacking |= more->lacking;
 }
 
 static struct error *begin_recording(void *context, const struct selected_recording *recording)
@@ -45,6 +52,9 @@ static struct error *begin_recording(void *context, const struct selected_record
     struct side_by_side *s = context;
     const struct tables *tables = &recording->dataset->tables;
     TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_CONTEXTS)));
+    s->recorded = 0;
+    vec_each (event, &recording->events)
+        s->recorded |= 1U << column_of_event(&s->columns, event->row);
     s->column_of_context.count = 0;
     vec_each (row, &tables->contexts)
         vec_push(
@@ -124,11 +134,14 @@ static void add_values(const struct side_by_side *s, const struct event_sums *su
 {
     result_add(result, count_value(sums->samples));
     for (size_t i = 0; i < s->columns.count; i++) {
-        result_add(result, count_value(sums->periods[i]));
-        result_add(result, ratio_value(sums->periods[i], s->wholes.periods[i]));
+        bool is_recorded = sums->recorded >> i & 1;
+        result_add(result, is_recorded ? count_value(sums->periods[i]) : null_value());
+        result_add(result, is_recorded ? ratio_value(sums->periods[i], s->wholes.periods[i]) : null_value());
     }
     vec_each (ratio, &s->columns.ratios)
-        result_add(result, ratio_value(sum_of(sums, ratio->above), sum_of(sums, ratio->below)));
+        result_add(result, sums->lacking & (ratio->above | ratio->below)
+                               ? null_value()
+                               : ratio_value(sum_of(sums, ratio->above), sum_of(sums, ratio->below)));
 }
 
 static struct error *finish(void *state, const struct request *request, struct row_sink *sink)

@@ -15,6 +15,27 @@ static struct error *plan(void *state, const struct request *request, struct sca
     return type_sums_plan(state, request, scan);
 }
 
+static void suggest_fields(const struct type_usage *types, const struct request *request)
+{
+    vec_each (type, &types->fields) {
+        if (type->leaf.size != UNKNOWN)
+            continue;
+        monitor_warning(
+            request->monitor,
+            "the recordings lay out %s, and any other type with no size, differently; its row adds them up. "
+            "Pick one recording with -r.",
+            type->leaf.path);
+        return;
+    }
+    if (!types->fields.count)
+        return;
+    AUTO_TEXT command = {0};
+    text_add(&command, "layout ");
+    text_add_shell_word(&command, types->fields.items->leaf.path);
+    AUTO_FREE char *whole = suggested_command(request, text_string(&command), WITH_FILTERS);
+    monitor_notice(request->monitor, "See the first one's fields with `%s`.", whole);
+}
+
 static struct error *write_types(const struct type_sums *sums, const struct request *request,
                                  struct row_sink *sink)
 {
@@ -27,7 +48,7 @@ static struct error *write_types(const struct type_sums *sums, const struct requ
     result_begin(&result, NULL);
     for (size_t i = 0; i < (limit ? MIN(limit, count) : count); i++) {
         result_add(&result, text_value(sums->usage.fields.items[i].leaf.path));
-        result_add(&result, count_value(sums->usage.fields.items[i].leaf.size));
+        result_add_word(&result, COLUMN_INTEGER, sums->usage.fields.items[i].leaf.size);
         add_use_values(sums, &sums->usage.fields.items[i], &result);
         result_send(&result);
     }
@@ -35,12 +56,7 @@ static struct error *write_types(const struct type_sums *sums, const struct requ
     AUTO_FREE char *if_empty = xformat("No access has a known struct. `%s` tells why.", info);
     result.if_empty = if_empty;
     TRY(result_end(&result, count));
-    AUTO_TEXT command = {0};
-    text_add(&command, "layout ");
-    text_add_shell_word(&command, count ? sums->usage.fields.items->leaf.path : "");
-    AUTO_FREE char *whole = suggested_command(request, text_string(&command), WITH_FILTERS);
-    if (count)
-        monitor_notice(request->monitor, "See the first one's fields with `%s`.", whole);
+    suggest_fields(&sums->usage, request);
     return NULL;
 }
 
