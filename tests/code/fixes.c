@@ -89,8 +89,15 @@ TEST(diff_compares_contention)
         report("data_field, old_samples, new_samples, significant", "diff --weight hitm --by data_field"),
         "pair.head|50|0|1\npair.tail|50|0|1");
     must(perfdb("diff", "--weight", "hitm", "--fail-above", "10"));
-    assert_text(report("count(DISTINCT recording_id)", "sharing -r all --line pair"), "2");
     assert_contains(must(perfdb("export", "json", "--weight", "hitm")), "\"weight\":\"hitm\"");
     ck_assert_int_eq(
         perfdb("diff", "after.data", "before.data", "--weight", "hitm", "--fail-above", "10").status, 1);
+}
+
+TEST(the_lines_of_a_name_tell_their_recording)
+{
+    compile_text(SOURCE);
+    import_case("first.data", 4, true);
+    import_case("second.data", 3, true);
+    assert_text(report("count(DISTINCT recording_id)", "sharing -r all --line pair"), "2");
 }
