@@ -216,7 +216,7 @@ test('SQL gives exact rows, and its mistakes are pointed at', () => withLive('pe
     assert.equal(await page.evaluate(() => document.activeElement.tagName), 'TEXTAREA');
 }));
 
-test('the order of a table, a search and SQL that was not run outlast other tabs and a reload', () => withLive('pebs', async page => {
+test('the order of a table, a search and unrun SQL outlast other tabs and a reload', () => withLive('pebs', async page => {
     const ranked = await readTable(page, 'code');
     await page.locator('#code thead').getByRole('button', {name: 'symbol'}).click();
     const sorted = await readTable(page, 'code');
