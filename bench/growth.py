@@ -6,7 +6,9 @@ from inputs import Bench
 from timing import Job, compare, in_turns, remove, row, table
 
 OF_STACKS = ["top", "stacks", "stacks --inverted", "export json", "export html", "export folded", "export pprof",
-             "export speedscope", "export flamegraph", "export parquet -o parquet"]
+             "export speedscope", "export flamegraph", "export parquet -o parquet", "top --own server",
+             "top --hide server+0x1*", "stacks --fold-recursion", "export pprof --hide server+0x1*",
+             "diff 1 1 --inclusive --hide server+0x1*"]
 COMMANDS = {
     "stacks": OF_STACKS,
     "branches": ["branches", "branches --by block", "export json", "export parquet -o parquet"],

@@ -2,6 +2,7 @@
 
 struct loading {
     struct forest *forest;
+    struct row_taker taker;
     struct id_map frame_of_location, row_of_caller;
     uint32_t stray_frame;
     bool is_damaged;
@@ -21,31 +22,32 @@ static uint32_t frame_of(struct loading *loading, uint64_t stored)
 uint32_t forest_keep_row(struct forest *forest, struct forest_row row)
 {
     bool is_new = true;
-    uint32_t index = forest->merges ? intern(&forest->merged, struct forest_row, &row, &is_new)
-                                    : (uint32_t)forest->rows.count;
+    uint32_t index = forest->merges
+                         ? forest->unmerged + intern(&forest->merged, struct forest_row, &row, &is_new)
+                         : (uint32_t)forest->rows.count;
     if (is_new)
         vec_push(&forest->rows, row);
     return index;
 }
 
-static uint32_t add_row(struct loading *loading, const struct frames_row *stored)
+static uint32_t add_row(struct loading *loading, const struct frames_row *stored, bool is_stack)
 {
-    struct forest *forest = loading->forest;
     /* Only earlier rows are known, so a damaged database cannot make a loop. */
     struct forest_row row = {.parent = id_map_get(&loading->row_of_caller, stored->caller)};
     for (size_t i = 0; i < FRAMES_PER_ROW && stored->frames[i]; i++) {
         row.frames[i] = frame_of(loading, stored->frames[i]);
         loading->is_damaged |= !row.frames[i];
     }
-    loading->is_damaged |= !row.frames[0] || (stored->caller && !row.parent);
-    return forest_keep_row(forest, row);
+    loading->is_damaged |= !row.frames[0] || stored->caller >= loading->row_of_caller.count;
+    return loading->taker.take ? loading->taker.take(loading->taker.context, row, stored->caller, is_stack)
+                               : forest_keep_row(loading->forest, row);
 }
 
 static void add_callers(void *context, uint32_t id, const void *row)
 {
     (void)id;
     struct loading *loading = context;
-    uint32_t index = add_row(loading, row);
+    uint32_t index = add_row(loading, row, false);
     vec_push(&loading->row_of_caller, index);
 }
 
@@ -53,7 +55,7 @@ static void add_stack(void *context, uint32_t id, const void *row)
 {
     (void)id;
     struct loading *loading = context;
-    vec_push(&loading->forest->row_of_stack, add_row(loading, row));
+    vec_push(&loading->forest->row_of_stack, add_row(loading, row, true));
 }
 
 static void loading_free(struct loading *loading)
@@ -68,9 +70,9 @@ uint32_t frame_for_code(const struct tables *tables, const struct id_map *frame_
 }
 
 struct error *forest_add_stored(struct forest *forest, struct dataset *dataset,
-                                const struct id_map *frame_of_code)
+                                const struct id_map *frame_of_code, struct row_taker taker)
 {
-    CLEANUP(loading_free) struct loading loading = {.forest = forest};
+    CLEANUP(loading_free) struct loading loading = {.forest = forest, .taker = taker};
     TRY(dataset_load(dataset, TABLE_BIT(TABLE_CODE)));
     TRY(load_code_of_locations(dataset, &loading.frame_of_location));
     vec_each (frame, &loading.frame_of_location)

@@ -19,6 +19,7 @@ struct forest {
     struct id_map row_of_stack;  /* of the latest recording */
     bool merges; /* set by the caller: equal rows are kept once, which pays with many recordings */
     struct interner merged;
+    uint32_t unmerged; /* rows that came before `merges` was set */
     bool ignores_lens; /* set by the caller */
     /* Set by the caller, for one recording: a frame is its location, or past those an index into `strays`. */
     bool keeps_locations;
@@ -35,8 +36,16 @@ MUST_USE struct error *forest_add(struct forest *forest, struct dataset *dataset
 void forest_free(struct forest *forest);
 
 /* For forest.c and forest_lens.c. */
+/* Gets each stored row, callers first, and returns the forest's row that stands for it. `row.parent` is such
+ * a row. */
+struct row_taker {
+    uint32_t (*take)(void *context, struct forest_row row, uint32_t stored_caller, bool is_stack);
+    void *context;
+};
+
+/* With no `take`, rows are added as they are. */
 MUST_USE struct error *forest_add_stored(struct forest *forest, struct dataset *dataset,
-                                         const struct id_map *frame_of_code);
+                                         const struct id_map *frame_of_code, struct row_taker taker);
 uint32_t forest_keep_row(struct forest *forest, struct forest_row row);
 uint32_t frame_for_code(const struct tables *tables, const struct id_map *frame_of_code, uint32_t code);
 

@@ -156,14 +156,26 @@ static void free_workers(struct pass *pass)
     }
 }
 
+/* Finding the leaves holds all stacks for a moment, so it comes before a consumer loads its own copy of them.
+ */
+static struct error *activate_parts(struct pass *pass)
+{
+    bool needs_code = false;
+    vec_each (part, &pass->parts) {
+        part->is_active = recording_of(part) && recording_of(part)->dataset == pass->dataset;
+        needs_code |= reads_batches(part) && part->consumer->fields & NEEDS(code);
+    }
+    return needs_code && lens_is_used(pass->dataset->session->lens) ? find_leaves(pass->dataset) : NULL;
+}
+
 static struct error *read_recording(struct pass *pass)
 {
     struct parallel_work work = {
         0, MOST_WORKERS, read_batch, pass, database_monitor(pass->dataset->session->database), NULL};
     bool keeps_tables = true;
     pass->fields = 0;
+    TRY(activate_parts(pass));
     vec_each (part, &pass->parts) {
-        part->is_active = recording_of(part) && recording_of(part)->dataset == pass->dataset;
         TRY(part->is_active ? begin_part(pass, part) : NULL);
         work.count = reads_batches(part) ? batch_count(pass->dataset->tables.recording) : work.count;
         work.most_workers = part->consumer->add_in_order ? 1 : work.most_workers;

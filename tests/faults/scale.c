@@ -1,5 +1,5 @@
 /*
- * Time grows in step with the input. Each shape is tried at full size and at a quarter of it, by CPU time:
+ * Time and memory on very large inputs. Each shape is tried at full size and at a quarter of it, by CPU time:
  * linear work takes 4 times as long, and quadratic work 16 times.
  */
 #include <stdio.h>
@@ -187,3 +187,30 @@ SHAPE(a_line_of_descendants, MANY, RESOLVED)
 SHAPE(programs_of_a_build, MANY, RESOLVED)
 SHAPE(deep_stacks, DEEP, DEPTH)
 SHAPE(deep_recursion, DEEP, DEPTH)
+
+static void distinct_stacks(struct gen *g, uint32_t count)
+{
+    enum { FRAMES = 24, PLACES = 4096 };
+    struct random random = {1};
+    uint64_t chain[FRAMES + 1] = {CONTEXT_USER};
+    gen_mmap(g, .pid = PID, .start = BASE, .length = 1 << 20, .path = "/generated/app");
+    for (uint32_t stack = 0; stack < count; stack++) {
+        for (size_t i = 1; i <= FRAMES; i++)
+            chain[i] = BASE + 8 + 16 * random_below(&random, PLACES);
+        gen_sample(g, .pid = PID, .ip = chain[1], .chain = {chain, FRAMES + 1});
+    }
+}
+
+TEST(options_on_frames_hold_the_stacks_only_once)
+{
+    write_shape(&(struct shape){.write = distinct_stacks}, "full", 3 * MANY);
+    must(perfdb("import", "full/perf.data"));
+    const char *const options[] = {"--hide=app+0x8", "--own=app", "--fold-recursion"};
+    long plain = perfdb("stacks").peak_kib;
+    for (size_t i = 0; i < LENGTH(options); i++) {
+        struct outcome outcome = perfdb("stacks", options[i]);
+        must(outcome);
+        printf("# stacks %s: %ld KiB, and %ld KiB without\n", options[i], outcome.peak_kib, plain);
+        ck_assert_int_lt(outcome.peak_kib, plain * 5 / 4);
+    }
+}
