@@ -1,5 +1,6 @@
 #include "query/notes.h"
 
+#include "model/data.h"
 #include "query/forest.h"
 #include "query/scan.h"
 #include "symbols/identity.h"
@@ -221,16 +222,31 @@ static struct error *is_mostly_generated(const struct selection *selection, bool
     return NULL;
 }
 
+/* Advice to track is no help to a user who did. */
+static struct error *is_tracked(const struct selection *selection, bool *has_blocks)
+{
+    vec_each (recording, &selection->recordings) {
+        TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_ORIGINS)));
+        *has_blocks |= recording->dataset->tables.origins.count > 1;
+    }
+    return NULL;
+}
+
 struct error *note_missing_key(const struct selection *selection, const struct column_info *key)
 {
     bool needs_binaries = key->advice && key->tables & (CODE_TABLES | TABLE_BIT(TABLE_VARIABLES));
     bool is_generated = false;
     TRY(needs_binaries ? is_mostly_generated(selection, &is_generated) : NULL);
+    bool has_blocks = false;
+    TRY(same_text(key->advice, HOW_TO_TRACK) ? is_tracked(selection, &has_blocks) : NULL);
     AUTO_TEXT note = {0};
     text_format(&note, "No sample has a value for %s.", key->name);
     if (is_generated)
         text_add(&note,
                  " Most of the code was generated at run time, and its list of functions holds only names.");
+    else if (has_blocks)
+        text_add(&note, " Allocations were tracked, but none of these samples lies in a block. "
+                        "Page faults miss small blocks, whose pages the allocator touches first.");
     else if (key->advice)
         text_format(&note, " %s", key->advice);
     AUTO_FREE char *info = suggested_command(selection->request, "info", 0);

@@ -84,6 +84,8 @@ TEST(waits_overlap_and_those_without_a_sample_or_an_end_are_told)
     assert_contains(must(perfdb("export", "json", "--weight", "off_cpu")), "\"weight\":\"off_cpu\"");
     assert_contains(must(perfdb("export", "speedscope", "--weight", "off_cpu")),
                     "by nanoseconds off the CPU");
+    must(perfdb("export", "pprof", "--weight", "off_cpu", "-o", "waits.pb.gz"));
+    assert_text(must(shell("zgrep -a -o -e off_cpu -e period waits.pb.gz")), "off_cpu\n");
     assert_sql(WAITS, "waits_unfinished|2\nwaits_unsampled|1");
     assert_contains(notes("stacks --weight off_cpu"), "1 wait has no sample");
     assert_sql("SELECT direction, preempted, count(*) FROM switches GROUP BY 1, 2",

@@ -22,6 +22,16 @@ TEST(a_blocks_type_names_the_fields_that_an_instruction_does_not)
         "ledger.total|3");
 }
 
+TEST(only_who_did_not_track_is_told_to)
+{
+    import_typed();
+    const char *tracked = notes("mem --by alloc_site --filter 'data_mapping=*/program'");
+    assert_contains(tracked, "none of these samples lies in a block");
+    assert_lacks(tracked, "perfdb track");
+    import(data_file("pebs.data"));
+    assert_contains(notes("mem --by alloc_site"), "perfdb track -- COMMAND");
+}
+
 TEST(the_engine_agrees_with_the_views)
 {
     static const char *const keys[] = {"alloc_site",     "alloc_size",  "alloc_offset", "allocation_id",
