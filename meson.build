@@ -43,7 +43,8 @@ sources = []
 subdir('schemas')
 subdir('src')
 
-perfdb = executable('perfdb', 'src/cli/main.c', dependencies: core, install: true)
+allocation_watch = get_option('b_sanitize') == 'none' ? files('src/cli/allocation_watch.c') : []
+perfdb = executable('perfdb', 'src/cli/main.c', allocation_watch, dependencies: core, install: true)
 
 subdir('tests')
 subdir('bench')

@@ -137,17 +137,18 @@ FROM (SELECT u.id, b.type_id, t.id AS type, (u.offset - b.start) % t.size AS at
 -- variable, and `target` is the row of _targets that names the field, if it may be trusted.
 CREATE VIEW _access_rows AS
 SELECT *,
-    CASE WHEN in_binary THEN (WITH RECURSIVE walk (type, at, path, step) AS (
-        SELECT type_id, at, name, 0 FROM (
+    CASE WHEN in_binary THEN (WITH RECURSIVE walk (type, at, path, tail, step) AS (
+        SELECT type_id, at, name, '', 0 FROM (
             SELECT v.type_id, addr - a.bias - v.start AS at, v.name, v.size
             FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
             WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1)
         WHERE at < size AND type_id IS NOT NULL
         UNION ALL
-        SELECT f.inner_type_id, ifnull(at % f.stride, at - f.start),
-            path || ifnull('[' || (at / f.stride) || ']', f.name), step + 1
+        SELECT f.inner_type_id, ifnull(at % f.stride, at - f.start), iif(f.is_column, path, path || tail),
+            ifnull('[' || (at / f.stride + ifnull(f.first_index, 0)) || ']', f.name) || iif(f.is_column, tail, ''),
+            step + 1
         FROM walk JOIN _fields f ON f.type_id = base + type AND f.start <= at AND at < f.start + f.size)
-    SELECT path FROM walk ORDER BY step DESC LIMIT 1) END AS variable_member,
+    SELECT path || tail FROM walk ORDER BY step DESC LIMIT 1) END AS variable_member,
     CASE WHEN in_binary THEN (WITH RECURSIVE walk (type, at, path, step) AS (
         SELECT type_id, at, name, 0 FROM (
             SELECT v.type_id, addr - a.bias - v.start AS at, v.name, v.size
@@ -214,7 +215,8 @@ SELECT sample_id, recording_id, event_id, event, time, cpu, process_id, pid, tid
     CASE WHEN variable_type IS NOT NULL OR target IS NOT NULL OR block_member IS NOT NULL THEN NULL
         WHEN NOT is_exact THEN 'inexact_ip'
         ELSE coalesce(
-            (SELECT 'no_struct' FROM _targets WHERE id = base + code_id AND member_id IS NULL AND offset NOT NULL),
+            (SELECT iif(is_merged, 'merged_code', 'no_struct') FROM _targets
+                WHERE id = base + code_id AND member_id IS NULL AND (offset NOT NULL OR is_merged)),
             (SELECT ifnull(field_problem, 'not_symbolized') FROM _binaries WHERE id = binary_id), 'no_debug_info')
         END AS field_problem,
     (SELECT CAST(base + allocation_id AS INTEGER) FROM _block_uses WHERE id = sample_id) AS allocation_id,

@@ -13,6 +13,8 @@
  *     LOG_*_BEGIN  address, size        with the stack in the head's slot
  *     LOG_*_END    address              of the block that starts there
  *     LOG_*_CLEAR  address, size        the end of whatever lies in that range
+ *     LOG_UNMAP    address, size        the process's own mappings there have ended, whatever blocks they
+ * held LOG_MAP_MOVE address, size, to    a mapping has moved, and has this size now
  *
  * A block's begin is timed after the allocator gave it, and its end before the allocator gets it back. So two
  * blocks at one address never overlap in time, whichever threads log them.
@@ -21,7 +23,11 @@
 
 #include <stdint.h>
 
-/* The library maps a log executable, so that the recording has its path. */
+/*
+ * The library maps a log executable, so that the recording has its path. In a pid namespace each thread maps
+ * it once more, at its own id times LOG_HEADER_SIZE, and the recording then has the id that perf knows the
+ * thread by.
+ */
 #define LOG_SUFFIX ".allocations"
 #define LOG_FOLDER_VARIABLE "PERFDB_TRACK_DIR"
 #define LOG_MIN_SIZE_VARIABLE "PERFDB_TRACK_MIN_SIZE"
@@ -37,6 +43,10 @@ struct log_header {
     uint64_t lost_since; /* when there was no room for another chunk; or 0 */
     uint64_t lost;       /* records since */
     uint64_t min_size;   /* smaller blocks were left out */
+    /* Each may be 0. */
+    uint64_t pid, started;
+    uint64_t sandboxed_since; /* children from then on have no log */
+    uint64_t bypassed_since;  /* blocks from then on may end unseen */
 };
 
 struct log_chunk {
@@ -58,7 +68,12 @@ enum log_kind {
     LOG_POOL_BEGIN,
     LOG_POOL_END,
     LOG_POOL_CLEAR,
+    LOG_UNMAP,
+    LOG_MAP_MOVE,
 };
+
+/* The time, the thread, the stack and the event itself. A chunk with less room is full. */
+enum { LOG_MOST_WORDS = 2 + 2 + 2 + LOG_MOST_FRAMES + 4 };
 
 /* A head is: nanoseconds since the latest time (32 bits), a slot (12), a kind (4), and a check (16). */
 enum { LOG_SLOT_SHIFT = 32, LOG_KIND_SHIFT = 44, LOG_CHECK_SHIFT = 48 };

@@ -1,6 +1,8 @@
 /* Small helpers over file descriptors. On failure errno tells why. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/text.h"
 
 #define AUTO_CLOSE CLEANUP(close_descriptor)
@@ -15,6 +17,14 @@ bool read_whole_file(const char *path, size_t limit, struct text *contents);
 struct span map_whole_file(const char *path);
 void unmap_file(struct span *file);
 bool write_fully(int descriptor, const void *bytes, size_t size);
+/* Creates a file to write, with at most this mode, which only those may read who may read the file `source`.
+ */
+int create_as_private_as(const char *path, mode_t mode, const char *source);
+/* The same for a folder. */
+int make_folder_as_private_as(const char *path, const char *source);
+
+/* In Unix nanoseconds; 0 if it is not there. */
+uint64_t modified_at(const char *path);
 /* Whether both exist and are one file. Either may be NULL. */
 bool same_file(const char *a, const char *b);
 /* The folder that holds `path`; the caller frees it. */

@@ -9,6 +9,19 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
+/* malloc() has no argument that could carry it. */
+static _Atomic bool has_failed;
+
+void note_failed_allocation(void)
+{
+    has_failed = true;
+}
+
+bool allocation_has_failed(void)
+{
+    return has_failed;
+}
+
 void out_of_memory(void)
 {
     pthread_exit(PTHREAD_CANCELED);

@@ -33,6 +33,13 @@ typedef unsigned __int128 sum_t __attribute__((aligned(8)));
 
 /* Ends the calling thread, with a result that is not NULL. */
 _Noreturn void out_of_memory(void);
+/*
+ * Libraries take a failed allocation for damaged input, or pass over it. So cli/allocation_watch.c notes each
+ * one, and nothing is committed afterwards. What libdw or libelf was building then may be half made, and is
+ * not freed.
+ */
+void note_failed_allocation(void);
+bool allocation_has_failed(void);
 /* Ending a thread needs a library to be loaded, and so memory. Call this once, at the start. */
 void prepare_for_out_of_memory(void);
 /* Passes on what a library allocated, unless that is NULL. */

@@ -86,6 +86,7 @@ static struct error *import_one(struct invocation *invocation, const char *path,
                                      .monitor = &invocation->console.monitor};
     struct import_result result;
     TRY(import_recording(path, &options, &result));
+    invocation->has_done_its_work = invocation->operand_count <= 1;
     /* The import has happened, whatever signal comes now. */
     struct monitor uninterrupted = invocation->console.monitor;
     uninterrupted.cancelled = NULL;
@@ -197,6 +198,7 @@ static struct error *run_symbolize(struct invocation *invocation)
     TRY(transaction_begin(&transaction, arguments->database, CHANGE_EXISTING, &invocation->console.monitor));
     TRY(symbolize_all(transaction.database, arguments, &lines));
     TRY(transaction_commit(&transaction));
+    invocation->has_done_its_work = true;
     if (!invocation->console.quiet)
         console_write(&invocation->console, text_string(&lines));
     return NULL;
@@ -223,11 +225,11 @@ static struct error *run_remove(struct invocation *invocation)
     return NULL;
 }
 
-const struct command remove_command = {{"remove", "RECORDING", "Delete a recording from the database", "",
-                                        "RECORDING is a name or an id. Later imports reuse the space; "
-                                        "`sqlite3 perf.db VACUUM` gives it back.\n\n"
-                                        "Examples:\n"
-                                        "  perfdb remove before\n"},
-                                       1,
-                                       1,
-                                       run_remove};
+const struct command remove_command = {
+    {"remove", "RECORDING", "Delete a recording from the database", "",
+     "RECORDING is a name or an id. The file is written anew, so nothing of the recording stays in it.\n\n"
+     "Examples:\n"
+     "  perfdb remove before\n"},
+    1,
+    1,
+    run_remove};

@@ -6,7 +6,8 @@
 #include "export/exports.h"
 
 struct invocation {
-    int status_past_limit; /* for ERROR_THRESHOLD */
+    bool has_done_its_work; /* so only its summary can still fail */
+    int status_past_limit;  /* for ERROR_THRESHOLD */
     struct arguments arguments;
     struct console console;
     const char *const *operands;

@@ -9,7 +9,7 @@ enum { HELP_WIDTH = 80, OPTION_COLUMN = 28 };
 static struct error *print(struct text *text)
 {
     struct output output;
-    struct error *error = output_open(&output, NULL);
+    struct error *error = output_open(&output, NULL, NULL);
     if (!error)
         output_write(&output, text->items, text->count);
     return output_finish(&output, error);

@@ -33,10 +33,16 @@ static int conclude(struct invocation *invocation, const struct error *error)
 }
 
 /* Running out of memory unwinds the thread, and this is the last clean-up on the way. */
-static void exit_if_out_of_memory(const bool *has_concluded)
+static void exit_if_out_of_memory(struct invocation *const *unconcluded)
 {
-    if (*has_concluded)
+    if (!*unconcluded)
         return;
+    if ((*unconcluded)->has_done_its_work) {
+        fputs(
+            "perfdb: the change is stored, but there was no memory left to describe it. See `perfdb info`.\n",
+            stderr);
+        exit(EXIT_SUCCESS);
+    }
     fputs("perfdb: out of memory. Nothing stored was lost; free some memory or raise the limit, and try "
           "again.\n",
           stderr);
@@ -61,14 +67,16 @@ int main(int count, char **words)
     give_large_blocks_back();
     store_configure();
     prepare_for_out_of_memory();
-    CLEANUP(exit_if_out_of_memory) bool has_concluded = false;
+    CLEANUP(exit_if_out_of_memory) struct invocation *unconcluded = &invocation;
     struct error *error = parse_arguments(count, words, &invocation.arguments);
     console_init(&invocation.console, invocation.arguments.quiet);
     if (!error)
         error = dispatch(&invocation);
+    if (error && invocation.has_done_its_work && error->kind == ERROR_NO_MEMORY)
+        out_of_memory();
     int status = conclude(&invocation, error);
     error_free(error);
     arguments_free(&invocation.arguments);
-    has_concluded = true; // NOLINT(clang-analyzer-deadcode.DeadStores): its clean-up reads it
+    unconcluded = NULL; // NOLINT(clang-analyzer-deadcode.DeadStores): its clean-up reads it
     return status;
 }

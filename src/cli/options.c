@@ -207,6 +207,12 @@ static int next_option(int count, char **words, const char *letters, const struc
     return OPERAND;
 }
 
+/* The words after the name of a program to run are that program's, with or without `--` before it. */
+static bool has_named_program(const struct arguments *arguments)
+{
+    return arguments->words.count > 1 && strcmp(arguments->words.items[0], "track") == 0;
+}
+
 struct error *parse_arguments(int count, char **words, struct arguments *arguments)
 {
     struct option long_options[LENGTH(table) + 1] = {0};
@@ -220,7 +226,8 @@ struct error *parse_arguments(int count, char **words, struct arguments *argumen
     }
     *arguments = (struct arguments){.database = DEFAULT_DATABASE};
     optind = 0;
-    for (int code; (code = next_option(count, words, text_string(&letters), long_options)) != -1;)
+    for (int code; !has_named_program(arguments) &&
+                   (code = next_option(count, words, text_string(&letters), long_options)) != -1;)
         TRY(take_option(arguments, words, code));
     for (int i = optind; i < count; i++)
         vec_push(&arguments->words, words[i]);

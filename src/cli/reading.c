@@ -46,7 +46,7 @@ static struct error *show_rows(struct invocation *invocation, const struct repor
     AUTO_SESSION session = {0};
     AUTO_OUTPUT output = {0};
     struct row_writer *writer = NULL;
-    struct error *error = output_open(&output, NULL);
+    struct error *error = output_open(&output, NULL, NULL);
     if (!error)
         error = row_writer_create(invocation->arguments.format, &output, terminal, &writer);
     if (!error)
@@ -82,7 +82,7 @@ static struct error *export_file(const struct request *request, const struct exp
                                  const char *path)
 {
     AUTO_OUTPUT output = {0};
-    struct error *error = output_open(&output, path);
+    struct error *error = output_open(&output, path, database_path(request->session->database));
     if (!error && format->is_binary && output.is_terminal)
         error = usage_error("%s is a binary format. Name a file with -o", format->manual.name);
     if (!error)
@@ -208,7 +208,7 @@ static struct error *run_columns(struct invocation *invocation)
     AUTO_OUTPUT output = {0};
     struct row_writer *writer = NULL;
     struct terminal terminal = terminal_of(STDOUT_FILENO);
-    TRY(output_open(&output, NULL));
+    TRY(output_open(&output, NULL, NULL));
     TRY(row_writer_create(invocation->arguments.format, &output, terminal, &writer));
     struct error *error =
         list_columns(invocation->operand_count ? invocation->operands[0] : NULL, &writer->sink);

@@ -80,7 +80,7 @@ static struct error *announce(const struct server *server, const struct invocati
     AUTO_OUTPUT output = {0};
     text_format(&url, "http://%s/#token=", server->listener.authority);
     token_add_to_url(&url, server->token);
-    TRY(output_open(&output, NULL));
+    TRY(output_open(&output, NULL, NULL));
     output_format(&output, "%s\n", text_string(&url));
     TRY(output_finish(&output, NULL));
     monitor_notice(monitor, "Serving %s. Open the URL in a browser; Ctrl-C stops.",

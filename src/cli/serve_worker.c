@@ -115,7 +115,7 @@ static struct error *run_batch(const struct worker *worker, const struct task *t
         TRY(answer_together(worker, &asked[first], end - first, &json));
     }
     AUTO_OUTPUT output = {0};
-    TRY(output_open(&output, NULL));
+    TRY(output_open(&output, NULL, NULL));
     output_format(&output, "{%s}\n", text_string(&json));
     return output_finish(&output, NULL);
 }

@@ -2,39 +2,32 @@
 
 #include <dwarf.h>
 
+#include "code/uses.h"
+
 static int by_address(const void *a, const void *b)
 {
     return COMPARE(((const struct access_query *)a)->address, ((const struct access_query *)b)->address);
 }
 
-/* Without an entry of its own, a function starts at its first range. */
-static bool read_code(struct function *function, const struct elf_file *file, Dwarf_Die *die)
+/* Asking takes a search through all DWARF, so it waits until there is a type that could be the wrong one. */
+static void forget_if_merged(struct program *program, struct access_query *queries, size_t count)
 {
-    Dwarf_Addr base;
-    Dwarf_Addr start;
-    Dwarf_Addr end;
-    Dwarf_Addr entry = 0;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
-        struct span bytes = bytes_at(file, start);
-        entry = entry ? entry : start;
-        function_add_code(function, (struct span){bytes.text, MIN(bytes.length, end - start)}, start);
-    }
-    return function_find_blocks(function, entry);
-}
-
-static void analyse(struct program *program, Dwarf_Die *die, struct access_query *queries, size_t count)
-{
-    CLEANUP(function_free) struct function function = {0};
-    CLEANUP(function_facts_free) struct function_facts facts = {.types = program->types};
-    if (!read_code(&function, program->file, die))
+    bool has_type = false;
+    for (size_t i = 0; i < count; i++)
+        has_type |= queries[i].type && queries[i].type->member_count + queries[i].type->holds_own;
+    if (!has_type || !is_merged_function(program, queries->address))
         return;
-    read_function_facts(&facts, die);
-    follow_function(program, &function, &facts, queries, count);
+    for (struct access_query *query = queries; query < queries + count; query++) {
+        query->is_merged = !query->is_in_frame;
+        query->type = NULL;
+        query->region = 0;
+    }
 }
 
 /* A function's cold part lies apart from it, and is analysed again for its own queries. */
-static void answer_queries(struct program *program, struct data_names *names)
+static void answer_queries(struct use_finder *finder, struct data_names *names)
 {
+    struct program *program = finder->program;
     vec_sort(&names->queries, by_address);
     struct access_query *end = names->queries.items + names->queries.count;
     for (struct access_query *first = names->queries.items, *next; first < end; first = next) {
@@ -46,20 +39,53 @@ static void answer_queries(struct program *program, struct data_names *names)
         while (next < end && find_function(&program->types->index, next->address, &other) &&
                other.addr == function.addr)
             next++;
-        analyse(program, &function, first, (size_t)(next - first));
+        analyse_function(finder, &function, first, (size_t)(next - first));
+        forget_if_merged(program, first, (size_t)(next - first));
     }
 }
 
-static void name_accesses(struct program *program, struct data_names *names)
+static void name_accesses(struct use_finder *finder, struct data_names *names)
 {
-    program_read(program);
-    answer_queries(program, names);
-    vec_each (query, &names->queries)
-        if (query->type || query->is_in_frame || query->size)
+    program_read(finder->program);
+    answer_queries(finder, names);
+    vec_each (query, &names->queries) {
+        struct field_name field =
+            query->type ? name_field(&names->layouts, finder->program->types, query) : (struct field_name){0};
+        if (query->type || query->is_in_frame || query->size || query->region)
             vec_push(&names->accesses,
-                     (struct named_access){query->tag, query->size, query->type || query->is_in_frame,
-                                           query->type ? name_field(&names->layouts, program->types, query)
-                                                       : (struct field_name){0}});
+                     (struct named_access){query->tag, query->size, query->type || query->is_in_frame, field,
+                                           query->region, query->is_merged});
+    }
+}
+
+/* Bytes of a struct are also bytes of the structs within it, any of which may be the one that samples name.
+ */
+static void add_used_bytes(struct data_names *names, struct region_use use, int *steps)
+{
+    enum { MOST_STEPS = 4096 };
+    const struct type *type = use.type;
+    if (!type->holds_own || ++*steps > MOST_STEPS)
+        return;
+    if (type->kind == TYPE_ARRAY) {
+        uint64_t offset = use.offset % type->element->size;
+        bool wraps = offset + use.size > type->element->size;
+        add_used_bytes(names,
+                       (struct region_use){type->element, wraps ? 0 : offset,
+                                           wraps ? type->element->size : use.size, use.region},
+                       steps);
+        return;
+    }
+    struct used_bytes used = {(uint32_t)use.region, find_layout(&names->layouts, type), use.offset, use.size};
+    if (used.layout)
+        intern(&names->used, struct used_bytes, &used, NULL);
+    members_each (member, type) {
+        uint64_t start = MAX(use.offset, member->offset);
+        if (start < use.offset + use.size && member_covers(member, start))
+            add_used_bytes(names,
+                           (struct region_use){member->type, start - member->offset,
+                                               use.offset + use.size - start, use.region},
+                           steps);
+    }
 }
 
 static void name_variable(struct types *types, struct data_names *names, struct typed_variable *variable)
@@ -81,15 +107,20 @@ void find_data_names(const struct image *image, const struct symbol_table *varia
     struct elf_file *described = image_dwarf_file(image);
     CLEANUP(types_free) struct types types = {.index.dwarf = described ? elf_file_dwarf(described) : NULL};
     CLEANUP(program_free)
-    struct program program = {&types, image->files.code, variables, .thread_block_size = 0};
+    struct program program = {&types, image->files.code, variables, &image->symbols.functions,
+                              .thread_block_size = 0};
+    CLEANUP(use_finder_free) struct use_finder finder = {.program = &program};
     if (!types.index.dwarf)
         return;
     names->was_analysed = program.file && program.file->header.e_machine == EM_X86_64 &&
                           program.file->header.e_ident[EI_CLASS] == ELFCLASS64;
     if (names->was_analysed && names->queries.count)
-        name_accesses(&program, names);
+        name_accesses(&finder, names);
     vec_each (variable, &names->variables)
         name_variable(&types, names, variable);
+    for (uint32_t id = 1; id <= finder.uses.count; id++)
+        add_used_bytes(names, *interned(&finder.uses, struct region_use, id), &(int){0});
+    add_typedef_names(&names->layouts, &types);
 }
 
 void data_names_free(struct data_names *names)
@@ -97,6 +128,7 @@ void data_names_free(struct data_names *names)
     vec_free(&names->variables);
     vec_free(&names->queries);
     vec_free(&names->accesses);
+    interner_free(&names->used);
     variable_parts_free(&names->parts);
     layouts_free(&names->layouts);
 }

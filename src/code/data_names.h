@@ -17,6 +17,14 @@ struct named_access {
     uint32_t tag, size;
     bool is_known;
     struct field_name field;
+    uint32_t region; /* see code/uses.h */
+    bool is_merged;
+};
+
+/* Bytes of a layout that a region's code uses. */
+struct used_bytes {
+    uint32_t region, layout;
+    uint64_t offset, size;
 };
 
 /* The caller fills the first two, and the rest starts as zeros. */
@@ -26,6 +34,7 @@ struct data_names {
 
     bool was_analysed;                 /* it has DWARF and x86-64 code */
     VEC(struct named_access) accesses; /* the queries that something is known of */
+    struct interner used;              /* of struct used_bytes */
     struct variable_parts parts;
     struct layouts layouts;
 };

@@ -14,8 +14,7 @@ struct indexed_unit {
 
 /* A namespace or a class. A qualified name goes by its hash. */
 struct scope {
-    const void *die;
-    const char *name; /* NULL for an anonymous namespace */
+    void *die;
     uint32_t outer;
     uint64_t hash;
 };
@@ -23,6 +22,11 @@ struct scope {
 struct keyed_die {
     uint64_t key;
     Dwarf_Die die;
+};
+
+struct name_list {
+    uint64_t key;
+    uint32_t first, last;
 };
 
 struct unit_walk {
@@ -47,6 +51,14 @@ bool die_number(Dwarf_Die *die, unsigned attribute, uint64_t *number)
 bool is_class_tag(int tag)
 {
     return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+void follow_signature(Dwarf_Die *type)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die whole;
+    if (dwarf_formref_die(dwarf_attr(type, DW_AT_signature, &attribute), &whole))
+        *type = whole;
 }
 
 static void add_ranges(struct ranged_dies *ranges, Dwarf_Die *die, const Dwarf_Die *found)
@@ -120,6 +132,14 @@ static uint64_t hash_in(const struct dwarf_index *index, uint32_t outer, const c
     return XXH3_64bits_withSeed(name, strlen(name), scope_at(index, outer).hash);
 }
 
+static void add_named(struct dwarf_index *index, uint64_t key, const Dwarf_Die *die)
+{
+    vec_push(&index->named, (struct named_die){die->addr, 0});
+    struct name_list *list = intern_item(&index->names, struct name_list, &key, NULL);
+    *(list->last ? &index->named.items[list->last - 1].next : &list->first) = (uint32_t)index->named.count;
+    list->last = (uint32_t)index->named.count;
+}
+
 static uint32_t add_scope(struct dwarf_index *index, Dwarf_Die *die, uint32_t outer)
 {
     Dwarf_Attribute attribute;
@@ -127,16 +147,27 @@ static uint32_t add_scope(struct dwarf_index *index, Dwarf_Die *die, uint32_t ou
     if (dwarf_formref_die(dwarf_attr(die, DW_AT_specification, &attribute),
                           &declaration)) /* outside its scope */
         outer = scope_at(index, intern_find(&index->scopes, struct scope, &declaration.addr)).outer;
-    const char *name = dwarf_diename(die);
+    Dwarf_Die whole = *die;
+    follow_signature(&whole);
+    const char *name = dwarf_diename(&whole);
     /* What has no name cannot be referred to from another unit. */
-    struct scope scope = {die->addr, name, outer, name ? hash_in(index, outer, name) : (uintptr_t)die->cu};
+    struct scope scope = {die->addr, outer, name ? hash_in(index, outer, name) : (uintptr_t)die->cu};
     bool is_new;
     uint32_t id = intern(&index->scopes, struct scope, &scope.die, &is_new);
     if (is_new)
         *interned(&index->scopes, struct scope, id) = scope;
-    if (is_new && name && is_class_tag(dwarf_tag(die)) && !dwarf_hasattr(die, DW_AT_declaration))
-        intern_item(&index->definitions, struct keyed_die, &scope.hash, NULL)->die = *die;
+    if (is_new && name && is_class_tag(dwarf_tag(die)) && !dwarf_hasattr(die, DW_AT_declaration) &&
+        whole.addr == die->addr)
+        add_named(index, scope.hash, die);
     return id;
+}
+
+static void add_function(const struct unit_walk *walk, Dwarf_Die *function, uint32_t scope)
+{
+    add_ranges(walk->functions, function, function);
+    const char *name = scope || dwarf_hasattr(function, DW_AT_inline) ? NULL : dwarf_diename(function);
+    if (name)
+        add_named(walk->index, functions_called(name).key, function);
 }
 
 static void read_children(const struct unit_walk *walk, Dwarf_Die *parent, uint32_t scope, int depth)
@@ -149,7 +180,7 @@ static void read_children(const struct unit_walk *walk, Dwarf_Die *parent, uint3
         if (tag == DW_TAG_variable)
             index_variable(walk->index, &child);
         else if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_declaration))
-            add_ranges(walk->functions, &child, &child);
+            add_function(walk, &child, scope);
         else if (tag == DW_TAG_typedef && scope && !is_class_tag(dwarf_tag(parent)))
             add_scope(walk->index, &child, scope);
         uint32_t inner = is_scope ? add_scope(walk->index, &child, scope) : 0;
@@ -210,21 +241,20 @@ bool find_function(struct dwarf_index *index, uint64_t address, Dwarf_Die *funct
             find_in(&read_unit(index, root.cu, INTO_FUNCTIONS)->functions, address, function));
 }
 
-static bool find_keyed(struct dwarf_index *index, const struct interner *table, uint64_t key,
-                       enum reading reading, Dwarf_Die *die)
+static bool search_variable(struct dwarf_index *index, uint64_t address, enum reading reading, Dwarf_Die *die)
 {
     uint32_t id;
-    while (!(id = intern_find(table, struct keyed_die, &key)))
+    while (!(id = intern_find(&index->variables, struct keyed_die, &address)))
         if (!read_another_unit(index, reading))
             return false;
-    *die = interned(table, struct keyed_die, id)->die;
+    *die = interned(&index->variables, struct keyed_die, id)->die;
     return true;
 }
 
 bool find_variable(struct dwarf_index *index, uint64_t address, bool in_functions, Dwarf_Die *variable)
 {
-    return find_keyed(index, &index->variables, address, SHALLOW, variable) ||
-           (in_functions && find_keyed(index, &index->variables, address, INTO_FUNCTIONS, variable));
+    return search_variable(index, address, SHALLOW, variable) ||
+           (in_functions && search_variable(index, address, INTO_FUNCTIONS, variable));
 }
 
 const struct ranged_die *find_thread_variable(struct dwarf_index *index, uint64_t offset)
@@ -248,34 +278,38 @@ static struct scope scope_of(struct dwarf_index *index, const Dwarf_Die *type)
     return scope_at(index, intern_find(&index->scopes, struct scope, &type->addr));
 }
 
-void find_definition(struct dwarf_index *index, Dwarf_Die *type)
+struct namesakes classes_called(struct dwarf_index *index, Dwarf_Die *type, const char *name)
 {
-    if (!is_class_tag(dwarf_tag(type)) || !dwarf_hasattr(type, DW_AT_declaration))
-        return;
-    struct scope scope = scope_of(index, type);
-    if (scope.name)
-        find_keyed(index, &index->definitions, scope.hash, SHALLOW, type);
+    return (struct namesakes){.key = hash_in(index, scope_of(index, type).outer, name)};
 }
 
-bool find_neighbour(struct dwarf_index *index, Dwarf_Die *type, const char *name, Dwarf_Die *neighbour)
+struct namesakes functions_called(const char *name)
 {
-    return find_keyed(index, &index->definitions, hash_in(index, scope_of(index, type).outer, name), SHALLOW,
-                      neighbour);
+    return (struct namesakes){.key = ~XXH3_64bits(name, strlen(name))};
 }
 
-/* A scope's id is higher than that of the one around it. */
-static void add_scope_name(const struct dwarf_index *index, uint32_t id, struct text *name, int depth)
+static uint32_t next_listed(const struct dwarf_index *index, const struct namesakes *namesakes)
 {
-    struct scope scope = scope_at(index, id);
-    if (scope.outer && depth < MAX_DEPTH)
-        add_scope_name(index, scope.outer, name, depth + 1);
-    if (scope.name)
-        text_format(name, "%s::", scope.name);
+    if (namesakes->at)
+        return index->named.items[namesakes->at - 1].next;
+    uint32_t id = intern_find(&index->names, struct name_list, &namesakes->key);
+    return id ? interned(&index->names, struct name_list, id)->first : 0;
 }
 
-void add_scope_of(struct dwarf_index *index, Dwarf_Die *type, struct text *name)
+bool next_namesake(struct dwarf_index *index, struct namesakes *namesakes)
 {
-    add_scope_name(index, scope_of(index, type).outer, name, 0);
+    uint32_t next;
+    while (!(next = next_listed(index, namesakes)))
+        if (!read_another_unit(index, SHALLOW))
+            return false;
+    namesakes->at = next;
+    return dwarf_die_addr_die(index->dwarf, index->named.items[next - 1].die, &namesakes->die);
+}
+
+bool find_scope(struct dwarf_index *index, const Dwarf_Die *inner, Dwarf_Die *outer)
+{
+    void *die = scope_at(index, scope_of(index, inner).outer).die;
+    return die && dwarf_die_addr_die(index->dwarf, die, outer);
 }
 
 void dwarf_index_free(struct dwarf_index *index)
@@ -287,6 +321,8 @@ void dwarf_index_free(struct dwarf_index *index)
     vec_free(&index->thread_variables);
     interner_free(&index->units);
     interner_free(&index->scopes);
-    interner_free(&index->definitions);
+    interner_free(&index->names);
+    vec_free(&index->named);
+    interner_free(&index->verdicts);
     interner_free(&index->variables);
 }

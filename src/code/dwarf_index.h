@@ -21,6 +21,11 @@ struct ranged_dies {
     size_t count, capacity;
 };
 
+struct name_verdict {
+    uint64_t key;
+    bool is_ambiguous; /* classes that differ have this name */
+};
+
 /* All zeros but `dwarf` is ready. It is for one thread, as libdw is. */
 struct dwarf_index {
     Dwarf *dwarf;
@@ -28,7 +33,13 @@ struct dwarf_index {
     VEC(Dwarf_Die) roots;
     struct ranged_dies code_of_units;
     size_t next_unread[2]; /* among the roots: for a shallow reading, and for one that enters functions */
-    struct interner units, scopes, definitions, variables;
+    struct interner units, scopes, variables;
+    struct interner names; /* of classes and functions: where each one's list in `named` starts and ends */
+    VEC(struct named_die {
+        void *die;
+        uint32_t next; /* counted from 1 */
+    }) named;
+    struct interner verdicts;            /* of struct name_verdict */
     struct ranged_dies thread_variables; /* `start` is the offset in the binary's thread-local block */
 };
 
@@ -40,15 +51,21 @@ const struct ranged_die *find_thread_variable(struct dwarf_index *index, uint64_
 /* Notes a variable that the caller came across, if its address is fixed. */
 void index_variable(struct dwarf_index *index, Dwarf_Die *variable);
 
-/*
- * A C++ compiler describes many classes in one unit only, and merely declares them in the others. This
- * replaces a declaration with the definition of the same qualified name, if there is one.
- */
-void find_definition(struct dwarf_index *index, Dwarf_Die *type);
-/* The class of another name in the same namespace. */
-bool find_neighbour(struct dwarf_index *index, Dwarf_Die *type, const char *name, Dwarf_Die *neighbour);
-/* Adds the namespaces and classes around a class or a typedef, as in "std::chrono::". */
-void add_scope_of(struct dwarf_index *index, Dwarf_Die *type, struct text *name);
+/* Goes through the DIEs that define something of one name, and reads further units as it needs them. */
+struct namesakes {
+    uint64_t key;
+    uint32_t at;
+    Dwarf_Die die;
+};
+
+/* The classes called `name` in the namespace or class that holds `type`. */
+struct namesakes classes_called(struct dwarf_index *index, Dwarf_Die *type, const char *name);
+/* The functions outside any namespace that have a body in the source, whether or not they still have code. */
+struct namesakes functions_called(const char *name);
+bool next_namesake(struct dwarf_index *index, struct namesakes *namesakes);
+
+/* The namespace or class around a class, a namespace or a typedef. */
+bool find_scope(struct dwarf_index *index, const Dwarf_Die *inner, Dwarf_Die *outer);
 void dwarf_index_free(struct dwarf_index *index);
 
 #define dwarf_each(child, parent)                                                                            \
@@ -58,3 +75,5 @@ void dwarf_index_free(struct dwarf_index *index);
 bool die_reference(Dwarf_Die *die, unsigned attribute, Dwarf_Die *result);
 bool die_number(Dwarf_Die *die, unsigned attribute, uint64_t *number);
 bool is_class_tag(int tag);
+/* Replaces a stand-in for a type that has a unit of its own with that type. */
+void follow_signature(Dwarf_Die *type);

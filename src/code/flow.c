@@ -14,6 +14,7 @@ struct flow {
     struct known_value *states; /* at each block's start */
     uint8_t *marks;
     struct access_query *queries, *queries_end;
+    struct struct_uses *uses; /* NULL until the values have settled */
 };
 
 static struct known_value *state_of(const struct flow *flow, size_t block)
@@ -79,6 +80,38 @@ static void answer(struct machine *machine, struct access_query *query)
     query->class = in->memory.class;
 }
 
+static void note_use(struct flow *flow, struct known_value address, struct struct_use use)
+{
+    struct known_value pointer = machine_pointer(&flow->machine, address);
+    if (!settle_pointer(pointer, &use.offset) || !pointer.type->holds_own)
+        return;
+    use.type = pointer.type;
+    use.size = use.size ? use.size : pointer.type->size;
+    use.instruction = flow->machine.at;
+    vec_push(flow->uses, use);
+}
+
+static void note_uses(struct flow *flow)
+{
+    struct machine *machine = &flow->machine;
+    const struct instruction *in = &machine->function->code.items[machine->at];
+    if (in->has_memory && in->operation != OP_NOTHING && in->operation != OP_ADDRESS)
+        note_use(flow, machine_address(machine),
+                 (struct struct_use){
+                     .size = in->memory.is_only_access || in->operation != OP_OTHER ? in->memory.size : 0,
+                     .argument = NO_REGISTER});
+    bool is_tail_call = in->operation == OP_JUMP && machine->block->next[1] == NO_INDEX &&
+                        machine->state[RSP].offset == RETURN_ADDRESS;
+    if (in->operation != OP_CALL && !is_tail_call)
+        return;
+    uint64_t callee = machine_callee(machine);
+    for (unsigned left = machine->facts->dialect.arguments; left; left &= left - 1) {
+        uint8_t reg = (uint8_t)__builtin_ctz(left);
+        note_use(flow, machine->state[reg],
+                 (struct struct_use){.size = 1, .callee = callee, .argument = reg});
+    }
+}
+
 /* Returns the first query that lies after the block. */
 static struct access_query *run_block(struct flow *flow, size_t block, struct access_query *query)
 {
@@ -92,6 +125,8 @@ static struct access_query *run_block(struct flow *flow, size_t block, struct ac
         for (; query < flow->queries_end && query->address <= address; query++)
             if (query->address == address)
                 answer(machine, query);
+        if (flow->uses)
+            note_uses(flow);
         machine_step(machine);
     }
     return query;
@@ -165,16 +200,15 @@ static bool find_states(struct flow *flow)
     return settle(flow);
 }
 
-static bool answer_all(struct flow *flow)
+static void answer_all(struct flow *flow, struct struct_uses *uses)
 {
     struct access_query *query = flow->queries;
+    uses->count = 0;
+    flow->uses = uses;
     for (size_t block = 0; block < flow->block_count; block++)
         if (flow->marks[block])
             query = run_block(flow, block, query);
-    bool knows_all = true;
-    for (query = flow->queries; query < flow->queries_end; query++)
-        knows_all &= query->type || query->is_in_frame;
-    return knows_all;
+    flow->uses = NULL;
 }
 
 static void flow_free(struct flow *flow)
@@ -184,23 +218,36 @@ static void flow_free(struct flow *flow)
     free(flow->marks);
 }
 
-void follow_function(struct program *program, const struct function *function,
-                     const struct function_facts *facts, struct access_query *queries, size_t count)
+static bool knows_all(const struct access_query *queries, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!queries[i].type && !queries[i].is_in_frame)
+            return false;
+    return true;
+}
+
+bool follow_function(struct program *program, const struct function *function,
+                     const struct function_facts *facts, struct access_query *queries, size_t count,
+                     struct struct_uses *uses)
 {
     CLEANUP(flow_free)
     struct flow flow = {{program, function, facts, .cells = 0},
                         function->blocks.count,
                         .queries = queries,
-                        .queries_end = queries + count};
+                        .queries_end = count ? queries + count : queries};
     machine_prepare(&flow.machine);
     flow.states = xcalloc(flow.block_count + HUBS, flow.machine.cells * sizeof *flow.states);
     flow.marks = xcalloc(flow.block_count + HUBS, 1);
     if (!find_states(&flow))
-        return;
+        return false;
     flow.machine.is_learning = true;
-    if (answer_all(&flow) || !flow.machine.learnt.count)
-        return;
+    answer_all(&flow, uses);
+    if (!flow.machine.learnt.count)
+        return true;
     flow.machine.is_learning = false;
+    if (knows_all(queries, count))
+        flow.queries_end = queries;
     if (find_states(&flow))
-        answer_all(&flow);
+        answer_all(&flow, uses);
+    return true;
 }

@@ -25,8 +25,28 @@ struct access_query {
     uint64_t offset;   /* within it */
     uint8_t size, class;
     bool is_in_frame; /* with no type: it is a spilled register, or some other word of the stack frame */
+    bool is_merged;   /* so it has no one type; see is_merged_function() */
+    uint32_t region;  /* see code/uses.h; 0 if its function was not analysed */
 };
 
-/* Answers the queries, which are sorted by address. `function` has its blocks. */
-void follow_function(struct program *program, const struct function *function,
-                     const struct function_facts *facts, struct access_query *queries, size_t count);
+/* What an instruction does with a struct: it touches some bytes, or hands a pointer to them to a callee. */
+struct struct_use {
+    const struct type *type;
+    uint64_t offset, size;
+    uint64_t callee;      /* its address; or 0 */
+    uint32_t instruction; /* an index */
+    uint8_t argument;     /* the register that is handed over; or NO_REGISTER */
+};
+
+struct struct_uses {
+    struct struct_use *items;
+    size_t count, capacity;
+};
+
+/*
+ * Answers the queries, which are sorted by address, and lists the uses of all its instructions. `function`
+ * has its blocks. Fails if its values never settle.
+ */
+bool follow_function(struct program *program, const struct function *function,
+                     const struct function_facts *facts, struct access_query *queries, size_t count,
+                     struct struct_uses *uses);

@@ -11,6 +11,7 @@ struct flattening {
     struct layout *layout;
     struct text path;
     size_t steps;
+    bool is_foreign; /* the struct at hand is a library's, or lies in one */
 };
 
 static void add_leaf(struct flattening *f, struct leaf leaf, const struct type *type,
@@ -18,11 +19,10 @@ static void add_leaf(struct flattening *f, struct leaf leaf, const struct type *
 {
     AUTO_TEXT name = {0};
     Dwarf_Die die = declared ? *declared : type->die;
-    spell_type(f->types, &die, &name);
+    spell_type(&f->types->index, &die, &name);
     leaf.type_name = arena_text(&f->layouts->texts, span_of(text_string(&name)));
     leaf.path = arena_text(&f->layouts->texts, span_of(text_string(&f->path)));
     leaf.element_size = type->kind == TYPE_ARRAY ? type->element->size : 0;
-    leaf.is_open_ended = type->is_open_ended;
     while (type->kind == TYPE_ARRAY)
         type = type->element;
     leaf.kind = type->kind;
@@ -51,6 +51,10 @@ static void flatten(struct flattening *f, const struct type *type, struct leaf l
 static void add_step(struct flattening *f, const struct type *holder, const struct type_member *member)
 {
     const char *name = member->name ? member->name : member->is_variant ? "(tag)" : NULL;
+    if (member->is_base && member->type->is_opaque && !(holder->is_library && f->path.count)) {
+        text_add_item(&f->path, ".", "(base)");
+        return;
+    }
     bool is_last = !member->type->member_count && member->type->kind != TYPE_ARRAY;
     if (is_internal_member(holder, member) &&
         (f->path.count || (!is_last && member->type->is_library) || !member->name))
@@ -65,25 +69,47 @@ static void add_step(struct flattening *f, const struct type *holder, const stru
 static void flatten_members(struct flattening *f, const struct type *type, struct leaf outer)
 {
     size_t length = f->path.count;
+    bool is_foreign = f->is_foreign || is_foreign_type(type);
     members_each (member, type) {
         struct leaf leaf = outer;
         leaf.offset += member->offset;
         leaf.size = member->size;
-        if (type == f->layout->type)
-            leaf = (struct leaf){.offset = leaf.offset,
-                                 .size = leaf.size,
-                                 .part_offset = member->offset,
-                                 .part_size = member->size,
-                                 .part_alignment = member->alignment,
-                                 .is_in_base = member->is_base};
+        leaf.is_open_ended &= member->is_open_ended;
+        leaf.is_bits = member->bits;
         if (!leaf.union_length && (type->kind == TYPE_UNION || member->is_variant))
             leaf.union_length = length;
         add_step(f, type, member);
         f->steps++;
-        if (member->type->member_count || !has_members(member->type) ||
-            (!member->is_base && member->size > 1))
-            flatten(f, member->type, leaf, &member->declared);
+        leaf.own_length = is_foreign ? leaf.own_length : f->path.count;
+        f->is_foreign = is_foreign;
+        bool is_empty = has_members(member->type)
+                            ? !member->type->member_count && (member->is_base || member->size <= 1)
+                            : member->is_base && !member->size;
+        if (!is_empty)
+            flatten(f, member->type, leaf,
+                    member->is_base && !member->type->is_opaque ? NULL : &member->declared);
         f->path.count = length;
+    }
+}
+
+/* They lie after all else in a whole object, but one that has no data shares the start. Nothing there is a
+ * hole. */
+static void add_virtual_bases(struct flattening *f, const struct type *type, struct leaf whole)
+{
+    uint64_t start = type->size;
+    members_each (member, type)
+        start = MIN(start, member->offset);
+    uint64_t end = MAX(data_end_of(type), start);
+    const uint64_t ranges[][2] = {{0, start}, {end, type->size}};
+    AUTO_FREE char *path = xformat("%s%s(virtual base)", text_string(&f->path), f->path.count ? "." : "");
+    for (size_t i = 0; i < LENGTH(ranges); i++) {
+        struct leaf leaf = whole;
+        leaf.path = arena_text(&f->layouts->texts, span_of(path));
+        leaf.offset += ranges[i][0];
+        leaf.size = ranges[i][1] - ranges[i][0];
+        leaf.is_open_ended = false;
+        if (ranges[i][0] < ranges[i][1])
+            vec_push(&f->layout->leaves, leaf);
     }
 }
 
@@ -93,17 +119,22 @@ static void flatten(struct flattening *f, const struct type *type, struct leaf l
     const struct type *element = type;
     while (element->kind == TYPE_ARRAY)
         element = element->element;
-    if (element != type && !leaf.stride && element->holds_own && is_opened(f, element)) {
+    if (element != type && !leaf.stride && (leaf.size || leaf.is_open_ended) && element->holds_own &&
+        is_opened(f, element)) {
         leaf.stride = element->size;
         leaf.element_offset = leaf.offset;
-        leaf.count = type->is_open_ended ? 0 : type->size / element->size;
+        leaf.count = leaf.is_open_ended ? 0 : type->size / element->size;
+        leaf.is_open_ended = false;
         for (; type != element; type = type->element)
             text_add(&f->path, "[*]");
     }
-    if (is_opened(f, type))
-        flatten_members(f, type, leaf);
-    else
+    if (!is_opened(f, type)) {
         add_leaf(f, leaf, type, declared);
+        return;
+    }
+    flatten_members(f, type, leaf);
+    if (type->has_virtual_base && declared) /* a base class's own lie where the whole object has them */
+        add_virtual_bases(f, type, leaf);
 }
 
 /* Members that start together stay in the order of their declaration. */
@@ -118,10 +149,20 @@ static void sort_leaves(struct layout *layout)
     }
 }
 
+static uint64_t key_of(const struct type *type)
+{
+    return type->name ? type->identity : (uintptr_t)type;
+}
+
+uint32_t find_layout(const struct layouts *layouts, const struct type *type)
+{
+    return intern_find(&layouts->of_types, struct layout, &(uint64_t){key_of(type)});
+}
+
 static uint32_t layout_of(struct layouts *layouts, struct types *types, struct type *type)
 {
     bool is_new;
-    uint32_t id = intern(&layouts->of_types, struct layout, &(const void *){type}, &is_new);
+    uint32_t id = intern(&layouts->of_types, struct layout, &(uint64_t){key_of(type)}, &is_new);
     if (!is_new)
         return id;
     struct flattening f = {layouts, types, interned(&layouts->of_types, struct layout, id), .steps = 0};
@@ -130,11 +171,18 @@ static uint32_t layout_of(struct layouts *layouts, struct types *types, struct t
     else if (has_members(type))
         text_add(&f.path, ANONYMOUS);
     else
-        spell_type(types, &type->die, &f.path);
+        spell_type(&types->index, &type->die, &f.path);
     f.layout->name = arena_text(&layouts->texts, span_of(text_string(&f.path)));
     f.layout->size = type->size;
+    f.layout->type = type;
+    f.layout->identity = type->identity;
+    const char *file = has_members(type) ? defining_file(type) : NULL;
+    f.layout->file = file ? arena_text(&layouts->texts, span_of(base_name(file))) : NULL;
+    find_arrangement(type, &layouts->texts, &f.layout->arrangement);
     f.path.count = 0;
-    flatten_members(&f, type, (struct leaf){0});
+    flatten_members(&f, type, (struct leaf){.is_open_ended = true});
+    if (type->has_virtual_base)
+        add_virtual_bases(&f, type, (struct leaf){0});
     sort_leaves(f.layout);
     vec_free(&f.path);
     return id;
@@ -149,7 +197,7 @@ static const struct type_member *way_in(const struct type *type, uint64_t offset
                                                     (member->is_base || member->size > 1));
         if (!member_covers(member, offset) || !leads_on || (member->is_base && member->size <= 1))
             continue;
-        if (found && found->type != member->type)
+        if (found && !same_type(found->type, member->type))
             return NULL;
         found = member;
     }
@@ -181,7 +229,8 @@ static uint64_t distance_into(const struct leaf *leaf, uint64_t offset)
 static int fit_of(const struct leaf *leaf, const struct access_query *query, uint64_t offset)
 {
     uint64_t distance = distance_into(leaf, offset);
-    if (distance == UINT64_MAX)
+    if (distance == UINT64_MAX ||
+        !leaf->type_name) /* in a derived class, other members lie where virtual bases do here */
         return 0;
     uint64_t size = leaf->element_size ? leaf->element_size : leaf->size;
     bool is_whole = size && size == query->size && distance % size == 0;
@@ -251,10 +300,41 @@ uint32_t layout_of_variable(struct layouts *layouts, struct types *types, struct
     return id;
 }
 
+void add_typedef_names(struct layouts *layouts, struct types *types)
+{
+    CLEANUP(interner_free) struct interner units = {0};
+    for (uint32_t id = 1; id <= layouts->of_types.count; id++) {
+        bool is_new;
+        Dwarf_CU *unit = layout_at(layouts, id)->type->die.cu;
+        intern(&units, const void *, &(const void *){unit}, &is_new);
+        if (is_new && unit)
+            read_typedefs(types, unit);
+    }
+    vec_each (alias, &types->typedefs) {
+        uint32_t id = find_layout(layouts, alias->type);
+        AUTO_TEXT name = {0};
+        Dwarf_Die scope;
+        /* Those within a class, such as `value_type`, are not what a user would call it. */
+        if (!id || (find_scope(&types->index, &alias->definition, &scope) && is_class_tag(dwarf_tag(&scope))))
+            continue;
+        text_add(&name, "\n");
+        spell_type(&types->index, &alias->definition, &name);
+        text_add(&name, "\n");
+        struct text *names = &interned(&layouts->of_types, struct layout, id)->typedefs;
+        if (!strstr(text_string(names), text_string(&name)) &&
+            !starts_with(text_string(names), name.items + 1))
+            text_add(names, name.items + 1);
+    }
+}
+
 void layouts_free(struct layouts *layouts)
 {
-    for (uint32_t id = 1; id <= layouts->of_types.count; id++)
-        vec_free(&interned(&layouts->of_types, struct layout, id)->leaves);
+    for (uint32_t id = 1; id <= layouts->of_types.count; id++) {
+        struct layout *layout = interned(&layouts->of_types, struct layout, id);
+        vec_free(&layout->leaves);
+        vec_free(&layout->typedefs);
+        vec_free(&layout->arrangement.members);
+    }
     interner_free(&layouts->of_types);
     arena_free(&layouts->texts);
 }

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "code/arrangement.h"
 #include "code/flow.h"
 
 struct leaf {
@@ -15,16 +16,20 @@ struct leaf {
     uint64_t stride, count;  /* of the array of structs that it is in; else 0. The count is 0 if open */
     uint64_t element_offset; /* where that array starts */
     uint64_t element_size;   /* if it is an array itself; else 0 */
-    uint64_t part_offset, part_size, part_alignment; /* of the type's own member that holds it */
-    size_t union_length; /* of the path of the outermost named union around it; else 0 */
+    size_t own_length;       /* of the part of the path that names members of the user's own structs */
+    size_t union_length;     /* of the path of the outermost named union around it; else 0 */
     enum type_kind kind;
-    bool is_in_base, is_open_ended;
+    bool is_open_ended, is_bits;
 };
 
 struct layout {
+    uint64_t key;
     const struct type *type;
     const char *name;
-    uint64_t size;
+    const char *file;     /* the last part of the path of the one that defines it; or NULL */
+    struct text typedefs; /* its other names, each followed by a line feed */
+    uint64_t size, identity;
+    struct arrangement arrangement;
     VEC(struct leaf) leaves; /* by offset; none for a plain number or a pointer */
 };
 
@@ -46,6 +51,11 @@ struct field_name name_field(struct layouts *layouts, struct types *types, const
  * typeof(VARIABLE). */
 uint32_t layout_of_variable(struct layouts *layouts, struct types *types, struct type *type,
                             const char *variable);
+
+/* 0 if the type has none so far. */
+uint32_t find_layout(const struct layouts *layouts, const struct type *type);
+/* Call it once all layouts are there. */
+void add_typedef_names(struct layouts *layouts, struct types *types);
 
 static inline const struct layout *layout_at(const struct layouts *layouts, uint32_t id)
 {

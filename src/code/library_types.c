@@ -24,8 +24,7 @@ static bool starts_with_any(const char *name, const char *prefixes)
 
 static bool is_called(const struct type *type, const char *prefixes)
 {
-    Dwarf_Die die = type->die;
-    return type->is_library && starts_with_any(dwarf_diename(&die), prefixes);
+    return type->is_library && starts_with_any(type->own_name, prefixes);
 }
 
 /* Rust's tuples and slices have no namespace. */
@@ -50,6 +49,21 @@ bool is_internal_member(const struct type *holder, const struct type_member *mem
     bool is_tuple = holder->name && *holder->name == '(';
     return holder->is_library && !is_tuple &&
            (!member->name || *member->name == '_' || is_rust_library(holder->name));
+}
+
+bool is_filler_name(const char *name)
+{
+    static const char *const words[] = {"pad", "padding", "filler", "align"};
+    if (strcmp(name, "__size") == 0 || strcmp(name, "_") == 0)
+        return true;
+    for (const char *at = name; *at; at += strspn(at, "_0123456789")) {
+        size_t length = strcspn(at, "_0123456789");
+        for (size_t i = 0; i < LENGTH(words); i++)
+            if (length == strlen(words[i]) && strncasecmp(at, words[i], length) == 0)
+                return strcmp(words[i], "align") != 0 || *name == '_';
+        at += length;
+    }
+    return false;
 }
 
 static bool first_argument(const struct type *type, Dwarf_Die *argument)
@@ -112,9 +126,11 @@ static struct type *node_of_iterator(struct types *types, struct type *iterator)
     for (size_t i = 0; i < LENGTH(families); i++) {
         if (!is_called(iterator, families[i][0]))
             continue;
-        AUTO_FREE char *name = xformat("%s%s", families[i][1], strchr(dwarf_diename(&iterator->die), '<'));
         Dwarf_Die node;
-        return find_neighbour(&types->index, &iterator->die, name, &node) ? type_from(types, &node) : NULL;
+        return dwarf_diename(&iterator->die) &&
+                       find_like_instance(&types->index, &iterator->die, families[i][1], &node)
+                   ? type_from(types, &node)
+                   : NULL;
     }
     return NULL;
 }

@@ -13,6 +13,9 @@
 bool is_library_name(const char *name);
 /* Whether a member of a library class is one of its internals, whose name means nothing to a user. */
 bool is_internal_member(const struct type *holder, const struct type_member *member);
+/* Whether a member is by its name only there to take room or to align, as `pad2`, `_padding` and `__size`
+ * are. */
+bool is_filler_name(const char *name);
 /* For a class that is only raw room for one object: that object's type. */
 bool find_stored_type(struct type *buffer, Dwarf_Die *stored);
 /* Whether it is a node of a list, a tree or a hash table, or the base class of such nodes. */

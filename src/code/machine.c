@@ -17,7 +17,7 @@ static uint32_t better_fact(const struct function_facts *facts, uint32_t held, u
         return held ? held : offered;
     struct known_value a = facts->registers.items[held - 1].value;
     struct known_value b = facts->registers.items[offered - 1].value;
-    if (a.type == b.type)
+    if (same_type(a.type, b.type))
         return a.is_in_array || !b.is_in_array ? held : offered;
     return encloses(a, b) ? held : encloses(b, a) ? offered : CONFLICT;
 }
@@ -122,7 +122,7 @@ static struct object frame_object_at(const struct machine *machine, uint64_t off
             offset - start >= fact->size)
             continue;
         struct object *best = &found[is_in_scope];
-        is_shared |= best->type && best->type != fact->type;
+        is_shared |= best->type && !same_type(best->type, fact->type);
         if (!best->type || fact->type->size > best->type->size)
             *best = (struct object){fact->type, start - fact->skipped};
     }

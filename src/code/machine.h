@@ -56,6 +56,8 @@ struct known_value machine_pointer(struct machine *machine, struct known_value a
 /* These are about the instruction `at`, and come in this order. */
 void machine_apply_facts(struct machine *machine);
 struct known_value machine_address(struct machine *machine);
+/* Where a call or a jump goes, also through a stub or the global offset table; 0 if that is unknown. */
+uint64_t machine_callee(const struct machine *machine);
 void machine_step(struct machine *machine);
 
 /* For machine_step(). */

@@ -1,5 +1,7 @@
 sources += files(
+  'arrangement.c',
   'data_names.c',
+  'dialects.c',
   'disassembly.c',
   'dwarf_index.c',
   'flow.c',
@@ -8,6 +10,7 @@ sources += files(
   'layouts.c',
   'library_types.c',
   'machine.c',
+  'members.c',
   'moved_text.c',
   'positions.c',
   'program.c',
@@ -15,6 +18,7 @@ sources += files(
   'steps.c',
   'type_names.c',
   'types.c',
+  'uses.c',
   'values.c',
   'variable_parts.c',
   'variables.c',

@@ -38,12 +38,18 @@ static bool starts_instruction(const struct image *image, uint64_t address, uint
     return *reached == address;
 }
 
-/* A call chain may hold numbers that are no addresses, so return addresses count only where there is nothing
- * else. */
+/*
+ * A call chain may hold numbers that are no addresses, so return addresses count only where there is nothing
+ * else. About one byte in four starts an instruction of x86 by chance, and on other machines every address
+ * that could be one.
+ */
 static bool fits_library(const struct resolution *resolution)
 {
+    enum { FEWEST_ADDRESSES = 8 };
     const struct image *image = &resolution->image;
-    if (!image->files.code || !can_disassemble(image->files.code->header.e_machine))
+    if (!image->files.code ||
+        (image->files.code->header.e_machine != EM_X86_64 && image->files.code->header.e_machine != EM_386) ||
+        !can_disassemble(image->files.code->header.e_machine))
         return false;
     bool only_returns = true;
     vec_each (code, &resolution->code)
@@ -59,13 +65,14 @@ static bool fits_library(const struct resolution *resolution)
     vec_each (address, &addresses)
         if (!starts_instruction(image, *address, &reached))
             return false;
-    return true;
+    return addresses.count >= FEWEST_ADDRESSES;
 }
 
 static bool names_any(const struct image *list, const struct resolution *resolution)
 {
     vec_each (code, &resolution->code)
-        if (symbol_table_find(&list->symbols.functions, code->offset - code->is_return + list->shift))
+        if (symbol_table_find(&list->symbols.functions, code->offset - code->is_return + list->shift) ||
+            symbol_table_find(&list->reused, code->offset - code->is_return + list->shift))
             return true;
     return false;
 }

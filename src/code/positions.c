@@ -23,8 +23,8 @@ bool is_in_one_field(const struct type *type, uint64_t offset, uint64_t step)
 
 static bool is_same(const struct type *a, const struct type *b)
 {
-    return a == b || (a->kind == b->kind && a->size == b->size && !has_members(a) &&
-                      (a->kind != TYPE_ARRAY || is_same(a->element, b->element)));
+    return same_type(a, b) || (a->kind == b->kind && a->size == b->size && !has_members(a) &&
+                               (a->kind != TYPE_ARRAY || is_same(a->element, b->element)));
 }
 
 static bool holds(const struct type *outer, uint64_t offset, const struct type *inner, int *steps)
@@ -67,7 +67,7 @@ static bool find_pointer(struct pointer_search *search, struct type *type, uint6
         if (!member_covers(member, offset) || ++search->steps >= MOST_STEPS ||
             !find_pointer(search, member->type, offset - member->offset, &next))
             continue;
-        search->disagrees |= has_one && next.type != found->type;
+        search->disagrees |= has_one && !same_type(next.type, found->type);
         *found = next;
         has_one = true;
     }

@@ -1,5 +1,7 @@
 #include "code/program.h"
 
+#include "symbols/demangle.h"
+
 /* For a variable of the binary's own, the linker has put the offset into the next slot. */
 static uint64_t stored_word(const struct elf_file *file, uint64_t address)
 {
@@ -56,6 +58,50 @@ struct linked_slot slot_at(const struct program *program, uint64_t address)
 {
     uint32_t id = intern_find(&program->slots, struct linked_slot, &address);
     return id ? *interned(&program->slots, struct linked_slot, id) : (struct linked_slot){0};
+}
+
+/* A mangled name tells its function, and the forms of one constructor read alike. In C only DWARF can tell.
+ */
+static bool is_another_function(struct program *program, const char *name, const char *own_name)
+{
+    AUTO_FREE char *plain = demangle(name);
+    AUTO_FREE char *own_plain = demangle(own_name);
+    if (strcmp(plain, name) != 0 && strcmp(own_plain, own_name) != 0) {
+        size_t length = strcspn(name, ".");
+        size_t differences = length != strcspn(own_name, ".") ? length : 0;
+        for (size_t i = 1; differences < 2 && i < length; i++) /* C1 and C2, or D1 and D2 */
+            differences += name[i] == own_name[i] ? 0 : strchr("CD", name[i - 1]) ? 1 : 2;
+        return strcmp(plain, own_plain) != 0 || differences > 1;
+    }
+    plain[strcspn(plain, ".")] = own_plain[strcspn(own_plain, ".")] = 0;
+    struct namesakes defined = functions_called(plain);
+    struct namesakes own_defined = functions_called(own_plain);
+    return strcmp(plain, own_plain) != 0 && next_namesake(&program->types->index, &defined) &&
+           next_namesake(&program->types->index, &own_defined);
+}
+
+bool is_merged_function(struct program *program, uint64_t address)
+{
+    enum { MOST_COMPARED = 8 };
+    const struct symbol *function = symbol_table_find(program->functions, address);
+    size_t count = 0;
+    const struct symbol *aliases =
+        function ? symbol_table_aliases(program->functions, function, &count) : NULL;
+    if (function && function->is_repeated)
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        if (is_another_function(program, aliases[i].name, function->name))
+            return true;
+        for (size_t j = 0; j < MIN(i, MOST_COMPARED); j++)
+            if (is_another_function(program, aliases[i].name, aliases[j].name))
+                return true;
+    }
+    return false;
+}
+
+bool find_sole_function(struct program *program, uint64_t address, Dwarf_Die *function)
+{
+    return find_function(&program->types->index, address, function) && !is_merged_function(program, address);
 }
 
 struct object static_object_at(struct program *program, uint64_t address)

@@ -6,11 +6,11 @@
 #include "symbols/elf_file.h"
 #include "symbols/symbol_table.h"
 
-/* The caller sets the first three, and the rest starts as zeros. */
+/* The caller sets the first four, and the rest starts as zeros. */
 struct program {
     struct types *types;
     const struct elf_file *file;
-    const struct symbol_table *variables;
+    const struct symbol_table *variables, *functions;
     uint64_t thread_block_size; /* its thread-local variables end where the register fs points */
     struct interner slots;
 };
@@ -31,6 +31,14 @@ struct linked_slot {
 /* Call it before anything below. */
 void program_read(struct program *program);
 struct linked_slot slot_at(const struct program *program, uint64_t address);
+
+/*
+ * Whether a linker or a compiler found several functions to have the same code, and kept this one for all.
+ * Its DWARF then tells the types of only one of them. Mere aliases, as `cfree` is of `free`, do not count.
+ */
+bool is_merged_function(struct program *program, uint64_t address);
+/* The function at an address, unless it is merged. */
+bool find_sole_function(struct program *program, uint64_t address, Dwarf_Die *function);
 
 struct object {
     struct type *type; /* NULL: unknown */

@@ -52,8 +52,7 @@ static void move_stack(struct machine *machine, int64_t bytes)
     machine->state[RSP] = add_values(machine->state[RSP], constant_value(bytes), fresh_symbol(machine, RSP));
 }
 
-/* A call may go through a stub or a slot of the global offset table. */
-static uint64_t callee_address(const struct machine *machine)
+uint64_t machine_callee(const struct machine *machine)
 {
     struct instruction jump = *current(machine);
     uint64_t address = (uint64_t)jump.constant;
@@ -79,7 +78,7 @@ static struct known_value declared_result(struct machine *machine)
     Dwarf_Die callee;
     uint64_t next = current(machine)->address + current(machine)->length;
     if (find_callee(machine->facts, next, &callee) ||
-        find_function(&machine->program->types->index, callee_address(machine), &callee))
+        find_sole_function(machine->program, machine_callee(machine), &callee))
         known->value = result_of(machine->program->types, &callee);
     return known->value;
 }
@@ -100,11 +99,12 @@ static struct known_value call_result(struct machine *machine)
 static void call(struct machine *machine)
 {
     struct known_value result = call_result(machine);
-    /* Code reads another register after a call only if the compiler knew that the callee leaves it alone. */
-    forget_registers(machine, 1U << RAX | 1U << RDX);
+    const struct dialect *dialect = &machine->facts->dialect;
+    forget_registers(machine, dialect->changed_by_call);
     machine->state[RAX] = result.kind ? result : machine->state[RAX];
     for (unsigned i = 0; i < machine->slot_count; i++)
-        if (machine->escaped >> i & 1 || is_constant(machine->state[REGISTER_COUNT + i]))
+        if (dialect->call_changes_frame || machine->escaped >> i & 1 ||
+            is_constant(machine->state[REGISTER_COUNT + i]))
             machine->state[REGISTER_COUNT + i] = unknown_value(fresh_symbol(machine, OF_SLOTS + i));
 }
 

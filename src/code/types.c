@@ -3,29 +3,25 @@
 #include <dwarf.h>
 #include <xxhash.h>
 
+#include "code/dialects.h"
 #include "code/library_types.h"
 
-enum { MAX_DEPTH = 100, MAX_DIMENSIONS = 16, POINTER_SIZE = 8, MOST_ALIGNMENT = 1 << 20 };
+enum { MAX_DEPTH = 100, MAX_DIMENSIONS = 16, POINTER_SIZE = 8, WIDEST_SCALAR = 16 };
 
 struct known_type {
     uint64_t key;
     struct type *type; /* NULL while it is being described, so that damaged DWARF cannot make a cycle */
 };
 
-struct member_list {
-    struct type_member *items;
-    size_t count, capacity;
-};
-
 static struct type *describe(struct types *types, Dwarf_Die *die, unsigned depth);
 
-static struct type *describe_type_of(struct types *types, Dwarf_Die *typed, unsigned depth)
+struct type *describe_type_of(struct types *types, Dwarf_Die *typed, unsigned depth)
 {
     Dwarf_Die type;
     return die_reference(typed, DW_AT_type, &type) ? describe(types, &type, depth + 1) : NULL;
 }
 
-static struct type *new_type(struct types *types, struct type type)
+struct type *new_type(struct types *types, struct type type)
 {
     return type.height > MAX_DEPTH ? NULL
                                    : memcpy(arena_alloc(&types->arena, sizeof type), &type, sizeof type);
@@ -37,172 +33,101 @@ static uint64_t size_of(Dwarf_Die *type)
     return dwarf_aggregate_size(type, &size) == 0 && size < OPEN_ENDED ? size : 0;
 }
 
-static uint64_t stated_alignment(Dwarf_Die *die)
+static uint64_t word_size_of(Dwarf_Die *die)
 {
-    uint64_t alignment;
-    return die_number(die, DW_AT_alignment, &alignment) && alignment && alignment <= MOST_ALIGNMENT
-               ? alignment
-               : 1;
+    uint8_t size = POINTER_SIZE;
+    Dwarf_Die unit;
+    dwarf_diecu(die, &unit, &size, NULL);
+    return size;
 }
 
+static struct type *array_of(struct types *types, struct type *element, struct dimension dimension,
+                             Dwarf_Die *die)
+{
+    if (!element || !element->size || dimension.count >= OPEN_ENDED / element->size)
+        return NULL;
+    struct type array = {TYPE_ARRAY,
+                         .identity = hash_mix(element->identity, dimension.count),
+                         .size = dimension.count * element->size,
+                         .alignment = element->alignment,
+                         .is_open_ended = !dimension.count,
+                         .holds_own = element->holds_own,
+                         .element = element,
+                         .first_index = dimension.first,
+                         .die = *die,
+                         .height = element->height + 1};
+    if (dwarf_hasattr(die, DW_AT_GNU_vector) &&
+        array.size) /* a wide one's depends on the compiler's options */
+        array.alignment =
+            (struct bounds){MIN(array.size & -array.size, WIDEST_SCALAR), array.size & -array.size};
+    return new_type(types, array);
+}
+
+/* With a data location, the bytes at hand are a descriptor and not the elements; with a stride, those have
+ * gaps. */
 static struct type *describe_array(struct types *types, Dwarf_Die *array, unsigned depth)
 {
     Dwarf_Die child;
-    uint64_t counts[MAX_DIMENSIONS] = {0};
-    size_t dimensions = 0;
+    struct dimension dimensions[MAX_DIMENSIONS] = {0};
+    size_t count = 0;
     dwarf_each (child, array) {
-        if (dimensions == MAX_DIMENSIONS)
+        if (count == MAX_DIMENSIONS || dwarf_hasattr(&child, DW_AT_byte_stride))
             return NULL;
-        uint64_t *count = &counts[dimensions++];
-        if (!die_number(&child, DW_AT_count, count) && die_number(&child, DW_AT_upper_bound, count))
-            (*count)++;
+        dimensions[count++] = dimension_of(&child);
     }
+    if (dwarf_hasattr(array, DW_AT_data_location) || dwarf_hasattr(array, DW_AT_bit_stride))
+        return NULL;
+    count = MAX(count, 1);
+    uint64_t order = dialect_of(array).is_column_major ? DW_ORD_col_major : DW_ORD_row_major;
+    die_number(array, DW_AT_ordering, &order);
+
     struct type *type = describe_type_of(types, array, depth);
-    for (dimensions = MAX(dimensions, 1); type && dimensions--;) {
-        uint64_t count = counts[dimensions];
-        if (!type->size || count >= OPEN_ENDED / type->size)
-            return NULL;
-        type = new_type(types,
-                        (struct type){TYPE_ARRAY, .size = count * type->size, .alignment = type->alignment,
-                                      .is_open_ended = !count, .holds_own = type->holds_own, .element = type,
-                                      .die = *array, .height = type->height + 1});
+    for (size_t i = 0; type && i < count; i++) { /* from the fastest index to the slowest */
+        type = array_of(types, type, dimensions[order == DW_ORD_col_major ? i : count - 1 - i], array);
+        if (type)
+            type->is_column = order == DW_ORD_col_major && i + 1 < count;
     }
     return type;
 }
 
-static void place_bits(struct type_member *member, uint64_t first, uint64_t bits)
+/* A class without a name takes that of its typedef, `alias`. */
+static struct type *describe_class(struct types *types, Dwarf_Die *die, Dwarf_Die *alias, unsigned depth)
 {
-    member->offset += first / 8;
-    member->size = (first % 8 + bits + 7) / 8;
-    member->is_bits = true;
-}
-
-/* Fails for a static member and for a virtual base, which have no fixed place. */
-static bool place_member(Dwarf_Die *die, struct type_member *member)
-{
-    uint64_t bit;
-    uint64_t bits;
-    Dwarf_Attribute attribute;
-    Dwarf_Op *ops;
-    size_t count;
-    bool has_bits = die_number(die, DW_AT_bit_size, &bits) && bits < OPEN_ENDED;
-    if (has_bits && die_number(die, DW_AT_data_bit_offset, &bit)) {
-        place_bits(member, bit, bits);
-        return true;
-    }
-    if (!dwarf_attr(die, DW_AT_data_member_location, &attribute))
-        return !dwarf_hasattr(die, DW_AT_declaration) && !dwarf_hasattr(die, DW_AT_external);
-    if (dwarf_formudata(&attribute, &member->offset) != 0) {
-        if (dwarf_getlocation(&attribute, &ops, &count) != 0 || count != 1 || ops->atom != DW_OP_plus_uconst)
-            return false;
-        member->offset = ops->number;
-    }
-    /* DWARF 4 counts a bit-field from the top of its storage unit. */
-    if (has_bits && die_number(die, DW_AT_bit_offset, &bit) && bit + bits <= member->size * 8)
-        place_bits(member, member->size * 8 - bit - bits, bits);
-    return true;
-}
-
-static void add_members(struct types *types, Dwarf_Die *parent, struct member_list *members, unsigned depth)
-{
-    Dwarf_Die child;
-    dwarf_each (child, parent) {
-        int tag = dwarf_tag(&child);
-        if ((tag == DW_TAG_variant_part || tag == DW_TAG_variant) && depth < MAX_DEPTH)
-            add_members(types, &child, members, depth + 1);
-        if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || dwarf_hasattr(&child, DW_AT_declaration))
-            continue;
-        struct type_member member = {.name = tag == DW_TAG_member ? dwarf_diename(&child) : NULL,
-                                     .type = describe_type_of(types, &child, depth),
-                                     .is_base = tag == DW_TAG_inheritance,
-                                     .is_variant = !is_class_tag(dwarf_tag(parent))};
-        if (!member.type || !die_reference(&child, DW_AT_type, &member.declared))
-            continue;
-        member.size = member.type->size;
-        member.alignment = MAX(member.type->alignment, stated_alignment(&child));
-        if (place_member(&child, &member) && member.offset < OPEN_ENDED)
-            vec_push(members, member);
-    }
-}
-
-/* Before C99 an open array was declared with one element. */
-static void open_last_array(struct types *types, struct type *type)
-{
-    struct type_member *last = &type->members[type->member_count - 1];
-    if (type->kind == TYPE_STRUCT && !type->is_library && type->member_count > 1 &&
-        last->type->kind == TYPE_ARRAY && last->size == last->type->element->size) {
-        last->type = new_type(types, *last->type);
-        last->type->is_open_ended = true;
-    }
-    type->is_open_ended = last->type->is_open_ended;
-}
-
-static struct type *describe_class(struct types *types, struct type type, unsigned depth)
-{
-    AUTO_VEC struct member_list members = {0};
-    add_members(types, &type.die, &members, depth);
-    type.holds_own = !type.is_library && members.count;
-    vec_each (member, &members) {
-        type.alignment = MAX(type.alignment, member->alignment);
-        type.height = MAX(type.height, member->type->height + 1);
-        type.holds_own |= member->type->holds_own && member->type->size > 1; /* a comparator takes no room */
-    }
-    if (members.count) {
-        size_t bytes = members.count * sizeof *members.items;
-        type.members = memcpy(arena_alloc(&types->arena, bytes), members.items, bytes);
-        type.member_count = members.count;
-        open_last_array(types, &type);
-    }
-    return new_type(types, type);
-}
-
-static const char *qualified_name(struct types *types, Dwarf_Die *die)
-{
-    const char *own = dwarf_diename(die);
+    Dwarf_Die *named = dwarf_diename(die) || !alias ? die : alias;
+    struct type class = {dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT, .size = size_of(die),
+                         .die = *die};
     AUTO_TEXT name = {0};
-    if (!own)
-        return NULL;
-    add_scope_of(&types->index, die, &name);
-    text_add(&name, own);
-    return string_pool_text(&types->names, string_pool_id(&types->names, text_string(&name)));
+    add_scope_of(&types->index, named, &name);
+    size_t scope_length = name.count;
+    add_own_name(&types->index, named, &name);
+    if (name.count > scope_length) {
+        class.name = string_pool_text(&types->names, string_pool_id(&types->names, text_string(&name)));
+        class.own_name = class.name + scope_length;
+    }
+    class.is_library = is_library_name(text_string(&name));
+    class.identity = XXH3_64bits_withSeed(text_string(&name), name.count, class.size);
+
+    Dwarf_Die held;
+    struct type *type = find_stored_type(&class, &held) ? describe(types, &held, depth + 1) : NULL;
+    return type ? type : describe_members(types, class, depth);
 }
 
-/* Two files may each have a `struct node` of their own. */
-static uint64_t identity_of(Dwarf_Die *die, const char *name)
+/* By name, since one unit may only declare what another describes. */
+static uint64_t identity_of_target(Dwarf_Die *pointer)
 {
-    uint64_t hash = hash_mix(XXH3_64bits(name, strlen(name)), size_of(die));
-    Dwarf_Die child;
-    dwarf_each (child, die) {
-        const char *member = dwarf_tag(&child) == DW_TAG_member ? dwarf_diename(&child) : NULL;
-        if (member && !dwarf_hasattr(&child, DW_AT_declaration))
-            hash = XXH3_64bits_withSeed(member, strlen(member), hash);
+    Dwarf_Die type = *pointer;
+    uint64_t hash = 0;
+    const char *name = NULL;
+    for (int depth = 0; depth < MAX_DEPTH && die_reference(&type, DW_AT_type, &type); depth++) {
+        follow_signature(&type);
+        int tag = dwarf_tag(&type);
+        hash += tag == DW_TAG_pointer_type;
+        name = (is_class_tag(tag) || tag == DW_TAG_typedef) && dwarf_diename(&type) ? dwarf_diename(&type)
+                                                                                    : name;
+        if (is_class_tag(tag))
+            return name ? XXH3_64bits_withSeed(name, strcspn(name, "<"), hash) : hash;
     }
     return hash;
-}
-
-/* A class without a name takes that of its typedef, `alias`. */
-static struct type *find_class(struct types *types, Dwarf_Die *die, Dwarf_Die *alias, unsigned depth)
-{
-    const char *name = qualified_name(types, dwarf_diename(die) || !alias ? die : alias);
-    uint64_t identity = name ? identity_of(die, name) : (uintptr_t)die->addr;
-    bool is_new;
-    uint32_t id = intern(&types->by_identity, struct known_type, &identity, &is_new);
-    if (is_new) {
-        AUTO_TEXT scope = {0};
-        if (!name)
-            add_scope_of(&types->index, die, &scope);
-        struct type class = {dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT,
-                             name,
-                             size_of(die),
-                             stated_alignment(die),
-                             .is_library = is_library_name(name ? name : text_string(&scope)),
-                             .die = *die};
-        Dwarf_Die held;
-        struct type *type = find_stored_type(&class, &held) ? describe(types, &held, depth + 1) : NULL;
-        type = type ? type : describe_class(types, class, depth);
-        interned(&types->by_identity, struct known_type, id)->type = type;
-    }
-    return interned(&types->by_identity, struct known_type, id)->type;
 }
 
 static struct type *describe_scalar(struct types *types, Dwarf_Die *die)
@@ -212,36 +137,49 @@ static struct type *describe_scalar(struct types *types, Dwarf_Die *die)
     die_number(die, DW_AT_encoding, &encoding);
     bool is_pointer =
         tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type;
+    uint64_t word = word_size_of(die);
     uint64_t size = size_of(die);
-    if (!size && (is_pointer || tag == DW_TAG_ptr_to_member_type))
-        size = POINTER_SIZE;
+    if (!size && (is_pointer || tag == DW_TAG_unspecified_type))
+        size = word;
+    uint64_t alignment = encoding == DW_ATE_complex_float ? size / 2 : size;
+    if (tag == DW_TAG_ptr_to_member_type) { /* one to a function also says how to adjust `this` */
+        Dwarf_Die target;
+        bool is_of_function = die_reference(die, DW_AT_type, &target) &&
+                              dwarf_peel_type(&target, &target) == 0 &&
+                              dwarf_tag(&target) == DW_TAG_subroutine_type;
+        alignment = word;
+        size = is_of_function ? 2 * word : word;
+    }
+    alignment = MIN(MAX(alignment & -alignment, 1), WIDEST_SCALAR);
     enum type_kind kind = is_pointer ? TYPE_POINTER : encoding == DW_ATE_float ? TYPE_FLOAT : TYPE_INTEGER;
-    return size ? new_type(types,
-                           (struct type){kind, .size = size, .alignment = MIN(size & -size, 16), .die = *die})
-                : NULL;
+    struct type scalar = {
+        kind, .identity = hash_mix(hash_mix(kind, size), is_pointer ? identity_of_target(die) : 0),
+        .size = size,
+        /* Machines of 32 bits differ in how they align wider numbers. */
+        .alignment = {word < POINTER_SIZE ? MIN(alignment, MAX(word, 1)) : alignment, alignment},
+        .die = *die};
+    return size ? new_type(types, scalar) : NULL;
 }
 
 static struct type *describe_new(struct types *types, Dwarf_Die *die, unsigned depth)
 {
-    Dwarf_Attribute attribute;
     Dwarf_Die type;
     if (dwarf_peel_type(die, &type) != 0)
         return NULL;
-    if (dwarf_attr(&type, DW_AT_signature, &attribute) && !dwarf_formref_die(&attribute, &type))
-        return NULL;
-    bool takes_alias =
-        dwarf_tag(die) == DW_TAG_typedef && is_class_tag(dwarf_tag(&type)) && !dwarf_diename(&type);
+    follow_signature(&type);
+    int tag = dwarf_tag(&type);
+    bool takes_alias = dwarf_tag(die) == DW_TAG_typedef && is_class_tag(tag) && !dwarf_diename(&type);
     Dwarf_Die inner;
-    if (type.addr != die->addr && die_reference(die, DW_AT_type, &inner) &&
+    if (type.addr != die->addr && dwarf_tag(die) != tag && die_reference(die, DW_AT_type, &inner) &&
         (!takes_alias || dwarf_tag(&inner) == DW_TAG_typedef))
         return describe(types, &inner, depth + 1);
-    find_definition(&types->index, &type);
-    if (is_class_tag(dwarf_tag(&type)))
-        return dwarf_hasattr(&type, DW_AT_declaration)
-                   ? NULL
-                   : find_class(types, &type, takes_alias ? die : NULL, depth);
-    return dwarf_tag(&type) == DW_TAG_array_type ? describe_array(types, &type, depth)
-                                                 : describe_scalar(types, &type);
+    if (!is_class_tag(tag))
+        return tag == DW_TAG_array_type ? describe_array(types, &type, depth) : describe_scalar(types, &type);
+    if (dwarf_hasattr(&type, DW_AT_declaration) && !find_definition(&types->index, &type))
+        return NULL;
+    return takes_alias || type.addr == die->addr
+               ? describe_class(types, &type, takes_alias ? die : NULL, depth)
+               : describe(types, &type, depth + 1);
 }
 
 static struct type *describe(struct types *types, Dwarf_Die *die, unsigned depth)
@@ -253,6 +191,8 @@ static struct type *describe(struct types *types, Dwarf_Die *die, unsigned depth
     if (is_new) {
         struct type *type = describe_new(types, die, depth);
         interned(&types->by_die, struct known_type, id)->type = type;
+        if (type && type->name && dwarf_tag(die) == DW_TAG_typedef)
+            vec_push(&types->typedefs, (struct type_alias){type, *die});
     }
     return interned(&types->by_die, struct known_type, id)->type;
 }
@@ -267,14 +207,35 @@ struct type *type_from(struct types *types, Dwarf_Die *die)
     return describe(types, die, 0);
 }
 
+static void read_typedefs_in(struct types *types, Dwarf_Die *scope, int depth)
+{
+    Dwarf_Die child;
+    Dwarf_Die class;
+    dwarf_each (child, scope) {
+        if (dwarf_tag(&child) == DW_TAG_namespace && depth < MAX_DEPTH)
+            read_typedefs_in(types, &child, depth + 1);
+        else if (dwarf_tag(&child) == DW_TAG_typedef && dwarf_peel_type(&child, &class) == 0 &&
+                 is_class_tag(dwarf_tag(&class)) &&
+                 intern_find(&types->by_die, struct known_type, &(uint64_t){(uintptr_t) class.addr}))
+            type_from(types, &child);
+    }
+}
+
+void read_typedefs(struct types *types, Dwarf_CU *unit)
+{
+    Dwarf_Die root;
+    if (dwarf_cu_die(unit, &root, NULL, NULL, NULL, NULL, NULL, NULL))
+        read_typedefs_in(types, &root, 0);
+}
+
 struct type *pointer_to(struct types *types, struct type *pointee)
 {
     struct known_type *known =
         intern_item(&types->pointers, struct known_type, &(uint64_t){(uintptr_t)pointee}, NULL);
     if (!known->type)
-        known->type =
-            new_type(types, (struct type){TYPE_POINTER, .size = POINTER_SIZE, .alignment = POINTER_SIZE,
-                                          .element = pointee, .has_pointee = true});
+        known->type = new_type(types, (struct type){TYPE_POINTER, .size = POINTER_SIZE,
+                                                    .alignment = {POINTER_SIZE, POINTER_SIZE},
+                                                    .element = pointee, .has_pointee = true});
     return known->type;
 }
 
@@ -293,7 +254,7 @@ void types_free(struct types *types)
     arena_free(&types->arena);
     string_pool_free(&types->names);
     interner_free(&types->by_die);
-    interner_free(&types->by_identity);
     interner_free(&types->pointers);
     interner_free(&types->nodes);
+    vec_free(&types->typedefs);
 }

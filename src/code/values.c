@@ -83,7 +83,7 @@ struct known_value add_values(struct known_value a, struct known_value b, uint32
 
 struct known_value subtract_values(struct known_value a, struct known_value b, uint32_t fresh)
 {
-    if (a.kind == KNOWN_POINTER && b.kind == KNOWN_POINTER && a.type == b.type && a.type->size)
+    if (a.kind == KNOWN_POINTER && b.kind == KNOWN_POINTER && same_type(a.type, b.type) && a.type->size)
         return number(wrapped_difference(a.offset, b.offset),
                       common_step(common_step(a.step, b.step), (int64_t)a.type->size), fresh);
     /* What is taken from a pointer and is no known multiple of anything is most likely another pointer. */
@@ -175,8 +175,9 @@ struct known_value join_values(struct known_value a, struct known_value b, uint3
         return a;
     if (a.kind != b.kind || a.is_mixed || b.is_mixed)
         return mixed_value(fresh);
-    bool are_alike = a.type == b.type || (a.type->kind == TYPE_POINTER && b.type->kind == TYPE_POINTER &&
-                                          a.type->element == b.type->element && a.type->element);
+    bool are_alike =
+        same_type(a.type, b.type) || (a.type->kind == TYPE_POINTER && b.type->kind == TYPE_POINTER &&
+                                      same_type(a.type->element, b.type->element) && a.type->element);
     if (!are_alike)
         return join_pointers(a, b, fresh);
     a.is_in_array |= b.is_in_array;
@@ -192,7 +193,7 @@ struct known_value better_value(struct known_value followed, struct known_value 
         return followed;
     if (followed.kind != KNOWN_POINTER)
         return stated;
-    if (followed.type != stated.type)
+    if (!same_type(followed.type, stated.type))
         return encloses(followed, stated) ? followed : stated;
     /* It has moved on by whole objects, so they are an array. */
     stated.is_in_array |= followed.is_in_array ||

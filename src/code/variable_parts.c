@@ -1,5 +1,7 @@
 #include "code/variable_parts.h"
 
+#include "code/library_types.h"
+
 struct numbered_type {
     const struct type *type;
     uint32_t number;
@@ -12,7 +14,6 @@ struct member_list {
 
 static uint32_t number_type(struct variable_parts *tree, const struct type *type);
 
-/* Of members that start together, as in a union, the largest and then the first names the bytes. */
 static int by_start_then_largest(const void *left, const void *right)
 {
     const struct type_member *a = *(const struct type_member *const *)left;
@@ -22,9 +23,12 @@ static int by_start_then_largest(const void *left, const void *right)
     return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a, b);
 }
 
-/* An empty base class takes no room. */
-static bool is_nameable(const struct type_member *member)
+/* An empty base class takes no room, and neither does a marker. */
+static bool is_nameable(const struct type *holder, const struct type_member *member)
 {
+    if ((!member->size && !member->is_open_ended) ||
+        (holder->kind == TYPE_UNION && member->name && is_filler_name(member->name)))
+        return false;
     if (member->is_variant || member->name)
         return !member->is_variant;
     members_each (inner, member->type)
@@ -33,23 +37,61 @@ static bool is_nameable(const struct type_member *member)
     return false;
 }
 
+static void add_alternative(const struct type_member *member, struct text *names, size_t *count)
+{
+    enum { MOST_ALTERNATIVES = 4 };
+    if (member->name && ++*count <= MOST_ALTERNATIVES + 1)
+        text_format(names, "%c%s", *count > 1 ? '|' : '.', *count > MOST_ALTERNATIVES ? "..." : member->name);
+    members_each (inner, member->type)
+        if (!member->name && *count <= MOST_ALTERNATIVES)
+            add_alternative(inner, names, count);
+}
+
+/* An address does not tell which of several members that share its byte is meant, so all are named. */
+static struct type_part part_of(struct variable_parts *tree, const struct type_member *const *members,
+                                size_t count)
+{
+    struct type_part part = {.start = members[0]->offset, .size = members[0]->size};
+    AUTO_TEXT names = {0};
+    size_t named = 0;
+    for (size_t i = 0; i < count; i++) {
+        part.size = members[i]->is_open_ended && !members[i]->size ? OPEN_ENDED : part.size;
+        if (members[i]->name || count > 1)
+            add_alternative(members[i], &names, &named);
+    }
+    part.inner = count == 1 ? number_type(tree, members[0]->type) : 0;
+    part.name = arena_text(&tree->names, span_of(text_string(&names)));
+    return part;
+}
+
+/* With a name of its own, such a union is where the path ends. */
+static bool is_choice(const struct type *type)
+{
+    size_t count = 0;
+    members_each (member, type)
+        count += is_nameable(type, member);
+    return type->kind == TYPE_UNION && count > 1;
+}
+
 static uint32_t number_struct(struct variable_parts *tree, const struct type *type)
 {
     AUTO_VEC struct member_list members = {0};
     AUTO_VEC VEC(struct type_part) parts = {0};
     members_each (member, type)
-        if (is_nameable(member))
+        if (is_nameable(type, member))
             vec_push(&members, member);
     vec_sort(&members, by_start_then_largest);
     for (size_t i = 0, next = 0; i < members.count; i = next) {
         const struct type_member *member = members.items[i];
-        while (next < members.count && members.items[next]->offset == member->offset)
-            next++;
-        uint64_t room = next < members.count ? members.items[next]->offset - member->offset : OPEN_ENDED;
-        AUTO_FREE char *step = xformat("%s%s", member->name ? "." : "", member->name ? member->name : "");
-        vec_push(&parts, (struct type_part){0, number_type(tree, member->type), member->offset,
-                                            member->size ? MIN(member->size, room) : room, 0,
-                                            arena_text(&tree->names, span_of(step))});
+        size_t sharing = 0; /* an empty member may lie where another does */
+        for (; next < members.count && members.items[next]->offset == member->offset; next++)
+            sharing += next == i || !has_members(members.items[next]->type) ||
+                       members.items[next]->type->member_count;
+        struct type_part part = part_of(tree, members.items + i, sharing);
+        part.inner = member->name && is_choice(member->type) ? 0 : part.inner;
+        if (next < members.count)
+            part.size = MIN(part.size, members.items[next]->offset - member->offset);
+        vec_push(&parts, part);
     }
     uint32_t number = parts.count ? ++tree->type_count : 0;
     vec_each (part, &parts) {
@@ -62,8 +104,8 @@ static uint32_t number_struct(struct variable_parts *tree, const struct type *ty
 static uint32_t number_array(struct variable_parts *tree, const struct type *type)
 {
     uint32_t inner = number_type(tree, type->element);
-    vec_push(&tree->parts,
-             (struct type_part){++tree->type_count, inner, 0, OPEN_ENDED, type->element->size, NULL});
+    vec_push(&tree->parts, (struct type_part){++tree->type_count, inner, 0, OPEN_ENDED, type->element->size,
+                                              NULL, type->first_index, type->is_column});
     return tree->type_count;
 }
 

@@ -13,6 +13,8 @@ struct type_part {
     uint64_t start, size;
     uint64_t stride;  /* not 0 for an array's elements */
     const char *name; /* ".name"; empty for a base class or an anonymous member */
+    int64_t first_index;
+    bool is_column; /* see struct type */
 };
 
 /* All zeros is empty. */

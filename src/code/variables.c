@@ -202,6 +202,7 @@ void read_function_facts(struct function_facts *facts, Dwarf_Die *function)
     Dwarf_Attribute attribute;
     Dwarf_Op *ops;
     size_t count;
+    facts->dialect = dialect_of(function);
     facts->frame_base = NO_REGISTER;
     if (dwarf_attr(function, DW_AT_frame_base, &attribute) &&
         dwarf_getlocation(&attribute, &ops, &count) == 0 && count == 1) {

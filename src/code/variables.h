@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "code/dialects.h"
 #include "code/instructions.h"
 #include "code/values.h"
 
@@ -40,6 +41,7 @@ struct call_fact {
 /* All zeros but `types` is empty. */
 struct function_facts {
     struct types *types;
+    struct dialect dialect;
     uint8_t frame_base; /* a register, FRAME_ORIGIN or NO_REGISTER */
     int64_t frame_base_offset;
     VEC(struct register_fact) registers;

@@ -7,6 +7,8 @@ enum { CLOCK_ID_MONOTONIC = 1 };
 static void decode_flags(uint64_t flags, bool big_endian, struct attr *attr)
 {
     attr->inherit = bit_field(flags, 1, 1, big_endian);
+    attr->excludes_kernel = bit_field(flags, 5, 1, big_endian);
+    attr->records_switches = bit_field(flags, 26, 1, big_endian);
     attr->frequency = bit_field(flags, 10, 1, big_endian);
     attr->precise_ip = (uint8_t)bit_field(flags, 15, 2, big_endian);
     attr->sample_id_all = bit_field(flags, 18, 1, big_endian);

@@ -14,7 +14,7 @@ struct attr {
     uint16_t max_stack;
     uint8_t precise_ip;
     bool frequency, inherit, sample_id_all, write_backward;
-    bool has_monotonic_clock;
+    bool has_monotonic_clock, excludes_kernel, records_switches;
 };
 
 enum { ATTR_MIN_SIZE = 64, ATTR_KNOWN_SIZE = 144 };

@@ -192,6 +192,14 @@ static const char **string_feature(struct features *features, uint64_t feature)
     return feature < LENGTH(strings) ? strings[feature] : NULL;
 }
 
+/* Old versions of perf wrote the two the other way round. */
+static void decode_cpu_counts(struct features *features, struct cursor *section)
+{
+    features->cpu_count = cursor_u32(section);
+    uint32_t second = cursor_left(section) ? cursor_u32(section) : features->cpu_count;
+    features->online_cpu_count = MIN(features->cpu_count, second);
+}
+
 bool decode_feature(struct features *features, uint64_t feature, struct cursor section)
 {
     static void (*const decoders[])(struct features *, struct cursor *) = {
@@ -217,7 +225,7 @@ bool decode_feature(struct features *features, uint64_t feature, struct cursor s
     else if (feature == FEATURE_TRACING_DATA)
         return decode_tracing_data(section, &features->arena, &features->trace_formats);
     else if (feature == FEATURE_NR_CPUS)
-        features->cpu_count = cursor_u32(&section);
+        decode_cpu_counts(features, &section);
     else if (feature == FEATURE_CPU_PMU_CAPS)
         decode_capabilities(features, &section);
     else if (feature < LENGTH(decoders) && decoders[feature])

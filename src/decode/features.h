@@ -36,7 +36,7 @@ struct features {
     struct arena arena;
     const char *hostname, *os_release, *perf_version, *arch, *cpu_desc, *cpuid, *cmdline;
     struct cpu_model cpu;
-    uint32_t cpu_count, cache_line_size, elf_machine;
+    uint32_t cpu_count, online_cpu_count, cache_line_size, elf_machine;
     bool has_wall_clock;
     int64_t wall_clock_offset;
     bool from_perf_stat, directory;

@@ -201,16 +201,18 @@ bool decode_sample(const struct attr *attr, const struct record *record, struct 
 void unpack_off_cpu_sample(struct sample *sample)
 {
     struct cursor raw = sample->raw;
-    int32_t pid = (int32_t)cursor_u32(&raw);
-    int32_t tid = (int32_t)cursor_u32(&raw);
+    uint64_t both = cursor_u64(&raw);
+    const int32_t ids[] = {(int32_t)both, (int32_t)(both >> 32)};
     uint64_t period = cursor_u64(&raw);
     struct words chain = cursor_words(&raw, cursor_u64(&raw));
     uint64_t cgroup = cursor_u64(&raw);
     if (raw.overrun)
         return;
     sample->fields |= SAMPLE_IP | SAMPLE_TID | SAMPLE_PERIOD | SAMPLE_CALLCHAIN;
-    sample->pid = pid;
-    sample->tid = tid;
+    /* The sums that perf writes at the end have no time, and the process first. The kernel puts the thread
+     * first. */
+    sample->pid = sample->fields & SAMPLE_TIME ? ids[1] : ids[0];
+    sample->tid = sample->fields & SAMPLE_TIME ? ids[0] : ids[1];
     sample->period = period;
     sample->chain = chain;
     sample->ip = word_at(chain, 1); /* after the mark of user code */

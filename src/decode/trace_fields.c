@@ -14,29 +14,67 @@ struct trace_field {
     char *name;
     uint32_t offset, size, element_size;
     unsigned long flags;
+    bool is_surely_text; /* so whatever follows a zero byte in it is left over */
 };
 
-static void add_field(struct trace_layout *layout, const struct tep_format_field *field)
+/* Stands before a name that starts with a digit, while libtraceevent reads it. */
+#define DIGIT_GUARD "_digit_"
+
+/* Characters are text where the kernel prints them as that, and may else be a buffer. */
+static bool is_printed_as_text(const struct tep_format_field *field, const char *name, const char *printing)
+{
+    AUTO_FREE char *dynamic = xformat("_str(%s)", name);
+    AUTO_FREE char *hex = xformat("__print_hex(REC->%s,", name);
+    AUTO_FREE char *array = xformat("__print_array(REC->%s,", name);
+    return field->flags & TEP_FIELD_IS_DYNAMIC ? strstr(printing, dynamic) != NULL
+                                               : !strstr(printing, hex) && !strstr(printing, array) &&
+                                                     !(field->type && strstr(field->type, "unsigned"));
+}
+
+static void add_field(struct trace_layout *layout, const struct tep_format_field *field, const char *printing)
 {
     if (!field->name || field->offset < 0 || field->size < 0)
         return;
+    const char *name = field->name + (starts_with(field->name, DIGIT_GUARD) ? strlen(DIGIT_GUARD) : 0);
     vec_each (earlier, &layout->fields)
-        if (strcmp(earlier->name, field->name) == 0)
+        if (strcmp(earlier->name, name) == 0)
             return;
     unsigned long flags = field->flags;
     /* libtraceevent takes an array of u8 for text too, but those hold addresses and the like. */
     if (field->type && !strstr(field->type, "char"))
         flags &= ~(unsigned long)TEP_FIELD_IS_STRING;
-    vec_push(&layout->fields, (struct trace_field){xstrdup(field->name), (uint32_t)field->offset,
-                                                   (uint32_t)field->size, field->elementsize, flags});
+    vec_push(&layout->fields,
+             (struct trace_field){xstrdup(name), (uint32_t)field->offset, (uint32_t)field->size,
+                                  field->elementsize, flags, is_printed_as_text(field, name, printing)});
 }
 
 #define WORD "[A-Za-z_]\\w*+"
 #define NUMBER "\\d{1,9}"
-#define FIELD_TYPE WORD "(?:(?: __attribute__\\(\\(\\w++\\)\\)| " WORD "|\\[\\]| ?\\*++(?:const)?)(?=[ [*]))*"
+#define FIELD_TYPE WORD "(?:(?: " WORD "|\\[\\]| ?\\*++(?:const)?)(?=[ [*]))*"
 #define FIELD_LINE                                                                                           \
     "(?:\\tfield:" FIELD_TYPE " " WORD "(?:\\[[\\w ()+*]*+\\])?;\\toffset:" NUMBER ";\\tsize:" NUMBER        \
     ";(?:\\tsigned:[01];)?\\n)"
+
+/* Takes out what libtraceevent cannot read: attributes, and digits at the start of a name. The caller frees
+ * it. */
+static char *plain_format(const char *format, size_t length)
+{
+    static const char odd[] = " __attribute__(\\((?:[^()\\n]++|(?1))*+\\))|(?<before>\\Aname: |[ "
+                              "*](?=\\w++(?:\\[[^]\\n]*+\\])?;\\toffset))(?=\\d)";
+    int status;
+    size_t offset;
+    pcre2_code *pattern =
+        allocated(pcre2_compile((PCRE2_SPTR)odd, PCRE2_ZERO_TERMINATED, 0, &status, &offset, NULL));
+    size_t room = 2 * length + sizeof DIGIT_GUARD;
+    char *plain = xcalloc(room, 1);
+    if (pcre2_substitute(pattern, (PCRE2_SPTR)format, length, 0,
+                         PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_EXTENDED, NULL, NULL,
+                         (PCRE2_SPTR) "${before:+${before}" DIGIT_GUARD ":}", PCRE2_ZERO_TERMINATED,
+                         (PCRE2_UCHAR *)plain, &room) < 0)
+        *plain = 0;
+    pcre2_code_free(pattern);
+    return plain;
+}
 
 /* libtraceevent 1.7 crashes on some malformed formats, so it gets only those that look as the kernel writes
  * them. */
@@ -60,9 +98,10 @@ bool trace_layout_parse(struct trace_layout *layout, const char *format)
 {
     const char *printing = strstr(format, "\nprint fmt:");
     size_t length = printing ? (size_t)(printing - format) : strlen(format);
-    if (length > LONGEST_FORMAT || !is_well_formed(format, length))
+    AUTO_FREE char *plain = length > LONGEST_FORMAT ? NULL : plain_format(format, length);
+    if (!plain || !is_well_formed(plain, strlen(plain)))
         return false;
-    AUTO_FREE char *fields = xformat("%.*s\nprint fmt: \"\"\n", (int)length, format);
+    AUTO_FREE char *fields = xformat("%s\nprint fmt: \"\"\n", plain);
     struct tep_handle *parser = allocated(tep_alloc());
     struct tep_event *event = NULL;
     tep_set_loglevel(TEP_LOG_NONE);
@@ -70,7 +109,7 @@ bool trace_layout_parse(struct trace_layout *layout, const char *format)
                      event->format.nr_fields <= MOST_FIELDS;
     for (const struct tep_format_field *field = is_parsed ? event->format.fields : NULL; field;
          field = field->next)
-        add_field(layout, field);
+        add_field(layout, field, printing ? printing : "");
     layout->name = is_parsed ? xstrdup(event->name) : NULL;
     tep_free(parser);
     return is_parsed;
@@ -119,6 +158,26 @@ static struct cursor bytes_of(const struct trace_field *field, struct cursor pay
     return cursor_part(&data, place >> 16);
 }
 
+/* A buffer that is text all the same, with at most its last byte zero, loses nothing as a string. */
+static bool is_text(const struct trace_field *field, struct cursor bytes)
+{
+    return field->flags & TEP_FIELD_IS_STRING && field->element_size <= 1 &&
+           (field->is_surely_text || !cursor_left(&bytes) || !memchr(bytes.at, 0, cursor_left(&bytes) - 1));
+}
+
+bool trace_number(const struct trace_layout *layout, const char *name, struct cursor payload,
+                  uint64_t *number)
+{
+    vec_each (field, &layout->fields) {
+        if (strcmp(field->name, name) != 0 || (field->size != 4 && field->size != 8))
+            continue;
+        struct cursor bytes = cursor_from(payload, field->offset);
+        *number = field->size == 4 ? cursor_u32(&bytes) : cursor_u64(&bytes);
+        return !bytes.overrun;
+    }
+    return false;
+}
+
 bool add_trace_fields(struct text *json, const struct trace_layout *layout, struct cursor payload)
 {
     bool is_whole = true;
@@ -134,7 +193,7 @@ bool add_trace_fields(struct text *json, const struct trace_layout *layout, stru
         is_whole &= !bytes.overrun;
         if (bytes.overrun)
             text_add(json, "null");
-        else if (field->flags & TEP_FIELD_IS_STRING && field->element_size <= 1)
+        else if (is_text(field, bytes))
             text_add_json_string(json, cursor_text(&bytes, cursor_left(&bytes)));
         else if (!(field->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC)) && is_number_size(field->size))
             add_number(json, &bytes, field->size, field->flags & TEP_FIELD_IS_SIGNED);

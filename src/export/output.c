@@ -1,5 +1,7 @@
 #include "export/output.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,20 +14,20 @@ static struct error *cannot_write(const struct output *output, int cause)
                    output->stream == stdout ? "where it goes" : "the folder and its free space");
 }
 
-static FILE *open_draft(struct output *output, const char *path, const struct stat *existing)
+static FILE *open_draft(struct output *output, const char *path, const struct stat *existing,
+                        const char *source)
 {
     char *real_path = existing ? realpath(path, NULL) : NULL; /* a symbolic link stays one */
     output->final_path = real_path ? real_path : xstrdup(path);
     output->draft_path = xformat("%s.part-%d", output->final_path, (int)getpid());
     unlink(output->draft_path);
 
-    FILE *stream = fopen(output->draft_path, "wxe");
-    if (stream && existing)
-        fchmod(fileno(stream), existing->st_mode & 0777);
-    return stream;
+    int draft = create_as_private_as(output->draft_path,
+                                     existing ? existing->st_mode & ACCESSPERMS : DEFFILEMODE, source);
+    return draft < 0 ? NULL : allocated(fdopen(draft, "w"));
 }
 
-struct error *output_open(struct output *output, const char *path)
+struct error *output_open(struct output *output, const char *path, const char *source)
 {
     bool standard = !path || strcmp(path, "-") == 0;
     *output = (struct output){.name = xstrdup(standard ? "standard output" : path), .stream = stdout};
@@ -34,7 +36,7 @@ struct error *output_open(struct output *output, const char *path)
         bool exists = stat(path, &status) == 0;
         output->stream = exists && !S_ISREG(status.st_mode)
                              ? fopen(path, "we")
-                             : open_draft(output, path, exists ? &status : NULL);
+                             : open_draft(output, path, exists ? &status : NULL, source);
         if (!output->stream)
             return cannot_write(output, errno);
     }

@@ -14,8 +14,9 @@ struct output {
     int failure; /* the errno of the first write that failed */
 };
 
-/* NULL or "-" is standard output. Call output_finish() whatever the result. */
-MUST_USE struct error *output_open(struct output *output, const char *path);
+/* NULL or "-" is standard output. A file is no more readable than `source` is. Call output_finish() whatever
+ * the result. */
+MUST_USE struct error *output_open(struct output *output, const char *path, const char *source);
 /* A failed write is kept for output_check(). */
 void output_write(struct output *output, const void *bytes, size_t size);
 void output_text(struct output *output, const char *text);

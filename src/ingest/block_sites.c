@@ -23,25 +23,65 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
     return false;
 }
 
+static bool is_rust_library_path(const char *path)
+{
+    static const char *const crates[] = {
+        "alloc::", "core::", "std::", "hashbrown::", "__rust", "__rdl_", "__rg_", NULL};
+    return starts_with_any(path, crates);
+}
+
+/* `<Type as Trait>::name` is the user's only if the type or the trait is; and hardly anyone implements a
+ * trait of `alloc`. */
+static bool is_of_rust_library(const char *function)
+{
+    if (!function || *function != '<')
+        return is_rust_library_path(function);
+    const char *type = function + strspn(function, "<&*[(");
+    type += starts_with(type, "mut ") || starts_with(type, "dyn ") ? 4 : starts_with(type, "const ") ? 6 : 0;
+    bool is_librarys =
+        is_rust_library_path(type) || type[strcspn(type, ":<>;,]) ")] != ':' || type[-1] == '[';
+    const char *trait = NULL;
+    int depth = 0;
+    for (const char *at = function; *at && (depth += (*at == '<') - (*at == '>' && at[-1] != '-')) > 0; at++)
+        trait = depth == 1 && starts_with(at, " as ") ? at + strlen(" as ") : trait;
+    return trait ? is_rust_library_path(trait) && (is_librarys || starts_with(trait, "alloc::"))
+                 : is_librarys;
+}
+
+/* All that an allocator calls is the allocator's too, also where it is linked into the program. */
+static bool enters_allocator(const char *function)
+{
+    static const char *const prefixes[] = {
+        "je_",      "_rjem_",     "mi_malloc",    "mi_zalloc",      "mi_calloc",  "mi_realloc",
+        "mi_heap_", "_mi_",       "tc_malloc",    "tc_calloc",      "tc_realloc", "tc_memalign",
+        "tc_new",   "tcmalloc::", "operator new", "malloc_default", NULL};
+    return function &&
+           (starts_with_any(function, prefixes) ||
+            has_word("malloc calloc realloc memalign posix_memalign aligned_alloc mallocx rallocx",
+                     function));
+}
+
 static bool is_of_library(const struct tables *tables, const struct frame *frame)
 {
     static const char *const binaries[] = {"libc.so",     "libc-2",      "ld-linux", "ld-2",
                                            "libstdc++",   "libc++",      "libgcc_s", "libjemalloc",
                                            "libtcmalloc", "libmimalloc", "libstd-",  NULL};
-    static const char *const functions[] = {"std::", "__gnu_cxx::", "operator new", POOL_HEADER, NULL};
-    /* In C++, `core` and `alloc` are anybody's namespaces. */
-    static const char *const of_rust[] = {"alloc::", "core::", "hashbrown::", "<alloc::", "<std::",
-                                          "<core::", "<T as ", "__rust",      "__rdl_",   NULL};
+    static const char *const functions[] = {"std::", "__gnu_cxx::", POOL_HEADER, NULL};
     static const char *const folders[] = {"/rustc/", "/rust/deps/", NULL};
     return starts_with_any(binary_of_code(tables, frame->code)->short_name, binaries) ||
            starts_with_any(frame->function, functions) || starts_with_any(frame->file, folders) ||
-           ((!frame->file || ends_with(frame->file, ".rs")) && starts_with_any(frame->function, of_rust)) ||
+           /* In C++, `core` and `alloc` are anybody's namespaces. */
+           ((!frame->file || ends_with(frame->file, ".rs")) && is_of_rust_library(frame->function)) ||
            (frame->file && strstr(frame->file, "/include/c++/"));
 }
 
 static void consider(const struct tables *tables, struct site_search *search, struct frame frame)
 {
     search->first = search->first.code ? search->first : frame;
+    if (enters_allocator(frame.function)) {
+        *search = (struct site_search){.first = search->first};
+        return;
+    }
     if (search->found.code || is_of_library(tables, &frame))
         return;
     search->found = search->skips_one ? search->found : frame;
@@ -70,8 +110,7 @@ static struct frame find_site(const struct tables *tables, const struct origin_r
 {
     struct site_search search = {.skips_one = origin->is_pool};
     const struct frames_row *row = vec_at(&tables->stacks, origin->stack);
-    for (uint32_t limit = UINT32_MAX; !search.found.code;
-         limit = row->caller, row = vec_at(&tables->callers, row->caller)) {
+    for (uint32_t limit = UINT32_MAX;; limit = row->caller, row = vec_at(&tables->callers, row->caller)) {
         for (size_t i = 0; i < FRAMES_PER_ROW && row->frames[i]; i++)
             consider_code(tables, &search, vec_at(&tables->locations, row->frames[i])->code);
         if (!row->caller || row->caller >= limit)

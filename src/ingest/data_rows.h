@@ -3,14 +3,15 @@
 
 #include "code/data_names.h"
 #include "ingest/name_rows.h"
+#include "ingest/type_naming.h"
 #include "symbols/resolver.h"
 
 /* The caller sets `names`, and the rest starts as zeros. */
 struct data_writer {
     struct name_writer *names;
     uint32_t last_part_type, last_type;
-    struct string_pool type_names; /* that are taken */
-    struct interner shapes;
+    struct type_naming naming;
+    struct interner identities; /* of the types that are stored */
 };
 
 /* Call it once all that is replaced has been deleted, and before the names' writer starts. */

@@ -8,9 +8,16 @@
 
 struct heap {
     struct heaps *heaps;
-    const struct process *process;
+    struct process *process;
     struct log_reader log; /* without a path until one is announced */
     struct live_blocks blocks;
+    VEC(struct log_event) changes; /* to the mappings, that wait to be applied */
+    bool has_other_ids;            /* it lives in another pid namespace than perf */
+    struct interner threads;       /* of struct thread_ids */
+};
+
+struct thread_ids {
+    uint32_t own, recorded;
 };
 
 struct origin_sum {
@@ -61,10 +68,11 @@ static void store_block(void *context, const struct block *block, uint64_t end_t
     const struct heap *heap = context;
     store_row(heap->heaps->writer, TABLE_ALLOCATIONS, block->id,
               &(struct allocation_row){heap->process->space.process_id, kind_of(heap->heaps, block),
-                                       block->thread, block->start, block->time, end_time});
+                                       known_if(block->thread, block->thread), block->start, block->time,
+                                       end_time});
 }
 
-static struct heap *add_heap(struct heaps *heaps, const struct process *process)
+static struct heap *add_heap(struct heaps *heaps, struct process *process)
 {
     vec_extend(&heaps->of_process, (size_t)process->space.process_id + 1);
     struct heap **heap = &heaps->of_process.items[process->space.process_id];
@@ -73,6 +81,23 @@ static struct heap *add_heap(struct heaps *heaps, const struct process *process)
         **heap = (struct heap){heaps, process, .blocks = {store_block, *heap, {0}, {0}}};
     }
     return *heap;
+}
+
+/* 0 if it is unknown. */
+static uint32_t recorded_thread(const struct heap *heap, uint32_t own)
+{
+    uint32_t id = intern_find(&heap->threads, struct thread_ids, &own);
+    return !heap->has_other_ids ? own : id ? interned(&heap->threads, struct thread_ids, id)->recorded : 0;
+}
+
+static void note_change(struct heap *heap, const struct log_event *event)
+{
+    const struct spaces *spaces = heap->heaps->stacks->locations->spaces;
+    bool is_move = event->kind == LOG_MAP_MOVE;
+    if (heap->changes.count ||
+        spaces_have_file(spaces, &heap->process->space, event->address, is_move ? 1 : event->size) ||
+        (is_move && spaces_have_file(spaces, &heap->process->space, event->destination, event->size)))
+        vec_push(&heap->changes, *event);
 }
 
 static void begin_block(struct heap *heap, enum block_layer layer, const struct log_event *event)
@@ -86,7 +111,8 @@ static void begin_block(struct heap *heap, enum block_layer layer, const struct 
     origin->bytes += size;
     heap->heaps->bytes += size;
     blocks_begin(&heap->blocks, layer,
-                 &(struct block){event->address, event->size, event->time, id, event->thread, 0});
+                 &(struct block){event->address, event->size, event->time, id,
+                                 recorded_thread(heap, event->thread), 0});
 }
 
 static void play(struct heap *heap, uint64_t time)
@@ -96,7 +122,9 @@ static void play(struct heap *heap, uint64_t time)
         [LOG_MAP_CLEAR] = LAYER_MAP,   [LOG_POOL_BEGIN] = LAYER_POOL, [LOG_POOL_END] = LAYER_POOL,
         [LOG_POOL_CLEAR] = LAYER_POOL};
     for (struct log_event event; heap->log.name_stack && (event = log_next(&heap->log, time)).kind;) {
-        if (event.kind == LOG_HEAP_END || event.kind == LOG_POOL_END)
+        if (event.kind == LOG_MAP_MOVE || event.kind == LOG_UNMAP)
+            note_change(heap, &event);
+        else if (event.kind == LOG_HEAP_END || event.kind == LOG_POOL_END)
             blocks_end(&heap->blocks, layers[event.kind], event.address, event.time);
         else if (event.kind == LOG_MAP_CLEAR || event.kind == LOG_POOL_CLEAR || !event.stack)
             blocks_clear(&heap->blocks, layers[event.kind], event.address, event.size, event.time);
@@ -107,11 +135,27 @@ static void play(struct heap *heap, uint64_t time)
         blocks_forget(&heap->blocks);
 }
 
-void heaps_advance(struct heaps *heaps, const struct process *process, uint64_t time)
+bool heaps_advance(struct heaps *heaps, const struct process *process, uint64_t time)
 {
     struct heap *heap = heap_of(heaps, process);
     if (heap)
         play(heap, time);
+    return heap && heap->changes.count;
+}
+
+void heaps_change_mappings(struct heaps *heaps, const struct process *process)
+{
+    struct heap *heap = heap_of(heaps, process);
+    struct spaces *spaces = heaps->stacks->locations->spaces;
+    vec_each (change, &heap->changes) {
+        if (change->kind == LOG_UNMAP)
+            spaces_unmap_files(spaces, &heap->process->space, change->address, change->size, change->time);
+        else
+            spaces_move(
+                spaces, &heap->process->space,
+                (struct mapping_move){change->address, change->destination, change->size, change->time});
+    }
+    heap->changes.count = 0;
 }
 
 static struct span recorded_path(const struct mmap_record *mmap)
@@ -127,9 +171,26 @@ bool announces_log(const struct mmap_record *mmap)
     return mmap->executable && span_ends_with(recorded_path(mmap), LOG_SUFFIX);
 }
 
-void heaps_notice_log(struct heaps *heaps, struct process *process, const struct mmap_record *mmap,
-                      bool is_on_its_clock)
+/* The library times the log's start just before it announces it. A time namespace that it could not see
+ * shifts that. */
+static bool keeps_time(const struct log_header *header, uint64_t announced)
 {
+    enum { MOST_DELAY = 1000000000, MOST_SKEW = 1000000 };
+    return !announced || !header->started || announced - header->started + MOST_SKEW < MOST_DELAY;
+}
+
+void heaps_notice_log(struct heaps *heaps, struct process *process, const struct mmap_record *mmap,
+                      uint64_t time)
+{
+    struct heap *known = heap_of(heaps, process);
+    if (mmap->file_offset) { /* a thread tells the id that it knows itself by */
+        if (known)
+            intern_item(&known->threads, struct thread_ids,
+                        &(uint32_t){(uint32_t)(mmap->file_offset / LOG_HEADER_SIZE)}, NULL)
+                ->recorded = (uint32_t)mmap->tid;
+        return;
+    }
+    bool is_on_its_clock = time != UNKNOWN;
     AUTO_FREE char *recorded = xstrndup(recorded_path(mmap).text, recorded_path(mmap).length);
     AUTO_FREE char *path =
         heaps->folder ? xformat("%s/%s", heaps->folder, base_name(recorded)) : xstrdup(recorded);
@@ -143,6 +204,11 @@ void heaps_notice_log(struct heaps *heaps, struct process *process, const struct
     }
     heap->log = (struct log_reader){name_stack, heap, .path = NULL};
     log_open(&heap->log, may_open(heaps->options, path) ? path : NULL);
+    heap->has_other_ids = heap->log.header.pid && heap->log.header.pid != (uint64_t)mmap->pid;
+    if (!keeps_time(&heap->log.header, time)) {
+        diagnose(heaps->stacks->diagnostics, DIAGNOSTIC_LOG_ON_OTHER_CLOCK, 1);
+        heap->log.valid_until = 0;
+    }
 }
 
 void heaps_fork(struct heaps *heaps, const struct process *parent, struct process *child, uint64_t time)
@@ -151,6 +217,12 @@ void heaps_fork(struct heaps *heaps, const struct process *parent, struct proces
     if (!heap)
         return;
     play(heap, time);
+    if (heap->log.header.sandboxed_since &&
+        time >= heap->log.header.sandboxed_since) { /* it cannot start a log */
+        diagnose_with(heaps->stacks->diagnostics, DIAGNOSTIC_LOG_CUT_SHORT,
+                      "first: a child in the sandbox of %s", heap->log.path);
+        return;
+    }
     blocks_inherit(&add_heap(heaps, child)->blocks, &heap->blocks);
 }
 
@@ -158,7 +230,8 @@ static void count_problems(struct diagnostics *diagnostics, const struct log_rea
 {
     static const enum diagnostic codes[] = {[LOG_IS_MISSING] = DIAGNOSTIC_LOG_MISSING,
                                             [LOG_IS_DAMAGED] = DIAGNOSTIC_LOG_DAMAGED,
-                                            [LOG_RAN_OUT_OF_ROOM] = DIAGNOSTIC_LOG_CUT_SHORT};
+                                            [LOG_RAN_OUT_OF_ROOM] = DIAGNOSTIC_LOG_CUT_SHORT,
+                                            [LOG_WAS_BYPASSED] = DIAGNOSTIC_LOG_BYPASSED};
     if (log->state == LOG_RAN_OUT_OF_ROOM)
         diagnose(diagnostics, DIAGNOSTIC_LOG_RECORDS_LOST, log->header.lost);
     if (log->state != LOG_IS_WHOLE)
@@ -175,6 +248,8 @@ static void free_heap(struct heap **heap)
         return;
     log_close(&(*heap)->log);
     blocks_free(&(*heap)->blocks);
+    vec_free(&(*heap)->changes);
+    interner_free(&(*heap)->threads);
     free(*heap);
     *heap = NULL;
 }

@@ -30,11 +30,15 @@ struct heaps {
 };
 
 bool announces_log(const struct mmap_record *mmap);
-/* Starts on the log that a mapping announces. `is_on_its_clock` tells whether the recording is. */
+/* Starts on the log that a mapping announces. `time` is UNKNOWN if the recording is on another clock. */
 void heaps_notice_log(struct heaps *heaps, struct process *process, const struct mmap_record *mmap,
-                      bool is_on_its_clock);
-/* Call it before a process's mappings change, since its stacks are read by them. */
-void heaps_advance(struct heaps *heaps, const struct process *process, uint64_t time);
+                      uint64_t time);
+/*
+ * Plays a process's log up to a time. Call it before its mappings change, since its stacks are read by them.
+ * Returns whether the log told of mappings that moved or ended, which heaps_change_mappings() then applies.
+ */
+bool heaps_advance(struct heaps *heaps, const struct process *process, uint64_t time);
+void heaps_change_mappings(struct heaps *heaps, const struct process *process);
 void heaps_fork(struct heaps *heaps, const struct process *parent, struct process *child, uint64_t time);
 /* Reads the rest of a process's log, stores its blocks and frees them. */
 void heaps_end(struct heaps *heaps, const struct process *process);

@@ -1,5 +1,7 @@
 #include "ingest/import.h"
 
+#include <sys/stat.h>
+
 #include "base/file.h"
 #include "ingest/origin.h"
 #include "ingest/pipeline.h"
@@ -210,6 +212,59 @@ static struct error *check_keeps_blocks(const struct import *import, const struc
                : NULL;
 }
 
+struct binary_rows {
+    struct binary_row *items;
+    size_t count, capacity;
+};
+
+/* A binary that was rebuilt or deleted since is no longer there to name the code again. */
+static struct error *check_keeps_names(struct import *import, const struct binary_rows *before,
+                                       const char *name)
+{
+    AUTO_VEC struct binary_rows after = {0};
+    CLEANUP(interner_free) struct interner ranks = {0};
+    struct best_rank {
+        const char *path, *build_id; /* pooled */
+        uint64_t rank;
+    };
+    TRY(store_load(
+        (struct table_source){import->transaction->database, import->result->recording_id, &import->texts},
+        TABLE_BINARIES, &after));
+    vec_each (binary, &after) {
+        struct best_rank key = {binary->path, binary->build_id, 0};
+        struct best_rank *best =
+            interned(&ranks, struct best_rank,
+                     interner_put(&ranks, &key, offsetof(struct best_rank, rank), sizeof key, NULL));
+        best->rank = MAX(best->rank, binary->symbols_rank);
+    }
+    vec_each (binary, before) {
+        struct best_rank key = {binary->path, binary->build_id, 0};
+        uint32_t id = interner_find(&ranks, &key, offsetof(struct best_rank, rank), sizeof key);
+        uint64_t wanted =
+            MIN(binary->symbols_rank, import->options->symbols->no_source ? RANK_TYPES : RANK_SOURCE);
+        if (id && interned(&ranks, struct best_rank, id)->rank < wanted)
+            return failure("%s: %s is no longer here as it was, so replacing recording %s would lose its "
+                           "names. Nothing was "
+                           "changed. Supply that build with --binaries, or remove the recording first",
+                           import->shown_path, binary->dso, name);
+    }
+    return NULL;
+}
+
+/* The mode of a database that is there already is the user's choice, but may not have been made for this
+ * file. */
+static void warn_if_more_readable(const struct import *import)
+{
+    struct stat recording;
+    struct stat database;
+    const char *path = import->options->database_path;
+    if (!import->transaction->draft_path && import->reader.real_path &&
+        stat(import->reader.real_path, &recording) == 0 && stat(path, &database) == 0 &&
+        database.st_mode & ~recording.st_mode & (S_IRGRP | S_IROTH))
+        monitor_notice(import->options->monitor, "%s is private, but other users can read %s.",
+                       import->shown_path, path);
+}
+
 static struct error *finish(struct import *import)
 {
     const struct recording_row *twin = find_twin(import);
@@ -219,7 +274,10 @@ static struct error *finish(struct import *import)
     TRY(write_recording(import, text_string(&name),
                         twin ? twin->import_order : import->result->recording_id));
     writer_destroy(&import->writer);
+    AUTO_VEC struct binary_rows named_before = {0};
     if (twin) {
+        TRY(store_load((struct table_source){database, twin->id, &import->texts}, TABLE_BINARIES,
+                       &named_before));
         TRY(check_keeps_blocks(import, twin));
         TRY(copy_labels(database, twin->id, import->result->recording_id));
         TRY(delete_recording(database, twin->id));
@@ -227,6 +285,8 @@ static struct error *finish(struct import *import)
     import->result->replaced = twin;
     TRY(symbolize_recording(database, import->result->recording_id, import->options->symbols,
                             import->preloader));
+    TRY(twin ? check_keeps_names(import, &named_before, twin->name) : NULL);
+    warn_if_more_readable(import);
     return label_and_commit(import);
 }
 

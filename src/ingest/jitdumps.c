@@ -82,6 +82,7 @@ static void start_playing(struct jitdumps *dumps, struct process *process, const
     read_arrivals(dump, &playing);
     if (dump->is_damaged)
         diagnose_with(dumps->diagnostics, DIAGNOSTIC_JITDUMP_DAMAGED, "first: %s", recorded);
+    diagnose(dumps->diagnostics, DIAGNOSTIC_JITDUMP_UNWINDING_SKIPPED, dump->unwind_tables);
     if (dump->garbled_tables)
         diagnose(dumps->diagnostics, DIAGNOSTIC_JITDUMP_LINES_GARBLED, dump->garbled_tables);
     if (!is_on_its_clock || dump->has_cycle_times) {

@@ -30,5 +30,6 @@ sources += files(
   'tasks.c',
   'touched_data.c',
   'tracepoints.c',
+  'type_naming.c',
   'waits.c',
 )

@@ -42,7 +42,7 @@ static struct pipeline *pipeline_create(const struct pipeline_setup *setup)
                    .dwarf = {.locations = &p->locations, .reader = setup->reader, .options = setup->symbols},
                    .stitch_lbr = setup->stitch_lbr},
         .tracepoints = {.features = &header->features, .writer = setup->writer, .diagnostics = diagnostics},
-        .waits = {.writer = setup->writer, .diagnostics = diagnostics},
+        .waits = {.header = header, .writer = setup->writer, .diagnostics = diagnostics},
         .branches = {.locations = &p->locations, .diagnostics = diagnostics},
         .accesses = {.areas.spaces = &p->spaces, .features = &header->features, .diagnostics = diagnostics},
     };
@@ -75,13 +75,17 @@ static bool is_on_monotonic_clock(const struct events *events)
 static void map_in_process(struct pipeline *p, const struct mmap_record *mmap, uint64_t time)
 {
     struct process *process = tasks_process(&p->tasks, mmap->pid);
-    heaps_advance(&p->samples.heaps, process, time);
+    if (heaps_advance(&p->samples.heaps, process, time))
+        heaps_change_mappings(&p->samples.heaps, process);
+    if (announces_log(mmap)) { /* it is mapped only to be seen here, and is no binary */
+        heaps_notice_log(&p->samples.heaps, process, mmap,
+                         is_on_monotonic_clock(&p->samples.header->events) ? time : UNKNOWN);
+        return;
+    }
     spaces_map_user(&p->spaces, &process->space,
                     !time && process->earlier_parent ? &process->earlier_parent->space : NULL, mmap, time);
     if (announces_jitdump(mmap))
         jitdumps_notice(&p->jitdumps, process, mmap, is_on_monotonic_clock(&p->samples.header->events));
-    if (announces_log(mmap))
-        heaps_notice_log(&p->samples.heaps, process, mmap, is_on_monotonic_clock(&p->samples.header->events));
 }
 
 static bool apply_mmap(struct pipeline *p, const struct timed_record *record)
@@ -117,6 +121,10 @@ static bool apply_task(struct pipeline *p, const struct timed_record *record)
     if (!decode_task(record->record, &task))
         return false;
     const struct process *before = tasks_known_process(&p->tasks, task.pid);
+    const struct process *parent =
+        record->record.type == RECORD_FORK ? tasks_known_process(&p->tasks, task.parent_pid) : NULL;
+    if (parent && heaps_advance(&p->samples.heaps, parent, record->time))
+        heaps_change_mappings(&p->samples.heaps, parent);
     if (record->record.type == RECORD_FORK)
         tasks_apply_fork(&p->tasks, &task, record->record.misc & MISC_FORK_SYNTHESIZED, record->time);
     else

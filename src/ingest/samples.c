@@ -95,9 +95,15 @@ static void add_wait_and_fields(struct samples *samples, const struct ready *rea
     struct event *event = ready->sampler;
     if (event->attr.type == TYPE_TRACEPOINT && ready->sample->fields & SAMPLE_RAW)
         tracepoints_add(&samples->tracepoints, event, id, ready->sample->raw);
+    struct traced_switch change;
     if (event->is_off_cpu && member->has_period)
         waits_add_timed(&samples->waits, event, id, member->period);
-    else if (fires_at_switch(&samples->tracepoints, event))
+    else if (!fires_at_switch(&samples->tracepoints, event))
+        return;
+    else if (ready->sample->fields & SAMPLE_TIME && waits_come_from(&samples->waits, event) &&
+             read_traced_switch(&samples->tracepoints, event, ready->sample->raw, &change))
+        waits_add_traced(&samples->waits, event, id, ready->sample->time, change);
+    else
         waits_add_sample(&samples->waits, event, id, ready->sample);
 }
 
@@ -219,8 +225,22 @@ static inline bool decode(struct samples *samples, struct event *event, const st
     return next->members.count;
 }
 
+/* A log may tell of changes to the mappings, which the samples that wait in the queue must not see. */
+static void follow_mappings(struct samples *samples, const struct timed_record *record)
+{
+    struct cursor ids = record_word(&record->record, record->event->sample_layout.tid);
+    int32_t pid = (int32_t)cursor_u32(&ids);
+    const struct process *process = ids.overrun ? NULL : tasks_known_process(samples->tasks, pid);
+    if (process && heaps_advance(&samples->heaps, process, record->time)) {
+        samples_flush(samples);
+        heaps_change_mappings(&samples->heaps, process);
+    }
+}
+
 void samples_add(struct samples *samples, const struct timed_record *record)
 {
+    if (samples->heaps.of_process.count)
+        follow_mappings(samples, record);
     struct record copy = sample_queue_copy(&samples->queue, record->record);
     struct queued_sample *next = sample_queue_next(&samples->queue);
     if (!decode(samples, record->event, &copy, next))

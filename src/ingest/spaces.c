@@ -146,6 +146,49 @@ void spaces_map_user(struct spaces *spaces, struct space *space, const struct sp
     }
 }
 
+static const struct mapping *first_file_in(const struct spaces *spaces, const struct space *space,
+                                           uint64_t start, uint64_t end)
+{
+    const struct mapping *mapping = map_tree_find(space->mappings, start);
+    for (mapping = mapping ? mapping : map_tree_above(space->mappings, start);
+         mapping && mapping->start < end; mapping = map_tree_above(space->mappings, mapping->start))
+        if (!object_at(spaces->binaries, mapping->object)->is_anonymous &&
+            !map_tree_find(space->code, mapping->start))
+            return mapping;
+    return NULL;
+}
+
+bool spaces_have_file(const struct spaces *spaces, const struct space *space, uint64_t start, uint64_t size)
+{
+    return size && first_file_in(spaces, space, start, end_of(start, size));
+}
+
+void spaces_unmap_files(struct spaces *spaces, struct space *space, uint64_t start, uint64_t size,
+                        uint64_t time)
+{
+    uint64_t end = end_of(start, size);
+    for (const struct mapping *file; start < end && (file = first_file_in(spaces, space, start, end));) {
+        uint64_t first = MAX(start, file->start);
+        start = MIN(end, file->end);
+        unmap(spaces, space, first, start, time);
+    }
+}
+
+void spaces_move(struct spaces *spaces, struct space *space, struct mapping_move move)
+{
+    const struct mapping *old = map_tree_find(space->mappings, move.from);
+    if (!old) {
+        spaces_unmap_files(spaces, space, move.to, move.size, move.time);
+        return;
+    }
+    map(spaces, space,
+        (struct mapping){.start = move.to,
+                         .end = end_of(move.to, move.size),
+                         .file_offset = old->file_offset + (move.from - old->start),
+                         .object = old->object},
+        move.time);
+}
+
 void spaces_map_kernel(struct spaces *spaces, const struct mmap_record *mmap, uint64_t time)
 {
     struct mapping mapping = {.start = mmap->start,

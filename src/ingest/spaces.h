@@ -29,6 +29,18 @@ struct spaces {
 /* `parent` is the space of the process that forked this one before the recording began, or NULL. */
 void spaces_map_user(struct spaces *spaces, struct space *space, const struct space *parent,
                      const struct mmap_record *mmap, uint64_t time);
+/*
+ * The kernel records neither of these, so only a log of allocations tells them. They leave anonymous memory
+ * alone unless it takes a file's place, since it is called the same wherever it lies.
+ */
+void spaces_unmap_files(struct spaces *spaces, struct space *space, uint64_t start, uint64_t size,
+                        uint64_t time);
+struct mapping_move {
+    uint64_t from, to, size, time;
+};
+void spaces_move(struct spaces *spaces, struct space *space, struct mapping_move move);
+/* Whether a file's data is mapped in the range. */
+bool spaces_have_file(const struct spaces *spaces, const struct space *space, uint64_t start, uint64_t size);
 /* Call when the same address may now mean other code. */
 static inline void spaces_restamp(struct spaces *spaces, struct space *space)
 {

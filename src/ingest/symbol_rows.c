@@ -72,7 +72,8 @@ static struct error *store_findings(struct storing *s, const struct stored_binar
                                .too_deep = r->source.too_deep,
                                .problem = r->problem,
                                .field_problem = field_problem_of(binary),
-                               .has_code = binary->functions.is_readable};
+                               .has_code = binary->functions.is_readable,
+                               .modified_at = r->modified_at};
     count_problems(s, has_names && !replaces(binary) ? &binary->stored : &found);
     if (r->identity.kind == BINARY_MOVED)
         TRY(store_verdict(s, binary, has_names && !replaces(binary)));

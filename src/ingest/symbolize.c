@@ -66,7 +66,7 @@ static void start_finder(struct symbolizing *s, const struct symbol_options *opt
                                       .recorded_at = (int64_t)s->recording.recorded_at};
     vec_each (binary, &s->binaries)
         if (binary->resolution.identity.kind == BINARY_KERNEL)
-            origin.kernel_build_id = binary->resolution.identity.build_id;
+            origin.kernel = binary->resolution.identity;
     finder_init(&s->finder, options, origin);
 }
 
@@ -129,6 +129,18 @@ static struct error *data_job(void *context, size_t index, size_t worker)
     return NULL;
 }
 
+/* The names that are stored stay, so nothing else would tell that the user's file was of no use. */
+static void warn_of_refused_kernel(const struct symbolizing *s, const struct monitor *monitor)
+{
+    const char *given =
+        s->finder.options->kallsyms ? s->finder.options->kallsyms : s->finder.options->vmlinux;
+    vec_each (binary, &s->binaries) {
+        const struct resolution *r = &binary->resolution;
+        if (given && r->identity.kind == BINARY_KERNEL && binary->stored.symbols_rank && r->problem)
+            monitor_warning(monitor, "%s: %s.", given, r->problem);
+    }
+}
+
 static void symbolizing_free(struct symbolizing *s)
 {
     vec_each (binary, &s->binaries) {
@@ -161,6 +173,7 @@ struct error *symbolize_recording(struct database *database, uint32_t recording_
     const struct monitor *monitor = database_monitor(database);
     TRY(run_in_parallel(
         &(struct parallel_work){s.by_work.count, MOST_WORKERS, code_job, &s, monitor, "naming code"}));
+    warn_of_refused_kernel(&s, monitor);
     TRY(find_touched_data(s.source, &s.recording, &s.binaries));
     TRY(run_in_parallel(
         &(struct parallel_work){s.by_work.count, MOST_WORKERS, data_job, &s, monitor, "naming data"}));

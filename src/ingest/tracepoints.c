@@ -36,10 +36,27 @@ void tracepoints_add(struct tracepoints *tracepoints, const struct event *event,
 
 bool fires_at_switch(struct tracepoints *tracepoints, const struct event *event)
 {
-    enum { SOFTWARE_CONTEXT_SWITCHES = 3 };
     if (event->attr.type == TYPE_SOFTWARE)
         return event->attr.config == SOFTWARE_CONTEXT_SWITCHES;
     return event->attr.type == TYPE_TRACEPOINT && tracepoint_of(tracepoints, event)->is_switch;
+}
+
+bool read_traced_switch(struct tracepoints *tracepoints, const struct event *event, struct cursor payload,
+                        struct traced_switch *change)
+{
+    enum { ANY_SLEEP = 0xff, DEAD_OR_ZOMBIE = 0x30 };
+    const struct trace_layout *layout =
+        event->attr.type == TYPE_TRACEPOINT ? &tracepoint_of(tracepoints, event)->layout : NULL;
+    uint64_t leaving;
+    uint64_t coming;
+    uint64_t state;
+    if (!layout || !trace_number(layout, "prev_pid", payload, &leaving) ||
+        !trace_number(layout, "next_pid", payload, &coming) ||
+        !trace_number(layout, "prev_state", payload, &state))
+        return false;
+    *change = (struct traced_switch){(int32_t)leaving, (int32_t)coming, !(state & ANY_SLEEP),
+                                     state & DEAD_OR_ZOMBIE};
+    return true;
 }
 
 void tracepoints_free(struct tracepoints *tracepoints)

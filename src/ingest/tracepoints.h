@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decode/trace_fields.h"
+#include "ingest/waits.h"
 #include "perfdata/events.h"
 #include "store/writer.h"
 
@@ -18,4 +19,7 @@ void tracepoints_add(struct tracepoints *tracepoints, const struct event *event,
                      struct cursor payload);
 /* Whether the event is `context-switches` or `sched:sched_switch`. */
 bool fires_at_switch(struct tracepoints *tracepoints, const struct event *event);
+/* Reads a sample of `sched:sched_switch`. */
+bool read_traced_switch(struct tracepoints *tracepoints, const struct event *event, struct cursor payload,
+                        struct traced_switch *change);
 void tracepoints_free(struct tracepoints *tracepoints);

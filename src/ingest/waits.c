@@ -34,6 +34,22 @@ void waits_add_timed(struct waits *waits, struct event *event, uint32_t sample_i
     store_wait(waits, event, sample_id, (struct wait_row){nanoseconds, UNKNOWN});
 }
 
+/* With `perf record -C`, a thread that left may be at work on a CPU that is not recorded. */
+static bool sees_all_cpus(const struct waits *waits, const struct event *event)
+{
+    return !event->is_cpu_wide || !event->stream_count ||
+           event->stream_count >= waits->header->features.online_cpu_count;
+}
+
+static void store_between_switches(struct waits *waits, struct event *event, uint32_t sample_id,
+                                   const struct wait *wait)
+{
+    if (sees_all_cpus(waits, event))
+        store_wait(waits, event, sample_id, (struct wait_row){wait->end - wait->start, wait->preempted});
+    else
+        diagnose(waits->diagnostics, DIAGNOSTIC_WAITS_OF_SOME_CPUS, 1);
+}
+
 static void switch_in(struct waits *waits, struct waiting_thread *thread, uint64_t time)
 {
     struct wait wait = thread->next;
@@ -45,8 +61,7 @@ static void switch_in(struct waits *waits, struct waiting_thread *thread, uint64
     if (wait.losses != waits->losses || wait.end < wait.start) {
         waits->unfinished++;
     } else if (wait.event) {
-        store_wait(waits, wait.event, wait.sample_id,
-                   (struct wait_row){wait.end - wait.start, wait.preempted});
+        store_between_switches(waits, wait.event, wait.sample_id, &wait);
     } else {
         thread->unclaimed = wait;
         waits->unsampled++;
@@ -111,7 +126,7 @@ void waits_add_sample(struct waits *waits, struct event *event, uint32_t sample_
     struct waiting_thread *thread = thread_of(waits, sample->tid);
     struct wait *past = &thread->unclaimed;
     if (past->end && sample->time >= past->ran_since && sample->time <= past->start) {
-        store_wait(waits, event, sample_id, (struct wait_row){past->end - past->start, past->preempted});
+        store_between_switches(waits, event, sample_id, past);
         waits->unsampled--;
         *past = (struct wait){0};
         return;
@@ -127,6 +142,30 @@ void waits_add_sample(struct waits *waits, struct event *event, uint32_t sample_
     thread->next.worth = worth;
 }
 
+bool waits_come_from(const struct waits *waits, const struct event *event)
+{
+    vec_each (other, &waits->header->events.list)
+        if ((*other)->attr.records_switches)
+            return false;
+    return !waits->switch_count && event->is_cpu_wide && !event->attr.frequency && event->attr.period == 1;
+}
+
+void waits_add_traced(struct waits *waits, struct event *event, uint32_t sample_id, uint64_t time,
+                      struct traced_switch change)
+{
+    waits->has_samples = true;
+    if (change.leaving > 0) {
+        struct waiting_thread *thread = thread_of(waits, change.leaving);
+        switch_out(waits, thread, time, change.is_preempted);
+        thread->next.event = event;
+        thread->next.sample_id = sample_id;
+        if (change.has_exited) /* the next thread to have its id did not wait since */
+            thread->next = (struct wait){0};
+    }
+    if (change.coming > 0)
+        switch_in(waits, thread_of(waits, change.coming), time);
+}
+
 void waits_end_thread(struct waits *waits, int32_t tid)
 {
     if (waits->switch_count)
@@ -137,6 +176,10 @@ void waits_finish(struct waits *waits)
 {
     for (uint32_t id = 1; id <= waits->threads.count; id++)
         drop_if_waiting(waits, interned(&waits->threads, struct waiting_thread, id));
+    vec_each (event, &waits->header->events.list)
+        diagnose(waits->diagnostics, DIAGNOSTIC_WAITS_FORBIDDEN,
+                 (*event)->attr.type == TYPE_SOFTWARE && (*event)->attr.config == SOFTWARE_CONTEXT_SWITCHES &&
+                     (*event)->attr.excludes_kernel && !(*event)->samples);
     diagnose(waits->diagnostics, DIAGNOSTIC_WAITS_UNSAMPLED, waits->has_samples ? waits->unsampled : 0);
     diagnose(waits->diagnostics, DIAGNOSTIC_WAITS_UNFINISHED, waits->has_samples ? waits->unfinished : 0);
 }

@@ -45,6 +45,8 @@ static struct datum by_instruction(const struct tables *tables, struct touch tou
     struct datum datum = {.type = tables->types.items, .type_offset = UNKNOWN};
     if (!has_exact_ip(vec_at(&tables->events, context->event), context))
         datum.problem = "inexact_ip";
+    else if (target->is_merged)
+        datum.problem = "merged_code";
     else if (target->offset == UNKNOWN)
         datum.problem = binary->field_problem ? binary->field_problem
                         : binary->dso         ? "not_symbolized"
@@ -166,31 +168,39 @@ static struct member_shape shape_of(const struct tables *tables, const struct da
         continue;
     *index = d.part != shape.variable && d.part->stride ? d.index : 0;
     shape.offset -= *index * d.part->stride;
+    *index += d.part->first_index;
     return shape;
 }
 
+/* The outermost index is left out, between `before` and `after`, if it is to be a number. */
 static void spell(const struct tables *tables, struct spelled_member *member, bool rolls_up)
 {
-    AUTO_TEXT before = {0};
-    AUTO_TEXT after = {0};
-    struct text *path = &before;
-    text_add(path, member->shape.variable->name ? member->shape.variable->name : "");
+    AUTO_TEXT path = {0};
+    size_t indexes = 0; /* where those of the array at hand start */
+    size_t gap = SIZE_MAX;
+    text_add(&path, member->shape.variable->name ? member->shape.variable->name : "");
     for (struct descent d = {.part = member->shape.variable, .rest = member->shape.offset};
          descend(tables, &d);) {
-        if (!d.part->stride || rolls_up) {
-            text_add(path, d.part->stride ? "[*]" : d.part->name ? d.part->name : "");
-        } else if (path == &after) {
-            text_format(path, "[%" PRIu64 "]", d.index);
-        } else {
-            text_add(&before, "[");
-            text_add(path = &after, "]");
+        if (!d.part->stride) {
+            text_add(&path, d.part->name ? d.part->name : "");
+            continue;
         }
+        bool is_gap = gap == SIZE_MAX && !rolls_up;
+        AUTO_FREE char *step = rolls_up ? xstrdup("[*]")
+                               : is_gap ? xstrdup("[]")
+                                        : xformat("[%" PRId64 "]", (int64_t)(d.index + d.part->first_index));
+        indexes = d.part->is_column ? indexes : path.count;
+        AUTO_FREE char *later = xstrdup(text_string(&path) + indexes);
+        path.count = indexes;
+        text_format(&path, "%s%s", step, later);
+        gap = is_gap ? indexes + 1 : gap != SIZE_MAX && gap > indexes ? gap + strlen(step) : gap;
     }
+    AUTO_FREE char *before = xstrndup(text_string(&path), gap);
     HOLD_LOCK(&tables->texts->lock);
-    member->word = text_word(tables->texts, text_string(&before));
-    if (path == &after)
+    member->word = text_word(tables->texts, before);
+    if (gap != SIZE_MAX)
         member->pattern = text_pattern(tables->texts, member->word, NUMERAL_DECIMAL,
-                                       text_word(tables->texts, text_string(&after)));
+                                       text_word(tables->texts, text_string(&path) + gap));
 }
 
 uint64_t member_word(struct member_speller *speller, const struct tables *tables, const struct datum *datum)

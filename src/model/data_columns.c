@@ -135,7 +135,8 @@ static const struct column_info of_data[] = {
     {TEXT("field_problem",
           "why `data_member` is NULL; see [symbols.md](symbols.md#accesses-without-a-field)"),
      BY_DATUM(field_problems),
-     .choices = "inexact_ip no_debug_info other_architecture unknown_type no_struct not_symbolized"},
+     .choices =
+         "inexact_ip no_debug_info other_architecture unknown_type merged_code no_struct not_symbolized"},
     {INTEGER("allocation_id", NULL,
              "the block that held the address at the sample's time, as `perfdb track` logged it"),
      COMPUTED(allocation_ids, NEEDS_BLOCK(allocation), 0), .aliases = "allocation", .companion = "alloc_site",

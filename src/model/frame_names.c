@@ -96,3 +96,54 @@ void add_short_name(struct text *text, const char *name)
         text_add(text, name);
     }
 }
+
+/* Where the suffixes start that reach to `end`; or `end`. `.cold` alone could also end a name in Go, but
+ * hardly does. */
+static const char *clone_suffixes(const char *name, const char *end)
+{
+    static const char kinds[] =
+        "constprop isra part cold lto_priv llvm __uniq specialized localalias argelim argprom warm";
+    const char *start = end;
+    for (const char *dot, *rest = end; (dot = memrchr(name, '.', (size_t)(rest - name))) && dot > name;
+         rest = dot) {
+        AUTO_FREE char *word = xstrndup(dot + 1, (size_t)(rest - dot - 1));
+        bool is_number = *word && !word[strspn(word, "0123456789ABCDEF")];
+        if (!is_number && (!has_word(kinds, word) || (rest == start && same_text(word, "part"))))
+            break;
+        start = is_number ? start : dot;
+    }
+    return start;
+}
+
+static const char *without_clone_suffixes(struct texts *texts, const char *name)
+{
+    if (!name || !strchr(name, '.') || strchr(name, '/') == name)
+        return name;
+    const char *clone = strstr(name, " [clone .");
+    const char *place = ends_with(name, ")") ? strstr(name, " (") : NULL; /* of a site */
+    const char *end = place && strchr(place, ':') ? place : name + strlen(name);
+    const char *start = clone && clone < end ? clone : clone_suffixes(name, end);
+    AUTO_FREE char *plain = start == end ? NULL : xformat("%.*s%s", (int)(start - name), name, end);
+    return plain ? word_text(texts, text_word(texts, plain), NULL) : name;
+}
+
+void join_clones(struct tables *tables, enum table table)
+{
+    for (size_t i = 0; table == TABLE_SITES && i < tables->sites.count; i++)
+        tables->sites.items[i].name = without_clone_suffixes(tables->texts, tables->sites.items[i].name);
+    for (size_t i = 0; table == TABLE_VARIABLES && i < tables->variables.count; i++)
+        tables->variables.items[i].name =
+            without_clone_suffixes(tables->texts, tables->variables.items[i].name);
+    /* The names of fields are in the same table, and `job.cold` may be one. */
+    if ((table != TABLE_NAMES && table != TABLE_SOURCES) || !tables->names.count)
+        return;
+    AUTO_FREE bool *is_done = xcalloc(tables->names.count, sizeof *is_done);
+    vec_each (source, &tables->sources) {
+        if (source->symbol >= tables->names.count || is_done[source->symbol] ||
+            ends_with(name_at(tables, source->file) ?: "", ".go"))
+            continue;
+        is_done[source->symbol] = true;
+        tables->names.items[source->symbol].name =
+            without_clone_suffixes(tables->texts, name_at(tables, source->symbol));
+    }
+}

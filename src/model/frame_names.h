@@ -17,3 +17,6 @@ void frame_matcher_free(struct frame_matcher *matcher);
 
 /* Adds a C++ or Rust name without the arguments of its templates: `std::vector<>::push_back`. */
 void add_short_name(struct text *text, const char *name);
+/* Takes the suffixes that compilers give the copies of a function, such as `.isra.0`, out of a table's names.
+ */
+void join_clones(struct tables *tables, enum table table);

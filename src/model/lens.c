@@ -2,6 +2,7 @@
 
 #include "base/parse.h"
 #include "model/frame_names.h"
+#include "model/toolchains.h"
 
 struct ownership {
     uint32_t file, binary, is_own;
@@ -14,19 +15,6 @@ struct building {
     struct interner known; /* of struct ownership */
     struct frame_matcher hidden;
 };
-
-bool is_toolchain_file(const char *file)
-{
-    static const char *const starts[] = {"/rustc/", "/rust/deps/", "/usr/include/", "/usr/lib/"};
-    static const char *const parts[] = {"/include/c++/", "/libstdc++-v3/", "/.cargo/registry/",
-                                        "/lib/rustlib/", "/lib/gcc/",      "/go/pkg/mod/"};
-    bool is = false;
-    for (size_t i = 0; file && i < LENGTH(starts); i++)
-        is |= starts_with(file, starts[i]);
-    for (size_t i = 0; file && i < LENGTH(parts); i++)
-        is |= strstr(file, parts[i]) != NULL;
-    return is;
-}
 
 static bool matches_ending(struct span pattern, const char *path)
 {

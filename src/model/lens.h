@@ -39,6 +39,3 @@ struct lens {
 /* The tables have CODE_TABLES and the inlines loaded, and get more rows. */
 void lens_build(struct lens *lens, struct lens_options options, struct tables *tables);
 void lens_free(struct lens *lens);
-
-/* Whether a source file came with a compiler, a system or a package manager. */
-bool is_toolchain_file(const char *file);

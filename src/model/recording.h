@@ -78,6 +78,8 @@ enum table {
     TABLE_SWITCHES,
     TABLE_WAITS,
     TABLE_PAYLOADS,
+    TABLE_MEMBERS,
+    TABLE_USES,
     TABLE_COUNT,
 };
 
@@ -158,6 +160,7 @@ struct binary_row {
     const char *symbols_from, *problem;
     const char *field_problem; /* why its code that has no target names no field */
     uint64_t symbols_rank, unverified, too_deep, has_code; /* or 0 */
+    uint64_t modified_at;                                  /* of its file, in Unix nanoseconds; or 0 */
 };
 
 /*
@@ -351,13 +354,53 @@ struct extent_row {
     uint64_t start, size, stride; /* a variable has a stride if it is an array of its `data_type` */
     const char *name;
     uint32_t data_type; /* of a variable or, if it is an array, of its elements; a row of TABLE_TYPES */
+    /* Of an array part. In Fortran's order, `is_column` says that its index goes before that of the array
+     * around it. */
+    uint64_t first_index, is_column;
+};
+
+/* How far advice may rearrange a type. Stored in the database, so the numbers stay. */
+enum freedom {
+    FREEDOM_UNKNOWN,  /* an earlier perfdb stored it */
+    FREEDOM_NONE,     /* it is a library's, or laid out on purpose, or no struct */
+    FREEDOM_TO_SPLIT, /* where its members would go cannot be told */
+    FREEDOM_TO_ORDER,
 };
 
 /* A type that samples touched. No two have the same name. */
 struct type_row {
     const char *name;
     uint64_t size;
-    uint64_t shape; /* a hash of its name in the source, and of its leaves */
+    uint64_t shape;       /* a hash of its name in the source, and of its leaves' names and places */
+    uint64_t identity;    /* the same with their types; or 0 */
+    const char *source;   /* the last parts of the paths of its binary and of its source file */
+    const char *typedefs; /* its other names, each followed by a line feed */
+    uint64_t freedom;
+    uint64_t front, most_front, alignment, most_alignment; /* see model/placing.h */
+};
+
+/* Stored in the database, so the numbers stay. */
+enum member_role {
+    ROLE_FRONT, /* a base class, or the pointer to the virtual functions */
+    ROLE_FIRST, /* a struct at the start, to which pointers may be cast */
+    ROLE_FREE,
+    ROLE_LAST,     /* an array at the end, which may be split off but not moved */
+    ROLE_OPEN_END, /* one that may reach past the end */
+};
+
+/* A member of a struct that advice may rearrange. They are numbered in the source's order. */
+struct member_row {
+    uint32_t type, number;
+    const char *name; /* several, with commas, for an anonymous struct or union; NULL with ROLE_FRONT */
+    uint64_t role, is_bits;
+    uint64_t first_bit, bits;
+    uint64_t alignment, most_alignment;
+};
+
+/* Bytes of a type that a region's code uses; see code/uses.h. A region goes by the id of some of its code. */
+struct use_row {
+    uint32_t region, number;
+    uint64_t type, offset, size;
 };
 
 /* A leaf field of a type; see code/layouts.h. They are numbered by rising offset. */
@@ -368,7 +411,8 @@ struct leaf_row {
     uint64_t offset, size;
     uint64_t stride, count, element_size; /* or 0 */
     uint64_t element_offset;              /* where the first element of its array starts */
-    uint64_t part_offset, part_size, part_alignment, is_in_base;
+    uint64_t own_length; /* of the part of `path` that names members of the user's own structs; or UNKNOWN */
+    uint64_t is_bits;
 };
 
 /* Under its code's id: what the instruction's memory operand points to. */
@@ -376,6 +420,8 @@ struct target_row {
     uint32_t type, member; /* the second is a name. Both are 0 for what is no field of a struct */
     uint64_t offset;       /* UNKNOWN where it is unknown what the operand points to */
     uint64_t size;         /* of the access; or 0 */
+    uint32_t region;       /* 0: what its loop or function uses is unknown */
+    uint32_t is_merged;    /* several functions have this code */
 };
 
 /* Under its kind's id: the type of the object that such blocks hold from `start` on, or of each in an array.

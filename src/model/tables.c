@@ -39,6 +39,8 @@ static const struct {
     [TABLE_TYPES] = ARRAY(types),
     [TABLE_LEAVES] = ARRAY(leaves),
     [TABLE_TARGETS] = ARRAY(targets),
+    [TABLE_MEMBERS] = ARRAY(members),
+    [TABLE_USES] = ARRAY(uses),
 };
 
 struct row_array *table_array(const struct tables *tables, enum table table)

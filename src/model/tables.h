@@ -40,6 +40,8 @@ struct tables {
     VEC(struct function_row) functions;
     /* Lists. */
     VEC(struct leaf_row) leaves;
+    VEC(struct member_row) members;
+    VEC(struct use_row) uses;
     VEC(struct unmapping_row) unmappings;
     VEC(struct inline_row) inlines;
     VEC(struct alias_row) aliases;

@@ -24,8 +24,11 @@ static const char *spell(const struct texts *texts, uint64_t id, uint64_t number
     const struct pattern *pattern = interned(&texts->patterns, struct pattern, (uint32_t)id);
     char digits[24] = "+0x";
     size_t length = 3 + (size_t)(67 - __builtin_clzll(number | 1)) / 4;
-    if (pattern->numeral == NUMERAL_DECIMAL)
-        length = (size_t)(write_decimal(digits, number) - digits);
+    bool is_negative = number >> 63;
+    if (pattern->numeral == NUMERAL_DECIMAL) {
+        digits[0] = '-';
+        length = (size_t)(write_decimal(digits + is_negative, is_negative ? -number : number) - digits);
+    }
     for (size_t at = length; pattern->numeral == NUMERAL_OFFSET && at > 3; number >>= 4)
         digits[--at] = "0123456789abcdef"[number & 15];
     scratch->count = 0;

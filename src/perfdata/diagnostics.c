@@ -135,6 +135,24 @@ static const struct {
          "jitdump {file is|files are} on another clock than the recording, so addresses that were used twice "
          "have no names; record with `perf record -k mono`",
          0},
+    [DIAGNOSTIC_JITDUMP_UNWINDING_SKIPPED] = {"jitdump_unwinding_skipped",
+                                              "{table|tables} for unwinding compiled code {was|were} "
+                                              "skipped; such code is unwound by its frame pointer",
+                                              0},
+    [DIAGNOSTIC_WAITS_OF_SOME_CPUS] = {"waits_of_some_cpus",
+                                       "{wait was|waits were} not timed, since only some CPUs were recorded "
+                                       "and a thread may have run on another; record with -a, or without -C",
+                                       0},
+    [DIAGNOSTIC_WAITS_FORBIDDEN] =
+        {"waits_forbidden",
+         "{event|events} for context switches could sample only user code, and so never fired; record as "
+         "root, or after `sysctl kernel.perf_event_paranoid=1`, and without :u",
+         TRAIT_DAMAGE},
+    [DIAGNOSTIC_LOG_BYPASSED] =
+        {"allocations_bypassed",
+         "{process|processes} loaded a plug-in whose frees cannot be seen, so later samples have no block; "
+         "load it by a path with a slash, or without RTLD_DEEPBIND",
+         TRAIT_DAMAGE},
     [DIAGNOSTIC_WAITS_UNSAMPLED] = {"waits_unsampled",
                                     "{wait has|waits have} no sample, and so no part in --weight off_cpu; "
                                     "`perf record -c 1` samples every switch",
@@ -166,10 +184,11 @@ static const struct {
                                 "{log of allocations is|logs of allocations are} damaged, so from there on "
                                 "{that process's|those processes'} samples have no block",
                                 TRAIT_DAMAGE},
-    [DIAGNOSTIC_LOG_CUT_SHORT] = {"allocations_cut_short",
-                                  "{log|logs} of allocations could not grow, as on a full disk, so later "
-                                  "samples have no block; use `perfdb track -o DIR` or --min-size",
-                                  TRAIT_DAMAGE},
+    [DIAGNOSTIC_LOG_CUT_SHORT] =
+        {"allocations_cut_short",
+         "{log|logs} of allocations could not grow, as on a full disk or in a sandbox, so later "
+         "samples have no block; use `perfdb track -o DIR` or --min-size",
+         TRAIT_DAMAGE},
     [DIAGNOSTIC_LOG_RECORDS_LOST] =
         {"allocations_lost", "{allocation or free was|allocations and frees were} not logged after that",
          TRAIT_DAMAGE},

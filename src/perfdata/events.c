@@ -20,6 +20,7 @@ struct error *events_add(struct events *events, const struct attr *attr, struct 
                             .sample_layout = sample_layout(attr),
                             .trailer_layout = trailer_layout(attr),
                             .first_stream = word_at(stream_ids, 0),
+                            .stream_count = stream_ids.count,
                             .has_unknown_fields = attr_has_unknown_fields(attr)};
     vec_push(&events->list, event);
     for (size_t i = 0; i < stream_ids.count; i++) {

@@ -11,6 +11,7 @@ struct event {
     struct attr attr;
     struct record_layout sample_layout, trailer_layout;
     uint64_t first_stream; /* the first id that its records carry; 0: none */
+    uint64_t stream_count; /* one for each CPU and thread that it was opened on */
     char *name;            /* NULL until known */
     struct event_kind kind;
     bool classified, has_unknown_fields;

@@ -64,11 +64,12 @@ struct told what_is_told(const struct selected_recording *recording, const struc
     return tells_ops(&recording->dataset->tables) ? told : (struct told){0};
 }
 
-struct error *access_kinds_survey(struct access_kinds *kinds, const struct selection *selection)
+struct error *access_kinds_survey(struct access_kinds *kinds, const struct selection *selection,
+                                  const struct monitor *monitor)
 {
     vec_each (recording, &selection->recordings) {
         TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_ACCESSES)));
-        struct told told = what_is_told(recording, selection->request->monitor);
+        struct told told = what_is_told(recording, monitor);
         kinds->lacks_transfers |= !told.transfers;
         kinds->has_loads |= told.loads;
         kinds->has_stores |= told.stores;

@@ -27,7 +27,9 @@ struct access_kinds {
     struct id_map flags;        /* by access, in the recording at hand */
 };
 
-MUST_USE struct error *access_kinds_survey(struct access_kinds *kinds, const struct selection *selection);
+/* `monitor`, unless NULL, is told what the events cannot tell. */
+MUST_USE struct error *access_kinds_survey(struct access_kinds *kinds, const struct selection *selection,
+                                           const struct monitor *monitor);
 MUST_USE struct error *access_kinds_begin(struct access_kinds *kinds, struct dataset *dataset);
 void access_kinds_free(struct access_kinds *kinds);
 

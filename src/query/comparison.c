@@ -62,6 +62,7 @@ static struct error *close_run(void *context, const struct selected_recording *r
 struct error *comparison_plan(struct comparison *c, const struct request *request, struct scan *scan)
 {
     TRY(request->inclusive ? refuse_unknown_totals(&c->grouping.keys, "--inclusive") : NULL);
+    session_join_clones(request->session);
     TRY(select_pair(request, SUBJECT_CODE, &c->selection));
     for (unsigned side = OLD; side <= NEW; side++)
         c->runs[side] = runs_on_side(&c->selection, side);
@@ -138,11 +139,9 @@ void comparison_judge(struct comparison *c)
         const struct compared_row *row = grouping_state(&c->grouping, group);
         variances[row->number - 1] = is_sampled ? sampling_variance(c, row) : DBL_MIN;
     }
-    double whole =
-        (double)(c->wholes[OLD].weight + c->wholes[NEW].weight) / (double)c->selection.recordings.count;
     vec_extend(&c->judgements, rows);
-    judge_rows(&(struct run_table){{c->runs[OLD], c->runs[NEW]}, rows, c->amounts.items, variances, whole},
-               c->selection.request->relative, c->judgements.items);
+    judge_rows(&(struct run_table){{c->runs[OLD], c->runs[NEW]}, rows, c->amounts.items, variances},
+               c->judgements.items);
 }
 
 void comparison_free(struct comparison *c)

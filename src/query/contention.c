@@ -204,9 +204,8 @@ static bool is_wanted(const struct contention *c, struct sighting first)
 {
     uint64_t offset;
     const struct extent_row *variable = variable_at(c->tables, first.touch.area, first.touch.addr, &offset);
-    const char *type = datum_of(c->tables, first.touch).type->name;
     return (variable && variable->name && type_is_called(variable->name, c->wanted)) ||
-           (type && type_is_called(type, c->wanted));
+           type_goes_by(datum_of(c->tables, first.touch).type, c->wanted);
 }
 
 static struct party party_of(const struct contention *c, struct member_speller *speller,
@@ -214,7 +213,7 @@ static struct party party_of(const struct contention *c, struct member_speller *
 {
     struct touch touch = ((const struct use *)tally_state(&c->uses, use->tag))->first.touch;
     struct datum datum = datum_of(c->tables, touch);
-    uint64_t offset;
+    uint64_t offset = 0;
     const struct extent_row *variable = variable_at(c->tables, touch.area, touch.addr, &offset);
     return (struct party){word_text(c->tables->texts, member_word(speller, c->tables, &datum), NULL),
                           variable ? variable->name : NULL,
@@ -223,7 +222,10 @@ static struct party party_of(const struct contention *c, struct member_speller *
                           known_if(datum.type->name, touch.addr - datum.type_offset),
                           use->offset,
                           site_of_kind(c->tables, touch.block_kind),
-                          touch.addr - touch.block_offset};
+                          touch.addr - touch.block_offset,
+                          .variable_offset = offset,
+                          .function = name_at(c->tables, vec_at(&c->tables->sources, touch.code)->symbol),
+                          .is_kernels = touch.addr >> 63};
 }
 
 static void conclude_line(const struct contention *c, struct contended_line *line, struct line_use *uses,
@@ -235,12 +237,18 @@ static void conclude_line(const struct contention *c, struct contended_line *lin
     line->has_parties = find_clash(uses, count, strcmp(line->verdict, "true_sharing") == 0, pair);
     for (size_t i = 0; line->has_parties && i < LENGTH(pair); i++)
         line->parties[i] = party_of(c, &speller, pair[i]);
+    if (!c->visit)
+        return;
+    AUTO_FREE struct party *parties = xcalloc(count, sizeof *parties);
+    for (size_t i = 0; i < count; i++)
+        parties[i] = party_of(c, &speller, &uses[i]);
+    c->visit(c->context, line, uses, parties, count);
 }
 
 static struct error *judge_lines(void *context, const struct selected_recording *recording)
 {
-    (void)recording;
     struct contention *c = context;
+    TRY(dataset_load(recording->dataset, CODE_TABLES));
     AUTO_VEC struct ranking uses = {0};
     AUTO_VEC VEC(struct line_use) of_line = {0};
     tally_finish(&c->uses);
@@ -305,7 +313,8 @@ struct error *contention_plan(struct contention *contention, const struct select
                                             merge_candidates, .budget = CANDIDATE_BYTES};
     contention->uses =
         (struct tally){sizeof(struct use_key) / sizeof(uint64_t), sizeof(struct use), .merge = merge_uses};
-    TRY(access_kinds_survey(&contention->kinds, selection));
+    TRY(access_kinds_survey(&contention->kinds, selection,
+                            contention->is_quiet ? NULL : selection->request->monitor));
     TRY(check_applies(contention));
     scan_add(scan, takes_all ? finder_of_uses(contention) : finder_of_lines(contention));
     return NULL;

@@ -10,6 +10,7 @@
 #include "query/places.h"
 #include "query/sharing_fix.h"
 #include "query/tally.h"
+#include "query/verdict.h"
 
 struct contended_line {
     struct place place;
@@ -32,6 +33,12 @@ struct contention {
     struct access_kinds kinds;
     const char *wanted; /* the caller may set the name of a variable or a type, for `holds_wanted` */
 
+    /* The caller may set these too. `visit` gets each line with all its uses, and what each of those touched.
+     */
+    void (*visit)(void *context, const struct contended_line *line, const struct line_use *uses,
+                  const struct party *parties, size_t count);
+    void *context;
+    bool is_quiet; /* the user has been told what the events lack */
     const struct selection *selection;
     bool takes_all, overflowed;
     struct places places;

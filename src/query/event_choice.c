@@ -145,6 +145,14 @@ static struct error *does_not_apply(const struct selection *selection)
                 return inapplicable(
                     "the waits went to the samples of %s, so that each counts once.\nLeave --event out",
                     event->row->name);
+    vec_each (recording, &selection->recordings) {
+        TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_DIAGNOSTICS)));
+        vec_each (problem, &recording->dataset->tables.diagnostics)
+            if (selection->weighs_waits && problem->code &&
+                has_word("waits_of_some_cpus waits_forbidden", problem->code))
+                return inapplicable("no sample tells how long its thread waited.\n%s %s",
+                                    with_commas((int64_t)problem->count).text, problem->message ?: "");
+    }
     if (selection->weighs_waits)
         return inapplicable(
             "no sample tells how long its thread waited.\nRecord with `perf record -e context-switches -c 1 "

@@ -63,6 +63,7 @@ static const char *explanation_of(const char *problem)
          "the code has no debug information here; build with -g, or supply it to `perfdb symbolize`"},
         {"other_architecture", "the code is not x86-64, so only static variables are named"},
         {"unknown_type", "the type that the instruction points to is unknown"},
+        {"merged_code", "several functions have this code, so it has no one type; link without --icf"},
         {"no_struct", "it is a plain number, a pointer or a spilled register, and no field of a struct"},
         {"not_symbolized", "an earlier perfdb imported it; run `perfdb symbolize`"}};
     for (size_t i = 0; i < LENGTH(explanations); i++)

@@ -1,18 +1,21 @@
 #include "query/layout_advice.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
-/* Hot members are the fewest that have this much of the weight. Few samples do not tell what is cold. */
-enum { HOT_PERCENT = 90, FEWEST_SAMPLES = 100, OWNER_PERCENT = 90, FEWEST_WRITES = 4, MOST_COMPARED = 64 };
+/* The members that have this much of the weight are hot, and so is any other in use. Few samples tell
+ * nothing. */
+enum { HOT_PERCENT = 90, FEWEST_SAMPLES = 100 };
 
-/* A member of the type itself. Those that share bytes, as bit-fields do, are one. */
+/* What moves as one: a member, or a run of bit-fields. */
 struct part {
-    const struct field_use *first, *last;
-    uint64_t offset, size, alignment, samples;
+    const struct member_row *first;
+    size_t count;
+    enum member_role role;
+    uint64_t alignment;
     sum_t weight;
     bool is_hot;
-    /* A base class or the pointer to the virtual functions, which come first; or an open array. */
-    bool is_fixed;
+    int rank; /* in a new order; a negative one leaves the struct */
 };
 
 struct parts {
@@ -20,234 +23,223 @@ struct parts {
     size_t count, capacity;
 };
 
+static void add_weights(struct parts *parts, const struct field_uses *fields)
+{
+    vec_each (field, fields) {
+        struct part *holder = NULL;
+        vec_each (part, parts)
+            for (size_t i = 0; field->weight && i < part->count; i++)
+                holder = touches_member(&part->first[i], field->leaf.offset, 1) ? part : holder;
+        if (holder)
+            holder->weight += field->weight;
+    }
+}
+
 static void find_parts(const struct type_usage *usage, struct parts *parts)
 {
-    vec_each (field, &usage->fields) {
-        const struct leaf_row *leaf = &field->leaf;
-        struct part *last = parts->count ? vec_last(parts) : NULL;
-        if (!last || leaf->part_offset >= last->offset + MAX(last->size, 1))
-            vec_push(parts, (struct part){field, .offset = leaf->part_offset,
-                                          .is_fixed = leaf->is_in_base || !leaf->part_size ||
-                                                      strcmp(leaf->path, "_vptr") == 0});
-        last = vec_last(parts);
-        last->last = field;
-        last->size = MAX(last->size, leaf->part_offset + leaf->part_size - last->offset);
-        last->alignment = MAX(last->alignment, MAX(leaf->part_alignment, 1));
-        last->weight += field->weight;
-        last->samples += field->counts.samples;
+    vec_each (member, &usage->members) {
+        if (!parts->count || !member->is_bits || !member[-1].is_bits)
+            vec_push(parts, (struct part){member, .role = (enum member_role)member->role});
+        struct part *part = vec_last(parts);
+        part->count++;
+        part->alignment = MAX(part->alignment, member->alignment);
+        part->is_hot |= usage->reach.items[member - usage->members.items] > LEAST_SHARE_IN_USE;
     }
+    add_weights(parts, &usage->fields);
+    add_weights(parts, &usage->overlaps);
 }
 
-static void mark_hot(struct parts *parts, sum_t whole)
+/* Returns the part of the weight that the hot ones have. */
+static double mark_hot(struct parts *parts, sum_t whole)
 {
-    for (double hot = 0; hot < HOT_PERCENT * (double)whole / 100;) {
+    for (;;) {
+        double hot = 0;
         struct part *heaviest = NULL;
-        vec_each (part, parts)
+        vec_each (part, parts) {
+            part->is_hot |= (double)part->weight > LEAST_SHARE_IN_USE * (double)whole;
+            hot += part->is_hot ? (double)part->weight / (double)whole : 0;
             heaviest = !part->is_hot && (!heaviest || part->weight > heaviest->weight) ? part : heaviest;
-        if (!heaviest)
-            return;
+        }
+        if (!heaviest || 100 * hot >= HOT_PERCENT)
+            return hot;
         heaviest->is_hot = true;
-        hot += (double)heaviest->weight;
     }
 }
 
-static uint64_t rounded_up(uint64_t size, uint64_t grain)
-{
-    return (size + grain - 1) / grain * grain;
-}
+/* Members with these ranks keep their order, but for those that are sorted by falling alignment. */
+enum { LEAVES = -1, RANK_START, RANK_SORTED, RANK_UNSORTED, RANK_END };
 
-static int strictest_first(const void *left, const void *right)
+static int by_rank(const void *left, const void *right)
 {
     const struct part *a = left;
     const struct part *b = right;
-    int ranks[2] = {a->is_fixed ? (a->size ? 0 : 2) : 1, b->is_fixed ? (b->size ? 0 : 2) : 1};
-    if (ranks[0] != ranks[1])
-        return COMPARE(ranks[0], ranks[1]);
-    return a->is_fixed || a->alignment == b->alignment ? COMPARE(a->offset, b->offset)
-                                                       : COMPARE(b->alignment, a->alignment);
+    if (a->rank != b->rank)
+        return COMPARE(a->rank, b->rank);
+    return a->rank == RANK_SORTED && a->alignment != b->alignment ? COMPARE(b->alignment, a->alignment)
+                                                                  : COMPARE(a->first, b->first);
 }
 
-/* Some of the parts, in the order that wastes least. */
-struct choice {
-    struct text names;
-    uint64_t size, samples, lines; /* the lines are those that they lie on now */
-    sum_t weight;
-    size_t count;
+enum change { CHANGE_NOTHING, CHANGE_PACK, CHANGE_GROUP_HOT, CHANGE_SPLIT_COLD };
+
+static int rank_of(const struct part *part, enum change change)
+{
+    if (part->role == ROLE_FRONT || part->role == ROLE_FIRST)
+        return RANK_START;
+    if (change == CHANGE_SPLIT_COLD && !part->is_hot && part->role != ROLE_OPEN_END)
+        return LEAVES;
+    if (part->role != ROLE_FREE)
+        return RANK_END;
+    return change == CHANGE_PACK || (change == CHANGE_GROUP_HOT && part->is_hot) ? RANK_SORTED
+                                                                                 : RANK_UNSORTED;
+}
+
+/* What a change gives. */
+struct outcome {
+    struct text names; /* of the members that the advice lists */
+    size_t listed;     /* parts */
+    uint64_t listed_bytes, size, hot_lines;
+    bool is_certain;
+    bool joins_bits; /* two runs of bit-fields become one, which threads could then no longer write side by
+                        side */
 };
 
-enum which { ALL_PARTS, HOT_PARTS, COLD_PARTS };
-
-static bool is_chosen(const struct part *part, enum which which)
+static void outcome_free(struct outcome *outcome)
 {
-    return which == ALL_PARTS || (which == HOT_PARTS) == (part->is_hot || part->is_fixed);
+    vec_free(&outcome->names);
 }
 
-/* Bit-fields and the members of an anonymous struct or union are one part, and each has a name. */
-static void add_names(const struct part *part, struct choice *choice)
+static uint64_t count_hot_lines(const struct parts *parts, const struct member_row *placed,
+                                uint64_t line_bits)
 {
-    CLEANUP(string_pool_free) struct string_pool added = {0};
-    for (const struct field_use *field = part->first; field <= part->last; field++) {
-        AUTO_FREE char *name = xformat("%.*s", (int)strcspn(field->leaf.path, ".["), field->leaf.path);
-        uint32_t known = added.table.count;
-        if (string_pool_id(&added, name) > known)
-            text_add_item(&choice->names, ", ", name);
+    uint64_t lines = 0;
+    uint64_t next = 0;
+    vec_each (part, parts) {
+        for (size_t i = 0; part->rank != LEAVES && i < part->count; i++, placed++) {
+            uint64_t end = rounded_up(placed->first_bit + MAX(placed->bits, 1), line_bits) / line_bits;
+            lines += part->is_hot ? end - MIN(end, MAX(next, placed->first_bit / line_bits)) : 0;
+            next = part->is_hot ? MAX(next, end) : next;
+        }
     }
-    choice->count++;
+    return lines;
 }
 
-static void choose(const struct parts *all, enum which which, uint64_t line_size, struct choice *choice)
+static void list_part(const struct part *part, struct outcome *outcome)
+{
+    uint64_t bits = 0;
+    for (const struct member_row *member = part->first; member < part->first + part->count; member++) {
+        bits += member->bits;
+        if (member->name)
+            text_add_item(&outcome->names, ", ", member->name);
+    }
+    outcome->listed++;
+    outcome->listed_bytes += (bits + 7) / 8;
+}
+
+static void try_change(const struct type_usage *usage, const struct parts *all, enum change change,
+                       struct outcome *outcome)
 {
     AUTO_VEC struct parts parts = {0};
-    uint64_t next_line = 0;
+    AUTO_VEC struct member_order order = {0};
     vec_each (part, all) {
-        if (!is_chosen(part, which))
-            continue;
         vec_push(&parts, *part);
-        uint64_t end = rounded_up(part->offset + part->size, line_size) / line_size;
-        choice->lines += part->is_hot ? end - MIN(end, MAX(next_line, part->offset / line_size)) : 0;
-        next_line = part->is_hot ? end : next_line;
+        vec_last(&parts)->rank = rank_of(part, change);
     }
-    vec_sort(&parts, strictest_first);
-    uint64_t alignment = 1;
+    vec_sort(&parts, by_rank);
     vec_each (part, &parts) {
-        choice->size = rounded_up(choice->size, part->alignment) + part->size;
-        alignment = MAX(alignment, part->alignment);
-        choice->weight += part->weight;
-        choice->samples += part->samples;
-        if (!part->is_fixed || !part->size)
-            add_names(part, choice);
+        outcome->joins_bits |=
+            part->rank != LEAVES && part->first->is_bits && order.count && vec_last(&order)->is_bits;
+        for (size_t i = 0; part->rank != LEAVES && i < part->count; i++)
+            vec_push(&order, part->first[i]);
+        if (change == CHANGE_PACK ? part->role != ROLE_FRONT
+                                  : part->rank == (change == CHANGE_GROUP_HOT ? RANK_SORTED : LEAVES))
+            list_part(part, outcome);
     }
-    choice->size = rounded_up(choice->size, alignment);
+    const struct type_row *type = &usage->type;
+    uint64_t most = place_members(&order, type->most_front, type->most_alignment, true);
+    uint64_t most_lines = count_hot_lines(&parts, order.items, 8 * usage->line_size);
+    outcome->size = place_members(&order, type->front, type->alignment, false);
+    outcome->hot_lines = count_hot_lines(&parts, order.items, 8 * usage->line_size);
+    outcome->is_certain = type->freedom == FREEDOM_TO_ORDER && most == outcome->size &&
+                          (change != CHANGE_GROUP_HOT || most_lines == outcome->hot_lines);
 }
 
-static void choice_free(struct choice *choice)
+static struct phrase bytes(uint64_t count)
 {
-    vec_free(&choice->names);
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%" PRIu64 " %s", count, count == 1 ? "byte" : "bytes");
+    return phrase;
 }
 
-static double percent_of(sum_t part, sum_t whole)
+/* "the start", or the member that has to stay before them. */
+static char *start_of(const struct parts *parts)
 {
-    return whole ? 100 * (double)part / (double)whole : 0;
+    const char *first = parts->items->role == ROLE_FIRST ? parts->items->first->name : NULL;
+    return first ? xformat("right after %s", first) : xstrdup("at the start");
 }
 
-static void advise_by_heat(const struct type_usage *usage, const struct parts *parts,
-                           struct advice_list *list)
+static void advise_grouping(const struct type_usage *usage, const struct parts *parts, const char *share,
+                            struct advice_list *list)
 {
-    CLEANUP(choice_free) struct choice hot = {0};
-    CLEANUP(choice_free) struct choice cold = {0};
-    choose(parts, HOT_PARTS, usage->line_size, &hot);
-    choose(parts, COLD_PARTS, usage->line_size, &cold);
-    const char *weight = usage->is_timed ? "cost" : "accesses";
-    uint64_t needed = rounded_up(hot.size, usage->line_size) / usage->line_size;
-    if (hot.samples + cold.samples < FEWEST_SAMPLES || !hot.count)
+    CLEANUP(outcome_free) struct outcome now = {0};
+    CLEANUP(outcome_free) struct outcome then = {0};
+    try_change(usage, parts, CHANGE_NOTHING, &now);
+    try_change(usage, parts, CHANGE_GROUP_HOT, &then);
+    if (!then.is_certain || then.joins_bits || !then.names.count || then.hot_lines >= now.hot_lines)
         return;
-    if (hot.lines > needed)
-        vec_push(list,
-                 (struct advice){"group_hot", xstrdup(text_string(&hot.names)),
-                                 xformat("Put %s next to each other, at the start", text_string(&hot.names)),
-                                 xformat("they have %.1f%% of the %s, and lie on %" PRIu64
-                                         " cache lines though their %" PRIu64 " bytes fit in %" PRIu64,
-                                         percent_of(hot.weight, usage->weight), weight, hot.lines, hot.size,
-                                         needed)});
-    if (cold.count && 2 * hot.size <= usage->size && 2 * cold.size >= usage->line_size)
-        vec_push(list, (struct advice){
-                           "split_cold", xstrdup(text_string(&cold.names)),
-                           xformat("Move %s to a struct of its own", text_string(&cold.names)),
-                           xformat("that has %.1f%% of the %s, and without it the type takes %" PRIu64
-                                   " bytes, not %" PRIu64,
-                                   percent_of(cold.weight, usage->weight), weight, hot.size, usage->size)});
+    const char *names = text_string(&then.names);
+    AUTO_FREE char *start = start_of(parts);
+    vec_push(list,
+             (struct advice){
+                 "group_hot", xstrdup(names),
+                 xformat(strchr(names, ',') ? "Put %s next to each other, %s" : "Put %s %s", names, start),
+                 xformat("the members in use have %s, and would lie on %s, not %" PRIu64
+                         "; the type takes %s then",
+                         share, inflected((int64_t)then.hot_lines, "# cache {line|lines}").text,
+                         now.hot_lines, bytes(then.size).text)});
 }
 
-/* A member that is aligned to a whole line was parted from the others on purpose. */
+/* The hot members of one object lie on as many lines as before. A split pays by bringing those of many
+ * together. */
+static void advise_splitting(const struct type_usage *usage, const struct parts *parts, const char *share,
+                             struct advice_list *list)
+{
+    CLEANUP(outcome_free) struct outcome then = {0};
+    try_change(usage, parts, CHANGE_SPLIT_COLD, &then);
+    uint64_t size = usage->type.size;
+    uint64_t rest = then.is_certain ? then.size : size - MIN(size, then.listed_bytes);
+    if (!usage->has_many_objects || !then.names.count || then.joins_bits || 2 * rest > size ||
+        2 * then.listed_bytes < usage->line_size)
+        return;
+    AUTO_FREE char *gain =
+        then.is_certain
+            ? xformat("the type takes %s then, not %" PRIu64, bytes(rest).text, size)
+            : xformat("what moves is %" PRIu64 " of the type's %s", then.listed_bytes, bytes(size).text);
+    vec_push(list,
+             (struct advice){"split_cold", xstrdup(text_string(&then.names)),
+                             xformat("Move %s to a struct of %s own", text_string(&then.names),
+                                     strchr(text_string(&then.names), ',') ? "their" : "its"),
+                             xformat("the code that has %s uses only the other members; %s", share, gain)});
+}
+
 static void advise_packing(const struct type_usage *usage, const struct parts *parts,
                            struct advice_list *list)
 {
-    vec_each (part, parts)
-        if (part->alignment >= usage->line_size)
-            return;
-    CLEANUP(choice_free) struct choice all = {0};
-    choose(parts, ALL_PARTS, usage->line_size, &all);
-    bool is_padded_on_purpose = all.size < usage->size && usage->size % usage->line_size == 0 &&
-                                vec_last(parts)->offset + vec_last(parts)->size <= all.size;
-    if (all.size < usage->size && !is_padded_on_purpose)
-        vec_push(list,
-                 (struct advice){"pack", xstrdup(text_string(&all.names)),
-                                 xformat("Order the members as %s", text_string(&all.names)),
-                                 xformat("that saves %" PRIu64 " bytes of padding: the type takes %" PRIu64
-                                         " bytes, not %" PRIu64,
-                                         usage->size - all.size, all.size, usage->size)});
+    CLEANUP(outcome_free) struct outcome then = {0};
+    try_change(usage, parts, CHANGE_PACK, &then);
+    uint64_t size = usage->type.size;
+    if (then.is_certain && !then.joins_bits && then.size < size)
+        vec_push(list, (struct advice){"pack", xstrdup(text_string(&then.names)),
+                                       xformat("Order the members as %s", text_string(&then.names)),
+                                       xformat("that saves %s of padding: the type takes %s, not %" PRIu64,
+                                               bytes(size - then.size).text, bytes(then.size).text, size)});
 }
 
-/* Whether one field is written, and another is used nearly only by threads that do not write the first. */
-static bool are_apart(const struct field_use *written, const struct field_use *used)
+static uint64_t samples_of(const struct field_uses *fields)
 {
-    uint64_t writes = 0;
-    uint64_t common = 0;
-    const struct thread_use *user = used->threads.items;
-    vec_each (writer, &written->threads) {
-        while (user < used->threads.items + used->threads.count && user->thread < writer->thread)
-            user++;
-        writes += writer->writes;
-        if (user < used->threads.items + used->threads.count && user->thread == writer->thread &&
-            100 * writer->writes > (100 - OWNER_PERCENT) * writer->samples)
-            common += user->samples;
-    }
-    return writes >= FEWEST_WRITES && used->counts.samples >= FEWEST_WRITES &&
-           100 * common <= (100 - OWNER_PERCENT) * used->counts.samples;
-}
-
-static uint64_t busiest_thread(const struct field_use *field, bool as_writer)
-{
-    const struct thread_use *best = field->threads.items;
-    vec_each (use, &field->threads)
-        best = (as_writer ? use->writes > best->writes : use->samples > best->samples) ? use : best;
-    return best->thread;
-}
-
-static bool disturbs(const struct type_usage *usage, const struct field_use *written,
-                     const struct field_use *used)
-{
-    bool shares_line = written->leaf.offset / usage->line_size == used->leaf.offset / usage->line_size;
-    bool has_transfers = !usage->tells_transfers ||
-                         written->counts.hitm + written->counts.peer + used->counts.hitm + used->counts.peer;
-    return shares_line && has_transfers && written->leaf.offset != used->leaf.offset &&
-           !written->leaf.stride && are_apart(written, used);
-}
-
-static struct advice parting(const struct type_usage *usage, const struct field_use *written,
-                             const struct field_use *used)
-{
-    const struct field_use *later = written->leaf.offset > used->leaf.offset ? written : used;
-    AUTO_TEXT evidence = {0};
-    text_format(&evidence, "thread %" PRId64 " writes %s while thread %" PRId64 " %s %s in the same line",
-                (int64_t)busiest_thread(written, true), written->leaf.path,
-                (int64_t)busiest_thread(used, false),
-                used->counts.stores || used->counts.locked ? "writes" : "reads", used->leaf.path);
-    if (usage->tells_transfers)
-        text_format(
-            &evidence, "; they have %s",
-            inflected((int64_t)(written->counts.hitm + used->counts.hitm), "# HITM {sample|samples}").text);
-    return (struct advice){"separate", xformat("%s, %s", written->leaf.path, used->leaf.path),
-                           xformat("Part %s from %s: align %s to %" PRIu64 " bytes", written->leaf.path,
-                                   used->leaf.path, later->leaf.path, usage->line_size),
-                           text_release(&evidence)};
-}
-
-/* Each field is parted from the nearest one before it that it clashes with, which parts it from all before.
- */
-static void advise_parting(const struct type_usage *usage, struct advice_list *list)
-{
-    const struct field_use *fields = usage->fields.items;
-    for (size_t later = 1, start = 0; later < usage->fields.count; later++) {
-        for (size_t earlier = later; earlier-- > start && later - earlier <= MOST_COMPARED;) {
-            bool forward = disturbs(usage, &fields[earlier], &fields[later]);
-            if (!forward && !disturbs(usage, &fields[later], &fields[earlier]))
-                continue;
-            vec_push(list,
-                     parting(usage, &fields[forward ? earlier : later], &fields[forward ? later : earlier]));
-            start = later;
-        }
-    }
+    uint64_t samples = 0;
+    vec_each (field, fields)
+        samples += field->counts.samples;
+    return samples;
 }
 
 /* Bringing fields together would undo the parting, so it waits until that has been done and measured. */
@@ -258,13 +250,20 @@ void advise(const struct type_usage *usage, struct advice_list *list)
     advise_parting(usage, list);
     if (list->count || parts.count < 2)
         return;
-    mark_hot(&parts, usage->weight);
+
+    /* A member that is aligned to a whole line was parted from the others on purpose. */
     bool is_parted = false;
     vec_each (part, &parts)
-        is_parted |= part->offset && part->alignment >= usage->line_size;
-    if (!is_parted)
-        advise_by_heat(usage, &parts, list);
-    advise_packing(usage, &parts, list);
+        is_parted |= part != parts.items && part->alignment >= usage->line_size;
+    if (!is_parted && usage->weight &&
+        samples_of(&usage->fields) + samples_of(&usage->overlaps) >= FEWEST_SAMPLES) {
+        AUTO_FREE char *share = xformat("%.1f%% of the %s", 100 * mark_hot(&parts, usage->weight),
+                                        usage->is_timed ? "cost" : "accesses");
+        advise_grouping(usage, &parts, share, list);
+        advise_splitting(usage, &parts, share, list);
+    }
+    if (!is_parted && parts.items->alignment < usage->line_size)
+        advise_packing(usage, &parts, list);
 }
 
 void advice_list_free(struct advice_list *list)

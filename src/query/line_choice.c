@@ -52,7 +52,7 @@ struct error *read_line_option(const struct selection *selection, uint64_t *addr
         vec_each (variable, &tables->variables)
             *is_name |= variable->name && type_is_called(variable->name, typed);
         vec_each (type, &tables->types)
-            *is_name |= type->name && type_is_called(type->name, typed);
+            *is_name |= type_goes_by(type, typed);
     }
     return *is_name || parse_hex(span_of(typed), address)
                ? NULL

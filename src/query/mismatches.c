@@ -7,6 +7,44 @@
 #define SUSPECT_DIFFERENCE 0.5
 #define SUSPECT_DIFFERENCE_FROM_NONE 0.05
 
+/* A side's first run stands for the others. */
+static const struct tables *tables_of_side(const struct comparison *c, unsigned side)
+{
+    return &c->selection.recordings.items[side ? c->runs[OLD] : 0].dataset->tables;
+}
+
+/* What a recording had for naming data. */
+struct means {
+    uint64_t typed, named; /* binaries with DWARF, and with symbols */
+    bool has_addresses, has_exact_ips, has_whole_logs;
+};
+
+static struct means means_of(const struct tables *tables)
+{
+    enum { RANK_OF_SYMBOLS = 2, RANK_OF_TYPES = 3 };
+    struct means means = {.has_whole_logs = tables->origins.count > 1};
+    vec_each (binary, &tables->binaries) {
+        means.typed += binary->dso && binary->symbols_rank >= RANK_OF_TYPES && !binary->problem;
+        means.named += binary->dso && binary->symbols_rank >= RANK_OF_SYMBOLS;
+    }
+    vec_each (event, &tables->events) {
+        means.has_addresses |= event->name && event->address_samples;
+        means.has_exact_ips |= event->name && event->precise_ip;
+    }
+    vec_each (problem, &tables->diagnostics)
+        means.has_whole_logs &= !problem->code || !starts_with(problem->code, "allocations_");
+    return means;
+}
+
+/* Data may well lose its name by the very change that is measured, as when a contended variable goes. */
+static bool lacks_means(const struct comparison *c, unsigned side)
+{
+    struct means own = means_of(tables_of_side(c, side));
+    struct means other = means_of(tables_of_side(c, !side));
+    return own.typed < other.typed || own.named < other.named || own.has_addresses < other.has_addresses ||
+           own.has_exact_ips < other.has_exact_ips || own.has_whole_logs < other.has_whole_logs;
+}
+
 static void compare_coverage(const struct comparison *c, const char *const sides[2], size_t key)
 {
     double known[2] = {0};
@@ -23,13 +61,16 @@ static void compare_coverage(const struct comparison *c, const char *const sides
         return;
     double shares[] = {known[OLD] / all[OLD], known[NEW] / all[NEW]};
     bool both_have = known[OLD] > 0 && known[NEW] > 0;
+    const char *name = c->grouping.keys.items[key].column->name;
+    bool is_of_data = starts_with(name, "data_") || starts_with(name, "type_") || starts_with(name, "alloc");
+    if (is_of_data && !lacks_means(c, shares[NEW] < shares[OLD] ? NEW : OLD))
+        return;
     if (fabs(shares[OLD] - shares[NEW]) > (both_have ? SUSPECT_DIFFERENCE : SUSPECT_DIFFERENCE_FROM_NONE))
         monitor_warning(c->selection.request->monitor,
                         "%s is known for %.0f%% of %s and %.0f%% of %s, which shows as a change. `perfdb "
                         "info` tells what "
                         "each import lacked.",
-                        c->grouping.keys.items[key].column->name, 100 * shares[OLD], sides[OLD],
-                        100 * shares[NEW], sides[NEW]);
+                        name, 100 * shares[OLD], sides[OLD], 100 * shares[NEW], sides[NEW]);
 }
 
 /* The rows of one key's value, on both sides. */
@@ -48,6 +89,11 @@ static void sum_paths(const struct comparison *c, size_t key, struct interner *u
     }
 }
 
+/* Both are pooled. */
+struct file_function {
+    const char *file, *function;
+};
+
 /* Paths with one last part, each of which only one side has. */
 struct namesakes {
     const struct path_use *of_side[2];
@@ -60,6 +106,40 @@ static uint64_t samples_of(struct namesakes pair)
                : 0;
 }
 
+/* Adds each file of a recording with each function that has code in it. */
+static void list_functions_of_files(const struct tables *tables, struct interner *pairs)
+{
+    for (size_t code = 0; code < tables->sources.count; code++) {
+        const struct source_row *source = &tables->sources.items[code];
+        size_t first;
+        uint32_t symbol =
+            inlines_of_code(tables, code, &first) ? tables->inlines.items[first].symbol : source->symbol;
+        const char *file = name_at(tables, source->file);
+        if (file)
+            intern(pairs, struct file_function, (&(struct file_function){file, name_at(tables, symbol)}),
+                   NULL);
+    }
+}
+
+/* Two files of one name, such as Rust's many alloc.rs, are one that moved only if they have a function in
+ * common. */
+static bool share_function(const struct interner functions[2], const char *old, const char *new)
+{
+    for (uint32_t id = 1; id <= functions[OLD].count; id++) {
+        const struct file_function *pair = interned(&functions[OLD], struct file_function, id);
+        if (pair->file == old && intern_find(&functions[NEW], struct file_function,
+                                             (&(struct file_function){new, pair->function})))
+            return true;
+    }
+    return false;
+}
+
+static void free_both(struct interner (*both)[2])
+{
+    interner_free(&(*both)[OLD]);
+    interner_free(&(*both)[NEW]);
+}
+
 /* Tells of the most sampled binary or file that lies in another folder on each side. */
 static void compare_folders(const struct comparison *c, const char *const sides[2], size_t key)
 {
@@ -70,6 +150,10 @@ static void compare_folders(const struct comparison *c, const char *const sides[
     AUTO_TEXT old = {0};
     AUTO_TEXT new = {0};
     struct namesakes worst = {0};
+    CLEANUP(free_both) struct interner functions[2] = {0};
+    bool is_file = strcmp(c->grouping.keys.items[key].column->name, "file") == 0;
+    for (unsigned side = OLD; is_file && side <= NEW; side++)
+        list_functions_of_files(tables_of_side(c, side), &functions[side]);
     sum_paths(c, key, &uses);
     for (uint32_t id = 1; id <= uses.count; id++) {
         const struct path_use *use = interned(&uses, struct path_use, id);
@@ -78,7 +162,11 @@ static void compare_folders(const struct comparison *c, const char *const sides[
         uint32_t name = string_pool_id(&names, base_name(word_text(texts, use->path, &old)));
         vec_extend(&by_name, (size_t)name + 1);
         by_name.items[name].of_side[use->samples[OLD] ? OLD : NEW] = use;
-        worst = samples_of(by_name.items[name]) > samples_of(worst) ? by_name.items[name] : worst;
+        struct namesakes pair = by_name.items[name];
+        if (samples_of(pair) > samples_of(worst) &&
+            (!is_file || share_function(functions, word_text(texts, pair.of_side[OLD]->path, &old),
+                                        word_text(texts, pair.of_side[NEW]->path, &new))))
+            worst = pair;
     }
     if (worst.of_side[OLD] && worst.of_side[NEW])
         monitor_warning(
@@ -94,21 +182,22 @@ struct named_shape {
     const char *name;
 };
 
-/* Which of two types of one name gets the number depends on what a recording sampled. */
+/* An import keeps a type's number from other recordings, but one before format 3 did not. */
 static struct error *compare_types(const struct selection *pair)
 {
     CLEANUP(interner_free) struct interner shapes = {0};
     vec_each (recording, &pair->recordings) {
         TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_TYPES)));
         vec_each (type, &recording->dataset->tables.types) {
-            struct named_shape *first = intern_item(&shapes, struct named_shape, &type->shape, NULL);
+            struct named_shape *first = intern_item(&shapes, struct named_shape,
+                                                    type->identity ? &type->identity : &type->shape, NULL);
             first->name = first->name ? first->name : type->name;
             if (!type->name || type->name == first->name)
                 continue;
             monitor_warning(pair->request->monitor,
                             "several types share a name, and the one that is %s elsewhere is %s in %s, so "
                             "its rows do not "
-                            "match. Use --by symbol or --by alloc_site.",
+                            "match. Run `perfdb symbolize -r all`, or use --by symbol.",
                             first->name, type->name, recording->row->name);
             return NULL;
         }
@@ -118,6 +207,12 @@ static struct error *compare_types(const struct selection *pair)
 
 struct error *warn_of_mismatches(const struct comparison *comparison, const char *const sides[2])
 {
+    for (unsigned side = OLD; side <= NEW; side++)
+        TRY(dataset_load(comparison->selection.recordings.items[side ? comparison->runs[OLD] : 0].dataset,
+                         TABLE_BIT(TABLE_BINARIES) | TABLE_BIT(TABLE_ORIGINS) | TABLE_BIT(TABLE_DIAGNOSTICS) |
+                             (keys_find(&comparison->grouping.keys, "file") < 0
+                                  ? 0
+                                  : CODE_TABLES | TABLE_BIT(TABLE_INLINES))));
     bool names_types = false;
     const struct key_list *keys = &comparison->grouping.keys;
     for (size_t i = 0; i < keys->count; i++) {

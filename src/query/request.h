@@ -32,6 +32,7 @@ struct request {
     /* For the listings of a page. */
     size_t function_rank;
     bool abridges, reads_no_source;
+    bool confines_source; /* to the folder of --source, since the page is handed on */
 };
 
 /* Call it once on what a user typed, when the session is open. --weight hitm becomes the period, and a filter

@@ -1,5 +1,6 @@
 #include "query/session.h"
 
+#include "model/frame_names.h"
 #include "query/forest.h"
 #include "store/labels.h"
 
@@ -114,6 +115,8 @@ struct error *dataset_load(struct dataset *dataset, uint64_t tables)
         table_array(&dataset->tables, table)->count = 0;
         TRY(store_load(dataset_source(dataset), table, table_array(&dataset->tables, table)));
         TRY(table == TABLE_EVENTS ? check_events(dataset) : NULL);
+        if (dataset->session->joins_clones)
+            join_clones(&dataset->tables, table);
         dataset->loaded |= TABLE_BIT(table);
     }
     if (makes_lens)
@@ -133,6 +136,14 @@ void dataset_unload(struct dataset *dataset)
     vec_free(&dataset->tables.caller_of_stack);
     vec_free(&dataset->has_own_frame);
     dataset->loaded &= TABLE_BIT(TABLE_EVENTS);
+}
+
+void session_join_clones(struct session *session)
+{
+    for (size_t i = 0; !session->joins_clones && i < session->recordings.count; i++)
+        for (enum table table = 0; table < TABLE_COUNT; table++)
+            join_clones(&session->datasets[i].tables, table);
+    session->joins_clones = true;
 }
 
 void session_change_lens(struct session *session, struct lens_options lens)

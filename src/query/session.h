@@ -38,6 +38,7 @@ struct session {
     struct database *database;
     struct texts texts;
     struct recordings recordings;
+    bool joins_clones;
     struct lens_options lens; /* to be set before any table is loaded */
     struct dataset *datasets; /* one for each recording */
 };
@@ -49,6 +50,9 @@ MUST_USE struct error *session_open(struct session *session, const char *path, c
 /* The same for a session whose `database` the caller has set. */
 MUST_USE struct error *session_load(struct session *session);
 void session_close(struct session *session);
+/* From now on `work.constprop.0` and `work.llvm.1234` are called `work`, since those suffixes differ between
+ * builds. */
+void session_join_clones(struct session *session);
 /* By its name or its id. */
 MUST_USE struct error *session_find(const struct session *session, const char *name_or_id,
                                     struct dataset **dataset);

@@ -12,6 +12,9 @@ struct party {
     uint32_t offset; /* in the line */
     const char *site;
     uint64_t block; /* the address at which its block starts, if it has a site */
+    uint64_t variable_offset;
+    const char *function; /* that touched it */
+    bool is_kernels;
 };
 
 /* Adds a sentence without its full stop, or nothing if the verdict is `unknown`. The parties come by rising

@@ -1,6 +1,10 @@
 /*
  * Tells a change between two sides from noise. With one run a side, only the noise of sampling is known. With
- * more, the spread between runs is measured, and the means are compared by Student's t-test.
+ * more, each side's spread between runs is measured, and the means are compared by Welch's t-test.
+ *
+ * A row is judged by its own amounts alone. Dividing out the pace of each run would see through a busy
+ * machine, but the pace can only be told from the other rows, and a row that stayed would then seem to grow
+ * whenever those got faster.
  */
 #pragma once
 
@@ -13,7 +17,6 @@ struct run_table {
     size_t runs[2], rows;
     const double *amounts;
     const double *sampling_variances; /* by row: of the difference between the means */
-    double whole; /* of all samples of a run, on average; a row may be a total, so rows may overlap */
 };
 
 struct judgement {
@@ -26,7 +29,7 @@ static inline bool knows_spread(const size_t runs[2])
     return runs[OLD] + runs[NEW] > 2;
 }
 
-/* Fills in one for each row. `are_shares`: a run's speed has no part in its amounts. */
-void judge_rows(const struct run_table *table, bool are_shares, struct judgement *judgements);
+/* Fills in one for each row. */
+void judge_rows(const struct run_table *table, struct judgement *judgements);
 /* The chance that Student's t is at least this far from 0. */
 double two_sided_t(double t, double degrees);

@@ -34,28 +34,64 @@ static void add_name(struct text *names, const char *path)
         text_add_item(names, ", ", count < MOST_NAMED ? path : "...");
 }
 
-static bool read_from(struct source_files *sources, struct source_file *file, const char *path)
+static bool read_from(const struct source_files *sources, const char *path, struct text *content)
 {
-    struct stat status;
-    file->content.count = 0;
-    if (same_file(path, database_path(sources->request->session->database)) ||
-        !read_whole_file(path, LIMIT_SOURCE_BYTES, &file->content))
-        return false;
-    if (stat(path, &status) == 0 && (uint64_t)status.st_mtime > sources->recorded_at)
-        add_name(&sources->changed, path);
-    return true;
+    content->count = 0;
+    return !same_file(path, database_path(sources->request->session->database)) &&
+           read_whole_file(path, LIMIT_SOURCE_BYTES, content);
 }
 
-/* Under --source, the longest ending of the recorded path that is there is taken. */
+static bool has_changed(const struct source_files *sources, const char *path)
+{
+    return modified_at(path) > sources->built_by;
+}
+
+/* Neither `..` in a recorded path nor a link may lead out of the folder. */
+static bool lies_within(const char *folder, const char *path)
+{
+    AUTO_FREE char *outer = realpath(folder, NULL);
+    AUTO_FREE char *inner = realpath(path, NULL);
+    return outer && inner && starts_with(inner, outer) && (inner[strlen(outer)] == '/' || !outer[1]);
+}
+
+/* The file under --source at the longest ending of the recorded path, or NULL. The caller frees it. */
+static char *read_from_folder(const struct source_files *sources, struct source_file *file,
+                              const char **ending)
+{
+    const struct request *request = sources->request;
+    for (*ending = file->path; request->source && **ending; *ending = strchrnul(*ending + 1, '/')) {
+        char *path = xformat("%s/%s", request->source, *ending + (**ending == '/'));
+        if ((!request->confines_source || lies_within(request->source, path)) &&
+            read_from(sources, path, &file->content))
+            return path;
+        free(path);
+    }
+    return NULL;
+}
+
+/* The recorded file is the right one if it is as it was built. Under --source, one of its name may be any
+ * other. */
 static bool find_file(struct source_files *sources, struct source_file *file)
 {
-    const char *folder = sources->request->source;
-    for (const char *ending = file->path; folder && *ending; ending = strchrnul(ending + 1, '/')) {
-        AUTO_FREE char *path = xformat("%s/%s", folder, ending + (*ending == '/'));
-        if (read_from(sources, file, path))
-            return true;
+    const char *ending;
+    AUTO_FREE char *other = read_from_folder(sources, file, &ending);
+    AUTO_TEXT recorded = {0};
+    bool is_in_place = read_from(sources, file->path, &recorded);
+    bool is_as_built = is_in_place && !has_changed(sources, file->path);
+    bool is_alike = other && is_in_place && recorded.count == file->content.count &&
+                    memcmp(text_string(&recorded), text_string(&file->content), recorded.count) == 0;
+    if (other && (is_alike || !is_as_built)) {
+        if (!is_as_built && has_changed(sources, other))
+            add_name(&sources->changed, other);
+        else if (!is_alike && ending != file->path && !strchr(ending + 1, '/'))
+            add_name(&sources->guessed, other);
+        return true;
     }
-    return read_from(sources, file, file->path);
+    if (!is_in_place || sources->request->confines_source)
+        return false;
+    if (!is_as_built)
+        add_name(&sources->changed, file->path);
+    return read_from(sources, file->path, &file->content);
 }
 
 /* Compilers end a line at a line feed, a carriage return, or both. */
@@ -102,8 +138,11 @@ void note_source_problems(const struct source_files *sources)
         monitor_notice(monitor, "No source was found for %.*s. Name its folder with --source DIR.",
                        (int)sources->missing.count, sources->missing.items);
     if (sources->changed.count)
-        monitor_notice(monitor, "Changed or copied since the recording, so the lines may be others: %.*s.",
+        monitor_notice(monitor, "Changed or copied since the build, so the lines may be others: %.*s.",
                        (int)sources->changed.count, sources->changed.items);
+    if (sources->guessed.count)
+        monitor_notice(monitor, "Matched by the file's name alone, so it may be another: %.*s.",
+                       (int)sources->guessed.count, sources->guessed.items);
 }
 
 void source_files_free(struct source_files *sources)
@@ -115,4 +154,5 @@ void source_files_free(struct source_files *sources)
     interner_free(&sources->files);
     vec_free(&sources->missing);
     vec_free(&sources->changed);
+    vec_free(&sources->guessed);
 }

@@ -6,9 +6,9 @@
 /* The caller sets the first two, and the rest starts as zeros. */
 struct source_files {
     const struct request *request;
-    uint64_t recorded_at;
+    uint64_t built_by; /* Unix nanoseconds; a file that changed later may not be the one that was compiled */
     struct interner files;
-    struct text missing, changed; /* names, for the notes */
+    struct text missing, changed, guessed; /* names, for the notes */
 };
 
 /* Refuses a --source that is no folder. */

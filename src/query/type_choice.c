@@ -1,6 +1,7 @@
 #include "query/type_choice.h"
 
 #include "base/parse.h"
+#include "query/field_usage.h"
 
 static struct span bare_name(const char *typed)
 {
@@ -25,13 +26,26 @@ bool type_is_called(const char *type, const char *typed)
            (length >= name.length + 2 && starts_with(type + length - name.length - 2, "::"));
 }
 
+bool type_goes_by(const struct type_row *type, const char *typed)
+{
+    if (!type->name)
+        return false;
+    const char *number = strrchr(type->name, '#');
+    AUTO_FREE char *names = xformat("%s\n%.*s\n%s", type->name, number ? (int)(number - type->name) : 0,
+                                    type->name, type->typedefs ? type->typedefs : "");
+    for (char *rest = names, *name; (name = strsep(&rest, "\n"));)
+        if (*name && type_is_called(name, typed))
+            return true;
+    return false;
+}
+
 static struct error *find_in(const struct tables *tables, const char *typed, uint32_t *found)
 {
     AUTO_TEXT names = {0};
     size_t count = 0;
     for (uint32_t id = 1; id < tables->types.count; id++) {
         const char *name = tables->types.items[id].name;
-        if (!name || !type_is_called(name, typed))
+        if (!type_goes_by(&tables->types.items[id], typed))
             continue;
         *found = id;
         if (span_is(bare_name(typed), name))
@@ -50,7 +64,7 @@ struct error *choose_type(const struct selection *selection, const char *typed, 
     *type = 0;
     for (size_t i = selection->recordings.count; i && !*type; i--) {
         *dataset = selection->recordings.items[i - 1].dataset;
-        TRY(dataset_load(*dataset, TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_LEAVES)));
+        TRY(dataset_load(*dataset, USAGE_TABLES));
         TRY(find_in(&(*dataset)->tables, typed, type));
     }
     AUTO_FREE char *list = suggested_command(selection->request, "layout", 0);

@@ -1,5 +1,6 @@
 #include "query/type_sums.h"
 
+#include "query/field_clashes.h"
 #include "query/type_choice.h"
 
 /* The keys that are grouped by. */
@@ -58,22 +59,24 @@ static struct error *check_same_shape(const struct selection *selection, struct 
     return NULL;
 }
 
-static struct error *plan_type(struct type_sums *sums, const char *typed)
+static struct error *plan_type(struct type_sums *sums, const char *typed, struct scan *scan)
 {
     struct dataset *dataset;
     uint32_t type;
     TRY(choose_type(&sums->selection, typed, &dataset, &type));
     usage_begin(&sums->usage, &dataset->tables, type);
     TRY(check_same_shape(&sums->selection, dataset->tables.types.items[type]));
-    conditions_add_text(&sums->selection.conditions, "data_type", sums->usage.name);
+    conditions_add_text(&sums->selection.conditions, "data_type", sums->usage.type.name);
+    sums->reach.usage = &sums->usage;
+    field_reach_plan(&sums->reach, &sums->selection, scan);
     return keys_add(&sums->grouping.keys, "tid,type_offset,data_field");
 }
 
 struct error *type_sums_plan(struct type_sums *sums, const struct request *request, struct scan *scan)
 {
     TRY(select_samples(request, SUBJECT_MEMORY, &sums->selection));
-    TRY(access_kinds_survey(&sums->kinds, &sums->selection));
-    TRY(request->operand_count ? plan_type(sums, request->operands[0])
+    TRY(access_kinds_survey(&sums->kinds, &sums->selection, request->monitor));
+    TRY(request->operand_count ? plan_type(sums, request->operands[0], scan)
                                : keys_add(&sums->grouping.keys, "tid,data_type"));
     struct aggregate uses = {sizeof(struct use_sum), ACCESS_FIELDS,       NEEDS(access),
                              .add = add_rows,        .merge = merge_rows, .begin = begin_recording,
@@ -186,17 +189,20 @@ struct error *type_sums_finish(struct type_sums *sums)
 {
     AUTO_VEC struct ranking groups = {0};
     TRY(list_groups(sums, &groups));
-    if (sums->selection.request->operand_count)
-        sum_fields(sums, &groups);
-    else
+    if (!sums->selection.request->operand_count) {
         sum_types(sums, &groups);
-    return NULL;
+        return NULL;
+    }
+    sum_fields(sums, &groups);
+    field_reach_finish(&sums->reach);
+    return find_field_clashes(&sums->usage, &sums->selection);
 }
 
 void type_sums_free(struct type_sums *sums)
 {
     grouping_free(&sums->grouping);
     usage_free(&sums->usage);
+    field_reach_free(&sums->reach);
     interner_free(&sums->sizes);
     access_kinds_free(&sums->kinds);
     selection_free(&sums->selection);

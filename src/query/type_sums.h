@@ -1,7 +1,7 @@
 /* Sums memory samples by type or, for one type, by field. */
 #pragma once
 
-#include "query/field_usage.h"
+#include "query/field_reach.h"
 #include "query/grouping.h"
 #include "query/result.h"
 
@@ -16,6 +16,7 @@ struct type_sums {
     struct access_kinds kinds;
     struct grouping grouping;
     struct type_usage usage;
+    struct field_reach reach;
     struct interner sizes; /* of struct type_size */
     struct use_sum whole;
     uint64_t in_padding; /* samples of the one type that lie in no field */

@@ -2,6 +2,7 @@
 
 #include "base/parse.h"
 #include "server/batch.h"
+#include "server/clients.h"
 #include "server/replies.h"
 #include "server/server.h"
 #include "server/token.h"
@@ -88,6 +89,7 @@ static enum MHD_Result start_job(struct server *server, struct MHD_Connection *c
         return reply_with_error(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
                                 "the server is at its limit of %d requests. Try again later", MOST_JOBS);
     exchange->is_added = true;
+    client_set_served(connection, true);
     MHD_suspend_connection(connection);
     return MHD_YES;
 }
@@ -166,11 +168,14 @@ void exchange_resume(struct job *job)
 void exchange_end(void *context, struct MHD_Connection *connection, void **state,
                   enum MHD_RequestTerminationCode cause)
 {
-    (void)context, (void)connection, (void)cause;
+    (void)cause;
+    struct server *server = context;
     struct exchange *exchange = *state;
     if (!exchange)
         return;
-    job_free(&exchange->job);
+    if (exchange->is_trusted)
+        client_set_served(connection, false);
+    job_free(&server->jobs, &exchange->job);
     error_free(exchange->error);
     free(exchange);
     *state = NULL;

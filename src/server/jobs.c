@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -85,20 +86,50 @@ static bool has_hung_up(int descriptor)
     return poll(&(struct pollfd){descriptor, POLLRDHUP, 0}, 1, 0) > 0;
 }
 
-static bool is_too_large(const struct job *job)
+/*
+ * A client that has only closed its sending side looks like one that has left, until something is sent to it.
+ * An urgent byte is no part of the stream, so the first never sees it, and the second resets the connection.
+ */
+static bool has_left(struct job *job)
 {
-    struct stat status;
-    return fstat(job->answer, &status) == 0 && status.st_size > (off_t)MOST_ANSWER_MIB << 20;
+    if (!job->has_sent_all && has_hung_up(job->client)) {
+        job->has_sent_all = true;
+        send(job->client, "", 1, MSG_OOB | MSG_NOSIGNAL | MSG_DONTWAIT);
+    }
+    return poll(&(struct pollfd){job->client, 0, 0}, 1, 0) > 0;
 }
 
-static enum job_state next_state(const struct jobs *jobs, struct job *job, size_t running)
+static uint64_t answer_size(const struct job *job)
+{
+    struct stat status;
+    return fstat(job->answer, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+/* An answer lies in memory until its client has read it. A small one always passes, and so does the only one.
+ */
+static enum job_state hold_answer(struct jobs *jobs, struct job *job)
+{
+    enum { SMALL_BYTES = 1 << 16, ANSWERS_PER_LIMIT = 4 };
+    uint64_t size = answer_size(job);
+    if (size > SMALL_BYTES && jobs->held_bytes &&
+        jobs->held_bytes + size > MIN(ANSWERS_PER_LIMIT * jobs->mib, MOST_HELD_MIB) << 20) {
+        close_descriptor(&job->answer);
+        job->answer = -1;
+        return JOB_CROWDED_OUT;
+    }
+    job->held_bytes = size > SMALL_BYTES ? size : 0;
+    jobs->held_bytes += job->held_bytes;
+    return JOB_ANSWERED;
+}
+
+static enum job_state next_state(struct jobs *jobs, struct job *job, size_t running)
 {
     bool has_ended = job->state == JOB_RUNNING && has_hung_up(job->lifeline);
-    if (job->state == JOB_RUNNING && is_too_large(job))
+    if (job->state == JOB_RUNNING && answer_size(job) > (uint64_t)MOST_ANSWER_MIB << 20)
         return JOB_TOO_LARGE;
     if (has_ended)
-        return job->outcome->state;
-    if (has_hung_up(job->client))
+        return job->outcome->state == JOB_ANSWERED ? hold_answer(jobs, job) : job->outcome->state;
+    if (has_left(job))
         return JOB_ABANDONED;
     if (now_ms() >= job->deadline_ms)
         return JOB_OUT_OF_TIME;
@@ -127,7 +158,7 @@ int jobs_watch(const struct jobs *jobs, struct watched *watched)
 {
     size_t running = 0;
     vec_each (job, &jobs->queue) {
-        vec_push(watched, (struct pollfd){(*job)->client, POLLRDHUP, 0});
+        vec_push(watched, (struct pollfd){(*job)->client, (*job)->has_sent_all ? 0 : POLLRDHUP, 0});
         if ((*job)->state == JOB_RUNNING)
             vec_push(watched, (struct pollfd){(*job)->lifeline, 0, 0});
         running += (*job)->state == JOB_RUNNING;
@@ -158,8 +189,9 @@ void jobs_abandon_all(struct jobs *jobs)
     vec_free(&jobs->queue);
 }
 
-void job_free(struct job *job)
+void job_free(struct jobs *jobs, struct job *job)
 {
+    jobs->held_bytes -= job->held_bytes;
     task_free(&job->task);
     if (!job->outcome)
         return;

@@ -11,7 +11,13 @@
 
 #include "server/routes.h"
 
-enum { MOST_RUNNING_JOBS = 8, MOST_JOBS = 128, MOST_ANSWER_MIB = 256, MOST_TEMPORARY_GIB = 4 };
+enum {
+    MOST_RUNNING_JOBS = 8,
+    MOST_JOBS = 128,
+    MOST_ANSWER_MIB = 256,
+    MOST_HELD_MIB = 1024,
+    MOST_TEMPORARY_GIB = 4
+};
 
 enum job_state {
     JOB_WAITING,
@@ -25,6 +31,7 @@ enum job_state {
     /* The server finds these. */
     JOB_OUT_OF_TIME,
     JOB_TOO_LARGE,
+    JOB_CROWDED_OUT, /* by the answers that other clients have yet to read */
     JOB_ABANDONED,
     JOB_CRASHED,
 };
@@ -50,6 +57,8 @@ struct job {
     int answer, lifeline;           /* open along with `outcome`; the pipe hangs up when the worker ends */
     pid_t pid;
     int64_t deadline_ms;
+    uint64_t held_bytes; /* of its answer, once that waits for the client */
+    bool has_sent_all;   /* the client has closed its sending side, or all of its socket */
 };
 
 struct jobs {
@@ -58,6 +67,7 @@ struct jobs {
     void (*ended)(struct job *job);
     uint64_t seconds, mib;   /* for each */
     VEC(struct job *) queue; /* those that wait or run, oldest first */
+    uint64_t held_bytes;
 };
 
 struct watched {
@@ -73,4 +83,4 @@ int jobs_watch(const struct jobs *jobs, struct watched *watched);
 void jobs_advance(struct jobs *jobs);
 void jobs_abandon_all(struct jobs *jobs);
 /* Of a job that has ended, or was never added. */
-void job_free(struct job *job);
+void job_free(struct jobs *jobs, struct job *job);

@@ -1,5 +1,6 @@
 sources += files(
   'batch.c',
+  'clients.c',
   'exchange.c',
   'jobs.c',
   'listener.c',

@@ -145,6 +145,10 @@ enum MHD_Result reply_for_job(struct MHD_Connection *connection, const struct jo
             "the answer passed the size limit of %d MiB. Add a limit or a filter, or use the "
             "command line",
             MOST_ANSWER_MIB);
+    case JOB_CROWDED_OUT:
+        return reply_with_error(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
+                                "the server holds as many large answers as it may, for clients that read "
+                                "slowly. Try again later");
     case JOB_OUT_OF_TIME:
         return send_timeout(connection, jobs, job);
     case JOB_CRASHED:

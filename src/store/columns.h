@@ -2,7 +2,7 @@
  * Reads one batch of a table as a vector for each wanted column. For this folder only.
  *
  * A column comes from its chunk if it has one, and otherwise from the rows. So the same code reads columns
- * that are not packed, a database of format 1 that cannot be migrated, and the rows that a migration packs.
+ * that are not packed, and the rows that a migration packs.
  */
 #pragma once
 

@@ -30,24 +30,68 @@ static void watch_monitor(struct database *database)
     sqlite3_progress_handler(database->sqlite, INSTRUCTIONS_BETWEEN_CHECKS, is_cancelled, database);
 }
 
+static struct error *open_sqlite(struct database *database, const char *file)
+{
+    /* Even a reader asks to write, since that is what rolls back a killed import. */
+    if (sqlite3_open_v2(file, &database->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
+        SQLITE_OK)
+        return database_error(database);
+    watch_monitor(database);
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
+    /* Debian's build turns these on, and by either of them SQL could run code of its choice. */
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
+    return NULL;
+}
+
 struct error *database_connect(const char *file, const char *path, const struct monitor *monitor,
                                struct database **database)
 {
-    struct database *opened = *database = xcalloc(1, sizeof *opened);
-    *opened = (struct database){.path = xstrdup(path), .monitor = monitor};
+    *database = xcalloc(1, sizeof **database);
+    **database = (struct database){.path = xstrdup(path), .monitor = monitor};
     /* A leading "./" keeps SQLite from reading ":memory:" or "file:" into a file's name. */
     AUTO_FREE char *plain = xformat("%s%s", file[0] == '/' ? "" : "./", file);
-    /* Even a reader asks to write, since that is what rolls back a killed import. */
-    if (sqlite3_open_v2(plain, &opened->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
-        SQLITE_OK)
-        return database_error(opened);
-    watch_monitor(opened);
-    sqlite3_db_config(opened->sqlite, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_db_config(opened->sqlite, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
-    /* Debian's build turns these on, and by either of them SQL could run code of its choice. */
-    sqlite3_db_config(opened->sqlite, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
-    sqlite3_db_config(opened->sqlite, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
-    return NULL;
+    return open_sqlite(*database, plain);
+}
+
+static void close_sqlite(sqlite3 **sqlite)
+{
+    sqlite3_close_v2(*sqlite);
+}
+
+/* SQLite keeps a database without a name in its cache, and spills it into TMPDIR. */
+struct error *database_switch_to_copy(struct database *database)
+{
+    enum { PAGES_BETWEEN_CHECKS = 1024, CACHE_KIB = 32 << 10 };
+    TRY(database_run(database, "BEGIN; PRAGMA user_version")); /* so that it is one state that is copied */
+    CLEANUP(close_sqlite) sqlite3 *original = database->sqlite;
+    TRY(open_sqlite(database, ""));
+    TRY(database_runf(database, "PRAGMA journal_mode = OFF; PRAGMA cache_size = -%d", CACHE_KIB));
+    sqlite3_backup *backup = sqlite3_backup_init(database->sqlite, "main", original, "main");
+    int status = backup ? SQLITE_OK : SQLITE_ERROR;
+    while (status == SQLITE_OK && !is_cancelled(database))
+        status = sqlite3_backup_step(backup, PAGES_BETWEEN_CHECKS);
+    sqlite3_backup_finish(backup);
+    return status == SQLITE_DONE ? NULL : database_error(database);
+}
+
+/* Even with `secure_delete`, SQLite leaves copies of rows that it moved between pages. */
+void database_scrub(struct database *database)
+{
+    int64_t is_busy = 0;
+    struct error *error = database_run(database, "PRAGMA temp_store = FILE; VACUUM");
+    sqlite3_busy_handler(database->sqlite, NULL, NULL); /* in WAL mode a change waits for no reader */
+    error = error ? error : database_integer(database, &is_busy, "PRAGMA wal_checkpoint(TRUNCATE)");
+    if (error)
+        database_roll_back(database);
+    watch_monitor(database);
+    if (error || is_busy)
+        monitor_warning(
+            database->monitor,
+            "%s may still hold traces of what was removed (%s). `sqlite3 FILE VACUUM` clears them.",
+            database->path, error ? error->message : "another command is reading it");
+    error_free(error);
 }
 
 /* A thread that ran out of memory may have left statements, which would keep the file locked. */
@@ -144,6 +188,14 @@ static int primary_cause(sqlite3 *sqlite)
     return sqlite3_errcode(sqlite);
 }
 
+struct error *database_is_read_only(struct database *database)
+{
+    database->lacks_permission = true;
+    return failure(
+        "%s: the database or its folder is read-only. Make both writable, or name a copy with --db",
+        database->path);
+}
+
 struct error *database_error(struct database *database)
 {
     const char *path = database->path;
@@ -178,9 +230,7 @@ struct error *database_error(struct database *database)
         return database_damaged(database, message);
     case SQLITE_READONLY:
     case SQLITE_PERM:
-        return failure(
-            "%s: the database or its folder is read-only. Make both writable, or name a copy with --db",
-            path);
+        return database_is_read_only(database);
     case SQLITE_CANTOPEN:
         return failure("%s: cannot open the database or its journal: %s. Check the file and its folder", path,
                        strerror(cause ? cause : EACCES));

@@ -18,6 +18,13 @@ struct database {
 /* Connects to `file` with no check of its content. Errors name `path`. Close it whatever the result. */
 MUST_USE struct error *database_connect(const char *file, const char *path, const struct monitor *monitor,
                                         struct database **database);
+/* From here on the connection is to a temporary copy, which no other user can read and which goes with it. */
+MUST_USE struct error *database_switch_to_copy(struct database *database);
+/* Writes the file anew, without what deleted rows left in it. No transaction may be open. A failure is only
+ * warned of. */
+void database_scrub(struct database *database);
+
+MUST_USE struct error *database_is_read_only(struct database *database);
 /* The connection's last failure, with the file's name and what to do. */
 MUST_USE struct error *database_error(struct database *database);
 MUST_USE struct error *database_run(struct database *database, const char *sql);

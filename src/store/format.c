@@ -95,9 +95,9 @@ struct error *format_read_version(struct database *database, int *version)
 struct error *format_create(struct database *database)
 {
     for (enum table table = 0; table < TABLE_COUNT; table++)
-        TRY(schema_create_table(
-            database, stored_table(table),
-            table == TABLE_SAMPLES ? FIRST_SAMPLE_COLUMNS : stored_table(table)->column_count, false));
+        TRY(schema_create_table(database, stored_table(table),
+                                table == TABLE_SAMPLES ? FIRST_SAMPLE_COLUMNS
+                                                       : stored_table(table)->column_count));
     return NULL;
 }
 
@@ -113,15 +113,11 @@ struct error *database_open(const char *path, const struct monitor *monitor, str
     TRY(transaction_await_creation(path, monitor));
     TRY(format_connect(path, monitor, database));
     struct database *opened = *database;
-    struct error *error = migrate(opened);
-    if (error && !(error->kind == ERROR_FAILED && (opened->lacks_space || opened->lacks_permission)))
-        return error;
-    error_free(error);
+    TRY(migrate_for_reading(opened));
+
     int version;
     TRY(database_run(opened, "BEGIN"));
     TRY(format_read_version(opened, &version)); /* from here on, no other command changes what we see */
-    if (version < FORMAT_VERSION)
-        TRY(read_without_migrating(opened, version));
     opened->only_reads = true;
     return database_run(opened, "PRAGMA query_only = ON; SELECT 1 FROM _recordings LIMIT 1");
 }

@@ -3,7 +3,7 @@
 
 #include "store/connection.h"
 
-enum { FORMAT_VERSION = 2, FORMAT_APPLICATION_ID = 0x70666462 /* "pfdb" */ };
+enum { FORMAT_VERSION = 3, FORMAT_APPLICATION_ID = 0x70666462 /* "pfdb" */ };
 
 /* Compiled in from schemas/views.sql. */
 extern const char schema_views[];

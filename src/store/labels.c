@@ -33,10 +33,10 @@ struct error *set_label(struct database *database, uint32_t recording_id, struct
 
 struct error *copy_labels(struct database *database, uint32_t from_recording, uint32_t to_recording)
 {
-    return database_runf(
-        database,
-        "INSERT INTO _labels SELECT %lld + (id & 0xffffffff), key, value FROM _labels WHERE id " IN_RECORDING,
-        recording_base(to_recording), ID_RANGE(recording_base(from_recording)));
+    return database_runf(database,
+                         "INSERT INTO _labels (id, key, value) SELECT %lld + (id & 0xffffffff), key, value "
+                         "FROM _labels WHERE id " IN_RECORDING,
+                         recording_base(to_recording), ID_RANGE(recording_base(from_recording)));
 }
 
 struct error *has_labels(struct database *database, uint32_t recording_id, const char *labels, bool *has)

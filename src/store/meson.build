@@ -6,6 +6,7 @@ sources += files(
   'inserter.c',
   'labels.c',
   'migration.c',
+  'migration_steps.c',
   'name_clashes.c',
   'packing.c',
   'pasted_sql.c',

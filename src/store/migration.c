@@ -1,5 +1,8 @@
 #include "store/migration.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "store/columns.h"
 #include "store/format.h"
 #include "store/name_clashes.h"
@@ -7,71 +10,74 @@
 
 #define CREATE_VIEW "\nCREATE VIEW "
 
-/* The views that the first release made. Any other name in its databases that we need now is the user's. */
-static const char views_of_format_1[] = "recordings diagnostics events processes mappings binaries "
-                                        "_code_rows _source_rows _location_rows _sample_rows "
-                                        "samples mem_samples ibs_op_samples ibs_fetch_samples stacks "
-                                        "stack_frames sample_frames branches branch_edges";
-
-/* What format 1 holds wrongly, as far as that can be mended without the recording. */
-static const char corrections[] =
-    /* The made-up times of `perf record --off-cpu`. */
-    "UPDATE _samples SET time = NULL WHERE id IN (SELECT s.id FROM _recordings r JOIN _samples s "
-    "ON s.id BETWEEN r.base AND r.base + 0xffffffff WHERE r.last_time >> 32 = -1 AND s.time >> 32 = -1);"
-    "UPDATE _recordings SET (first_time, last_time) = (SELECT min(time), max(time) FROM _samples "
-    "WHERE id BETWEEN base AND base + 0xffffffff) WHERE last_time >> 32 = -1;"
-    "UPDATE _events SET period_unit = 'nanoseconds' WHERE mechanism = 'software' AND name GLOB "
-    "'offcpu-time*';"
-    "INSERT INTO _waits SELECT s.id, s.period, NULL FROM _events e CROSS JOIN _samples s "
-    "ON s.id BETWEEN e.id >> 32 << 32 AND e.id | 0xffffffff CROSS JOIN _contexts c ON c.id = (e.id >> 32 << "
-    "32) + s.context_id "
-    "WHERE c.event_id = e.id & 0xffffffff AND e.mechanism = 'software' AND e.name GLOB 'offcpu-time*' AND "
-    "s.period > 0;"
-    "UPDATE _events SET waits = samples WHERE mechanism = 'software' AND name GLOB 'offcpu-time*';"
-    /* On AMD, REM_CCE1 with no hops is a cache of the same node. */
-    "UPDATE _accesses SET remote = 0 WHERE remote AND data_src >> 15 & 1 AND NOT data_src >> 43 & 7 AND "
-    "(SELECT cpuid GLOB 'AuthenticAMD*' FROM _recordings r WHERE r.id = (_accesses.id >> 32) + 1)";
-
-/* Calls `action` with the name of each view of today's format. */
-static struct error *for_each_view(struct database *database, struct text *sql,
-                                   struct error *(*action)(struct database *, const char *name,
-                                                           struct text *sql))
+static bool had_view(int version, const char *name)
 {
-    for (const char *at = schema_views; (at = strstr(at, CREATE_VIEW));) {
-        at += strlen(CREATE_VIEW);
-        AUTO_FREE char *name = xstrndup(at, strcspn(at, " "));
-        TRY(action(database, name, sql));
-    }
-    return NULL;
+    return version && (has_word(migration_step(version).views, name) || had_view(version - 1, name));
 }
 
-static struct error *free_name_of_new_view(struct database *database, const char *name, struct text *unused)
+/* Steps through the names of today's views. `at` starts at `schema_views`. */
+static bool next_view(const char **at, struct text *name)
 {
-    (void)unused;
-    return has_word(views_of_format_1, name) ? NULL : free_name(database, name);
+    *at = strstr(*at, CREATE_VIEW);
+    name->count = 0;
+    if (*at) {
+        *at += strlen(CREATE_VIEW);
+        text_add_bytes(name, *at, strcspn(*at, " "));
+    }
+    return *at;
+}
+
+/* Whatever has a name that only a later format uses is the user's. */
+static struct error *free_new_names(struct database *database, int version)
+{
+    AUTO_TEXT view = {0};
+    for (const char *at = schema_views; next_view(&at, &view);)
+        TRY(had_view(version, text_string(&view)) ? NULL : free_name(database, text_string(&view)));
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        const struct stored_table *stored = stored_table(table);
+        TRY(format_of(stored->flags) > version ? free_name(database, stored->name) : NULL);
+        for (size_t i = 0; i < stored->column_count; i++)
+            if (format_of(stored->columns[i].flags) > version)
+                TRY(free_column_name(database, stored->name, stored->columns[i].name));
+    }
+    return NULL;
 }
 
 /* A user's triggers go with the view that they are on, so `restore` gets the SQL that brings them back. */
-static struct error *drop_old_view(struct database *database, const char *name, struct text *restore)
+static struct error *drop_views(struct database *database, struct text *restore)
 {
-    TRY(add_triggers_on(database, name, restore));
-    return database_runf(database, "DROP VIEW IF EXISTS %s", name);
-}
-
-static struct error *update_tables(struct database *database)
-{
-    for (enum table table = 0; table < TABLE_COUNT; table++) {
-        const struct stored_table *stored = stored_table(table);
-        if (stored->flags & SINCE_2) {
-            TRY(free_name(database, stored->name));
-            TRY(schema_create_table(database, stored, stored->column_count, false));
-        }
-        TRY(schema_widen_table(database, stored, stored->column_count));
+    AUTO_TEXT view = {0};
+    for (const char *at = schema_views; next_view(&at, &view);) {
+        TRY(add_triggers_on(database, text_string(&view), restore));
+        TRY(database_runf(database, "DROP VIEW IF EXISTS %s", text_string(&view)));
     }
     return NULL;
 }
 
-static struct error *pack_recordings(struct database *database)
+/* One that a user has indexed stays, and does no harm. */
+static struct error *drop_retired_columns(struct database *database)
+{
+    static const char *const of_leaves[] = {"part_offset", "part_size", "part_alignment", "is_in_base"};
+    for (size_t i = 0; i < LENGTH(of_leaves); i++) {
+        struct error *error = alter_table(database, "ALTER TABLE _leaves DROP COLUMN %s", of_leaves[i]);
+        if (error && error->kind != ERROR_INAPPLICABLE)
+            return error;
+        error_free(error);
+    }
+    return NULL;
+}
+
+static struct error *update_tables(struct database *database, int version)
+{
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        const struct stored_table *stored = stored_table(table);
+        TRY((format_of(stored->flags) > version ? schema_create_table : schema_widen_table)(
+            database, stored, stored->column_count));
+    }
+    return drop_retired_columns(database);
+}
+
+static struct error *pack_recordings(struct database *database, uint64_t tables)
 {
     struct repacking progress = {.stage = "upgrading"};
     TRY(database_integer(database, &progress.all_samples, "SELECT total(samples) FROM _recordings"));
@@ -81,65 +87,115 @@ static struct error *pack_recordings(struct database *database)
         if (!id)
             return NULL;
         for (enum table table = 0; table < TABLE_COUNT; table++)
-            TRY(repack_table(database, (uint32_t)id, table, &progress));
+            TRY(tables & TABLE_BIT(table) ? repack_table(database, (uint32_t)id, table, &progress) : NULL);
     }
 }
 
-static struct error *upgrade(struct database *database)
+/* Inside a transaction, which it commits. */
+static struct error *climb(struct database *database, int version)
 {
-    int version;
     AUTO_TEXT triggers = {0};
+    uint64_t repacked = 0;
+    TRY(free_new_names(database, version));
+    TRY(update_tables(database, version));
+    TRY(drop_views(database, &triggers));
+    while (version < FORMAT_VERSION) {
+        struct migration_step step = migration_step(++version);
+        TRY(database_run(database, step.corrections));
+        repacked |= step.repacked;
+    }
+    TRY(pack_recordings(database, repacked));
+    return database_runf(database, "PRAGMA user_version = %d; %s; %s COMMIT", FORMAT_VERSION, schema_views,
+                         text_string(&triggers));
+}
+
+static bool set_mode(const char *path, mode_t mode)
+{
+    static const char *const companions[] = {"-wal", "-shm"};
+    for (size_t i = 0; i < LENGTH(companions); i++) {
+        AUTO_FREE char *companion = xformat("%s%s", path, companions[i]);
+        chmod(companion, mode);
+    }
+    return chmod(path, mode) == 0;
+}
+
+/* Before format 3 a database got the usual mode, whatever it was made from; and `remove` left its rows in the
+ * file. */
+static void finish_making_private(struct database *database, mode_t old_mode, bool is_private)
+{
+    AUTO_TEXT path = {0};
+    text_add_shell_word(&path, database->path);
+    if (!is_private)
+        monitor_warning(database->monitor,
+                        "%s: other users can read it. Its owner can stop that with `chmod 600 %s`.",
+                        database->path, text_string(&path));
+    else if (old_mode & (S_IRWXG | S_IRWXO))
+        monitor_warning(
+            database->monitor,
+            "%s is now private to its owner. If a dashboard or a colleague reads it, run `chmod %o %s`.",
+            database->path, (unsigned)old_mode, text_string(&path));
+    int64_t free_pages = 0;
+    error_free(database_integer(database, &free_pages, "PRAGMA freelist_count"));
+    if (free_pages)
+        database_scrub(database);
+}
+
+static struct error *upgrade_in_place(struct database *database)
+{
+    enum { FIRST_PRIVATE_FORMAT = 3 };
+    int version;
+    struct stat status;
+    /* Root could write it all the same, but it was protected so that it stays as it is. */
+    if (stat(database->path, &status) != 0 || !(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)))
+        return database_is_read_only(database);
     TRY(database_run(database, "BEGIN IMMEDIATE"));
     TRY(format_read_version(database, &version));
     if (version == FORMAT_VERSION) /* another command was first */
         return database_run(database, "COMMIT");
+
+    /* The journal takes the file's mode, so that changes first. */
+    mode_t mode = status.st_mode & ACCESSPERMS;
+    bool was_open = version < FIRST_PRIVATE_FORMAT && mode & (S_IRWXG | S_IRWXO);
+    bool is_private = !was_open || set_mode(database->path, mode & S_IRWXU);
     /* This fails now, rather than after the work, if the file or its folder is read-only. */
-    TRY(database_runf(database, "PRAGMA user_version = %d", FORMAT_VERSION));
-    monitor_notice(database->monitor, "%s: upgrading from format version %d to %d", database->path, version,
-                   FORMAT_VERSION);
-    TRY(for_each_view(database, NULL, free_name_of_new_view));
-    TRY(update_tables(database));
-    TRY(for_each_view(database, &triggers, drop_old_view));
-    TRY(database_run(database, corrections));
-    TRY(pack_recordings(database));
-    return database_runf(database, "%s; %s COMMIT", schema_views, text_string(&triggers));
+    struct error *error = database_runf(database, "PRAGMA user_version = %d", FORMAT_VERSION);
+    if (!error) {
+        monitor_notice(database->monitor, "%s: upgrading from format version %d to %d", database->path,
+                       version, FORMAT_VERSION);
+        error = climb(database, version);
+    }
+    if (error && was_open)
+        set_mode(database->path, mode);
+    if (!error && version < FIRST_PRIVATE_FORMAT)
+        finish_making_private(database, mode, is_private);
+    return error;
 }
 
 struct error *migrate(struct database *database)
 {
     int version;
     TRY(format_read_version(database, &version));
-    struct error *error = version == FORMAT_VERSION ? NULL : upgrade(database);
+    struct error *error = version == FORMAT_VERSION ? NULL : upgrade_in_place(database);
     if (error)
         database_roll_back(database);
     return error;
 }
 
-/* A name without a schema means the temporary one first. */
-static struct error *shadow_table(struct database *database, const struct stored_table *table)
+struct error *migrate_for_reading(struct database *database)
 {
-    if (table->flags & SINCE_2)
-        return schema_create_table(database, table, table->column_count, true);
-    AUTO_TEXT added = {0};
-    for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].flags & SINCE_2)
-            text_format(&added, ", NULL AS %s", table->columns[i].name);
-    return added.count ? database_runf(database, "CREATE TEMP VIEW %s AS SELECT *%s FROM main.%s",
-                                       table->name, text_string(&added), table->name)
-                       : NULL;
-}
-
-struct error *read_without_migrating(struct database *database, int version)
-{
-    monitor_notice(database->monitor,
-                   "%s cannot be written, so it stays at format version %d and reports are slower.",
-                   database->path, version);
-    for (enum table table = 0; table < TABLE_COUNT; table++)
-        TRY(shadow_table(database, stored_table(table)));
-    AUTO_TEXT views = {0};
-    const char *rest = schema_views;
-    for (const char *at; (at = strstr(rest, CREATE_VIEW)); rest = at + strlen(CREATE_VIEW))
-        text_format(&views, "%.*s\nCREATE TEMP VIEW ", (int)(at - rest), rest);
-    text_add(&views, rest);
-    return database_run(database, text_string(&views));
+    struct error *error = migrate(database);
+    if (!error || error->kind != ERROR_FAILED || !(database->lacks_space || database->lacks_permission))
+        return error;
+    error_free(error);
+    int version;
+    TRY(format_read_version(database, &version));
+    monitor_notice(
+        database->monitor,
+        "%s cannot be written, so it stays at format version %d, and each command upgrades a temporary copy.",
+        database->path, version);
+    database->only_reads = true;
+    TRY(database_switch_to_copy(database));
+    TRY(database_run(database, "BEGIN"));
+    TRY(format_read_version(database, &version));
+    return version < FORMAT_VERSION ? climb(database, version) : database_run(database, "COMMIT");
 }

@@ -1,5 +1,7 @@
 #include "store/name_clashes.h"
 
+#include "store/schema.h"
+
 #include <ctype.h>
 
 struct error *add_triggers_on(struct database *database, const char *view, struct text *sql)
@@ -126,4 +128,33 @@ struct error *free_name(struct database *database, const char *name)
         return rename_table(database, name, text_string(&new_name));
     return (same_text(text_string(&type), "view") ? rename_view : rename_index)(
         database, name, text_string(&new_name), text_string(&sql));
+}
+
+struct error *alter_table(struct database *database, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *sql = xvformat(format, arguments);
+    va_end(arguments);
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
+    struct error *error = database_run(database, sql);
+    if (error && sqlite3_errcode(database->sqlite) == SQLITE_ERROR)
+        error->kind = ERROR_INAPPLICABLE;
+    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 0, NULL);
+    return error;
+}
+
+struct error *free_column_name(struct database *database, const char *table, const char *column)
+{
+    AUTO_TEXT name = {0};
+    text_add(&name, column);
+    for (bool is_taken = true; is_taken;) {
+        TRY(schema_has_column(database, table, text_string(&name), &is_taken));
+        text_add(&name, is_taken ? "_user" : "");
+    }
+    if (same_text(text_string(&name), column))
+        return NULL;
+    monitor_warning(database->monitor, "%s: perfdb now needs the column %s.%s, so yours is kept as %s.",
+                    database->path, table, column, text_string(&name));
+    return alter_table(database, "ALTER TABLE %s RENAME COLUMN %s TO %s", table, column, text_string(&name));
 }

@@ -2,6 +2,10 @@
 
 #include <ctype.h>
 
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "model/rows.h"
 #include "store/sql_place.h"
 
 enum { BYTE_ORDER_MARK = 0xfeff };
@@ -118,6 +122,45 @@ static bool is_in_words(uint32_t character)
     return character >= 0x80 || isalnum((int)character) || character == '_' || character == '$';
 }
 
+#define COLUMN "(?<column>\\w++)[\"`\\]]?"
+#define QUOTED "(?<quoted>'\\s*0x[[:xdigit:]]++\\s*')"
+#define COMPARES "\\s*(?:[=!<>]{1,2}|\\bIS(?:\\s+NOT)?)\\s*"
+
+static struct error *check_quoted_addresses(const char *sql)
+{
+    static const char comparison[] =
+        "(?iJ)\\b" COLUMN "(?:" COMPARES
+        "|\\s+(?:NOT\\s+)?(?:IN\\s*\\((?:\\s*\\w++\\s*,)*+|BETWEEN(?:\\s+\\w++\\s+AND)?)\\s*)" QUOTED
+        "|" QUOTED COMPARES "(?:\\w++\\.)?[\"`\\[]?" COLUMN "(?!\\s*\\()|'[^']*+'(*SKIP)(*F)|--.*(*SKIP)(*F)";
+    int status;
+    size_t offset;
+    pcre2_code *pattern =
+        allocated(pcre2_compile((PCRE2_SPTR)comparison, PCRE2_ZERO_TERMINATED, 0, &status, &offset, NULL));
+    pcre2_match_data *match = allocated(pcre2_match_data_create_from_pattern(pattern, NULL));
+    const size_t *groups = pcre2_get_ovector_pointer(match);
+    const char *found = NULL;
+    size_t length = strlen(sql);
+    for (offset = 0;
+         !found && (status = pcre2_match(pattern, (PCRE2_SPTR)sql, length, offset, 0, match, NULL)) > 0;
+         offset = groups[1]) {
+        const size_t *column = groups + (status > 3 ? 8 : 2);
+        AUTO_FREE char *name = xstrndup(sql + column[0], column[1] - column[0]);
+        for (char *at = name; *at; at++)
+            *at = (char)tolower((unsigned char)*at);
+        AUTO_FREE char *as_alias = xformat("AS %s", name); /* which may well be text */
+        if ((is_address_column(name) || ends_with(name, "_offset")) && !strcasestr(sql, as_alias))
+            found = sql + groups[status > 3 ? 6 : 4];
+    }
+    pcre2_match_data_free(match);
+    pcre2_code_free(pattern);
+    if (!found)
+        return NULL;
+    AUTO_TEXT message = {0};
+    text_add(&message, "SQL error: an address is a number, and never equals text in quotes");
+    point_at_sql(&message, sql, found);
+    return failure("%s\nLeave the quotes out.", text_string(&message));
+}
+
 struct error *check_pasted_sql(const char *sql)
 {
     bool in_word = false;
@@ -137,5 +180,5 @@ struct error *check_pasted_sql(const char *sql)
             return describe(sql, at, character);
         in_word = is_in_words(character);
     }
-    return NULL;
+    return check_quoted_addresses(sql);
 }

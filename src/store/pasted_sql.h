@@ -6,5 +6,8 @@
 
 #include "base/error.h"
 
-/* Names the first such character outside strings, quoted names and comments. `sql` may be a fragment. */
+/*
+ * Names the first such character outside strings, quoted names and comments; or else an address in quotes, as
+ * JSON has it, which as text equals no address. `sql` may be a fragment.
+ */
 MUST_USE struct error *check_pasted_sql(const char *sql);

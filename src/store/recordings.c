@@ -112,6 +112,8 @@ struct error *remove_recording(const char *path, const char *name_or_id, const s
     struct error *error = delete_recording(transaction.database, recording->id);
     if (!error)
         error = transaction_commit(&transaction);
+    if (!error)
+        database_scrub(transaction.database);
     bool lacks_space = error && transaction.database->lacks_space;
     return lacks_space ? lack_of_space(transaction.database, recording->id, error) : error;
 }

@@ -11,7 +11,8 @@ static struct error *pack_batch(struct column_reader *reader, size_t batch)
         struct stored_chunk chunk = pack_chunk(&reader->packing, reader->values[column], reader->count,
                                                null_of(&stored_table(reader->table)->columns[column]));
         struct select insert = select_rows(
-            reader->database, "INSERT INTO _chunks VALUES (%lld, nullif(%lld, ?1), nullif(%lld, ?1), ?2)",
+            reader->database,
+            "INSERT INTO _chunks (id, min, max, data) VALUES (%lld, nullif(%lld, ?1), nullif(%lld, ?1), ?2)",
             reader->base + chunk_id(reader->table, batch, column), (long long)chunk.min,
             (long long)chunk.max);
         sqlite3_bind_int64(insert.statement, 1, (int64_t)UNKNOWN);

@@ -114,7 +114,8 @@ static const struct stored_column binaries[] = {COLUMN(dso, 0),
                                                 COLUMN(field_problem, SINCE_2),
                                                 COLUMN(has_code, ZERO_IS_NULL | SINCE_2),
                                                 COLUMN(pid, ZERO_IS_NULL | SINCE_2),
-                                                COLUMN(parent_pid, ZERO_IS_NULL | SINCE_2)};
+                                                COLUMN(parent_pid, ZERO_IS_NULL | SINCE_2),
+                                                COLUMN(modified_at, ZERO_IS_NULL | SINCE_3)};
 #undef ROW
 
 #define ROW code_row
@@ -271,8 +272,13 @@ static const struct stored_column variables[] = {COLUMN(start, 0),
 #undef ROW
 
 #define ROW extent_row
-static const struct stored_column fields[] = {COLUMN(start, 0), COLUMN(size, 0), COLUMN(stride, ZERO_IS_NULL),
-                                              COLUMN(name, 0), RENAMED("inner_type_id", type, ZERO_IS_NULL)};
+static const struct stored_column fields[] = {COLUMN(start, 0),
+                                              COLUMN(size, 0),
+                                              COLUMN(stride, ZERO_IS_NULL),
+                                              COLUMN(name, 0),
+                                              RENAMED("inner_type_id", type, ZERO_IS_NULL),
+                                              COLUMN(first_index, ZERO_IS_NULL | SINCE_3),
+                                              COLUMN(is_column, ZERO_IS_NULL | SINCE_3)};
 #undef ROW
 
 #define ROW alias_row
@@ -280,7 +286,28 @@ static const struct stored_column aliases[] = {COLUMN(alias, 0), RENAMED("symbol
 #undef ROW
 
 #define ROW type_row
-static const struct stored_column types[] = {COLUMN(name, 0), COLUMN(size, 0), COLUMN(shape, 0)};
+static const struct stored_column types[] = {COLUMN(name, 0),
+                                             COLUMN(size, 0),
+                                             COLUMN(shape, 0),
+                                             COLUMN(identity, ZERO_IS_NULL | SINCE_3),
+                                             COLUMN(source, SINCE_3),
+                                             COLUMN(typedefs, SINCE_3),
+                                             COLUMN(freedom, ZERO_IS_NULL | SINCE_3),
+                                             COLUMN(front, SINCE_3),
+                                             COLUMN(most_front, SINCE_3),
+                                             COLUMN(alignment, SINCE_3),
+                                             COLUMN(most_alignment, SINCE_3)};
+#undef ROW
+
+#define ROW member_row
+static const struct stored_column members[] = {
+    COLUMN(number, 0),    COLUMN(name, 0), COLUMN(role, 0),      COLUMN(is_bits, 0),
+    COLUMN(first_bit, 0), COLUMN(bits, 0), COLUMN(alignment, 0), COLUMN(most_alignment, 0)};
+#undef ROW
+
+#define ROW use_row
+static const struct stored_column uses[] = {COLUMN(number, 0), RENAMED("type_id", type, 0), COLUMN(offset, 0),
+                                            COLUMN(size, 0)};
 #undef ROW
 
 #define ROW leaf_row
@@ -294,16 +321,17 @@ static const struct stored_column leaves[] = {COLUMN(number, 0),
                                               COLUMN(count, ZERO_IS_NULL),
                                               COLUMN(element_size, ZERO_IS_NULL),
                                               COLUMN(element_offset, ZERO_IS_NULL),
-                                              COLUMN(part_offset, 0),
-                                              COLUMN(part_size, 0),
-                                              COLUMN(part_alignment, 0),
-                                              COLUMN(is_in_base, 0)};
+                                              COLUMN(own_length, SINCE_3),
+                                              COLUMN(is_bits, ZERO_IS_NULL | SINCE_3)};
 #undef ROW
 
 #define ROW target_row
 static const struct stored_column targets[] = {RENAMED("type_id", type, ZERO_IS_NULL),
-                                               RENAMED("member_id", member, ZERO_IS_NULL), COLUMN(offset, 0),
-                                               COLUMN(size, ZERO_IS_NULL)};
+                                               RENAMED("member_id", member, ZERO_IS_NULL),
+                                               COLUMN(offset, 0),
+                                               COLUMN(size, ZERO_IS_NULL),
+                                               RENAMED("region_id", region, ZERO_IS_NULL | SINCE_3),
+                                               COLUMN(is_merged, ZERO_IS_NULL | SINCE_3)};
 #undef ROW
 
 #define ROW origin_row
@@ -419,6 +447,8 @@ const struct stored_table *stored_table(enum table table)
         [TABLE_SWITCHES] = {TABLE(switches, switch_row), .flags = SINCE_2},
         [TABLE_WAITS] = {TABLE(waits, wait_row), .flags = SINCE_2},
         [TABLE_PAYLOADS] = {TABLE(payloads, payload_row), .flags = SINCE_2},
+        [TABLE_MEMBERS] = {TABLE(members, member_row), .owner = "type_id", .flags = SINCE_3},
+        [TABLE_USES] = {TABLE(uses, use_row), .owner = "region_id", .flags = SINCE_3},
     };
     return &tables[table];
 }
@@ -433,12 +463,11 @@ static const char *declared_type(const struct stored_column *column)
     return by_cell[column->type];
 }
 
-struct error *schema_create_table(struct database *database, const struct stored_table *table, size_t count,
-                                  bool temporary)
+struct error *schema_create_table(struct database *database, const struct stored_table *table, size_t count)
 {
     AUTO_TEXT sql = {0};
-    text_format(&sql, "CREATE %sTABLE %s (%s INTEGER%s", temporary ? "TEMP " : "", table->name,
-                key_column(table), table->owner ? "" : " PRIMARY KEY");
+    text_format(&sql, "CREATE TABLE %s (%s INTEGER%s", table->name, key_column(table),
+                table->owner ? "" : " PRIMARY KEY");
     for (size_t i = 0; i < count; i++)
         text_format(&sql, ", %s %s", table->columns[i].name, declared_type(&table->columns[i]));
     if (table->owner)
@@ -447,13 +476,23 @@ struct error *schema_create_table(struct database *database, const struct stored
     return database_run(database, text_string(&sql));
 }
 
+struct error *schema_has_column(struct database *database, const char *table, const char *column, bool *has)
+{
+    int status =
+        sqlite3_table_column_metadata(database->sqlite, "main", table, column, NULL, NULL, NULL, NULL, NULL);
+    *has = status == SQLITE_OK;
+    return *has || status == SQLITE_ERROR ? NULL : database_error(database);
+}
+
+/* By name, since a user may have added columns too. */
 struct error *schema_widen_table(struct database *database, const struct stored_table *table, size_t count)
 {
-    struct select all = select_rows(database, "SELECT * FROM %s", table->name);
-    size_t present = (size_t)sqlite3_column_count(all.statement);
-    TRY(select_end(&all));
-    for (size_t i = present - 1; i < count; i++)
-        TRY(database_runf(database, "ALTER TABLE %s ADD COLUMN %s %s", table->name, table->columns[i].name,
-                          declared_type(&table->columns[i])));
+    for (const struct stored_column *column = table->columns; column < table->columns + count; column++) {
+        bool has;
+        TRY(schema_has_column(database, table->name, column->name, &has));
+        if (!has)
+            TRY(database_runf(database, "ALTER TABLE %s ADD COLUMN %s %s", table->name, column->name,
+                              declared_type(column)));
+    }
     return NULL;
 }

@@ -27,6 +27,7 @@ enum column_flag {
     /* Of a table that has a row for only some code. `symbolize` changes it, so it is packed from its rows
        afterwards. */
     PACKED_LATE = 8,
+    SINCE_3 = 16,
 };
 
 struct stored_column {
@@ -45,7 +46,7 @@ struct stored_table {
     size_t column_count;
     /* A list's first column, which is a row's first member; with the second it is the key. Otherwise NULL. */
     const char *owner;
-    unsigned flags; /* SINCE_2, PACKED_LATE */
+    unsigned flags; /* SINCE_2, SINCE_3, PACKED_LATE */
 };
 
 const struct stored_table *stored_table(enum table table);
@@ -100,9 +101,17 @@ static inline long long recording_base(uint32_t recording_id)
 #define IN_RECORDING "BETWEEN %lld AND %lld"
 #define ID_RANGE(base) (long long)(base), (long long)((uint64_t)(base) + UINT32_MAX)
 
+/* The format that brought a table or a column with these flags. */
+static inline int format_of(unsigned flags)
+{
+    return flags & SINCE_3 ? 3 : flags & SINCE_2 ? 2 : 1;
+}
+
 /* Creates a table with its first `count` columns. */
 MUST_USE struct error *schema_create_table(struct database *database, const struct stored_table *table,
-                                           size_t count, bool temporary);
+                                           size_t count);
+MUST_USE struct error *schema_has_column(struct database *database, const char *table, const char *column,
+                                         bool *has);
 /* Adds those of the first `count` columns that the table lacks. */
 MUST_USE struct error *schema_widen_table(struct database *database, const struct stored_table *table,
                                           size_t count);

@@ -17,13 +17,13 @@ struct error *forget_symbols(struct database *database, uint32_t recording_id, u
     return database_runf(
         database,
         "DELETE FROM _sources WHERE id IN (%s); DELETE FROM _inlines WHERE code_id IN (%s);"
-        "DELETE FROM _targets WHERE id IN (%s);"
+        "DELETE FROM _targets WHERE id IN (%s); DELETE FROM _uses WHERE region_id IN (%s);"
         "DELETE FROM _fields WHERE type_id IN (WITH RECURSIVE used (id) AS ("
         "SELECT type_id FROM _variables WHERE binary_id = %lld UNION "
         "SELECT inner_type_id FROM used JOIN _fields ON type_id = %lld + used.id) SELECT %lld + id FROM "
         "used);"
         "DELETE FROM _variables WHERE binary_id = %lld; DELETE FROM _aliases WHERE binary_id = %lld",
-        code, code, code, base + binary, base, base, base + binary, base + binary);
+        code, code, code, code, base + binary, base, base, base + binary, base + binary);
 }
 
 struct error *pack_sources(struct database *database, uint32_t recording_id)
@@ -39,8 +39,12 @@ struct error *forget_unused_types(struct database *database, uint32_t recording_
         "DELETE FROM _types WHERE id " IN_RECORDING " AND id - %lld NOT IN ("
         "SELECT type_id FROM _targets WHERE id " IN_RECORDING " AND type_id UNION "
         "SELECT data_type_id FROM _variables WHERE binary_id " IN_RECORDING " AND data_type_id);"
-        "DELETE FROM _leaves WHERE type_id " IN_RECORDING " AND type_id NOT IN (SELECT id FROM _types)",
-        ID_RANGE(base), base, ID_RANGE(base), ID_RANGE(base), ID_RANGE(base));
+        "DELETE FROM _leaves WHERE type_id " IN_RECORDING " AND type_id NOT IN (SELECT id FROM _types);"
+        "DELETE FROM _members WHERE type_id " IN_RECORDING " AND type_id NOT IN (SELECT id FROM _types);"
+        "DELETE FROM _uses WHERE region_id " IN_RECORDING
+        " AND type_id + %lld NOT IN (SELECT id FROM _types)",
+        ID_RANGE(base), base, ID_RANGE(base), ID_RANGE(base), ID_RANGE(base), ID_RANGE(base), ID_RANGE(base),
+        base);
 }
 
 struct error *forget_block_names(struct database *database, uint32_t recording_id)
@@ -60,9 +64,9 @@ struct error *update_binary(struct database *database, uint32_t recording_id, ui
     return database_runf(
         database,
         "UPDATE _binaries SET symbols_from = %Q, symbols_rank = %d, unverified = %d, too_deep = %d, "
-        "problem = %Q, field_problem = %Q, has_code = %d WHERE id = %lld",
+        "problem = %Q, field_problem = %Q, has_code = %d, modified_at = %lld WHERE id = %lld",
         row->symbols_from ? text_string(&source) : NULL, (int)row->symbols_rank, (int)row->unverified,
-        (int)row->too_deep, row->problem, row->field_problem, (int)row->has_code,
+        (int)row->too_deep, row->problem, row->field_problem, (int)row->has_code, (long long)row->modified_at,
         recording_base(recording_id) + binary);
 }
 

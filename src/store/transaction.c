@@ -84,7 +84,7 @@ static struct error *claim_draft(struct transaction *transaction, const char *pa
     while (!transaction->draft_path && !is_taken(path)) {
         AUTO_FREE char *draft_path = draft_path_of(path);
 
-        AUTO_CLOSE int draft = open(draft_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        AUTO_CLOSE int draft = open(draft_path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
         if (draft < 0)
             return cannot_create(path);
         TRY(wait_for_lock(draft, path, monitor));
@@ -94,6 +94,7 @@ static struct error *claim_draft(struct transaction *transaction, const char *pa
         transaction->draft_path = draft_path;
         draft = -1; // NOLINT(clang-analyzer-deadcode.DeadStores): its clean-up reads it
         draft_path = NULL;
+        fchmod(transaction->draft_lock, 0600); /* it may be an abandoned one */
         if (ftruncate(transaction->draft_lock, 0) != 0)
             return cannot_create(path);
         if (is_taken(path))
@@ -121,8 +122,9 @@ struct error *transaction_begin(struct transaction *transaction, const char *pat
         return begin_draft(transaction, path, monitor);
     TRY(format_connect(path, monitor, &transaction->database));
     TRY(migrate(transaction->database));
-    TRY(database_run(transaction->database,
-                     "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY; BEGIN EXCLUSIVE"));
+    TRY(database_runf(transaction->database,
+                      "PRAGMA secure_delete = %d; PRAGMA temp_store = MEMORY; BEGIN EXCLUSIVE",
+                      mode == REMOVE_FROM_EXISTING));
     /* A newer perfdb may have migrated the database while we waited for it. */
     int version;
     TRY(format_read_version(transaction->database, &version));
@@ -132,13 +134,11 @@ struct error *transaction_begin(struct transaction *transaction, const char *pat
                : database_runf(transaction->database, "PRAGMA user_version = %d", FORMAT_VERSION);
 }
 
-/* Replaces nothing but an empty file, whose permissions stay. */
+/* Replaces nothing but an empty file. */
 static int rename_draft(const struct transaction *transaction, const char *path)
 {
     struct stat empty;
     bool replaces = is_empty_file(path, &empty);
-    if (replaces)
-        fchmod(transaction->draft_lock, empty.st_mode & ACCESSPERMS);
     int status =
         renameat2(AT_FDCWD, transaction->draft_path, AT_FDCWD, path, replaces ? 0 : RENAME_NOREPLACE);
     if (status != 0 && (errno == EINVAL || errno == ENOSYS) && !is_taken(path))
@@ -171,6 +171,8 @@ struct error *transaction_commit(struct transaction *transaction)
     TRY(monitor_check(transaction->database->monitor));
     if (transaction->draft_path)
         TRY(format_complete(transaction->database));
+    if (allocation_has_failed()) /* so a library may have left something out, without a word */
+        out_of_memory();
     /* From here a signal is too late: the commit must not be reported as interrupted once it has happened. */
     sqlite3_progress_handler(transaction->database->sqlite, 0, NULL, NULL);
     TRY(database_run(transaction->database, "COMMIT"));

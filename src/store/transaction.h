@@ -3,7 +3,8 @@
  *
  * An existing database changes in one SQLite transaction. A new one is built as PATH-perfdb-new and renamed
  * at the end. Its builder holds a lock on that file, so other commands can tell a running import from a
- * killed one.
+ * killed one. A new database is its owner's alone, since it holds what the recording, the binaries and the
+ * kernel's symbols tell.
  */
 #pragma once
 

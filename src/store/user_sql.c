@@ -182,25 +182,14 @@ struct error *run_user_sql(struct database *database, const char *sql, size_t li
     return error;
 }
 
-/* A temporary view goes before the database's own of that name. Those of an older format are temporary
- * already. */
-static struct error *narrow_view(struct database *database, const char *name, const char *ids)
-{
-    struct select rows = select_rows(
-        database, "SELECT substr(sql, instr(sql, ' AS') + 3) FROM sqlite_temp_schema WHERE name = %Q", name);
-    AUTO_FREE char *whole =
-        select_next(&rows) ? xformat("(%s)", select_text(&rows, 0)) : xformat("main.%s", name);
-    TRY(select_end(&rows));
-    return database_runf(
-        database,
-        "DROP VIEW IF EXISTS temp.%s; CREATE TEMP VIEW %s AS SELECT * FROM %s WHERE recording_id IN (%s)",
-        name, name, whole, ids);
-}
-
+/* A temporary view goes before the database's own of that name. */
 struct error *narrow_views(struct database *database, const char *ids)
 {
     TRY(database_run(database, "PRAGMA query_only = OFF"));
     for (enum view view = 0; view < VIEW_COUNT; view++)
-        TRY(narrow_view(database, view_name(view), ids));
+        TRY(database_runf(database,
+                          "DROP VIEW IF EXISTS temp.%s; CREATE TEMP VIEW %s AS SELECT * FROM main.%s WHERE "
+                          "recording_id IN (%s)",
+                          view_name(view), view_name(view), view_name(view), ids));
     return database_run(database, "PRAGMA query_only = ON");
 }

@@ -24,6 +24,9 @@ static struct elf_file *finish_opening(struct elf_file *file)
         elf_file_close(file);
         return NULL;
     }
+    size_t size = 0;
+    elf_rawfile(file->elf, &size);
+    file->is_cut = file->header.e_shoff + (uint64_t)file->header.e_shnum * file->header.e_shentsize > size;
     struct cursor id = find_build_id(file);
     file->build_id.size = (uint8_t)MIN(cursor_left(&id), BUILD_ID_MAX);
     if (file->build_id.size)
@@ -56,9 +59,9 @@ void elf_file_close(struct elf_file *file)
 {
     if (!file)
         return;
-    dwarf_end(file->dwarf);
+    dwarf_end(allocation_has_failed() ? NULL : file->dwarf);
     elf_file_close(file->supplement);
-    elf_end(file->elf);
+    elf_end(allocation_has_failed() ? NULL : file->elf);
     vec_each (section, &file->unpacked)
         free(*section);
     vec_free(&file->unpacked);
@@ -141,6 +144,8 @@ Dwarf *elf_file_dwarf(struct elf_file *file)
     if (link)
         link->d_size = 0;
     file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    if (file->dwarf)
+        dwarf_new_oom_handler(file->dwarf, out_of_memory);
     if (file->dwarf && file->supplement && elf_file_dwarf(file->supplement))
         dwarf_setalt(file->dwarf, file->supplement->dwarf);
     return file->dwarf;

@@ -14,6 +14,7 @@ struct elf_file {
     Elf *elf;
     GElf_Ehdr header;
     struct build_id build_id;
+    bool is_cut; /* it ends before its table of sections does */
     Dwarf *dwarf;
     struct elf_file *supplement; /* the DWARF that it shares with other files; see supplement.h */
     VEC(void *) unpacked; /* our own copies of sections, which libelf gives out in place of the file's */

@@ -90,7 +90,8 @@ static void add_symbol(const struct elf_file *file, const struct symbol_reader *
         type == STT_NOTYPE && section.is_code && name.text[0] != '$' && !starts_with(name.text, ".L");
     struct symbol symbol = {.start = entry->st_value + (file->header.e_type == ET_REL ? section.start : 0),
                             .merit = merit_of(entry, name),
-                            .has_size = entry->st_size != 0};
+                            .has_size = entry->st_size != 0,
+                            .is_local = GELF_ST_BIND(entry->st_info) == STB_LOCAL};
     if (is_function && file->header.e_machine == EM_ARM) /* the lowest bit means Thumb */
         symbol.start &= ~UINT64_C(1);
     symbol.end = symbol.has_size ? symbol.start + entry->st_size : section.end;

@@ -22,6 +22,7 @@ struct search {
     const struct binary_identity *identity;
     struct build_id wanted; /* the recorded one, or else that of the file found */
     struct found_files found;
+    bool met_cut_file;
 };
 
 static struct error *check_path(const char *option, const char *path, bool is_folder)
@@ -45,6 +46,11 @@ static struct error *check_kernel_files(const struct symbol_options *options)
     if (options->kallsyms && !is_kallsyms((struct span){text_string(&list), list.count}))
         return failure("--kallsyms %s: it is not a list of symbols. Give a plain-text copy of /proc/kallsyms",
                        options->kallsyms);
+    if (options->kallsyms && !has_visible_address((struct span){text_string(&list), list.count}))
+        return failure("--kallsyms %s: all its addresses are zero, since kernel.kptr_restrict hid them. Copy "
+                       "/proc/kallsyms as root",
+                       options->kallsyms);
+
     struct elf_file *kernel = options->vmlinux ? elf_file_open(options->vmlinux) : NULL;
     bool is_wrong = options->vmlinux && !kernel;
     elf_file_close(kernel);
@@ -123,7 +129,10 @@ static void consider(struct search *search, struct elf_file *file)
     struct found_files *found = &search->found;
     if (!file)
         return;
-    if (!build_id_matches(&search->wanted, file->build_id.bytes, file->build_id.size)) {
+    bool matches = build_id_matches(&search->wanted, file->build_id.bytes, file->build_id.size);
+    if (file->is_cut && (matches || !file->build_id.size)) {
+        search->met_cut_file = true;
+    } else if (!matches) {
         found->problem = "the file here is another build";
     } else if (!found->code && elf_file_has_code(file)) {
         found->code = file;
@@ -175,7 +184,8 @@ static void try_unverified(struct search *search, char *path, bool from_user)
         !search->found.code && may_open(search->finder->options, path) ? elf_file_open(path) : NULL;
     const char *doubt = file && !from_user ? doubt_about(search, file) : NULL;
     free(path);
-    if (doubt) {
+    search->met_cut_file |= file && file->is_cut;
+    if (doubt || (file && file->is_cut)) {
         search->found.problem = doubt;
         elf_file_close(file);
     } else if (file) {
@@ -280,7 +290,7 @@ static void consider_linked(struct search *search, struct elf_file *file, uint32
     if (!fits && elf_file_has_dwarf(file))
         found->loss = "the debug file that it names is of another build, so it has no lines, inlined calls "
                       "or fields; give this build's with --binaries";
-    if (fits && has_ids)
+    if ((fits && has_ids) || file->is_cut)
         consider(search, file);
     else if (fits && !found->debug)
         found->debug = file;
@@ -317,7 +327,7 @@ struct found_files find_elf_files(const struct finder *finder, const struct bina
     static const char deleted[] = " (deleted)";
     AUTO_FREE char *path = xstrndup(
         identity->path, strlen(identity->path) - (ends_with(identity->path, deleted) ? strlen(deleted) : 0));
-    struct search search = {finder, identity, identity->build_id, {.problem = "no such file here"}};
+    struct search search = {finder, identity, identity->build_id, {.problem = "no such file here"}, false};
     if (starts_with(path, "/memfd:"))
         search.found.problem = search.wanted.size ? "it ran from memory, and no file here has its build id"
                                                   : "it ran from memory, and the recording has no build id "
@@ -331,6 +341,11 @@ struct found_files find_elf_files(const struct finder *finder, const struct bina
         try_path(&search, debuginfod_fetch(&search.wanted, DEBUGINFOD_EXECUTABLE));
     if (finder->options->debuginfod && search.wanted.size && !is_complete(&search))
         try_path(&search, debuginfod_fetch(&search.wanted, DEBUGINFOD_DEBUG_INFO));
+    if (search.met_cut_file) {
+        search.found.problem = "the file here is cut short; copy it again";
+        search.found.loss = "a file with its symbols or debug information is cut short, so names may be "
+                            "lacking; copy that again";
+    }
     if (search.found.code || search.found.debug)
         search.found.problem = NULL;
     if (is_complete(&search))

@@ -5,46 +5,40 @@
 #include "symbols/image.h"
 #include "symbols/side_files.h"
 
-/* Adds the list that was at `recorded` to `lists`. */
+/* Reads the list that was at `recorded`. */
 static void read_list(struct image *image, const struct finder *finder, const char *recorded,
-                      struct text *lists)
+                      struct text *list)
 {
     AUTO_FREE char *path = find_side_file(finder->options, finder->origin.path, recorded);
-    AUTO_TEXT text = {0};
     if (!path)
         return;
-    if (!read_whole_file(path, LIMIT_SYMBOL_LIST_BYTES, &text)) {
+    if (!read_whole_file(path, LIMIT_SYMBOL_LIST_BYTES, list)) {
+        list->count = 0;
         image->files.problem = errno == EFBIG ? "its list of functions is past perfdb's limit of 1 GiB"
                                               : "its list of functions is not readable by this user";
         return;
-    }
-    if (lists->count) {
-        text_add(lists, "\n");
-        text_add_bytes(lists, text.items, text.count);
-    } else {
-        struct text empty = *lists;
-        *lists = text;
-        text = empty;
     }
     free(image->source);
     image->source = xstrdup(path);
 }
 
-/* The later line wins, so a process's own list comes after its parent's. */
 void open_from_jit_lists(struct image *image, const struct finder *finder,
                          const struct binary_identity *identity)
 {
-    AUTO_TEXT lists = {0};
+    AUTO_TEXT list = {0};
+    AUTO_TEXT inherited = {0};
     AUTO_FREE char *parents = identity->parent_pid ? jit_list_path(identity->parent_pid) : NULL;
     AUTO_FREE char *own = identity->pid ? jit_list_path(identity->pid) : xstrdup(identity->path);
     image->files.problem =
         "generated code, whose list of functions was not found; have the runtime write one";
     if (parents)
-        read_list(image, finder, parents, &lists);
-    read_list(image, finder, own, &lists);
+        read_list(image, finder, parents, &inherited);
+    read_list(image, finder, own, &list);
     if (!image->source)
         return;
-    parse_jit_map((struct span){text_string(&lists), lists.count}, &image->symbols.functions);
+    parse_jit_maps((struct span){text_string(&list), list.count},
+                   (struct span){text_string(&inherited), inherited.count}, &image->symbols.functions,
+                   &image->reused);
     image->files.problem = NULL;
     image->rank = RANK_SYMBOLS;
 }

@@ -36,6 +36,6 @@ struct binary_identity {
 struct recording_origin {
     const char *path; /* of the recording, on this machine */
     const char *hostname, *os_release;
-    int64_t recorded_at; /* Unix seconds */
-    struct build_id kernel_build_id;
+    int64_t recorded_at;           /* Unix seconds */
+    struct binary_identity kernel; /* all zeros if it is not known yet */
 };

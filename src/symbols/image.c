@@ -41,14 +41,31 @@ static bool shift_kernel(struct image *image, const struct binary_identity *iden
             (files->code && elf_symbol_address(files->code, reference, &image->shift)));
 }
 
+/* For a vmlinux that no build id vouches for. */
+static bool has_recorded_size(const struct image *image, const struct binary_identity *identity)
+{
+    static const char *const ends[] = {"_etext", "_edata", "_end"};
+    bool has_end = false;
+    for (size_t i = 0; image->files.unverified && i < LENGTH(ends); i++) {
+        uint64_t end;
+        bool is_there = elf_symbol_address(image->files.code, ends[i], &end);
+        if (is_there && end - image->shift == identity->load_size)
+            return true;
+        has_end |= is_there;
+    }
+    return !has_end || !tells_kernel_size(identity->load_address, identity->load_size);
+}
+
 /* Returns why offsets cannot be turned into addresses. */
 static const char *place_elf(struct image *image, const struct binary_identity *identity)
 {
     image->has_elf_addresses = identity->kind != BINARY_MODULE;
     if (identity->kind == BINARY_KERNEL)
-        return shift_kernel(image, identity)
+        return !shift_kernel(image, identity)
+                   ? "the recording or the vmlinux does not tell where the kernel lay"
+               : has_recorded_size(image, identity)
                    ? NULL
-                   : "the recording or the vmlinux does not tell where the kernel lay";
+                   : "the vmlinux is of another kernel, which has another size";
     image->by_segments = identity->kind != BINARY_MODULE && image->files.code;
     bool placed =
         image->by_segments || identity->kind == BINARY_MODULE || shift_from_mapping(image, identity);
@@ -170,6 +187,7 @@ void image_close(struct image *image)
 {
     found_files_close(&image->files);
     symbols_free(&image->symbols);
+    symbol_table_free(&image->reused);
     unmap_file(&image->jitdump_file);
     free(image->source);
     *image = (struct image){0};

@@ -15,6 +15,7 @@ enum line_source { LINES_NONE, LINES_FROM_DWARF, LINES_FROM_GO, LINES_FROM_JITDU
 struct image {
     struct found_files files;
     struct symbols symbols;
+    struct symbol_table reused; /* addresses to which a JIT's list gives several names */
     enum symbols_rank rank;
     char *source; /* where the symbols are from; NULL with RANK_NONE */
     /* Unless the code file's segments tell, an address is the offset plus `shift`. */
@@ -44,6 +45,8 @@ void open_from_jit_lists(struct image *image, const struct finder *finder,
                          const struct binary_identity *identity);
 void open_from_jitdump(struct image *image, const struct finder *finder,
                        const struct binary_identity *identity);
+/* Whether the recording tells how long the kernel is. An old perf stretches it up to the modules. */
+bool tells_kernel_size(uint64_t address, uint64_t size);
 /* For image_open(): the kernel or a module from a list of its symbols. */
 void open_from_kallsyms(struct image *image, const struct finder *finder,
                         const struct binary_identity *identity);

@@ -1,12 +1,30 @@
 #include "symbols/jitdump.h"
 
 enum { HEADER_SIZE = 40, ENTRY_HEADER_SIZE = 16, FLAG_CYCLE_TIMES = 1 };
-enum { CODE_LOAD, CODE_MOVE, CODE_DEBUG_INFO };
+enum { CODE_LOAD, CODE_MOVE, CODE_DEBUG_INFO, CODE_CLOSE, CODE_UNWINDING_INFO };
 
-/* V8 marks its files in a spare field. It adds the size of the ELF header that `perf inject` writes to each
- * line's address. */
+/* V8 and LLVM add the size of the ELF header that `perf inject` writes to each line's address. V8 marks its
+ * files. */
 #define V8_MARK 0xdeadbeefU
-enum { V8_LINE_SKEW = 0x40 };
+enum { LINE_SKEW = 0x40 };
+
+/* Then no function has a line in its first bytes, and some have one right after those, or past their end. */
+static bool shows_skew(struct jitdump dump)
+{
+    bool shows = false;
+    for (struct jit_function function; jitdump_next(&dump, &function);) {
+        struct cursor table = function.lines;
+        for (uint64_t left = cursor_u64(&table); left && !table.overrun; left--) {
+            uint64_t offset = cursor_u64(&table) - function.address;
+            if (offset < LINE_SKEW)
+                return false;
+            shows |= offset == LINE_SKEW || offset > function.size;
+            cursor_take(&table, 8);
+            cursor_string(&table);
+        }
+    }
+    return shows;
+}
 
 bool jitdump_open(struct jitdump *dump, struct span bytes)
 {
@@ -18,7 +36,7 @@ bool jitdump_open(struct jitdump *dump, struct span bytes)
     uint32_t size = cursor_u32(&header);
     cursor_u32(&header); /* the machine */
     *dump = (struct jitdump){.start = file.at, .rest = cursor_from(file, size)};
-    dump->line_skew = cursor_u32(&header) == V8_MARK ? V8_LINE_SKEW : 0;
+    dump->line_skew = cursor_u32(&header) == V8_MARK ? LINE_SKEW : 0;
     cursor_u32(&header); /* the pid */
     dump->created = cursor_u64(&header);
     dump->has_cycle_times = cursor_u64(&header) & FLAG_CYCLE_TIMES;
@@ -71,6 +89,7 @@ bool jitdump_next(struct jitdump *dump, struct jit_function *function)
         *function = (struct jit_function){.time = cursor_u64(&dump->rest)};
         struct cursor body = cursor_part(&dump->rest, size - ENTRY_HEADER_SIZE);
         dump->is_damaged = body.overrun;
+        dump->unwind_tables += type == CODE_UNWINDING_INFO;
         if (type == CODE_DEBUG_INFO) {
             dump->lines_address = cursor_u64(&body);
             bool is_usable = body.overrun || !is_garbled(body);
@@ -154,6 +173,7 @@ void find_jitdump_lines(struct jitdump dump, struct source_answers *answers, str
     if (!answers->queries.count)
         return;
     sort_source_queries(answers);
+    dump.line_skew = dump.line_skew || shows_skew(dump) ? LINE_SKEW : 0;
     struct source_query *query = answers->queries.items;
     const struct source_query *end = query + answers->queries.count;
     for (struct jit_function function; query < end && jitdump_next(&dump, &function);) {

@@ -15,6 +15,7 @@ struct jitdump {
     bool has_cycle_times;   /* and not those of CLOCK_MONOTONIC */
     bool is_damaged;        /* from some record on */
     size_t garbled_tables;  /* of lines, so far; their functions have none */
+    size_t unwind_tables;   /* so far; they are not used */
     uint64_t line_skew;     /* of the addresses in its line tables */
     struct cursor lines;    /* the latest line table, which comes before its function */
     uint64_t lines_address; /* that function's */

@@ -50,6 +50,40 @@ static bool ends_where_recorded(struct span list, const struct binary_identity *
     return false;
 }
 
+bool tells_kernel_size(uint64_t address, uint64_t size)
+{
+    enum { LARGEST_KERNEL = 256 << 20 };
+    const uint64_t modules_of_x86 = UINT64_C(0xffffffffc0000000);
+    return address && size && size < LARGEST_KERNEL && address + size < modules_of_x86;
+}
+
+/* A list has no build id, but two builds hardly ever have the same size. */
+static bool is_of_another_kernel(struct span list, const struct binary_identity *kernel)
+{
+    static const char *const ends[] = {"_etext", "_edata", "_end"};
+    uint64_t start;
+    uint64_t end;
+    if (!tells_kernel_size(kernel->load_address, kernel->load_size) ||
+        !kallsyms_address(list, kernel->reference_symbol ? kernel->reference_symbol : "_text", &start) ||
+        !kallsyms_address(list, ends[0], &end))
+        return false;
+    for (size_t i = 0; i < LENGTH(ends); i++)
+        if (kallsyms_address(list, ends[i], &end) && end - start == kernel->load_size)
+            return false;
+    return true;
+}
+
+/* A whole list has _etext. Of one that stops in the middle of a line, that line's name is not whole. */
+static bool drop_cut_end(struct span *list)
+{
+    uint64_t address;
+    if (kallsyms_address(*list, "_etext", &address) || !kallsyms_address(*list, "_stext", &address))
+        return false;
+    const char *last_end = memrchr(list->text, '\n', list->length);
+    list->length = last_end ? (size_t)(last_end - list->text) : list->length;
+    return true;
+}
+
 /* These two return why the list is of no use. */
 static const char *place_kernel(struct image *image, struct span list, const struct binary_identity *identity,
                                 enum trust trust)
@@ -91,15 +125,21 @@ static const char *place_module(struct image *image, struct span list, const str
 }
 
 static void try_list(struct image *image, const char *path, const struct binary_identity *identity,
-                     enum trust trust)
+                     enum trust trust, const struct binary_identity *kernel_to_fit)
 {
     AUTO_TEXT text = {0};
     if (image->rank || !path || !read_whole_file(path, LIMIT_SYMBOL_LIST_BYTES, &text))
         return;
     struct span list = {text_string(&text), text.count};
     *image = (struct image){0};
+    if (identity->kind == BINARY_KERNEL && drop_cut_end(&list))
+        image->files.loss =
+            "its list of symbols is cut short, so the code past that has no names; copy /proc/kallsyms again";
     const char *problem =
-        (identity->kind == BINARY_KERNEL ? place_kernel : place_module)(image, list, identity, trust);
+        kernel_to_fit && is_of_another_kernel(list, kernel_to_fit)
+            ? "the list of symbols is of another kernel, which has another size; give that of the recording "
+              "machine"
+            : (identity->kind == BINARY_KERNEL ? place_kernel : place_module)(image, list, identity, trust);
     if (!problem && !image->symbols.functions.symbols.count)
         problem = "kallsyms shows only zeros (kernel.kptr_restrict); run as root, or give --kallsyms";
     if (problem) {
@@ -127,18 +167,20 @@ void open_from_kallsyms(struct image *image, const struct finder *finder,
 {
     image->files.problem = "the recording is from another kernel than the one running here";
     if (finder->options->kallsyms) {
-        try_list(image, finder->options->kallsyms, identity, TRUST_FULLY);
+        try_list(image, finder->options->kallsyms, identity, TRUST_FULLY,
+                 identity->kind == BINARY_KERNEL ? identity : &finder->origin.kernel);
         return;
     }
     AUTO_FREE char *cached = finder_cache_path(
-        finder, identity->kind == BINARY_KERNEL ? &identity->build_id : &finder->origin.kernel_build_id,
+        finder, identity->kind == BINARY_KERNEL ? &identity->build_id : &finder->origin.kernel.build_id,
         "/kallsyms");
     if (identity->kind == BINARY_KERNEL) /* a copy reads much faster than the kernel prints */
-        try_list(image, cached, identity, TRUST_SAME_BUILD);
+        try_list(image, cached, identity, TRUST_SAME_BUILD, NULL);
     if (is_running_here(finder, identity))
-        try_list(image, "/proc/kallsyms", identity, finder->same_boot ? TRUST_FULLY : TRUST_SAME_BUILD);
+        try_list(image, "/proc/kallsyms", identity, finder->same_boot ? TRUST_FULLY : TRUST_SAME_BUILD,
+                 identity->kind == BINARY_KERNEL && !identity->build_id.size ? identity : NULL);
     else if (!identity->build_id.size && !finder->origin.hostname)
-        try_list(image, "/proc/kallsyms", identity, TRUST_IF_SAME_LAYOUT);
+        try_list(image, "/proc/kallsyms", identity, TRUST_IF_SAME_LAYOUT, NULL);
     if (identity->kind == BINARY_MODULE)
-        try_list(image, cached, identity, TRUST_IF_SAME_LAYOUT);
+        try_list(image, cached, identity, TRUST_IF_SAME_LAYOUT, NULL);
 }

@@ -96,7 +96,8 @@ static void add_stubs(struct naming *naming, const char *section_name)
             name_of_slot(naming, (is_x86 ? slot_of_x86_stub : slot_of_arm_stub)(code, address));
         AUTO_FREE char *name = target ? xformat("%s@plt", target) : NULL;
         if (name)
-            symbol_table_add(&naming->stubs, (struct symbol){address, address + size, NULL, UINT32_MAX, true},
+            symbol_table_add(&naming->stubs,
+                             (struct symbol){address, address + size, NULL, UINT32_MAX, .has_size = true},
                              span_of(name));
     }
 }

@@ -16,7 +16,7 @@ static void keep_aliases(struct resolution *resolution, const struct symbol_tabl
     }
 }
 
-static void name_code(struct resolution *resolution, const struct image *image)
+static void name_code(struct resolution *resolution, struct image *image)
 {
     const struct symbol_table *functions = &image->symbols.functions;
     AUTO_FREE uint32_t *name_of_function = xcalloc(functions->symbols.count, sizeof *name_of_function);
@@ -28,6 +28,10 @@ static void name_code(struct resolution *resolution, const struct image *image)
             continue;
         code->address = inside + code->is_return;
         const struct symbol *function = symbol_table_find(functions, inside);
+        if (symbol_table_find(&image->reused, inside))
+            image->files.loss =
+                "its list gives some sampled addresses to several functions, and no times, so those have "
+                "no name; have the runtime write a jitdump file, and record with `-k mono`";
         uint32_t *name = function ? &name_of_function[function - functions->symbols.items] : NULL;
         if (name && !*name) {
             AUTO_FREE char *plain = demangle(function->name);
@@ -64,6 +68,7 @@ void resolve_code(struct resolution *resolution)
     resolution->rank = image->rank;
     resolution->symbols_from = xstrdup(image->source);
     resolution->machine = file ? file->header.e_machine : 0;
+    resolution->modified_at = file ? modified_at(file->path) : 0;
     resolution->problem = image->files.problem;
     resolution->unverified = image->rank && image->files.unverified;
     resolution->has_elf_addresses = image->has_elf_addresses;
@@ -71,7 +76,7 @@ void resolve_code(struct resolution *resolution)
     keep_variables(resolution, image);
     /* A JIT's list goes by a pid, which another process may have had since. */
     if ((resolution->identity.kind == BINARY_JIT || resolution->is_generated) && image->rank &&
-        resolution->code.count && !resolution->names.table.count) {
+        resolution->code.count && !resolution->names.table.count && !image->files.loss) {
         free(resolution->symbols_from);
         resolution->symbols_from = NULL;
         resolution->rank = RANK_NONE;

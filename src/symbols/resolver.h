@@ -39,8 +39,9 @@ struct resolution {
     char *symbols_from;
     const char *problem; /* why it has no names; or, with a rank, which were lost */
     bool unverified, has_elf_addresses;
-    bool is_generated; /* BINARY_MOVED proved not to be the library's code */
-    unsigned machine;  /* of its ELF file; or 0 */
+    bool is_generated;    /* BINARY_MOVED proved not to be the library's code */
+    unsigned machine;     /* of its ELF file; or 0 */
+    uint64_t modified_at; /* of that file; or 0 */
     struct string_pool names;
     VEC(struct function_alias) aliases; /* of the functions that were asked for */
     struct source_answers source;       /* each query's tag is an index into `code` */

@@ -113,6 +113,17 @@ bool is_kallsyms(struct span text)
     return false;
 }
 
+bool has_visible_address(struct span text)
+{
+    struct kallsyms_line entry;
+    text = without_byte_order_mark(text);
+    char line_end = line_end_of(text);
+    for (struct span line; span_split(&text, line_end, &line);)
+        if (read_kallsyms_line(line, &entry))
+            return true;
+    return false;
+}
+
 bool kallsyms_address(struct span text, const char *name, uint64_t *address)
 {
     struct kallsyms_line entry;
@@ -130,7 +141,13 @@ bool kallsyms_address(struct span text, const char *name, uint64_t *address)
 
 struct jit_line {
     uint64_t start, end;
-    struct span name;
+    const char *name;
+    bool is_inherited;
+};
+
+struct jit_lines {
+    struct jit_line *items;
+    size_t count, capacity;
 };
 
 struct boundaries {
@@ -171,38 +188,70 @@ static size_t next_free(size_t *taken, size_t piece)
     return found;
 }
 
-/* The address space is cut at every start and end, and lines claim the free pieces from the last line back.
- */
-void parse_jit_map(struct span text, struct symbol_table *functions)
+static void read_jit_lines(struct span text, bool is_inherited, struct arena *names, struct jit_lines *lines)
 {
-    AUTO_VEC VEC(struct jit_line) lines = {0};
-    AUTO_VEC struct boundaries boundaries = {0};
     text = without_byte_order_mark(text);
     char line_end = line_end_of(text);
     for (struct span rest; span_split(&text, line_end, &rest);) {
-        struct jit_line line;
+        struct jit_line line = {.is_inherited = is_inherited};
         uint64_t size;
         if (!parse_hex(take_word(&rest), &line.start) || !parse_hex(take_word(&rest), &size) ||
             __builtin_add_overflow(line.start, size, &line.end) || !span_trim(rest).length)
             continue;
-        line.name = span_trim(rest);
-        vec_push(&lines, line);
-        vec_push(&boundaries, line.start);
-        vec_push(&boundaries, line.end);
+        line.name = arena_text(names, span_trim(rest));
+        vec_push(lines, line);
     }
-    sort_distinct(&boundaries);
-    AUTO_FREE size_t *taken = xcalloc(boundaries.count + 1, sizeof *taken);
-    while (lines.count && boundaries.count) {
-        struct jit_line line = lines.items[--lines.count];
-        const char *name = arena_text(&functions->names, line.name);
-        size_t end = index_of(&boundaries, line.end);
-        for (size_t piece = next_free(taken, index_of(&boundaries, line.start)); piece < end;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct jit_line *)a)->name, ((const struct jit_line *)b)->name);
+}
+
+/* Each piece goes to the first line that covers it, or to the last; but to an own one before an inherited
+ * one. */
+static const char **name_pieces(const struct jit_lines *lines, const struct boundaries *boundaries,
+                                bool takes_last)
+{
+    const char **names = xcalloc(boundaries->count + 1, sizeof *names);
+    AUTO_FREE size_t *taken = xcalloc(boundaries->count + 1, sizeof *taken);
+    for (size_t i = 0; i < 2 * lines->count; i++) {
+        const struct jit_line *line =
+            &lines->items[takes_last ? lines->count - 1 - i % lines->count : i % lines->count];
+        if (line->is_inherited != (i >= lines->count))
+            continue;
+        size_t end = index_of(boundaries, line->end);
+        for (size_t piece = next_free(taken, index_of(boundaries, line->start)); piece < end;
              piece = next_free(taken, piece)) {
-            vec_push(&functions->symbols,
-                     (struct symbol){boundaries.items[piece], boundaries.items[piece + 1], name, 0, true});
+            names[piece] = line->name;
             taken[piece] = piece + 1;
         }
     }
+    return names;
+}
+
+/* The address space is cut at every start and end. A piece has one name if the least and the greatest agree.
+ */
+void parse_jit_maps(struct span own, struct span inherited, struct symbol_table *functions,
+                    struct symbol_table *reused)
+{
+    AUTO_VEC struct jit_lines lines = {0};
+    AUTO_VEC struct boundaries boundaries = {0};
+    read_jit_lines(own, false, &functions->names, &lines);
+    read_jit_lines(inherited, true, &functions->names, &lines);
+    vec_each (line, &lines) {
+        vec_push(&boundaries, line->start);
+        vec_push(&boundaries, line->end);
+    }
+    sort_distinct(&boundaries);
+    vec_sort(&lines, by_name);
+    AUTO_FREE const char **least = name_pieces(&lines, &boundaries, false);
+    AUTO_FREE const char **greatest = name_pieces(&lines, &boundaries, true);
+    for (size_t piece = 0; piece + 1 < boundaries.count; piece++)
+        if (least[piece] && greatest[piece])
+            vec_push(strcmp(least[piece], greatest[piece]) == 0 ? &functions->symbols : &reused->symbols,
+                     (struct symbol){boundaries.items[piece], boundaries.items[piece + 1], least[piece],
+                                     .has_size = true});
     symbol_table_finish(functions);
 }
 

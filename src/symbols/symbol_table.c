@@ -39,6 +39,8 @@ void symbol_table_finish(struct symbol_table *table)
         bool is_inner_label = last && last->has_size && !symbol->has_size && symbol->start < last->end;
         if (last && symbol->start == last->start && strcmp(symbol->name, last->name) != 0)
             vec_push(&table->aliases, *symbol);
+        else if (last && symbol->start == last->start)
+            last->is_repeated |= last->is_local && symbol->is_local;
         if (last && (symbol->start == last->start || is_inner_label))
             continue;
         if (last && !last->has_size)
@@ -62,6 +64,23 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
         if (address < table->symbols.items[low - back].end)
             return &table->symbols.items[low - back];
     return NULL;
+}
+
+const struct symbol *symbol_table_aliases(const struct symbol_table *table, const struct symbol *symbol,
+                                          size_t *count)
+{
+    size_t low = 0;
+    for (size_t high = table->aliases.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (table->aliases.items[middle].start < symbol->start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (*count = 0;
+         low + *count < table->aliases.count && table->aliases.items[low + *count].start == symbol->start;)
+        ++*count;
+    return *count ? table->aliases.items + low : NULL;
 }
 
 void symbol_table_free(struct symbol_table *table)

@@ -2,6 +2,7 @@
 #undef _FILE_OFFSET_BITS /* with it, the headers would rename mmap to mmap64 */
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <malloc.h>
 #include <stdarg.h>
 #include <string.h>
@@ -103,6 +104,17 @@ EXPORTED void *realloc(void *old, size_t size)
     return block;
 }
 
+/* As glibc's does, and unlike mimalloc's, it goes through whichever realloc() the program uses. */
+EXPORTED void *reallocarray(void *old, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes)) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    return realloc(old, bytes);
+}
+
 /* An allocator may map memory while it is being looked up itself. */
 EXPORTED void *mmap(void *wanted, size_t size, int protection, int flags, int file, off_t offset)
 {
@@ -126,6 +138,7 @@ EXPORTED int munmap(void *memory, size_t size)
     uint64_t before = log_now();
     int status = next ? next(memory, size) : (int)syscall(SYS_munmap, memory, size);
     note_end(&call, LOG_MAP_CLEAR, status == 0 ? memory : NULL, in_whole_pages(size), before);
+    note_end(&call, LOG_UNMAP, status == 0 ? memory : NULL, in_whole_pages(size), before);
     return status;
 }
 
@@ -141,6 +154,9 @@ EXPORTED void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
     void *memory = next ? next(old, old_size, size, flags, wanted) : MAP_FAILED;
     if (memory != MAP_FAILED) {
         note_end(&call, LOG_MAP_CLEAR, old, in_whole_pages(old_size), before);
+        note_move(&call, old, memory, in_whole_pages(size));
+        if (memory != old && !(flags & MREMAP_DONTUNMAP))
+            note_end(&call, LOG_UNMAP, old, in_whole_pages(old_size), 0);
         note_begin(&call, LOG_MAP_BEGIN, memory, size);
     }
     return memory;

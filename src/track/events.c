@@ -7,9 +7,7 @@
 
 #include "track/backtrace.h"
 #include "track/next.h"
-
-/* The time, the thread, the stack and the event itself. */
-enum { MOST_WORDS = 2 + 2 + 2 + LOG_MOST_FRAMES + 3 };
+#include "track/redirect.h"
 
 static __thread __attribute__((tls_model("initial-exec"))) struct {
     struct writer *writer;
@@ -45,8 +43,11 @@ static void take_writer(void)
 {
     int saved = errno;
     thread.writer = log_take_writer();
+    if (thread.writer && thread.generation != log_generation()) {
+        thread.id = (uint64_t)gettid();
+        log_announce_thread(thread.id);
+    }
     thread.generation = log_generation();
-    thread.id = (uint64_t)gettid();
     pthread_once(&key_once, create_key);
     if (!thread.is_ending)
         pthread_setspecific(key_for_ending, &key_for_ending);
@@ -77,6 +78,7 @@ __attribute__((constructor)) static void start(void)
 {
     TRACKED_CALL(call);
     find_all_next();
+    redirect_private_calls();
     locate_unwinder();
 }
 
@@ -95,7 +97,7 @@ static inline void append(struct writer *writer, enum log_kind kind, uint64_t sl
 static inline bool prepare(struct writer *writer, uint64_t time)
 {
     int saved = errno;
-    bool has_room = log_make_room(writer, MOST_WORDS * sizeof(uint64_t), time);
+    bool has_room = log_make_room(writer, LOG_MOST_WORDS * sizeof(uint64_t), time);
     errno = saved;
     if (!has_room)
         return false;
@@ -141,4 +143,12 @@ void note_end(const struct call *call, enum log_kind kind, const void *address, 
     if (prepare(call->writer, time))
         append(call->writer, kind, time - call->writer->time, (uint64_t[]){(uintptr_t)address, size},
                kind == LOG_HEAP_END || kind == LOG_POOL_END ? 1 : 2);
+}
+
+void note_move(const struct call *call, const void *old, const void *address, size_t size)
+{
+    uint64_t time = log_now();
+    if (call->writer && prepare(call->writer, time))
+        append(call->writer, LOG_MAP_MOVE, time - call->writer->time,
+               (uint64_t[]){(uintptr_t)old, size, (uintptr_t)address}, 3);
 }

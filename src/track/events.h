@@ -25,5 +25,6 @@ void end_call(const struct call *call);
 
 /* These leave errno alone. An address of NULL is not logged. */
 void note_begin(const struct call *call, enum log_kind kind, const void *address, size_t size);
+void note_move(const struct call *call, const void *old, const void *address, size_t size);
 /* `time` is from before the memory was given back; 0 means now. */
 void note_end(const struct call *call, enum log_kind kind, const void *address, size_t size, uint64_t time);

@@ -12,8 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "track/namespaces.h"
+
 /* A writer's chunks double in size, so that a short thread or process takes little room. */
 enum { FIRST_CHUNK = LOG_HEADER_SIZE, LARGEST_CHUNK = 4 << 20, NAME_ROOM = 64, LONGEST_MEMFD_NAME = 249 };
+enum { SANDBOX_ROOM = 64 << 20 };
 
 /* The kernel wipes it in a child, however that was forked, and so the child starts a log of its own. */
 struct process_log {
@@ -21,6 +24,9 @@ struct process_log {
     uint64_t generation;
     struct log_header *header; /* NULL if the file could not be made */
     struct writer *idle;
+    char *reserve; /* in a sandbox: the mapped room for further chunks */
+    size_t reserve_size;
+    bool has_own_ids; /* it is in a pid namespace */
     char path[PATH_MAX];
 };
 
@@ -29,7 +35,10 @@ static struct {
     char folder[PATH_MAX - NAME_ROOM];
     uint64_t min_size;
     struct process_log *log;
-} process = {PTHREAD_ONCE_INIT, "", 0, NULL};
+    /* A child inherits these. */
+    uint64_t clock_offset; /* of its time namespace, which perf's clock knows nothing of */
+    bool is_sandboxed, is_bypassed;
+} process = {.once = PTHREAD_ONCE_INIT};
 
 static void *map(size_t size, int protection, int flags, long file, uint64_t offset)
 {
@@ -77,7 +86,7 @@ uint64_t log_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec - process.clock_offset;
 }
 
 uint64_t log_generation(void)
@@ -103,41 +112,60 @@ static void *map_new_part(const char *path, int flags, uint64_t offset, size_t s
     if (file < 0)
         return NULL;
     bool has_room = getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size <= limit.rlim_cur &&
-                    write_zeros(file, offset, size);
+                    ((size > LARGEST_CHUNK && syscall(SYS_fallocate, file, 0, offset, size) == 0) ||
+                     write_zeros(file, offset, size));
     void *part = has_room ? map(size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset) : NULL;
     syscall(SYS_close, file);
     return part;
 }
 
-static bool map_executable(long file)
+/* Where the file is missing, or lies on a disk that forbids executing, a file in memory carries its name. */
+static void *announce(const char *path, uint64_t offset)
 {
-    void *page = file < 0 ? NULL : map(1, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
-    if (page) /* perf may attach to a child later, which must not seem to have this log */
-        madvise(page, 1, MADV_DONTFORK);
-    if (file >= 0)
-        syscall(SYS_close, file);
+    void *page = NULL;
+    for (int attempt = 0; attempt < 2 && !page; attempt++) {
+        long file = attempt
+                        ? syscall(SYS_memfd_create,
+                                  strlen(path) > LONGEST_MEMFD_NAME ? strrchr(path, '/') : path, MFD_CLOEXEC)
+                        : syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+        page = file < 0 ? NULL : map(1, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, offset);
+        if (file >= 0)
+            syscall(SYS_close, file);
+    }
     return page;
 }
 
-/* Where the file is missing, or lies on a disk that forbids executing, a file in memory carries its name. */
-static void announce(const char *path)
+void log_announce_thread(uint64_t id)
 {
-    size_t length = strlen(path);
-    if (!map_executable(syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC)))
-        map_executable(
-            syscall(SYS_memfd_create, length > LONGEST_MEMFD_NAME ? strrchr(path, '/') : path, MFD_CLOEXEC));
+    void *page = process.log->has_own_ids && !process.is_sandboxed
+                     ? announce(process.log->path, id * LOG_HEADER_SIZE)
+                     : NULL;
+    if (page)
+        syscall(SYS_munmap, page, 1);
 }
 
 static void start_log(struct process_log *log)
 {
+    if (process.is_sandboxed) {
+        __atomic_store_n(&log->generation, log_now(), __ATOMIC_RELAXED);
+        return;
+    }
+    read_clock_offset(&process.clock_offset);
+    log->has_own_ids = may_have_own_pids();
     uint64_t now = log_now();
     snprintf(log->path, sizeof log->path, "%s/%d-%llx" LOG_SUFFIX, process.folder, getpid(),
              (unsigned long long)now);
     log->header = map_new_part(log->path, O_CREAT | O_EXCL, 0, LOG_HEADER_SIZE);
     if (log->header)
-        *log->header =
-            (struct log_header){LOG_MAGIC, log_seal(LOG_HEADER_SIZE, NULL, 0), .min_size = process.min_size};
-    announce(log->path);
+        *log->header = (struct log_header){LOG_MAGIC,
+                                           log_seal(LOG_HEADER_SIZE, NULL, 0),
+                                           .min_size = process.min_size,
+                                           .pid = (uint64_t)getpid(),
+                                           .started = log_now(),
+                                           .bypassed_since = process.is_bypassed ? now : 0};
+    void *page = announce(log->path, 0);
+    if (page) /* perf may attach to a child later, which must not seem to have this log */
+        madvise(page, 1, MADV_DONTFORK);
     __atomic_store_n(&log->generation, now, __ATOMIC_RELAXED);
 }
 
@@ -170,18 +198,50 @@ void log_return_writer(struct writer *writer)
     pthread_mutex_unlock(&process.log->lock);
 }
 
+void log_enter_sandbox(void)
+{
+    struct process_log *log = process.log;
+    pthread_mutex_lock(&log->lock);
+    for (size_t size = SANDBOX_ROOM;
+         !process.is_sandboxed && log->header && !log->reserve && size >= FIRST_CHUNK; size /= 4) {
+        log->reserve = map_new_part(log->path, 0, log_unseal(log->header->length), size);
+        log->reserve_size = log->reserve ? size : 0;
+    }
+    if (log->header && !process.is_sandboxed)
+        log->header->sandboxed_since = log_now();
+    process.is_sandboxed = true;
+    pthread_mutex_unlock(&log->lock);
+}
+
+void log_note_bypass(void)
+{
+    if (process.log->header && !process.is_bypassed)
+        process.log->header->bypassed_since = log_now();
+    process.is_bypassed = true;
+}
+
+static void *take_from_reserve(struct process_log *log, size_t *size)
+{
+    char *chunk = log->reserve_size ? log->reserve : NULL;
+    *size = *size < log->reserve_size ? *size : log->reserve_size;
+    log->reserve += *size;
+    log->reserve_size -= *size;
+    return chunk;
+}
+
 static void add_chunk(struct process_log *log, struct writer *writer, uint64_t time)
 {
     size_t size = !writer->chunk                        ? FIRST_CHUNK
                   : writer->chunk->size < LARGEST_CHUNK ? 2 * writer->chunk->size
                                                         : LARGEST_CHUNK;
     uint64_t length = log_unseal(log->header->length);
-    struct log_chunk *chunk = map_new_part(log->path, 0, length, size);
+    struct log_chunk *chunk =
+        process.is_sandboxed ? take_from_reserve(log, &size) : map_new_part(log->path, 0, length, size);
     if (!chunk) {
         end_log(log->header, time);
         return;
     }
-    if (writer->chunk)
+    if (writer->chunk && !process.is_sandboxed)
         syscall(SYS_munmap, writer->chunk, writer->chunk->size);
     *chunk = log_chunk_header(size, time, sizeof *chunk);
     __atomic_store_n(&log->header->length, log_seal(length + size, NULL, 0), __ATOMIC_RELEASE);

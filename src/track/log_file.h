@@ -31,5 +31,12 @@ uint64_t log_generation(void);
 /* NULL if there is no log. */
 struct writer *log_take_writer(void);
 void log_return_writer(struct writer *writer);
+/* Tells the recording which of its threads has this id, if the two differ in their ids. */
+void log_announce_thread(uint64_t id);
+/* Call it before a seccomp filter is set. Any system call may be fatal afterwards, so the log takes its room
+ * now. */
+void log_enter_sandbox(void);
+/* From now on blocks may end unseen. */
+void log_note_bypass(void);
 /* Makes room for so many bytes in the writer's chunk. Fails, and counts a loss, if the log has ended. */
 bool log_make_room(struct writer *writer, size_t bytes, uint64_t time);

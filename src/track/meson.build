@@ -3,7 +3,8 @@ track_folder = get_option('libdir') / 'perfdb'
 track_library = []
 if cc.sizeof('void *') == 8
   track_library = shared_module('perfdb-track',
-    files('backtrace.c', 'c_hooks.c', 'cxx_hooks.c', 'events.c', 'frame_rule.c', 'log_file.c', 'next.c'),
+    files('backtrace.c', 'c_hooks.c', 'cxx_hooks.c', 'events.c', 'frame_rule.c', 'log_file.c', 'namespaces.c',
+          'next.c', 'redirect.c', 'sandbox_hooks.c'),
     include_directories: include_directories('..'),
     c_args: ['-fno-builtin', '-fasynchronous-unwind-tables'],
     link_args: ['-Wl,-z,now', '-Wl,-z,nodelete'],

@@ -12,19 +12,22 @@ static __thread __attribute__((tls_model("initial-exec"))) bool is_looking;
 static _Alignas(GRAIN) char early_bytes[EARLY_BYTES];
 static size_t early_used;
 
-/* The linker's names for the ends of a section. */
-extern struct next first_next[] __asm__("__start_next_functions") __attribute__((visibility("hidden")));
-extern struct next past_last_next[] __asm__("__stop_next_functions") __attribute__((visibility("hidden")));
-
 void no_function(void)
 {
 }
 
-static any_function as_function(void *symbol)
+any_function as_function(void *symbol)
 {
     any_function function;
     memcpy(&function, &symbol, sizeof function);
     return function;
+}
+
+bool is_hook(void *symbol)
+{
+    Dl_info place;
+    Dl_info own;
+    return dladdr(symbol, &place) && dladdr(early_bytes, &own) && place.dli_fbase == own.dli_fbase;
 }
 
 static bool is_of_cxx(const struct next *next)
@@ -50,10 +53,8 @@ static void *find_in_plugins(const char *name)
 any_function find_beside(const void *caller, const char *symbol)
 {
     Dl_info place;
-    Dl_info own;
     void *found = dladdr(caller, &place) ? find_in(place.dli_fname, symbol) : NULL;
-    bool is_hook = dladdr(found, &place) && dladdr(early_bytes, &own) && place.dli_fbase == own.dli_fbase;
-    return is_hook ? NULL : as_function(found);
+    return is_hook(found) ? NULL : as_function(found);
 }
 
 any_function find_next(struct next *next)

@@ -13,6 +13,13 @@ struct next {
     const char *symbol;
 };
 
+/* All of them lie in one section, whose ends the linker names. */
+extern struct next first_next[] __asm__("__start_next_functions") __attribute__((visibility("hidden")));
+extern struct next past_last_next[] __asm__("__stop_next_functions") __attribute__((visibility("hidden")));
+
+any_function as_function(void *symbol);
+/* Whether it lies in this library. */
+bool is_hook(void *symbol);
 /* NULL if there is none, or while another is being looked up on this thread. */
 any_function find_next(struct next *next);
 /* The `new` or `delete` that the code at `caller` would get untracked, if its own library has one. */

@@ -125,7 +125,7 @@ TEST(all_threads_of_a_report_see_one_state_of_a_wal_database)
     struct row_writer *writer = NULL;
     ck_assert_ptr_null(session_open(&session, "perf.db", &no_monitor));
     must(perfdb("remove", "1"));
-    ck_assert_ptr_null(output_open(&output, "mem.csv"));
+    ck_assert_ptr_null(output_open(&output, "mem.csv", "perf.db"));
     ck_assert_ptr_null(row_writer_create("csv", &output, (struct terminal){0}, &writer));
     struct request request = {.session = &session, .monitor = &no_monitor};
     ck_assert_ptr_null(report_run(find_report("mem"), &request, &writer->sink));

@@ -17,7 +17,8 @@ struct gen *open_tracked(void)
 struct log_writer *log_start(void)
 {
     struct log_writer *log = keep(xcalloc(1, sizeof *log));
-    memcpy(log->words[0], &(struct log_header){LOG_MAGIC, log_seal(sizeof *log, NULL, 0), 0, 0, 0},
+    memcpy(log->words[0],
+           &(struct log_header){LOG_MAGIC, log_seal(sizeof *log, NULL, 0), 0, 0, .min_size = 0},
            sizeof(struct log_header));
     for (size_t i = 1; i <= LOG_THREADS; i++) {
         struct log_chunk chunk = log_chunk_header(LOG_HEADER_SIZE, 4, sizeof chunk);

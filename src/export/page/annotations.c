@@ -52,6 +52,7 @@ static struct error *add_functions(struct text *json, const struct request *requ
         one.function_rank = rank;
         one.abridges = true;
         one.reads_no_source = !request->source;
+        one.confines_source = true;
         kept_rows_init(&rows);
         struct error *error = report_run(find_report("annotate"), &one, &rows.sink);
         if (error && (error->kind == ERROR_INAPPLICABLE || error->kind == ERROR_USAGE)) {

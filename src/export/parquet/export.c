@@ -16,7 +16,8 @@ static struct error *draft_view(struct job *job, const char *root, enum view vie
 {
     AUTO_FREE char *folder = xformat("%s/%s/%s", root, view_name(view), job->partition);
     vec_push(&job->drafts, (struct draft){.descriptor = -1});
-    TRY(draft_begin(vec_last(&job->drafts), folder));
+    TRY(draft_begin(vec_last(&job->drafts), folder,
+                    database_path(job->selection.request->session->database)));
     TRY(write_view_file(&job->selection, view, vec_last(&job->drafts), GROUP_ROWS));
     dataset_unload(job->selection.recordings.items->dataset);
     return NULL;

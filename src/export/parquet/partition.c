@@ -43,12 +43,12 @@ char *partition_label(const char *name)
 }
 
 /* Another export may be creating the same folders. */
-static bool make_folders(const char *folder)
+static bool make_folders(const char *folder, const char *source)
 {
     AUTO_FREE char *path = xformat("%s/", folder);
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (access(path, F_OK) != 0 && mkdir(path, 0777) != 0 && errno != EEXIST)
+        if (access(path, F_OK) != 0 && make_folder_as_private_as(path, source) != 0 && errno != EEXIST)
             return false;
         *slash = '/';
     }
@@ -61,15 +61,15 @@ struct error *draft_failure(const struct draft *draft)
                    strerror(errno));
 }
 
-struct error *draft_begin(struct draft *draft, const char *folder)
+struct error *draft_begin(struct draft *draft, const char *folder, const char *source)
 {
     *draft = (struct draft){
         .folder = xstrdup(folder), .final_path = xformat("%s/data.parquet", folder), .descriptor = -1};
     uint64_t nonce; /* a pid is unique on one host only */
-    if (!make_folders(folder) || getentropy(&nonce, sizeof nonce) != 0)
+    if (!make_folders(folder, source) || getentropy(&nonce, sizeof nonce) != 0)
         return draft_failure(draft);
     draft->path = xformat("%s/" DRAFT_PREFIX "%016" PRIx64, folder, nonce);
-    draft->descriptor = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    draft->descriptor = create_as_private_as(draft->path, DEFFILEMODE, source);
     return draft->descriptor < 0 ? draft_failure(draft) : NULL;
 }
 

@@ -16,7 +16,8 @@ struct draft {
 };
 
 /* Creates `folder` and those above it. Call draft_end() whatever the result. */
-MUST_USE struct error *draft_begin(struct draft *draft, const char *folder);
+MUST_USE struct error *draft_begin(struct draft *draft, const char *folder,
+                                   const char *source /* whose readers it gets */);
 /* The failure that errno tells of. */
 MUST_USE struct error *draft_failure(const struct draft *draft);
 /* Waits until the bytes are on disk, and closes the file. */

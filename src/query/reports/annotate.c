@@ -253,9 +253,11 @@ static struct error *plan(void *state, const struct request *request, struct sca
     if (a->selection.recordings.count > 1)
         return usage_error("`annotate` shows one recording, since builds differ. Pick one with -r");
     TRY(choose_function(a, request, &function));
-    a->sources =
-        (struct source_files){request, a->selection.recordings.items->row->recorded_at, .files = {0}};
-    return annotate_function(&a->annotation, &a->selection, function);
+    TRY(annotate_function(&a->annotation, &a->selection, function));
+    uint64_t recorded = (a->selection.recordings.items->row->recorded_at + 1) * 1000000000;
+    uint64_t built = vec_at(&a->annotation.tables->binaries, a->annotation.function.binary)->modified_at;
+    a->sources = (struct source_files){request, built ? MIN(built, recorded) : recorded, .files = {0}};
+    return NULL;
 }
 
 static struct error *finish(void *state, const struct request *request, struct row_sink *sink)

@@ -82,7 +82,8 @@ static void write_row(struct listing *listing, const struct leaf_row *leaf, cons
                              text_value(field || !for_people ? leaf->path : "(hole)"),
                              text_value(leaf->type_name)};
     result_add_values(result, values, LENGTH(values));
-    add_use_values(listing->sums, field, result);
+    add_use_values(listing->sums, field && field->is_in_doubt && !field->counts.samples ? NULL : field,
+                   result);
     result_send(result);
     listing->line = line;
 }
@@ -115,17 +116,21 @@ static struct error *write_fields(const struct type_sums *sums, const struct req
     result_add_columns(&listing.result, columns, LENGTH(columns));
     add_use_columns(&listing.result);
     AUTO_FREE char *title =
-        xformat("%s: %s", usage->name, inflected((int64_t)usage->size, "# {byte|bytes}").text);
+        xformat("%s: %s", usage->type.name, inflected((int64_t)usage->type.size, "# {byte|bytes}").text);
     result_begin(&listing.result, request->for_people ? title : NULL);
     uint64_t end = 0;
     const struct leaf_row *before = NULL;
     vec_each (field, &usage->fields) {
         end = write_holes(&listing, before, end, field->leaf.offset);
+        vec_each (overlap, &usage->overlaps)
+            if (overlap->leaf.offset == field->leaf.offset &&
+                (!before || before->offset != field->leaf.offset))
+                write_row(&listing, &overlap->leaf, overlap);
         write_row(&listing, before = &field->leaf, field);
         end = MAX(end, field->leaf.offset + field->leaf.size);
     }
     if (before)
-        write_holes(&listing, before, end, usage->size);
+        write_holes(&listing, before, end, usage->type.size);
     listing.result.if_empty = "This type has no fields.";
     return result_end(&listing.result, listing.rows);
 }
@@ -173,6 +178,25 @@ static void suggest_sharing(const char *type, const struct request *request)
                    "No order of the fields helps, but threads contend for this type. See `%s`.", whole);
 }
 
+static void describe_withheld_advice(const struct type_usage *usage, const struct request *request)
+{
+    AUTO_FREE char *symbolize = suggested_command(request, "symbolize", 0);
+    if (usage->type.freedom == FREEDOM_UNKNOWN)
+        monitor_notice(
+            request->monitor,
+            "An earlier perfdb stored this type, with too little for safe advice on its order. Run `%s`.",
+            symbolize);
+    else if (usage->type.freedom == FREEDOM_TO_SPLIT)
+        monitor_notice(
+            request->monitor,
+            "Its DWARF does not tell what another order of the members would give, so none is advised.");
+    if (usage->members.count > 1 && usage->unread_share > LEAST_SHARE_IN_USE)
+        monitor_notice(
+            request->monitor,
+            "For %.0f%% of this type's %s it is unknown which members the code uses, so none counts as cold.",
+            100 * usage->unread_share, usage->is_timed ? "cost" : "accesses");
+}
+
 static struct error *write_type(const struct type_sums *sums, const struct request *request,
                                 struct row_sink *sink)
 {
@@ -183,8 +207,9 @@ static struct error *write_type(const struct type_sums *sums, const struct reque
         monitor_notice(
             request->monitor, "%s.",
             inflected((int64_t)sums->in_padding, "# {sample lies|samples lie} in holes, and in no row").text);
+    describe_withheld_advice(&sums->usage, request);
     if (!advice.count && sums->whole.counts.hitm)
-        suggest_sharing(sums->usage.name, request);
+        suggest_sharing(sums->usage.type.name, request);
     else if (!advice.count && (request->for_people || !request->advice))
         monitor_notice(request->monitor, NO_ADVICE);
     else if (!request->advice && !request->for_people)
