@@ -45,7 +45,7 @@ static bool starts_instruction(const struct image *image, uint64_t address, uint
  */
 static bool fits_library(const struct resolution *resolution)
 {
-    enum { FEWEST_ADDRESSES = 8 };
+    enum { FEWEST_ADDRESSES = 6 };
     const struct image *image = &resolution->image;
     if (!image->files.code ||
         (image->files.code->header.e_machine != EM_X86_64 && image->files.code->header.e_machine != EM_386) ||

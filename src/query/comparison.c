@@ -139,8 +139,11 @@ void comparison_judge(struct comparison *c)
         const struct compared_row *row = grouping_state(&c->grouping, group);
         variances[row->number - 1] = is_sampled ? sampling_variance(c, row) : DBL_MIN;
     }
+    double whole = c->selection.request->relative ? 1
+                                                  : (double)(c->wholes[OLD].weight + c->wholes[NEW].weight) /
+                                                        (double)c->selection.recordings.count;
     vec_extend(&c->judgements, rows);
-    judge_rows(&(struct run_table){{c->runs[OLD], c->runs[NEW]}, rows, c->amounts.items, variances},
+    judge_rows(&(struct run_table){{c->runs[OLD], c->runs[NEW]}, rows, c->amounts.items, variances, whole},
                c->judgements.items);
 }
 

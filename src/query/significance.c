@@ -5,9 +5,12 @@
 /* The chance that the same behaviour shows any significant row at all. Half of those rows fall, and trip no
  * gate. */
 #define FALSE_ALARMS_OF_SAMPLING 0.01
-#define FALSE_ALARMS_OF_RUNS 0.05
-
-enum { FEWEST_RUNS_FOR_WELCH = 5 };
+/* With several runs it is 5%: for all rows, for singling one out wrongly, and for that one's growth by
+ * chance. */
+#define FALSE_ALARMS_OF_ALL_ROWS 0.03
+#define FALSE_SUSPECTS 0.0025
+#define FALSE_ALARMS_OF_SUSPECT 0.0175
+#define LEAST_SHARE_OF_LARGE_ROW 0.02
 
 /* The regularized incomplete beta function, by Lentz's method on its continued fraction. */
 static double incomplete_beta(double a, double b, double x)
@@ -62,38 +65,84 @@ static double variance_of(const double *amounts, size_t count)
 }
 
 /*
- * Welch's degrees of freedom trust the measured spreads, and a side of few runs may look quiet by luck. The
- * degrees of the smaller side alone are safe whatever the true spreads are (Hsu's test), so with few runs
- * those are taken.
+ * Welch's degrees of freedom trust the measured spreads, but a side of few runs may look quiet by luck. So
+ * they are kept close to those of the smaller side alone, which are safe whatever the true spreads are (Hsu's
+ * test).
  */
 static double degrees_of(const size_t runs[2], const double parts[2])
 {
     double fewest = (double)MIN(runs[OLD], runs[NEW]) - 1;
-    if (fewest + 1 < FEWEST_RUNS_FOR_WELCH)
-        return fewest;
     double welch = pow(parts[OLD] + parts[NEW], 2) / (pow(parts[OLD], 2) / (double)(runs[OLD] - 1) +
                                                       pow(parts[NEW], 2) / (double)(runs[NEW] - 1));
-    return runs[OLD] == runs[NEW] ? welch : fmin(welch, fewest + 1);
+    return fmin(welch, runs[OLD] == runs[NEW] ? 2 * fewest - 1 : fewest + (fewest > 2));
+}
+
+static double change_of(const size_t runs[2], const double *amounts)
+{
+    return mean_of(amounts + runs[OLD], runs[NEW]) - mean_of(amounts, runs[OLD]);
+}
+
+static double p_value_by_runs(const size_t runs[2], const double *amounts)
+{
+    double variances[] = {variance_of(amounts, runs[OLD]), variance_of(amounts + runs[OLD], runs[NEW])};
+    if (variances[OLD] + variances[NEW] <= 0)
+        return change_of(runs, amounts) == 0;
+    bool has_single = MIN(runs[OLD], runs[NEW]) == 1; /* which is taken to vary as the other side's runs do */
+    const double parts[] = {
+        (has_single ? variances[OLD] + variances[NEW] : variances[OLD]) / (double)runs[OLD],
+        (has_single ? variances[OLD] + variances[NEW] : variances[NEW]) / (double)runs[NEW]};
+    double degrees = has_single ? (double)(runs[OLD] + runs[NEW]) - 2 : degrees_of(runs, parts);
+    return two_sided_t(change_of(runs, amounts) / sqrt(parts[OLD] + parts[NEW]), degrees);
+}
+
+static const double *amounts_of(const struct run_table *table, size_t row)
+{
+    return table->amounts + row * run_count(table);
 }
 
 /* A few runs may agree by luck, so their spread counts as no less than that of sampling. */
 static double p_value_of(const struct run_table *table, size_t row)
 {
-    const size_t *runs = table->runs;
-    const double *old = table->amounts + row * run_count(table);
-    double change = mean_of(old + runs[OLD], runs[NEW]) - mean_of(old, runs[OLD]);
-    if (table->sampling_variances[row] <= 0 || change == 0)
-        return 1;
-    double by_sampling = erfc(fabs(change) / sqrt(2 * table->sampling_variances[row]));
-    double variances[] = {variance_of(old, runs[OLD]), variance_of(old + runs[OLD], runs[NEW])};
-    if (variances[OLD] + variances[NEW] <= 0)
-        return by_sampling;
-    bool has_single = MIN(runs[OLD], runs[NEW]) == 1; /* which is taken to vary as the other side's runs do */
-    const double parts[] = {
-        (has_single ? variances[OLD] + variances[NEW] : variances[OLD]) / (double)runs[OLD],
-        (has_single ? variances[OLD] + variances[NEW] : variances[NEW]) / (double)runs[NEW]};
-    double degrees = has_single ? (double)run_count(table) - 2 : degrees_of(runs, parts);
-    return fmax(by_sampling, two_sided_t(change / sqrt(parts[OLD] + parts[NEW]), degrees));
+    double variance = table->sampling_variances[row];
+    double by_sampling =
+        variance > 0 ? erfc(fabs(change_of(table->runs, amounts_of(table, row))) / sqrt(2 * variance)) : 1;
+    return fmax(by_sampling, p_value_by_runs(table->runs, amounts_of(table, row)));
+}
+
+static bool is_large(const struct run_table *table, size_t row)
+{
+    for (size_t run = 0; run < run_count(table); run++)
+        if (amounts_of(table, row)[run] <= LEAST_SHARE_OF_LARGE_ROW * table->whole)
+            return false;
+    return true;
+}
+
+/* The large row that grew against each of the others; SIZE_MAX if there is none. */
+static size_t find_suspect(const struct run_table *table)
+{
+    AUTO_VEC VEC(size_t) large = {0};
+    size_t suspect = SIZE_MAX;
+    double most = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        if (!is_large(table, row))
+            continue;
+        vec_push(&large, row);
+        double growth = change_of(table->runs, amounts_of(table, row)) /
+                        mean_of(amounts_of(table, row), table->runs[OLD]);
+        suspect = growth > most ? row : suspect;
+        most = fmax(most, growth);
+    }
+    AUTO_FREE double *ratios = xcalloc(run_count(table), sizeof *ratios);
+    vec_each (other, &large) {
+        if (suspect == SIZE_MAX || *other == suspect)
+            continue;
+        for (size_t run = 0; run < run_count(table); run++)
+            ratios[run] = log(amounts_of(table, suspect)[run] / amounts_of(table, *other)[run]);
+        if (change_of(table->runs, ratios) <= 0 ||
+            p_value_by_runs(table->runs, ratios) / 2 > FALSE_SUSPECTS / (double)large.count)
+            return SIZE_MAX;
+    }
+    return suspect;
 }
 
 /* The rows share the allowed rate of false alarms, as by Bonferroni. With several runs, half of it goes by
@@ -101,13 +150,15 @@ static double p_value_of(const struct run_table *table, size_t row)
 void judge_rows(const struct run_table *table, struct judgement *judgements)
 {
     size_t runs = run_count(table);
+    size_t suspect = knows_spread(table->runs) ? find_suspect(table) : SIZE_MAX;
     double all = table->rows ? mean_of(table->amounts, table->rows * runs) * (double)table->rows : 0;
     for (size_t row = 0; row < table->rows; row++) {
         double even = 1 / (double)table->rows;
         double size = all > 0 ? mean_of(table->amounts + row * runs, runs) / all : even;
-        double allowed = knows_spread(table->runs) ? FALSE_ALARMS_OF_RUNS * (even + size) / 2
+        double allowed = knows_spread(table->runs) ? FALSE_ALARMS_OF_ALL_ROWS * (even + size) / 2
                                                    : FALSE_ALARMS_OF_SAMPLING * even;
         double p_value = p_value_of(table, row);
-        judgements[row] = (struct judgement){p_value, p_value < allowed};
+        judgements[row] = (struct judgement){
+            p_value, p_value < allowed || (row == suspect && p_value / 2 < FALSE_ALARMS_OF_SUSPECT)};
     }
 }

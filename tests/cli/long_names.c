@@ -9,7 +9,7 @@ static const char *long_name(void)
 static void import_long_name(void)
 {
     write_text("kallsyms", formatted("ffffffff81000000 T _text\nffffffff81000100 T %s\n"
-                                     "ffffffff81000200 T caller\nffffffff81000300 T _etext\n",
+                                     "ffffffff81000200 T caller\nffffffff82000000 T _etext\n",
                                      long_name()));
     struct gen *g = gen_open("perf.data", .os_release = "5.4.0-generated");
     gen_event(g, EVENT_CYCLES, .fields = BASIC_FIELDS | SAMPLE_CALLCHAIN);

@@ -48,7 +48,7 @@ def main():
     for name in sorted(structs):
         size, leaves, holes = known[name] = read_struct(structs[name], known)
         rows = json.loads(output_of("perfdb", "layout", "-q", name, "--format=json"))
-        found = (sizes[name], [(row["member"], row["type_offset"], row["size"]) for row in rows if row["member"]],
+        found = (sizes[name], [(row["member"], row["type_offset"], row["size"]) for row in rows if row["member_type"]],
                  {row["type_offset"] + i for row in rows if not row["member"] for i in range(row["size"])})
         if found != (size, leaves, found[2] if holes is None else holes):
             sys.exit(f"{name}:\n{structs[name]}\npahole: {known[name]}\nperfdb: {found}")

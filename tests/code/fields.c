@@ -77,7 +77,9 @@ TEST(two_structs_of_one_name_stay_apart)
     compile("gcc -O2 list.c", "tree.c");
     sample_probes(true, NULL);
     import("--strict");
-    assert_contains(notes("diff -q --by data_field"), "the one that is node#2 elsewhere is node in");
+    assert_text(notes("diff -q --by data_field"), "");
+    assert_text(report("data_type, old_samples, new_samples", "diff --by data_type"), "node|1|0\nnode#2|1|1");
+    assert_text(report("member", "layout node"), "left\nright\nheight\nNULL");
 }
 
 TEST(an_inexact_ip_names_no_field)

@@ -31,7 +31,8 @@ static const struct {
      {.variable = "ring"},
      "pair",
      "true_sharing",
-     "Padding cannot help: give each thread its own copy of ring.head, or write it less often"},
+     "Padding cannot help: write ring.head less often. If it only counts, let each thread count by itself, "
+     "and add the counts up when they are read"},
     {{.function = "head_of"},
      {.function = "tail_of", .offset = 8},
      "struct pair",
@@ -100,4 +101,36 @@ TEST(the_lines_of_a_name_tell_their_recording)
     import_case("first.data", 4, true);
     import_case("second.data", 3, true);
     assert_text(report("count(DISTINCT recording_id)", "sharing -r all --line pair"), "2");
+}
+
+static const struct {
+    const char *source, *options;
+    uint64_t apart;
+    const char *fix;
+} careful[] = {
+    {"#include <pthread.h>\n_Alignas(64) struct { pthread_mutex_t guard; } jobs;", "-g", 0,
+     "Padding cannot help: threads take turns at jobs.guard, which belongs to a lock. Take that less often, "
+     "or divide what it "
+     "guards among several locks"},
+    {"_Alignas(64) struct { long sent, received; } jobs;", "-g0", 8,
+     "Move the data at byte 8 of jobs away from the data at byte 0 of jobs: align both to 64 bytes"},
+    {"", "-g", 0,
+     "This is the kernel's data, which a program cannot rearrange: make fewer of the calls that use it, or "
+     "make them on "
+     "different files, sockets or mappings"},
+};
+
+TEST_EACH(a_fix_never_copies_a_lock_or_the_kernels_data, LENGTH(careful))
+{
+    write_text("app.c", formatted("%s\nint main(void) { return 0; }", careful[_i].source));
+    must(shell("gcc %s -o app app.c", careful[_i].options));
+    struct gen *g = start_recording("perf.data", NULL);
+    for (int i = 0; i < 4; i++)
+        add_touches(g, .variable = *careful[_i].source ? "jobs" : NULL, .count = 9, .thread = i / 2,
+                    .store = i % 2, .hitm = i % 2 == 0,
+                    .offset = *careful[_i].source ? careful[_i].apart * (uint64_t)(i / 2)
+                                                  : UINT64_C(0xffff888100001000) - HEAP);
+    gen_close(g);
+    import("--strict");
+    assert_text(report("fix", "sharing"), careful[_i].fix);
 }

@@ -5,6 +5,7 @@ suites += {'code': files(
   'damage.c',
   'fields.c',
   'fixes.c',
+  'identity.c',
   'layout.c',
   'probes.c',
   'scores.c',

@@ -58,6 +58,6 @@ void add_touches_with(struct gen *g, struct touches t)
     uint64_t start = t.variable ? APP_BIAS + address_of("app", t.variable) : HEAP;
     for (int i = 0; i < t.count; i++)
         gen_sample(g, .event = t.store, .pid = PID, .tid = PID + t.thread, .ip = ip, .exact = true,
-                   .addr = start + t.offset, .latency = t.store ? 0 : 100,
+                   .addr = start + t.offset + (uint64_t)i * t.step, .latency = t.store ? 0 : 100,
                    .data_src = pebs_source(.from = t.hitm ? FROM_L3_HITM : FROM_L1, .store = t.store));
 }

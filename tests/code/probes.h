@@ -26,6 +26,7 @@ struct touches {
     const char *function; /* its first access is the IP. NULL: the IP is in no binary */
     const char *variable; /* NULL: `offset` is in the heap */
     uint64_t offset;
+    uint64_t step; /* from each touch to the next */
     int thread, count;
     bool store, hitm;
 };

@@ -186,7 +186,7 @@ TEST(another_rate_or_missing_names_are_warned_of)
     assert_lacks(notes("diff"), "warning");
     assert_lacks(notes("diff --weight samples --relative"), "warning");
     assert_contains(notes("diff -q --weight samples"), "times as densely");
-    import("--force", "sparse");
+    must(shell("perfdb remove sparse; perfdb import sparse"));
     assert_contains(notes("diff -q"), "has names in dense but not in sparse");
 }
 

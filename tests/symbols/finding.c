@@ -107,13 +107,38 @@ TEST(without_a_build_id_only_the_file_that_ran_is_trusted)
     assert_sql(TOUCHES, FULLY_NAMED);
     assert_sql("SELECT count > 0 FROM diagnostics WHERE code = 'binary_unverified'", "1");
 
-    must(shell("touch -d '+1 minute' app; perfdb import --force"));
+    must(shell("touch -d '+1 minute' app; rm perf.db; perfdb import"));
     assert_sql(TOUCHES, UNNAMED);
     assert_contains(problem(), "changed after the recording");
 
-    must(shell("cp app copy; touch -d '-1 hour' copy; mv copy app; perfdb import --force"));
+    must(shell("cp app copy; touch -d '-1 hour' copy; mv copy app; rm perf.db; perfdb import"));
     assert_sql(TOUCHES, UNNAMED);
     assert_contains(problem(), "not the one that ran");
+}
+
+TEST(importing_again_after_a_rebuild_loses_no_names)
+{
+    build("gcc -g -O2", "touch.c");
+    record(FAULTS, "./app");
+    import("--strict");
+    must(shell("mkdir old; mv app old"));
+    build("gcc -g -O1", "touch.c");
+    assert_exit(perfdb("import", "--force"), 1, "would lose its names");
+    assert_sql(TOUCHES, FULLY_NAMED);
+    import("--force", "--binaries", "old");
+    assert_sql(TOUCHES, FULLY_NAMED);
+}
+
+TEST_EACH(a_file_that_is_cut_short_is_told_of, 2)
+{
+    build("gcc -g -O2", "touch.c");
+    if (_i)
+        must(shell(
+            "objcopy --only-keep-debug app app.debug; strip app; objcopy --add-gnu-debuglink=app.debug app"));
+    record(FAULTS, "./app");
+    must(run("truncate", "-s", "-300", _i ? "app.debug" : "app"));
+    import("--strict");
+    assert_contains(problem(), "cut short");
 }
 
 TEST(a_containers_binary_is_not_confused_with_the_hosts)

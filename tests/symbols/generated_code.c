@@ -15,7 +15,7 @@ static void record_jit(int32_t pid, struct gen_list offsets)
     gen_close(g);
 }
 
-TEST(the_later_line_of_a_jit_map_wins)
+TEST(an_address_that_a_jit_map_gives_to_two_functions_has_no_name)
 {
     const char *map = formatted("/tmp/perf-%d.map", getpid());
     record_jit(getpid(), LIST(0x10, 0x100, 0x140, 0x150, 0x200));
@@ -24,16 +24,18 @@ TEST(the_later_line_of_a_jit_map_wins)
     struct outcome outcome = perfdb("import");
     unlink(map);
     must(outcome);
-    assert_text(symbols(), "new LazyCompile:*outer a.js:1 inner LazyCompile:*outer a.js:1 ?");
+    assert_text(symbols(), "? LazyCompile:*outer a.js:1 ? LazyCompile:*outer a.js:1 ?");
+    assert_contains(outcome.err, "several functions");
     assert_sql("SELECT DISTINCT dso FROM samples", map);
 }
 
-TEST_EACH(a_jit_map_reads_as_if_each_line_were_painted_over_the_last, 5)
+TEST_EACH(a_jit_map_names_just_the_addresses_that_one_line_covers, 5)
 {
     enum { SIZE = 300 };
     struct random random = {(uint64_t)_i};
     const char *painted[SIZE];
     uint64_t offsets[SIZE];
+    int coats[SIZE] = {0};
     for (size_t i = 0; i < SIZE; i++) {
         painted[i] = "?";
         offsets[i] = i;
@@ -44,7 +46,7 @@ TEST_EACH(a_jit_map_reads_as_if_each_line_were_painted_over_the_last, 5)
         uint32_t size = random_below(&random, 30);
         map = formatted("%s%llx %x f%d\n", map, (unsigned long long)(CODE + start), size, line);
         for (uint32_t i = start; i < start + size; i++)
-            painted[i] = formatted("f%d", line);
+            painted[i] = coats[i]++ ? "?" : formatted("f%d", line);
     }
     write_text("perf-70.map", map);
     record_jit(PID, (struct gen_list){offsets, SIZE});
@@ -63,7 +65,9 @@ TEST(the_map_of_a_later_process_with_the_same_pid_erases_nothing)
     write_text("perf-70.map", "7e0000000000 100 theirs\n");
     must(perfdb("symbolize", "--binaries", "."));
     assert_text(symbols(), "ours");
-    assert_contains(perfdb("import", "--force", "--binaries", ".").err,
+    assert_exit(perfdb("import", "--force", "--binaries", "."), 1, "would lose its names");
+    assert_text(symbols(), "ours");
+    assert_contains(perfdb("import", "-d", "new.db", "--binaries", ".").err,
                     "names none of the sampled addresses");
 }
 

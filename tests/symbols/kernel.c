@@ -11,6 +11,7 @@ static const char kallsyms[] = "0000000000001000 D per_cpu_counter\n"
                                "ffffffff81000100 T schedule\n"
                                "ffffffff81000200 t do_idle\n"
                                "ffffffff81000300 T _etext\n"
+                               "ffffffff82000000 D _edata\n"
                                "ffffffff82400000 D jiffies\n"
                                "ffffffff82400008 B _end\n"
                                "ffffffffc0100000 t pcm_open\t[snd_pcm]\n"
@@ -91,13 +92,33 @@ TEST_EACH(kallsyms_may_have_passed_through_an_editor, LENGTH(rewritings))
     assert_text(symbols(), "schedule do_idle ?");
 }
 
-TEST(a_kallsyms_of_zeros_names_nothing_and_says_why)
+TEST(a_kallsyms_of_zeros_is_refused)
 {
     record_kernel(KERNEL_BASE);
     write_text("kallsyms", kallsyms);
-    must(shell("sed -i 's/^[0-9a-f]*/0000000000000000/' kallsyms; perfdb import --kallsyms kallsyms"));
+    assert_exit(shell("sed -i 's/^[0-9a-f]*/0000000000000000/' kallsyms; perfdb import --kallsyms kallsyms"),
+                1, "all its addresses are zero");
+}
+
+TEST(a_kallsyms_that_is_cut_says_so_and_gives_no_cut_name)
+{
+    record_kernel(KERNEL_BASE);
+    write_file("kallsyms", kallsyms, (size_t)(strstr(kallsyms, "idle") - kallsyms));
+    assert_exit(perfdb("import", "--kallsyms", "kallsyms"), 0, "cut short");
+    assert_lacks(symbols(), "do_");
+}
+
+TEST(the_kallsyms_of_another_kernel_names_nothing_and_replaces_nothing)
+{
+    record_kernel(KERNEL_BASE);
+    write_text("kallsyms", kallsyms);
+    must(shell(
+        "sed 's/schedule/other/; s/82000000/82000040/' kallsyms >other; perfdb import --kallsyms other"));
     assert_text(symbols(), "? ? ?");
-    assert_contains(kernel_problem(), "only zeros");
+    assert_contains(kernel_problem(), "another kernel");
+    must(perfdb("symbolize", "--kallsyms", "kallsyms"));
+    assert_exit(perfdb("symbolize", "-q", "--kallsyms", "other"), 0, "another kernel");
+    assert_text(symbols(), "schedule do_idle ?");
 }
 
 static void record_modules(uint64_t start, const uint64_t offsets[2])

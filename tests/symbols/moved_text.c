@@ -26,7 +26,7 @@ TEST_EACH(moved_text_is_named_unwound_and_counted, LENGTH(movers))
     assert_contains(perfdb("import").err, "deduced from");
     assert_sql(HOT, formatted("hot|%d|pages[1].flag|%s", line_of("mover.c", "the store"),
                               absolute(is_library ? "libapp.so" : "app")));
-    assert_sql(DEDUCED, is_library ? "library_text_deduced|1" : "text_deduced|1");
+    assert_sql(DEDUCED, is_library ? "library_text_deduced|7" : "text_deduced|7");
     assert_sql("SELECT f.symbol FROM samples s JOIN sample_frames f USING (sample_id) WHERE s.symbol = 'hot' "
                "ORDER BY depth DESC LIMIT 1",
                "_start");
@@ -64,19 +64,34 @@ static uint64_t map_library(struct gen *g)
     return LIBRARY_BIAS + address_of("libapp.so", "hot");
 }
 
+/* At the first six instructions of `warm`. */
+static void add_evidence(struct gen *g, const char *path, uint64_t bias)
+{
+    char *rest = keep(xstrdup(must(shell(
+        "objdump --disassemble=warm --no-show-raw-insn %s | awk -F: '/^ +[0-9a-f]+:/ { print $1 }'", path))));
+    for (int i = 0; i < 6; i++)
+        gen_sample(g, .pid = PID, .ip = bias + strtoull(rest, &rest, 16));
+}
+
 /* Each row but the first has one sign that the library was unloaded. Its function starts with a long
  * instruction. */
 static const struct {
     uint64_t length, sampled;
     bool writable, has_list;
     const char *expected;
+    bool is_alone; /* one address may start an instruction by chance */
 } overlays[] = {
-    {PAGE, 0, false, false, "hot|libapp.so"},        {PAGE, 1, false, false, "NULL|perf-70.map"},
-    {PAGE, 0x800, false, false, "NULL|perf-70.map"}, {PAGE, 0, true, false, "NULL|perf-70.map"},
-    {1 << 20, 0, false, false, "NULL|perf-70.map"},  {PAGE, 0, false, true, "generated|perf-70.map"},
+    {PAGE, 0, false, false, "hot|libapp.so", false},
+    {PAGE, 1, false, false, "NULL|perf-70.map", false},
+    {PAGE, 0x800, false, false, "NULL|perf-70.map", false},
+    {PAGE, 0, true, false, "NULL|perf-70.map", false},
+    {1 << 20, 0, false, false, "NULL|perf-70.map", false},
+    {PAGE, 0, false, true, "generated|perf-70.map", false},
+    {PAGE, 0, false, false, "NULL|perf-70.map", true},
 };
 
-#define NAME_AND_FILE "SELECT symbol, replace(dso, rtrim(dso, replace(dso, '/', '')), '') FROM samples"
+#define NAME_AND_FILE                                                                                        \
+    "SELECT symbol, replace(dso, rtrim(dso, replace(dso, '/', '')), '') FROM samples LIMIT 1"
 
 TEST_EACH(generated_code_never_gets_the_name_of_an_unloaded_library, LENGTH(overlays))
 {
@@ -85,6 +100,8 @@ TEST_EACH(generated_code_never_gets_the_name_of_an_unloaded_library, LENGTH(over
     gen_mmap(g, .pid = PID, .start = page, .length = overlays[_i].length, .path = "//anon",
              .writable = overlays[_i].writable);
     gen_sample(g, .pid = PID, .ip = page + overlays[_i].sampled);
+    if (!overlays[_i].is_alone)
+        add_evidence(g, "libapp.so", LIBRARY_BIAS);
     gen_close(g);
     if (overlays[_i].has_list)
         write_text("perf-70.map", formatted("%llx 100 generated\n", (unsigned long long)page));
@@ -92,7 +109,7 @@ TEST_EACH(generated_code_never_gets_the_name_of_an_unloaded_library, LENGTH(over
     assert_sql(NAME_AND_FILE, overlays[_i].expected);
     must(shell("rm -f perf-70.map; perfdb symbolize"));
     assert_sql(NAME_AND_FILE, overlays[_i].expected);
-    assert_sql(DEDUCED, _i ? "" : "library_text_deduced|1");
+    assert_sql(DEDUCED, _i ? "" : "library_text_deduced|7");
 }
 
 TEST(a_moved_library_that_is_supplied_later_gets_its_names)
@@ -101,6 +118,7 @@ TEST(a_moved_library_that_is_supplied_later_gets_its_names)
     uint64_t page = map_library(g);
     gen_mmap(g, .pid = PID, .start = page, .length = PAGE, .path = "/anon_hugepage (deleted)");
     gen_sample(g, .pid = PID, .ip = page);
+    add_evidence(g, "libapp.so", LIBRARY_BIAS);
     gen_close(g);
     must(shell("mkdir x; mv libapp.so x"));
     assert_contains(perfdb("import").err, "it lies where a library lay, which was not found");
@@ -121,8 +139,9 @@ TEST_EACH(text_that_was_moved_before_the_recording_is_named, 3)
                  .path = at == hot ? "//anon" : absolute("app"),
                  .build_id = at == hot ? NULL : build_id_of("app"));
     gen_sample(g, .pid = PID, .ip = APP_BIAS + hot);
+    add_evidence(g, "app", APP_BIAS);
     gen_close(g);
     import("-q");
     assert_sql(NAME_AND_FILE, "hot|app");
-    assert_sql("SELECT count FROM diagnostics WHERE code LIKE '%deduced'", "1");
+    assert_sql("SELECT count FROM diagnostics WHERE code LIKE '%deduced'", "7");
 }

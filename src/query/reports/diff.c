@@ -11,7 +11,7 @@
     "ip addr cache_line page_addr pid tid process_id recording_id stack_id sample_id event_id binary_id "    \
     "phys_addr allocation_id alloc_stack_id"
 
-enum { ENOUGH_RUNS = 5 };
+enum { ENOUGH_RUNS = 5, ENOUGH_SAMPLES = 100 };
 
 struct diff {
     struct comparison comparison;
@@ -35,14 +35,18 @@ static double mean_whole(const struct comparison *c, unsigned side)
 }
 
 /* A row that is new has nothing of its own to grow from, so it is measured against the old total. */
-static bool trips_gate(const struct diff *diff, const struct compared_row *row)
+static bool is_past_limit(const struct diff *diff, const struct compared_row *row)
 {
     const struct comparison *c = &diff->comparison;
     double base = row->sides[OLD].weight    ? compared_mean(c, row, OLD)
                   : diff->request->relative ? c->wholes[OLD].weight != 0
                                             : mean_whole(c, OLD);
-    return diff->request->fail_above && judgement_of(c, row).significant &&
-           100 * delta_of(diff, row) > diff->fail_above * base;
+    return diff->request->fail_above && 100 * delta_of(diff, row) > diff->fail_above * base;
+}
+
+static bool trips_gate(const struct diff *diff, const struct compared_row *row)
+{
+    return judgement_of(&diff->comparison, row).significant && is_past_limit(diff, row);
 }
 
 /* The rows that trip the gate come first, so that no limit hides them. */
@@ -132,12 +136,32 @@ static struct error *check_evidence(const struct comparison *c)
     return NULL;
 }
 
+/* With few runs even a large change may not be provable, and a gate that passes must not hide that. */
+static void warn_of_unproven_growth(const struct diff *diff)
+{
+    const struct comparison *c = &diff->comparison;
+    int64_t count = 0;
+    tally_each (group, &c->grouping.tally) {
+        const struct compared_row *row = row_of(diff, group);
+        double spread = fmax(compared_spread(c, row, OLD), compared_spread(c, row, NEW));
+        count += is_past_limit(diff, row) && delta_of(diff, row) > 4 * spread &&
+                 row->sides[NEW].samples >= ENOUGH_SAMPLES;
+    }
+    if (count && knows_spread(c->runs) && MIN(c->runs[OLD], c->runs[NEW]) < ENOUGH_RUNS)
+        monitor_warning(diff->request->monitor,
+                        "%s by more than %g%%, but so few runs cannot prove it. Record %d or more a side.",
+                        inflected(count, "# {row seems|rows seem} to have grown").text, diff->fail_above,
+                        ENOUGH_RUNS);
+}
+
 static struct error *check_growth(const struct diff *diff)
 {
     TRY(check_evidence(&diff->comparison));
     size_t count = 0;
     tally_each (group, &diff->comparison.grouping.tally)
         count += trips_gate(diff, row_of(diff, group));
+    if (!count)
+        warn_of_unproven_growth(diff);
     return count ? error_new(ERROR_THRESHOLD, "%zu %s significantly and by more than %g%%", count,
                              count == 1 ? "row grew" : "rows grew", diff->fail_above)
                  : NULL;

@@ -95,7 +95,7 @@ int main()
     FIELD(stats.per_thread[2].hits);
     expect(byte_of(&stats.per_thread[7].misses, 7), "stats.per_thread[7].misses");
     FIELD(stats.summary.mean);
-    FIELD(stats.either.large.misses);
+    expect(&stats.either.large.misses, "stats.either");
     FIELD(stats.unnamed_second);
     expect(byte_of(&bits, 0), "bits.low");
     expect(byte_of(&bits, 2), "bits.middle");

@@ -20,7 +20,14 @@ __attribute__((noinline, aligned(PAGE), section("moved"))) static void hot(int p
     pages[page].flag = 1; /* the store */
 }
 
-/* Nothing else may share its page. */
+/* It takes samples at several instructions to tell a library's code from other code. */
+static volatile char fresh[7][PAGE];
+__attribute__((noinline, section("moved"))) static void warm(void)
+{
+    fresh[1][0] = fresh[2][0] = fresh[3][0] = fresh[4][0] = fresh[5][0] = fresh[6][0] = 1;
+}
+
+/* Nothing else may share their page. */
 __asm__(".pushsection moved, \"ax\"; .subsection 1; .balign 4096; .byte 0; .popsection");
 
 static void move(void *code)
@@ -42,5 +49,6 @@ int main(int count, char **words, char **environment)
     }
     move(hot);
     hot(count);
+    warm();
     _exit(0);
 }
