@@ -44,8 +44,7 @@ static bool is_of_rust_library(const char *function)
     int depth = 0;
     for (const char *at = function; *at && (depth += (*at == '<') - (*at == '>' && at[-1] != '-')) > 0; at++)
         trait = depth == 1 && starts_with(at, " as ") ? at + strlen(" as ") : trait;
-    return trait ? is_rust_library_path(trait) && (is_librarys || starts_with(trait, "alloc::"))
-                 : is_librarys;
+    return trait ? is_of_rust_library(trait) && (is_librarys || starts_with(trait, "alloc::")) : is_librarys;
 }
 
 /* All that an allocator calls is the allocator's too, also where it is linked into the program. */

@@ -206,6 +206,7 @@ struct context_row {
     uint32_t event, process;
     uint64_t pid, tid, cpu, cpu_node; /* or UNKNOWN */
     const char *comm, *mode, *cgroup;
+    const char *last_comm; /* of its thread; not stored, see find_last_names() */
     uint64_t exact_ip;
 };
 

@@ -54,6 +54,21 @@ const void *table_row(const struct tables *tables, enum table table, uint64_t id
     return array->items + (id < array->count ? id : 0) * arrays[table].row_size;
 }
 
+/* Contexts are numbered in the order of their first samples. */
+void find_last_names(struct tables *tables)
+{
+    struct last_name {
+        uint64_t tid;
+        const char *comm;
+    };
+    CLEANUP(interner_free) struct interner threads = {0};
+    for (size_t id = tables->contexts.count; id-- > 1;) {
+        struct context_row *context = &tables->contexts.items[id];
+        struct last_name *last = intern_item(&threads, struct last_name, &context->tid, NULL);
+        context->last_comm = last->comm = last->comm ? last->comm : context->comm;
+    }
+}
+
 uint64_t code_label(const struct tables *tables, uint64_t code)
 {
     const struct code_row *row = vec_at(&tables->code, code);

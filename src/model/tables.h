@@ -64,6 +64,9 @@ struct row_array *table_array(const struct tables *tables, enum table table);
 /* As vec_at(), for any table by id. */
 const void *table_row(const struct tables *tables, enum table table, uint64_t id);
 
+/* Call it when the contexts are loaded. */
+void find_last_names(struct tables *tables);
+
 /* What the functions below need loaded. */
 #define CODE_TABLES                                                                                          \
     (TABLE_BIT(TABLE_CODE) | TABLE_BIT(TABLE_BINARIES) | TABLE_BIT(TABLE_SOURCES) | TABLE_BIT(TABLE_NAMES))

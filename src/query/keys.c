@@ -36,15 +36,22 @@ static struct error *no_such_key(struct span name)
                        text_string(&names));
 }
 
-/* A thread's name says enough, so the process's is shown only without one. */
-static void drop_second_name(struct key_list *keys)
+static void drop_companion(struct key_list *keys, const char *name, const char *better)
 {
-    int of_process = keys_find(keys, "process_comm");
-    if (of_process < 0 || !keys->items[of_process].is_companion || keys_find(keys, "comm") < 0)
+    int at = keys_find(keys, name);
+    if (at < 0 || !keys->items[at].is_companion || keys_find(keys, better) < 0)
         return;
     keys->count--;
-    memmove(&keys->items[of_process], &keys->items[of_process + 1],
-            (keys->count - (size_t)of_process) * sizeof *keys->items);
+    memmove(&keys->items[at], &keys->items[at + 1], (keys->count - (size_t)at) * sizeof *keys->items);
+}
+
+/* One name says enough: that at the sample's time if it was asked for, or else the thread's before the
+ * process's. */
+static void drop_second_name(struct key_list *keys)
+{
+    drop_companion(keys, "process_comm", "thread_comm");
+    drop_companion(keys, "process_comm", "comm");
+    drop_companion(keys, "thread_comm", "comm");
 }
 
 struct error *keys_add(struct key_list *keys, const char *list)
@@ -85,7 +92,7 @@ int key_compare(const struct used_key *key, const struct texts *texts, uint64_t 
 struct column key_column(const struct used_key *key)
 {
     const struct column_info *column = key->column;
-    bool is_name = key->is_companion && strcmp(column->name, "process_comm") == 0;
+    bool is_name = key->is_companion && ends_with(column->name, "_comm");
     /* `seconds` says the same as `time` to a person. */
     unsigned dispensable = column->key_kind == KEY_TIME ? 9 : key->is_companion ? 2 : IF_EMPTY;
     return (struct column){is_name ? "comm" : column->name, column->style, dispensable};

@@ -115,6 +115,8 @@ struct error *dataset_load(struct dataset *dataset, uint64_t tables)
         table_array(&dataset->tables, table)->count = 0;
         TRY(store_load(dataset_source(dataset), table, table_array(&dataset->tables, table)));
         TRY(table == TABLE_EVENTS ? check_events(dataset) : NULL);
+        if (table == TABLE_CONTEXTS)
+            find_last_names(&dataset->tables);
         if (dataset->session->joins_clones)
             join_clones(&dataset->tables, table);
         dataset->loaded |= TABLE_BIT(table);

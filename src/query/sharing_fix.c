@@ -82,9 +82,8 @@ static void describe_parting(const struct party *a, const struct party *b, uint6
                     ends_with(a->field, "[*]") ? "wrap it in a struct that is aligned" : "align its type",
                     line);
     } else if (is_one_type && a->object != b->object) {
-        text_format(
-            fix, "Align %s, of %" PRIu64 " bytes, to %" PRIu64 ", so that neighbours get lines of their own",
-            a->type, a->type_size, line);
+        text_format(fix, "Align %s, of %s, to %" PRIu64 ", so that neighbours get lines of their own",
+                    a->type, inflected((int64_t)a->type_size, "# {byte|bytes}").text, line);
     } else if (read_alike(a, b) && a->field && (!a->variable || strchr(a->field, '.'))) {
         text_add(fix, "Threads use different bytes of ");
         add_name(a, false, fix);

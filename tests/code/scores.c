@@ -1,7 +1,6 @@
 /* Real recordings of programs that print their own layout. */
 #include "probes.h"
 
-#include <pwd.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -25,16 +24,6 @@ static const struct {
     {"clang++ -std=c++17 -O2 -gdwarf-5", "scene.cpp", 80, true},
     {"rustc -O", "fleet.rs", 40, false},
 };
-
-/* A test has its own HOME, where rustup would find no toolchain. */
-static void need_rust(void)
-{
-    const struct passwd *user = getpwuid(getuid());
-    if (user)
-        setenv("RUSTUP_HOME", formatted("%s/.rustup", user->pw_dir), false);
-    if (shell("rustc --version").status != 0)
-        skip("there is no working rustc");
-}
 
 TEST_EACH(most_heap_accesses_get_the_right_field_and_hardly_any_a_wrong_one, LENGTH(builds))
 {

@@ -19,6 +19,8 @@ suites += {'faults': files(
   'databases.c',
   'interruptions.c',
   'limits.c',
+  'memory.c',
   'migration.c',
   'outputs.c',
+  'privacy.c',
 )}

@@ -70,6 +70,67 @@ TEST(what_a_user_added_outlives_a_migration)
     assert_sql("SELECT tbl_name FROM sqlite_schema WHERE name = 'by_time'", "_samples");
 }
 
+TEST_EACH(a_column_that_a_user_added_outlives_a_migration, 2)
+{
+    start_with_format_1(
+        formatted("ALTER TABLE _recordings ADD COLUMN %s DEFAULT 'mine'", _i ? "elf_machine" : "note"));
+    assert_text(answers("", ""), fresh_answers());
+    import(data_file("pebs-padded.data"));
+    assert_sql(formatted("SELECT DISTINCT %s FROM _recordings", _i ? "elf_machine_user" : "note"), "mine");
+}
+
+TEST_EACH(a_write_protected_database_stays_as_it_is_even_for_root, 2)
+{
+    must(shell("xz -dc '%s' >perf.db; cp perf.db before.db; chmod 444 perf.db",
+               data_file(formatted("format-%d.db.xz", _i + 1))));
+    assert_text(answers("", ""), fresh_answers());
+    assert_exit(perfdb("symbolize"), 1, "read-only");
+    must(run("cmp", "perf.db", "before.db"));
+}
+
+/* Each row puts into a database of format 2 what that release would have stored. */
+static const struct {
+    const char *wrong, *query, *cleared;
+} wrongs[] = {
+    {"UPDATE _binaries SET dso = '/tmp/1.allocations', problem = 'no such file' WHERE id = 1",
+     "SELECT problem FROM binaries WHERE binary_id = 1", "NULL"},
+    {"UPDATE _binaries SET dso = '/llvm-IR-jit-1/jit-1.dump' WHERE id >> 32 = 0; UPDATE _sources SET line = "
+     "7",
+     "SELECT count(line), count(symbol) > 0 FROM samples WHERE recording_id = 1", "0|1"},
+    {"UPDATE _variables SET name = '__m_MOD_stats' WHERE name = 'stats'",
+     "SELECT count(*) > 0, count(data_offset) > 0, max(type_source IS 'variable') FROM mem_samples WHERE "
+     "data_symbol GLOB '*MOD*'",
+     "1|1|0"},
+    {"INSERT INTO _names VALUES (900, 'link.mark[*]|sent'); INSERT INTO _types VALUES (900, 'link', 16, 1);"
+     "INSERT INTO _leaves (type_id, number, path, offset, size) VALUES (900, 0, 'mark', 8, 0), (900, 1, "
+     "'sent', 8, 8);"
+     "REPLACE INTO _targets SELECT id, 900, 900, 8, 8 FROM _code WHERE id >> 32 = 0",
+     "SELECT count(data_member), max(field_problem = 'not_symbolized') FROM mem_samples WHERE recording_id = "
+     "1 AND data_symbol IS NULL",
+     "0|1"},
+    {"INSERT INTO _names VALUES (900, 'user.age'); INSERT INTO _types VALUES (900, 'user', 16, 1);"
+     "REPLACE INTO _targets SELECT id, 900, 900, 8, 8 FROM _code WHERE id >> 32 = 0;"
+     "INSERT INTO _aliases SELECT DISTINCT binary_id, 'price_of' || symbol_id, symbol_id FROM _code JOIN "
+     "_sources USING (id) WHERE id >> 32 = 0 AND symbol_id",
+     "SELECT count(*) FROM mem_samples WHERE data_member = 'user.age' AND symbol NOT NULL", "0"},
+    {"UPDATE _recordings SET cmdline = 'perf record -C 0 -g' WHERE id = 1; UPDATE _events SET waits = 1 "
+     "WHERE id = 1;"
+     "INSERT INTO _switches (id, cpu) VALUES (1, 0); INSERT INTO _waits VALUES (1, 900, 1)",
+     "SELECT count(off_cpu) FROM samples", "0"},
+};
+
+TEST_EACH(the_migration_to_format_3_clears_what_it_can_tell_is_wrong, LENGTH(wrongs))
+{
+    must(shell("xz -dc '%s' >perf.db", data_file("format-2.db.xz")));
+    must(run("sqlite3", "perf.db", wrongs[_i].wrong));
+    ck_assert_str_ne(sql("%s", wrongs[_i].query), wrongs[_i].cleared);
+    must(perfdb("info"));
+    assert_sql(wrongs[_i].query, wrongs[_i].cleared);
+    must(perfdb("symbolize", "-r", "pebs", "--binaries", data_file("")));
+    assert_sql("SELECT count(*) FROM mem_samples WHERE recording_id = 1 AND field_problem = 'not_symbolized'",
+               "0");
+}
+
 static const struct {
     const char *additions, *query, *answer;
 } clashes[] = {

@@ -77,3 +77,23 @@ TEST(the_cgroup_is_that_of_the_process)
                 formatted("%s|%s", path, sql("SELECT count(*) FROM samples")));
     assert_text(report("samples", "top --cgroup /elsewhere"), "");
 }
+
+TEST(attributes_odd_names_and_buffers_lose_no_field)
+{
+    static const char odd[] =
+        "name: 9p_write\nID: 7\nformat:\n\tfield:unsigned short "
+        "common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n"
+        "\tfield:u16 4addr;\toffset:2;\tsize:2;\tsigned:0;\n"
+        "\tfield:char comm[4];\toffset:4;\tsize:4;\tsigned:0;\n"
+        "\tfield:const char __attribute__((btf_type_tag(\"user\"))) * buf;\toffset:8;\tsize:8;\tsigned:0;\n"
+        "\tfield:__data_loc char[] data;\toffset:16;\tsize:4;\tsigned:0;\n"
+        "\tfield:__data_loc char[] text;\toffset:20;\tsize:4;\tsigned:0;\n\n"
+        "print fmt: \"%s %s\", __print_hex(__get_dynamic_array(data), 3), __get_str(text)\n";
+    static const char payload[] = "\7\0\5\0a\0zz\x10\0\0\0\0\0\0\0\x18\0\3\0\x18\0\3\0x\0y";
+    CLEANUP(trace_layout_free) struct trace_layout layout = {0};
+    ck_assert(trace_layout_parse(&layout, odd));
+    AUTO_TEXT json = {0};
+    ck_assert(add_trace_fields(&json, &layout, cursor_over(payload, sizeof payload, false)));
+    assert_text(text_string(&json),
+                "{\"4addr\":5,\"comm\":\"a\",\"buf\":16,\"data\":[120,0,121],\"text\":\"x\"}");
+}

@@ -109,3 +109,17 @@ TEST_EACH(a_query_ends_with_the_server, 2)
         stop_serving(server);
     must(run("timeout", "60", "perfdb", "remove", "1"));
 }
+
+static const char *const slow_clients[][2] = {{"senders", "200\n"},
+                                              {"readers", "200\n200\n503\n503\n200\n200\n"},
+                                              {"half-closed", "HTTP/1.1 200 True\n"}};
+
+TEST_EACH(no_client_shuts_another_out_or_goes_without_its_answer, LENGTH(slow_clients))
+{
+    import(data_file("pebs.data"));
+    struct served server = serve("--memory-limit 64");
+    assert_text(must(run("python3", source_file("tests/server/slow_clients.py"), server.base, TOKEN,
+                         slow_clients[_i][0])),
+                slow_clients[_i][1]);
+    stop_serving(server);
+}

@@ -36,6 +36,7 @@ struct test_entry {
 _Noreturn PRINTF_LIKE(1) void skip(const char *format, ...);
 /* Skips the test unless the program is on the PATH. For "perf", $PERF can name another build. */
 void need_program(const char *name);
+void need_rust(void);
 
 struct outcome {
     int status; /* 128 + the signal, if one ended it */

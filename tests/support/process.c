@@ -1,6 +1,7 @@
 /* Runs a program and collects what it wrote. */
 #include <fcntl.h>
 #include <pty.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -76,4 +77,14 @@ void need_program(const char *name)
 {
     if (run("bash", "-c", "command -v \"$0\"", name).status != 0)
         skip("%s is not installed", name);
+}
+
+/* A test has its own HOME, where rustup would find no toolchain. */
+void need_rust(void)
+{
+    const struct passwd *user = getpwuid(getuid());
+    if (user)
+        setenv("RUSTUP_HOME", formatted("%s/.rustup", user->pw_dir), false);
+    if (shell("rustc --version").status != 0)
+        skip("there is no working rustc");
 }

@@ -193,3 +193,24 @@ TEST(nodes_functions_are_those_that_perf_inject_gives_and_its_hot_lines_are_the_
                "WHERE recording_id = 1 AND symbol GLOB '*[*]churn*'",
                "1|1");
 }
+
+TEST_EACH(lines_that_llvm_put_a_header_further_are_put_back, 2)
+{
+    enum { UNWINDING = 4 };
+    uint64_t skew = _i ? 64 : 0;
+    AUTO_TEXT dump = {0};
+    start_dump(&dump, CREATED);
+    add_entry(&dump, LINES, 100,
+              LIST(CODE, 2, CODE + skew, 7, 0x732e6162636465, CODE + skew + 0x50, 9, 0x732e6162636465),
+              span_of(""));
+    add_entry(&dump, UNWINDING, 100, LIST(0, 0, 0), span_of(""));
+    add_load(&dump, 100, 0, 0x100, 1, "first");
+    write_file("jit-70.dump", dump.items, dump.count);
+    struct gen *g = start_recording(true);
+    for (uint64_t at = 0; at < 2; at++)
+        gen_sample(g, .time = 200 + at, .pid = PID, .ip = CODE + 0x4f + at);
+    gen_close(g);
+    import("--strict");
+    assert_sql("SELECT line FROM samples ORDER BY time", "7\n9");
+    assert_sql("SELECT count FROM diagnostics WHERE code = 'jitdump_unwinding_skipped'", "1");
+}

@@ -6,4 +6,5 @@ suites += {'track': files(
   'reports.c',
   'tracking.c',
   'unchanged.c',
+  'unseen.c',
 )}

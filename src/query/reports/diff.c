@@ -232,6 +232,14 @@ static struct error *plan(void *state, const struct request *request, struct sca
     return comparison_plan(&diff->comparison, request, scan);
 }
 
+static bool has_row_without_key(const struct diff *diff)
+{
+    tally_each (group, &diff->comparison.grouping.tally)
+        if (grouping_word(&diff->comparison.grouping, group, 0) == UNKNOWN)
+            return true;
+    return false;
+}
+
 static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
 {
     struct diff *diff = state;
@@ -244,6 +252,10 @@ static struct error *finish(void *state, const struct request *request, struct r
     if (!request->by && request->filters.hitm && !diff->comparison.grouping.has_value[0])
         monitor_notice(request->monitor,
                        "No contended access has a field. To compare by code, add --by symbol.");
+    else if (!request->by && request->filters.hitm && has_row_without_key(diff))
+        monitor_notice(request->monitor,
+                       "The row without a data_field has the contended accesses whose field is unknown. To "
+                       "part them by code, add --by data_field,symbol.");
     return request->fail_above ? check_growth(diff) : NULL;
 }
 
