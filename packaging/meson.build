@@ -19,4 +19,4 @@ foreach folder : ['schemas', 'dashboards']
   install_subdir(meson.project_source_root() / folder, install_dir: data / 'perfdb', exclude_files: 'meson.build')
 endforeach
 install_subdir(meson.project_source_root() / 'docs', install_dir: data / 'doc/perfdb')
-install_data(meson.project_source_root() / 'README.md', install_dir: data / 'doc/perfdb')
+install_data('../README.md', '../CHANGELOG.md', install_dir: data / 'doc/perfdb')

@@ -168,9 +168,10 @@ void spaces_unmap_files(struct spaces *spaces, struct space *space, uint64_t sta
 {
     uint64_t end = end_of(start, size);
     for (const struct mapping *file; start < end && (file = first_file_in(spaces, space, start, end));) {
-        uint64_t first = MAX(start, file->start);
-        start = MIN(end, file->end);
-        unmap(spaces, space, first, start, time);
+        uint64_t from = MAX(start, file->start);
+        uint64_t to = MIN(end, file->end);
+        unmap(spaces, space, from, to, time);
+        start = to;
     }
 }
 

@@ -37,10 +37,12 @@ Dynamic dynamic;
 NUMBERS = ["char {}", "char {}", "short {}", "int {}", "long {}", "long {}"]
 OTHERS = ["double {}", "long double {}", "void *{}", "__m128 {}", "_Complex float {}", "__int128 {}", "wide_long {}",
           "alignas(16) char {}", "alignas(32) int {}", "char {}[3]", "char {}[70]", "long {}[12]", "char {}[100]",
-          "struct pair {}", "struct odd {}", "struct tight {}", "unsigned {} : 3", "unsigned long {} : 41", "unsigned char {} : 5",
-          "union {{ int {0}; char {0}_too[6]; }}"]
-OTHERS += ["std::atomic<pair> {}", "void (pair::*{})()", "int pair::*{}", "Empty {}"] if IS_CXX else ["_Atomic struct pair {}"]
-BASES = ["", "", "", ": Empty", ": Plain", ": Built", ": Dynamic", ": Empty, Built", ": Plain, Dynamic", ": virtual Plain"]
+          "struct pair {}", "struct odd {}", "struct tight {}", "unsigned {} : 3", "unsigned long {} : 41",
+          "unsigned char {} : 5", "union {{ int {0}; char {0}_too[6]; }}"]
+OTHERS += (["std::atomic<pair> {}", "void (pair::*{})()", "int pair::*{}", "Empty {}"] if IS_CXX
+           else ["_Atomic struct pair {}"])
+BASES = ["", "", "", ": Empty", ": Plain", ": Built", ": Dynamic", ": Empty, Built", ": Plain, Dynamic",
+         ": virtual Plain"]
 
 
 class Type:
@@ -54,7 +56,8 @@ class Type:
         self.trailing = rng.choice([None, None, None, "long tail[1]", "char tail[4]"])
         if self.trailing:
             self.members["tail"] = self.trailing
-        self.head = f"{rng.choice([''] * 9 + ['__attribute__((aligned(32)))'])} {self.name} {rng.choice(BASES) if IS_CXX else ''}"
+        attribute = rng.choice([""] * 9 + ["__attribute__((aligned(32)))"])
+        self.head = f"{attribute} {self.name} {rng.choice(BASES) if IS_CXX else ''}"
 
     def declare(self, order, name=None, aligned=None):
         body = " ".join(f"{'alignas(64) ' if member == aligned else ''}{self.members[member]};" for member in order)
@@ -69,12 +72,17 @@ def build(types):
             groups = [[member] for member in t.read] if t.is_contended else [t.read]
             for thread, group in enumerate(groups, t.is_contended):
                 reads = "".join(f"sum += p->{member}; " for member in group)
-                out.write(f'long read_{t.name}_{thread}(volatile struct {t.name} *p) __asm__("read_{t.name}_{thread}");\n'
-                          f"long read_{t.name}_{thread}(volatile struct {t.name} *p) {{ long sum = 0; {reads}return sum; }}\n")
+                head = f"long read_{t.name}_{thread}(volatile struct {t.name} *p)"
+                out.write(f'{head} __asm__("read_{t.name}_{thread}");\n{head} {{ long sum = 0; {reads}return sum; }}\n')
     subprocess.run([*COMPILER, "-O1", "-g", "-w", "-o", "app", SOURCE], check=True)
     listing = subprocess.check_output(["objdump", "-d", "--no-show-raw-insn", "app"], text=True)
-    for number, thread, ip, offset in re.findall(r"<read_t(\d+)_(\d)>:\n(?:.*\n)*? +(\w+):.*?(0x\w+)?\(%rdi\)", listing):
+    first_access = r"<read_t(\d+)_(\d)>:\n(?:.*\n)*? +(\w+):.*?(0x\w+)?\(%rdi\)"
+    for number, thread, ip, offset in re.findall(first_access, listing):
         print(f"0x{ip}", int(number) * 4096 + int(offset or "0", 16), thread)
+
+
+def line_of(name, member):
+    return f"offsetof(struct {name}, {member}) / 64"
 
 
 def follow(t, advice, name):
@@ -83,17 +91,19 @@ def follow(t, advice, name):
     rest = [member for member in t.members if member not in listed]
     if advice["advice"] == "separate":
         aligned = re.search(r"align (\w+) to 64 bytes", advice["change"])[1]
-        return t.declare(t.members, name, aligned), [f"offsetof(struct {name}, m1) / 64 != offsetof(struct {name}, m2) / 64"]
+        return t.declare(t.members, name, aligned), [f"{line_of(name, 'm1')} != {line_of(name, 'm2')}"]
     first = re.findall(r"right after (\w+)", advice["change"])
-    order = {"pack": listed, "split_cold": rest, "group_hot": first + listed + [m for m in rest if m not in first]}[advice["advice"]]
+    grouped = first + listed + [member for member in rest if member not in first]
+    order = {"pack": listed, "split_cold": rest, "group_hot": grouped}[advice["advice"]]
     assert advice["advice"] == "split_cold" or sorted(order) == sorted(t.members), advice
     assert set(t.read) <= set(order), f"a member that is read is split off: {advice}"
     assert not t.trailing or order[-1] == "tail", f"the trailing array moves: {advice}"
-    promises = [f"sizeof(struct {name}) == {size}" for size in re.findall(r"the type takes (\d+) byte", advice["evidence"])]
+    sizes = re.findall(r"the type takes (\d+) byte", advice["evidence"])
+    promises = [f"sizeof(struct {name}) == {size}" for size in sizes]
     if advice["advice"] != "split_cold":
         promises.append(f"alignof(struct {name}) == alignof(struct {t.name})")
     if "would lie on 1 cache line" in advice["evidence"]:
-        promises += [f"offsetof(struct {name}, {member}) / 64 == offsetof(struct {name}, {t.read[0]}) / 64" for member in t.read]
+        promises += [f"{line_of(name, member)} == {line_of(name, t.read[0])}" for member in t.read]
     return t.declare(order, name), promises
 
 

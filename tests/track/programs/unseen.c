@@ -49,7 +49,8 @@ static int in_sandbox(int by_syscall)
     struct sock_fprog filter = {4, rules};
     int status = 1;
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    if (by_syscall ? syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) : prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
+    if (by_syscall ? syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter)
+                   : prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
         return 1;
     kept = in_turn(0);
     void *inherited = kept;
