@@ -1,5 +1,5 @@
 project('perfdb', 'c',
-  version: '0.2.0',
+  version: '0.3.0',
   meson_version: '>= 1.0',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'b_ndebug=if-release'],
 )
