@@ -32,7 +32,7 @@ typedef unsigned __int128 sum_t __attribute__((aligned(8)));
 #define NEVER_NULL __attribute__((returns_nonnull))
 
 /* Ends the calling thread, with a result that is not NULL. */
-_Noreturn void out_of_memory(void);
+__attribute__((noreturn)) void out_of_memory(void); /* libdw asks for this spelling */
 /*
  * Libraries take a failed allocation for damaged input, or pass over it. So cli/allocation_watch.c notes each
  * one, and nothing is committed afterwards. What libdw or libelf was building then may be half made, and is

@@ -162,7 +162,9 @@ static int by_value(const void *a, const void *b)
 
 static size_t index_of(const struct boundaries *boundaries, uint64_t address)
 {
-    return (size_t)((const uint64_t *)bsearch(&address, boundaries->items, boundaries->count, sizeof address,
+    if (!boundaries->items)
+        return 0;
+return (size_t)((const uint64_t *)bsearch(&address, boundaries->items, boundaries->count, sizeof address,
                                               by_value) -
                     boundaries->items);
 }

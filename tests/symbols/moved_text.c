@@ -75,7 +75,7 @@ static void add_evidence(struct gen *g, const char *path, uint64_t bias)
 
 /* Each row but the first has one sign that the library was unloaded. Its function starts with a long
  * instruction. */
-static const struct {
+static const struct { // NOLINT(clang-analyzer-optin.performance.Padding): the rows read best in this order
     uint64_t length, sampled;
     bool writable, has_list;
     const char *expected;
