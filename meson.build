@@ -40,7 +40,6 @@ libraries = [
 embed = find_program('scripts/embed')
 sources = []
 
-subdir('schemas')
 subdir('src')
 
 allocation_watch = get_option('b_sanitize') == 'none' ? files('src/cli/allocation_watch.c') : []

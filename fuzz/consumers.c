@@ -1,58 +1,42 @@
 #include "fuzz.h"
 
-#include "export/exports.h"
-#include "export/text/formats.h"
+#include "query/runner.h"
 
-static size_t report_count(void)
+/* SQL is left out, since it has a session of its own. */
+struct command consumer_at(size_t index)
 {
-    size_t count = 0;
-    while (report_at(count))
-        count++;
-    return count;
-}
-
-const struct manual *consumer_at(size_t index)
-{
-    if (index < report_count())
-        return &report_at(index)->manual;
-    const struct export_format *format = export_at(index - report_count());
-    return format ? &format->manual : NULL;
+    struct command command;
+    for (size_t i = 0; (command = command_at(i)).manual; i++)
+        if (command.report && !command.report->runs_sql && !index--)
+            break;
+    return command;
 }
 
 size_t consumer_count(void)
 {
     size_t count = 0;
-    while (consumer_at(count))
+    while (consumer_at(count).manual)
         count++;
     return count;
 }
 
-static struct error *write_report(const struct report *report, const struct request *request,
-                                  const char *format, struct output *output)
-{
-    struct row_writer *writer = NULL;
-    TRY(row_writer_create(format, output, (struct terminal){.width = 80, .unicode = true}, &writer));
-    struct error *error = report_run(report, request, &writer->sink);
-    row_writer_destroy(writer, !error);
-    return error;
-}
-
-static struct error *write_export(const struct export_format *format, const struct request *request,
-                                  struct output *output)
-{
-    AUTO_FREE char *folder = scratch_path("export");
-    return format->write_file ? format->write_file(request, output) : format->write_folder(request, folder);
-}
-
 void consumer_run(size_t index, struct session *session, const struct arguments *arguments)
 {
-    struct request request = arguments->request;
+    struct command command = consumer_at(index);
+    struct strings operands = arguments->words;
+    operands.count = MIN(operands.count, command.manual->max_operands);
+    AUTO_FREE char *folder = scratch_path("export");
     AUTO_OUTPUT output = {0};
-    request.monitor = database_monitor(session->database);
-    request.session = session;
-    require_success(output_open(&output, "/dev/null"));
-    struct error *error = index < report_count()
-                              ? write_report(report_at(index), &request, arguments->format, &output)
-                              : write_export(export_at(index - report_count()), &request, &output);
+    struct row_writer *writer = NULL;
+    require_success(output_open(&output, "/dev/null", NULL));
+    output.folder = folder;
+    struct error *error = row_writer_create(command.format ? "json" : arguments->general.format, &output,
+                                            (struct terminal){.width = 80, .unicode = true}, &writer);
+    AUTO_RUNNER runner = {session, database_monitor(session->database),
+                          .for_people = writer && writer->sink.for_people};
+    struct run *run = runner_add(&runner);
+    error = error ?: question_read(&run->question, command.report, &arguments->settings, operands);
+    error = error ?: runner_answer(&runner, run, &writer->sink);
+    row_writer_destroy(writer, !error);
     error_free(output_finish(&output, error));
 }

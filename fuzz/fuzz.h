@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "cli/options.h"
-#include "query/reports.h"
+#include "cli/commands.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -22,8 +21,8 @@ void touch(const void *bytes, size_t size);
 /* NULL is allowed. */
 void touch_string(const char *text);
 
-/* Consumers are the reports, then the exports. NULL past the last. */
-const struct manual *consumer_at(size_t index);
+/* Consumers are the reports, then the exports. */
+struct command consumer_at(size_t index);
 size_t consumer_count(void);
 /* Runs one on a database and drops its output. It may refuse. Paths in `arguments` are never used. */
 void consumer_run(size_t index, struct session *session, const struct arguments *arguments);

@@ -44,7 +44,10 @@ static char *spell_out(struct arena *arena, struct span word)
 {
     AUTO_TEXT spelled = {0};
     uint8_t byte = word.length ? (uint8_t)word.text[0] : 0;
-    const struct option_info *option = byte >= FIRST_OPTION_BYTE ? option_at(byte - FIRST_OPTION_BYTE) : NULL;
+    AUTO_VEC struct option_list options = {0};
+    list_all_options(&options);
+    size_t place = (size_t)byte - FIRST_OPTION_BYTE;
+    const struct option_info *option = place < options.count ? options.items[place] : NULL;
     if (option) {
         text_format(&spelled, "--%s%s", option->name, option->value ? "=" : "");
         word = (struct span){word.text + 1, word.length - 1};
@@ -56,17 +59,16 @@ static char *spell_out(struct arena *arena, struct span word)
 
 static struct error *run(size_t consumer, int count, char **words, struct arguments *arguments)
 {
-    const struct manual *manual = consumer_at(consumer);
+    const struct manual *manual = consumer_at(consumer).manual;
     TRY(parse_arguments(count, words, arguments));
     if (!manual)
         return NULL;
-    AUTO_FREE char *options = xformat("weight recording filters %s", manual->options);
+    vec_each (setting, &arguments->settings)
+        if (!manual_option(manual, &shared_options, setting->name) && !same_text(setting->name, "format"))
+            return NULL;
     AUTO_FREE char *database_path = scratch_path("seeded.db");
-    TRY(check_options(arguments, manual->name, options));
-    arguments->request.operands = arguments->words.items;
-    arguments->request.operand_count = *manual->operands ? MIN(arguments->words.count, 2) : 0;
     int checks = 0;
-    struct monitor monitor = {.cancelled = arguments->request.filters.where ? has_run_long : NULL,
+    struct monitor monitor = {.cancelled = find_setting(&arguments->settings, "where") ? has_run_long : NULL,
                               .context = &checks};
     AUTO_SESSION session = {0};
     require_success(session_open(&session, database_path, &monitor));

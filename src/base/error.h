@@ -4,6 +4,7 @@
 enum error_kind {
     ERROR_FAILED,
     ERROR_USAGE,        /* the command line is wrong */
+    ERROR_SQL,          /* a user's SQL is wrong */
     ERROR_DAMAGED,      /* the input is malformed from here on; what came before is good */
     ERROR_CANCELLED,    /* a signal asked us to stop */
     ERROR_CLOSED,       /* the reader of our output has gone */
@@ -16,6 +17,7 @@ enum error_kind {
 struct error {
     enum error_kind kind;
     char *message;
+    int exit_status; /* for ERROR_THRESHOLD: the one that the user asked for */
 };
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

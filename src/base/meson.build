@@ -7,6 +7,7 @@ sources += files(
   'memo.c',
   'memory.c',
   'monitor.c',
+  'options.c',
   'parallel.c',
   'parse.c',
   'string_pool.c',

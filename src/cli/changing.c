@@ -10,6 +10,51 @@
 
 enum { BINARIES_IN_SUMMARY = 3 };
 
+struct options {
+    const char *name, *allocations, *recording;
+    struct strings labels;
+    bool force, strict, stitch_lbr;
+    struct symbol_options symbols;
+};
+
+#define OF_SYMBOLS(member) INTO(struct options, symbols.member)
+#define SYMBOL_OPTIONS                                                                                       \
+    {"symfs", "DIR", OF_SYMBOLS(symfs), "look for binaries under this root", .names_file = true},            \
+        {"binaries", "DIR", OF_SYMBOLS(binary_folders), "search this folder by build id (repeatable)",       \
+         .names_file = true},                                                                                \
+        {"kallsyms", "FILE", OF_SYMBOLS(kallsyms), "a copy of the recorded kernel's /proc/kallsyms",         \
+         .names_file = true},                                                                                \
+        {"vmlinux", "FILE", OF_SYMBOLS(vmlinux), "the recorded kernel's image", .names_file = true},         \
+        {"no-source", NULL, OF_SYMBOLS(no_source), "skip lines and inlined functions"},                      \
+    {                                                                                                        \
+        "debuginfod", NULL, OF_SYMBOLS(debuginfod),                                                          \
+            "fetch missing files from the servers in DEBUGINFOD_URLS"                                        \
+    }
+
+static const struct option_info of_import[] = {
+    {"name", "NAME", INTO(struct options, name), "name the recording (default: after the file)"},
+    {"label", "KEY=VALUE", INTO(struct options, labels),
+     "label the recording, so that -r and diff can pick several (repeatable)"},
+    {"force", NULL, INTO(struct options, force), "replace the recording that has the same content"},
+    {"strict", NULL, INTO(struct options, strict), "fail on a damaged file, and import none of it"},
+    {"stitch-lbr", NULL, INTO(struct options, stitch_lbr),
+     "extend LBR call stacks from the thread's previous sample"},
+    {"allocations", "DIR", INTO(struct options, allocations),
+     "where the logs of `perfdb track` lie now, if they were moved", .names_file = true},
+    SYMBOL_OPTIONS};
+
+static const struct option_info of_symbolize[] = {
+    {"recording", "NAME|ID|all", INTO(struct options, recording),
+     "which recording, or those with the labels KEY=VALUE (default: the newest)", .letter = 'r'},
+    SYMBOL_OPTIONS};
+
+static struct symbol_options symbol_options_of(const struct invocation *invocation)
+{
+    struct symbol_options symbols = ((const struct options *)invocation->options)->symbols;
+    symbols.database_path = invocation->arguments.general.database;
+    return symbols;
+}
+
 static void suggest_next(const struct dataset *dataset, struct text *lines)
 {
     AUTO_TEXT reports = {0};
@@ -59,8 +104,13 @@ static void summarize(struct console *console, const struct dataset *dataset, co
         describe_problems(dataset, console->quiet ? 0 : BINARIES_IN_SUMMARY, &lines);
     if (is_new && is_last && !console->quiet)
         suggest_next(dataset, &lines);
-    if (!console->quiet || (is_new && is_damaged(&dataset->tables)))
-        console_write(console, text_string(&lines));
+    const struct recording_row *recording = dataset->tables.recording;
+    struct note note = NOTE(is_new ? "imported" : "already_imported", NAMED("recording", recording->name),
+                            COUNTED("recording_id", recording->id), COUNTED("samples", recording->samples));
+    if (!console->quiet || (is_new && is_damaged(&dataset->tables) && !console->writes_json))
+        console_write(console, note, text_string(&lines));
+    if (is_new && console->writes_json) /* which the lines tell only people */
+        note_diagnostics(dataset, &console->monitor);
 }
 
 static struct dataset *dataset_with_id(const struct session *session, uint32_t id)
@@ -73,8 +123,9 @@ static struct dataset *dataset_with_id(const struct session *session, uint32_t i
 
 static struct error *import_one(struct invocation *invocation, const char *path, bool is_last)
 {
-    const struct arguments *arguments = &invocation->arguments;
-    struct import_options options = {.database_path = arguments->database,
+    const struct options *arguments = invocation->options;
+    struct symbol_options symbols = symbol_options_of(invocation);
+    struct import_options options = {.database_path = symbols.database_path,
                                      .name = arguments->name,
                                      .force = arguments->force,
                                      .strict = arguments->strict,
@@ -82,16 +133,16 @@ static struct error *import_one(struct invocation *invocation, const char *path,
                                      .labels = arguments->labels.items,
                                      .label_count = arguments->labels.count,
                                      .allocations = arguments->allocations,
-                                     .symbols = &arguments->symbols,
+                                     .symbols = &symbols,
                                      .monitor = &invocation->console.monitor};
     struct import_result result;
     TRY(import_recording(path, &options, &result));
-    invocation->has_done_its_work = invocation->operand_count <= 1;
+    invocation->has_done_its_work = invocation->operands.count <= 1;
     /* The import has happened, whatever signal comes now. */
     struct monitor uninterrupted = invocation->console.monitor;
     uninterrupted.cancelled = NULL;
     AUTO_SESSION session = {0};
-    TRY(session_open(&session, arguments->database, &uninterrupted));
+    TRY(session_open(&session, symbols.database_path, &uninterrupted));
     struct dataset *dataset = dataset_with_id(&session, result.recording_id);
     TRY(dataset ? dataset_load(dataset, SUMMARY_TABLES) : NULL);
     if (dataset) /* unless another command has removed it already */
@@ -99,7 +150,7 @@ static struct error *import_one(struct invocation *invocation, const char *path,
     return NULL;
 }
 
-static struct error *check_labels(const struct arguments *arguments)
+static struct error *check_labels(const struct options *arguments)
 {
     CLEANUP(string_pool_free) struct string_pool keys = {0};
     vec_each (label, &arguments->labels) {
@@ -117,27 +168,28 @@ static struct error *check_labels(const struct arguments *arguments)
 }
 
 /* One bad file does not keep the others out. */
-static struct error *run_import(struct invocation *invocation)
+struct error *run_import(struct invocation *invocation)
 {
-    size_t count = invocation->operand_count;
-    if (count > 1 && invocation->arguments.name)
+    const struct options *asked = invocation->options;
+    struct symbol_options symbols = symbol_options_of(invocation);
+    size_t count = invocation->operands.count;
+    if (count > 1 && asked->name)
         return usage_error("--name names one recording, so it goes with one FILE");
-    if (same_text(invocation->arguments.name, "all"))
+    if (same_text(asked->name, "all"))
         return usage_error("'all' cannot be a name, since `--recording all` means every recording");
-    TRY(check_labels(&invocation->arguments));
-    invocation->arguments.symbols.database_path = invocation->arguments.database;
-    TRY(check_symbol_options(&invocation->arguments.symbols));
-    const char *logs = invocation->arguments.allocations;
+    TRY(check_labels(asked));
+    TRY(check_symbol_options(&symbols));
+    const char *logs = asked->allocations;
     struct stat status;
     if (logs && (stat(logs, &status) != 0 || !S_ISDIR(status.st_mode)))
         return failure("%s: there is no such folder. Give --allocations the one that `perfdb track` wrote",
                        logs);
     hold_stop_signals();
     if (count <= 1)
-        return import_one(invocation, count ? invocation->operands[0] : "perf.data", true);
+        return import_one(invocation, count ? invocation->operands.items[0] : "perf.data", true);
     size_t failed = 0;
     for (size_t i = 0; i < count; i++) {
-        struct error *error = import_one(invocation, invocation->operands[i], i == count - 1);
+        struct error *error = import_one(invocation, invocation->operands.items[i], i == count - 1);
         if (error && error->kind != ERROR_FAILED && error->kind != ERROR_NO_MEMORY)
             return error;
         if (error)
@@ -148,21 +200,22 @@ static struct error *run_import(struct invocation *invocation)
     return failed ? failure("%zu of %zu files could not be imported", failed, count) : NULL;
 }
 
-const struct command import_command = {
-    {"import", "[FILE...]", "Add perf.data recordings to the database",
-     "name label force strict stitch-lbr allocations symbols",
-     "FILE is a perf.data file (default), one packed with gzip or zstd, a --threads directory, or - for "
-     "standard input. "
-     "Each is imported whole or not at all. Of a damaged file, what can be read is kept.\n\n"
-     "Examples:\n"
-     "  perfdb import\n"
-     "  perfdb import --name before old.data\n"
-     "  perfdb import --label build=main run1.data run2.data run3.data\n"
-     "  perf record -g -o - ./server | perfdb import -\n"
-     "  perfdb import --binaries ./build --kallsyms kallsyms.txt host7.data\n"},
-    0,
-    SIZE_MAX,
-    run_import};
+const struct manual import_manual = {
+    "import",
+    "[FILE...]",
+    "Add perf.data recordings to the database",
+    "",
+    "FILE is a perf.data file (default), one packed with gzip or zstd, a --threads directory, or - for "
+    "standard input. "
+    "Each is imported whole or not at all. Of a damaged file, what can be read is kept.\n\n"
+    "Examples:\n"
+    "  perfdb import\n"
+    "  perfdb import --name before old.data\n"
+    "  perfdb import --label build=main run1.data run2.data run3.data\n"
+    "  perf record -g -o - ./server | perfdb import -\n"
+    "  perfdb import --binaries ./build --kallsyms kallsyms.txt host7.data\n",
+    .options = OPTIONS(of_import, struct options),
+    .max_operands = SIZE_MAX};
 
 /* The session borrows the transaction's database. */
 static void end_borrowing(struct session *session)
@@ -171,65 +224,70 @@ static void end_borrowing(struct session *session)
     session_close(session);
 }
 
-static struct error *symbolize_all(struct database *database, const struct arguments *arguments,
-                                   struct text *lines)
+static struct error *symbolize_all(struct database *database, const char *wanted,
+                                   const struct symbol_options *symbols, struct text *lines)
 {
     CLEANUP(end_borrowing) struct session session = {.database = database};
-    const char *wanted = arguments->request.filters.recording;
     TRY(session_load(&session));
     AUTO_VEC struct datasets picked = {0};
     TRY(session_pick(&session, wanted, &picked));
     vec_each (dataset, &picked) {
-        TRY(symbolize_recording(database, (*dataset)->tables.recording->id, &arguments->symbols, NULL));
+        TRY(symbolize_recording(database, (*dataset)->tables.recording->id, symbols, NULL));
         TRY(dataset_load(*dataset, SUMMARY_TABLES));
         describe_symbols(*dataset, BINARIES_IN_SUMMARY, lines);
     }
     return NULL;
 }
 
-static struct error *run_symbolize(struct invocation *invocation)
+struct error *run_symbolize(struct invocation *invocation)
 {
-    struct arguments *arguments = &invocation->arguments;
+    struct symbol_options symbols = symbol_options_of(invocation);
     AUTO_TRANSACTION transaction = NO_TRANSACTION;
     AUTO_TEXT lines = {0};
-    arguments->symbols.database_path = arguments->database;
-    TRY(check_symbol_options(&arguments->symbols));
+    TRY(check_symbol_options(&symbols));
     hold_stop_signals();
-    TRY(transaction_begin(&transaction, arguments->database, CHANGE_EXISTING, &invocation->console.monitor));
-    TRY(symbolize_all(transaction.database, arguments, &lines));
+    TRY(transaction_begin(&transaction, symbols.database_path, CHANGE_EXISTING,
+                          &invocation->console.monitor));
+    TRY(symbolize_all(transaction.database, ((const struct options *)invocation->options)->recording,
+                      &symbols, &lines));
     TRY(transaction_commit(&transaction));
     invocation->has_done_its_work = true;
     if (!invocation->console.quiet)
-        console_write(&invocation->console, text_string(&lines));
+        console_write(&invocation->console, NOTE("symbolized"), text_string(&lines));
     return NULL;
 }
 
-const struct command symbolize_command = {
-    {"symbolize", "", "Name a stored recording's code and data again", "symbols recording",
-     "It needs the binaries, but not the perf.data. Names that are stored stay unless equally good ones are "
-     "found. "
-     "Only DWARF unwinding needs a new import.\n\n"
-     "Examples:\n"
-     "  perfdb symbolize --binaries ./build\n"
-     "  perfdb symbolize -r all --symfs /mnt/image --kallsyms kallsyms.txt\n"},
-    0,
-    0,
-    run_symbolize};
+const struct manual symbolize_manual = {
+    "symbolize",
+    "",
+    "Name a stored recording's code and data again",
+    "",
+    "It needs the binaries, but not the perf.data. Names that are stored stay unless equally good ones are "
+    "found. "
+    "Only DWARF unwinding needs a new import.\n\n"
+    "Examples:\n"
+    "  perfdb symbolize --binaries ./build\n"
+    "  perfdb symbolize -r all --symfs /mnt/image --kallsyms kallsyms.txt\n",
+    .options = OPTIONS(of_symbolize, struct options)};
 
-static struct error *run_remove(struct invocation *invocation)
+struct error *run_remove(struct invocation *invocation)
 {
-    const char *path = invocation->arguments.database;
+    const char *path = invocation->arguments.general.database;
     hold_stop_signals();
-    TRY(remove_recording(path, invocation->operands[0], &invocation->console.monitor));
-    monitor_notice(&invocation->console.monitor, "Removed '%s' from %s.", invocation->operands[0], path);
+    TRY(remove_recording(path, invocation->operands.items[0], &invocation->console.monitor));
+    monitor_tell(&invocation->console.monitor,
+                 NOTE("removed", NAMED("recording", invocation->operands.items[0])), "Removed '%s' from %s.",
+                 invocation->operands.items[0], path);
     return NULL;
 }
 
-const struct command remove_command = {
-    {"remove", "RECORDING", "Delete a recording from the database", "",
-     "RECORDING is a name or an id. The file is written anew, so nothing of the recording stays in it.\n\n"
-     "Examples:\n"
-     "  perfdb remove before\n"},
-    1,
-    1,
-    run_remove};
+const struct manual remove_manual = {
+    "remove",
+    "RECORDING",
+    "Delete a recording from the database",
+    "",
+    "RECORDING is a name or an id. The file is written anew, so nothing of the recording stays in it.\n\n"
+    "Examples:\n"
+    "  perfdb remove before\n",
+    .min_operands = 1,
+    .max_operands = 1};

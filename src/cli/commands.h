@@ -1,39 +1,55 @@
-/* The commands. Reports and exports come from their own tables; the rest are here. */
+/* All that the program can be asked to do: its own commands, the reports and the exports, in one list. */
 #pragma once
 
+#include "cli/arguments.h"
 #include "cli/console.h"
-#include "cli/options.h"
 #include "export/exports.h"
 
+struct invocation;
+
+struct command {
+    const struct manual *manual; /* NULL past the last */
+    struct error *(*run)(struct invocation *invocation);
+    const struct report *report;        /* if it has one to answer it */
+    const struct export_format *format; /* if it is an export */
+    bool is_in_reports;                 /* of the table in query/reports.c */
+};
+
 struct invocation {
-    bool has_done_its_work; /* so only its summary can still fail */
-    int status_past_limit;  /* for ERROR_THRESHOLD */
     struct arguments arguments;
     struct console console;
-    const char *const *operands;
-    size_t operand_count;
+    struct command command;
+    struct strings operands;
+    const void *options;                                /* the command's own struct, unless it has a report */
+    bool has_done_its_work;                             /* so only its summary can still fail */
     void (*on_broken_pipe)(int), (*on_large_file)(int); /* as perfdb was started with them */
 };
 
-struct command {
-    struct manual manual;
-    size_t min_operands, max_operands;
-    struct error *(*run)(struct invocation *invocation);
+struct command command_at(size_t index);
+struct command find_command(const char *name, bool is_export);
+
+struct option_list {
+    const struct option_info **items;
+    size_t count, capacity;
 };
 
-extern const struct command import_command, symbolize_command, remove_command, info_command, query_command,
-    columns_command, track_command, serve_command;
-/* What `info` and `query` run. */
-extern const struct report info_report, query_report;
+/* Adds those that a command takes. */
+void list_options(const struct manual *manual, struct option_list *list);
+/* Adds those of all commands, each name once. */
+void list_all_options(struct option_list *list);
 
-/* NULL past the last. */
-const struct command *command_at(size_t index);
-/* Runs the command of the invocation's arguments. */
+/* Runs the command that the invocation's arguments name. */
 MUST_USE struct error *dispatch(struct invocation *invocation);
-/* As a manual lists them. The caller frees it. */
-char *options_of_export(const struct export_format *format);
-/* Completes the request of the invocation's arguments. The session may be opened later. */
-MUST_USE struct error *prepare_request(struct invocation *invocation, size_t default_limit,
-                                       struct session *session);
-MUST_USE struct error *run_report(struct invocation *invocation, const struct report *report);
-MUST_USE struct error *run_export(struct invocation *invocation, const struct export_format *format);
+
+extern const struct manual import_manual, symbolize_manual, remove_manual, columns_manual, track_manual,
+    serve_manual;
+MUST_USE struct error *run_import(struct invocation *invocation);
+MUST_USE struct error *run_symbolize(struct invocation *invocation);
+MUST_USE struct error *run_remove(struct invocation *invocation);
+MUST_USE struct error *run_columns(struct invocation *invocation);
+MUST_USE struct error *run_track(struct invocation *invocation);
+MUST_USE struct error *run_serve(struct invocation *invocation);
+/* Reads the SQL, and then does the same as run_report(). */
+MUST_USE struct error *run_query(struct invocation *invocation);
+/* Writes the answer of the command's report, or its export. */
+MUST_USE struct error *run_report(struct invocation *invocation);

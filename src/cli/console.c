@@ -96,24 +96,47 @@ static void write_raw(struct console *console, const char *text)
     console->progress_is_drawn = false;
 }
 
-void console_write(struct console *console, const char *lines)
+static void write_json(struct console *console, const struct note *note)
+{
+    AUTO_TEXT line = {0};
+    text_add_json(&line, json_of_note(note), 0);
+    text_add(&line, "\n");
+    write_raw(console, text_string(&line));
+}
+
+static void write_wrapped(struct console *console, const char *lines)
 {
     AUTO_TEXT wrapped = {0};
     text_add_wrapped(&wrapped, lines, console->terminal.width);
     write_raw(console, text_string(&wrapped));
 }
 
-static void show_notice(void *context, const char *message)
+void console_write(struct console *console, struct note note, const char *lines)
+{
+    note.text = lines;
+    if (console->writes_json)
+        write_json(console, &note);
+    else
+        write_wrapped(console, lines);
+}
+
+static void show_note(void *context, const struct note *note)
 {
     struct console *console = context;
+    if (console->quiet && note->level == LEVEL_NOTE)
+        return;
+    AUTO_FREE char *sentence = note_sentence(note);
     AUTO_TEXT printable = {0};
-    text_add_printable(&printable, span_of(message));
-    if (!console->quiet || starts_with(message, WARNING_PREFIX))
-        console_write(console, text_string(&printable));
+    text_add_printable(&printable, span_of(sentence));
+    console_write(console, *note, console->writes_json ? note->text : text_string(&printable));
 }
 
 void console_show_error(struct console *console, const struct error *error)
 {
+    if (console->writes_json) {
+        console_write(console, note_of_error(error), error->message);
+        return;
+    }
     AUTO_TEXT lines = {0};
     text_add(&lines, "perfdb: ");
     struct span rest = span_of(error->message);
@@ -122,12 +145,14 @@ void console_show_error(struct console *console, const struct error *error)
     write_raw(console, text_string(&lines));
 }
 
-void console_init(struct console *console, bool quiet)
+void console_init(struct console *console, bool quiet, bool writes_json)
 {
     *console = (struct console){
-        .monitor = {draw_progress, show_notice, stop_is_pending, console},
+        .monitor = {draw_progress, show_note, stop_is_pending, console},
+        .writes_json = writes_json,
         .quiet = quiet,
-        .shows_progress = !quiet && isatty(STDERR_FILENO) && !same_text(getenv("TERM"), "dumb"),
+        .shows_progress =
+            !quiet && !writes_json && isatty(STDERR_FILENO) && !same_text(getenv("TERM"), "dumb"),
         .terminal = terminal_of(STDERR_FILENO),
     };
 }

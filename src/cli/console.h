@@ -6,16 +6,16 @@
 
 struct console {
     struct monitor monitor;
-    bool quiet, shows_progress, progress_is_drawn;
+    bool quiet, writes_json, shows_progress, progress_is_drawn;
     int64_t next_draw_ms;
     struct terminal terminal;
 };
 
-void console_init(struct console *console, bool quiet);
+void console_init(struct console *console, bool quiet, bool writes_json);
 /* What a terminal on this descriptor, if it is one, can show. */
 struct terminal terminal_of(int descriptor);
-/* Writes whole lines that are printable already, even when quiet. */
-void console_write(struct console *console, const char *lines);
+/* Shows a note whose text is whole lines that are printable already, even when quiet. */
+void console_write(struct console *console, struct note note, const char *lines);
 void console_show_error(struct console *console, const struct error *error);
 
 /* From here on Ctrl-C and its kin only ask to stop, so that the work can be undone. */

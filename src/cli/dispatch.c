@@ -1,100 +1,124 @@
-/* Finds the command that the arguments name, checks its usage and runs it. */
+/* The list of commands. Finds the one that the arguments name, checks its usage and runs it. */
 #include "cli/commands.h"
 #include "cli/help.h"
 
-const struct command *command_at(size_t index)
+struct command command_at(size_t index)
 {
-    static const struct command *const commands[] = {&import_command, &info_command,    &query_command,
-                                                     &serve_command,  &columns_command, &symbolize_command,
-                                                     &remove_command, &track_command};
-    return index < LENGTH(commands) ? commands[index] : NULL;
+    static const struct command own[] = {{&import_manual, .run = run_import},
+                                         {&info_report.manual, .run = run_report, &info_report},
+                                         {&query_report.manual, .run = run_query, &query_report},
+                                         {&serve_manual, .run = run_serve},
+                                         {&columns_manual, .run = run_columns},
+                                         {&symbolize_manual, .run = run_symbolize},
+                                         {&remove_manual, .run = run_remove},
+                                         {&track_manual, .run = run_track}};
+    if (index < LENGTH(own))
+        return own[index];
+    index -= LENGTH(own);
+    for (size_t i = 0; report_at(i); i++)
+        if (!index--)
+            return (struct command){&report_at(i)->manual, .run = run_report, report_at(i),
+                                    .is_in_reports = true};
+    const struct export_format *format = export_at(index);
+    return format ? (struct command){&format->report.manual, .run = run_report, &format->report, format}
+                  : (struct command){0};
 }
 
-static const char *take_word(struct invocation *invocation)
+struct command find_command(const char *name, bool is_export)
 {
-    if (!invocation->operand_count)
+    struct command command;
+    for (size_t i = 0; (command = command_at(i)).manual; i++)
+        if (same_text(command.manual->name, name) && command.manual->is_export == is_export)
+            break;
+    return command;
+}
+
+static void add_once(struct option_list *list, const struct option_info *option)
+{
+    vec_each (listed, list)
+        if (same_text((*listed)->name, option->name))
+            return;
+    vec_push(list, option);
+}
+
+void list_options(const struct manual *manual, struct option_list *list)
+{
+    const struct option_table *tables[] = {&manual->options, &shared_options, &general_options};
+    for (size_t i = 0; i < LENGTH(tables); i++)
+        for (const struct option_info *option = tables[i]->items;
+             option && option < tables[i]->items + tables[i]->count; option++)
+            if (!i || is_listed_option(option, manual->shared) || same_text(option->group, "always"))
+                add_once(list, option);
+}
+
+void list_all_options(struct option_list *list)
+{
+    for (size_t i = 0; command_at(i).manual; i++)
+        list_options(command_at(i).manual, list);
+}
+
+static struct error *check_usage(const struct invocation *invocation)
+{
+    const struct manual *manual = invocation->command.manual;
+    AUTO_FREE char *name = xformat("%s%s", manual->is_export ? "export " : "", manual->name);
+    AUTO_VEC struct option_list options = {0};
+    list_options(manual, &options);
+    vec_each (setting, &invocation->arguments.settings) {
+        bool is_taken = false;
+        vec_each (option, &options)
+            is_taken |= same_text((*option)->name, setting->name);
+        if (!is_taken)
+            return usage_error("`%s` does not take --%s", name, setting->name);
+    }
+    if (invocation->operands.count < manual->min_operands)
+        return usage_error("`%s` needs %s", name, manual->operands);
+    const char *extra = invocation->operands.count > manual->max_operands
+                            ? invocation->operands.items[manual->max_operands]
+                            : NULL;
+    return extra ? usage_error("`%s` does not expect '%s'%s", name, extra,
+                               strstr(extra, ".data") ? IMPORT_FIRST : "")
+                 : NULL;
+}
+
+static struct error *run_command(struct invocation *invocation)
+{
+    const struct option_table *table = &invocation->command.manual->options;
+    TRY(check_usage(invocation));
+    if (invocation->command.report)
+        return invocation->command.run(invocation);
+    void *options = options_create(table);
+    invocation->options = options;
+    struct error *error =
+        options_read(table, &invocation->arguments.settings, options) ?: invocation->command.run(invocation);
+    options_destroy(table, options);
+    return error;
+}
+
+static const char *take_word(struct strings *words)
+{
+    if (!words->count)
         return NULL;
-    invocation->operand_count--;
-    return *invocation->operands++;
-}
-
-static struct error *check_usage(const struct invocation *invocation, const char *command,
-                                 const struct manual *manual, const char *options, size_t least, size_t most)
-{
-    TRY(check_options(&invocation->arguments, command, options));
-    if (invocation->operand_count < least)
-        return usage_error("`%s` needs %s", command, manual->operands);
-    if (invocation->operand_count > most)
-        return usage_error("`%s` does not expect '%s'%s", command, invocation->operands[most],
-                           strstr(invocation->operands[most], ".data") ? IMPORT_FIRST : "");
-    return NULL;
-}
-
-char *options_of_export(const struct export_format *format)
-{
-    return xformat("output recording %s%s", format->write_folder ? "" : "weight filters ",
-                   format->manual.options);
-}
-
-static struct error *dispatch_export(struct invocation *invocation)
-{
-    const char *name = take_word(invocation);
-    if (!name && invocation->arguments.help)
-        return show_export_formats();
-    for (size_t i = 0; name && export_at(i); i++) {
-        const struct manual *manual = &export_at(i)->manual;
-        if (strcmp(manual->name, name) != 0)
-            continue;
-        AUTO_FREE char *command = xformat("export %s", name);
-        AUTO_FREE char *options = options_of_export(export_at(i));
-        if (invocation->arguments.help)
-            return show_manual(command, manual, options);
-        TRY(check_usage(invocation, command, manual, options, 0, *manual->operands ? 2 : 0));
-        return run_export(invocation, export_at(i));
-    }
-    return name ? usage_error("there is no export format '%s'", name)
-                : usage_error("`export` needs a FORMAT");
-}
-
-static struct error *dispatch_named(struct invocation *invocation, const char *name)
-{
-    bool help = invocation->arguments.help;
-    for (size_t i = 0; command_at(i); i++) {
-        const struct command *command = command_at(i);
-        if (strcmp(command->manual.name, name) != 0)
-            continue;
-        if (help)
-            return show_manual(name, &command->manual, command->manual.options);
-        TRY(check_usage(invocation, name, &command->manual, command->manual.options, command->min_operands,
-                        command->max_operands));
-        return command->run(invocation);
-    }
-    for (size_t i = 0; report_at(i); i++) {
-        const struct report *report = report_at(i);
-        if (strcmp(report->manual.name, name) != 0)
-            continue;
-        if (help)
-            return show_manual(name, &report->manual, report->manual.options);
-        TRY(check_usage(invocation, name, &report->manual, report->manual.options, 0, report->max_operands));
-        return run_report(invocation, report);
-    }
-    return strcmp(name, "export") == 0 ? dispatch_export(invocation)
-                                       : usage_error("there is no command '%s'", name);
+    words->count--;
+    return *words->items++;
 }
 
 struct error *dispatch(struct invocation *invocation)
 {
-    invocation->operands = invocation->arguments.words.items;
-    invocation->operand_count = invocation->arguments.words.count;
-    const char *name = take_word(invocation);
-    if (same_text(name, "help")) {
-        invocation->arguments.help = true;
-        name = take_word(invocation);
-    }
-    if (invocation->arguments.version)
+    invocation->operands = invocation->arguments.words;
+    const char *name = take_word(&invocation->operands);
+    bool wants_help = invocation->arguments.general.help || same_text(name, "help");
+    name = same_text(name, "help") ? take_word(&invocation->operands) : name;
+    bool is_export = same_text(name, "export");
+    name = is_export ? take_word(&invocation->operands) : name;
+    if (invocation->arguments.general.version)
         return show_version();
-    if (name)
-        return dispatch_named(invocation, name);
-    return invocation->arguments.help ? show_overview()
-                                      : usage_error("name a command, such as `perfdb import`");
+    if (!name && wants_help)
+        return is_export ? show_export_formats() : show_overview();
+    if (!name)
+        return is_export ? usage_error("`export` needs a FORMAT")
+                         : usage_error("name a command, such as `perfdb import`");
+    invocation->command = find_command(name, is_export);
+    if (!invocation->command.manual)
+        return usage_error("there is no %s '%s'", is_export ? "export format" : "command", name);
+    return wants_help ? show_manual(invocation->command.manual) : run_command(invocation);
 }

@@ -26,8 +26,8 @@ struct error *show_overview(void)
     text_add(&text, "Usage: perfdb COMMAND [OPTION...]\n\n"
                     "Imports perf.data files into SQLite, and tells which code and which data wait\non "
                     "memory.\n\nCommands:\n");
-    for (size_t i = 0; command_at(i); i++)
-        add_entry(&text, &command_at(i)->manual);
+    for (size_t i = 0; !command_at(i).is_in_reports; i++)
+        add_entry(&text, command_at(i).manual);
     add_entry(&text, &(struct manual){.name = "export",
                                       .summary = "Write a file for a dashboard, a viewer or a compiler"});
     text_add(&text, "\nReports:\n");
@@ -46,7 +46,7 @@ struct error *show_export_formats(void)
     AUTO_TEXT text = {0};
     text_add(&text, "Usage: perfdb export FORMAT [-o PATH] [OPTION...]\n\nFormats:\n");
     for (size_t i = 0; export_at(i); i++)
-        add_entry(&text, &export_at(i)->manual);
+        add_entry(&text, &export_at(i)->report.manual);
     text_add(&text,
              "\nExamples:\n  perfdb export html -o report.html\n  perfdb export folded --weight cost "
              "--level RAM\n\n"
@@ -54,11 +54,13 @@ struct error *show_export_formats(void)
     return print(&text);
 }
 
-static void add_options(struct text *text, const char *heading, const char *options, bool filters)
+static void add_options(struct text *text, const char *heading, const struct manual *manual, bool filters)
 {
-    for (size_t i = 0; option_at(i); i++) {
-        const struct option_info *option = option_at(i);
-        if (!option_applies(option, options) || same_text(option->group, "filters") != filters)
+    AUTO_VEC struct option_list options = {0};
+    list_options(manual, &options);
+    for (size_t i = 0; i < options.count; i++) {
+        const struct option_info *option = options.items[i];
+        if (same_text(option->group, "filters") != filters)
             continue;
         text_add(text, heading);
         heading = "";
@@ -91,13 +93,13 @@ static void add_details(struct text *text, const char *details)
     }
 }
 
-struct error *show_manual(const char *command, const struct manual *manual, const char *options)
+struct error *show_manual(const struct manual *manual)
 {
     AUTO_TEXT text = {0};
-    text_format(&text, "Usage: perfdb %s [OPTION...]%s%s\n\n%s.\n", command, *manual->operands ? " " : "",
-                manual->operands, manual->summary);
-    add_options(&text, "\nOptions:\n", options, false);
-    add_options(&text, "\nFilters (a list has commas between its values):\n", options, true);
+    text_format(&text, "Usage: perfdb %s%s [OPTION...]%s%s\n\n%s.\n", manual->is_export ? "export " : "",
+                manual->name, *manual->operands ? " " : "", manual->operands, manual->summary);
+    add_options(&text, "\nOptions:\n", manual, false);
+    add_options(&text, "\nFilters (a list has commas between its values):\n", manual, true);
     text_add(&text, "\n");
     add_details(&text, manual->details);
     return print(&text);

@@ -6,5 +6,5 @@
 MUST_USE struct error *show_overview(void);
 MUST_USE struct error *show_export_formats(void);
 /* `command` is as the usage line starts, such as "export html". */
-MUST_USE struct error *show_manual(const char *command, const struct manual *manual, const char *options);
+MUST_USE struct error *show_manual(const struct manual *manual);
 MUST_USE struct error *show_version(void);

@@ -6,16 +6,6 @@
 
 enum { EXIT_USAGE = 2 };
 
-static bool is_command(const char *name)
-{
-    bool found = strcmp(name, "export") == 0;
-    for (size_t i = 0; command_at(i); i++)
-        found |= strcmp(command_at(i)->manual.name, name) == 0;
-    for (size_t i = 0; report_at(i); i++)
-        found |= strcmp(report_at(i)->manual.name, name) == 0;
-    return found;
-}
-
 static int conclude(struct invocation *invocation, const struct error *error)
 {
     if (!error || error->kind == ERROR_CLOSED)
@@ -24,11 +14,13 @@ static int conclude(struct invocation *invocation, const struct error *error)
     if (error->kind == ERROR_CANCELLED)
         obey_stop_signals();
     if (error->kind == ERROR_THRESHOLD)
-        return invocation->status_past_limit;
+        return error->exit_status;
     if (error->kind != ERROR_USAGE)
         return EXIT_FAILURE;
     const char *word = invocation->arguments.words.count ? invocation->arguments.words.items[0] : "";
-    fprintf(stderr, "See `perfdb %s%s--help`.\n", is_command(word) ? word : "", is_command(word) ? " " : "");
+    bool is_command = same_text(word, "export") || find_command(word, false).manual;
+    if (!invocation->console.writes_json)
+        fprintf(stderr, "See `perfdb %s%s--help`.\n", is_command ? word : "", is_command ? " " : "");
     return EXIT_USAGE;
 }
 
@@ -37,16 +29,17 @@ static void exit_if_out_of_memory(struct invocation *const *unconcluded)
 {
     if (!*unconcluded)
         return;
-    if ((*unconcluded)->has_done_its_work) {
-        fputs(
-            "perfdb: the change is stored, but there was no memory left to describe it. See `perfdb info`.\n",
-            stderr);
-        exit(EXIT_SUCCESS);
-    }
-    fputs("perfdb: out of memory. Nothing stored was lost; free some memory or raise the limit, and try "
-          "again.\n",
-          stderr);
-    exit(EXIT_FAILURE);
+    bool is_done = (*unconcluded)->has_done_its_work;
+    const char *text =
+        is_done
+            ? "the change is stored, but there was no memory left to describe it. See `perfdb info`."
+            : "out of memory. Nothing stored was lost; free some memory or raise the limit, and try again.";
+    if ((*unconcluded)->console.writes_json) /* Jansson would need memory */
+        fprintf(stderr, "{\"code\":\"out_of_memory\",\"level\":\"%s\",\"text\":\"%s\",\"values\":{}}\n",
+                is_done ? "warning" : "error", text);
+    else
+        fprintf(stderr, "perfdb: %s\n", text);
+    exit(is_done ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 /* Left to itself, glibc serves ever larger blocks from its heap, whose holes add up over an export's many
@@ -61,15 +54,15 @@ int main(int count, char **words)
 {
     setlocale(LC_CTYPE, ""); /* for the width of characters; numbers are written the same everywhere */
     /* These become errors of write(), which are handled. */
-    struct invocation invocation = {.status_past_limit = EXIT_FAILURE,
-                                    .on_broken_pipe = signal(SIGPIPE, SIG_IGN),
+    struct invocation invocation = {.on_broken_pipe = signal(SIGPIPE, SIG_IGN),
                                     .on_large_file = signal(SIGXFSZ, SIG_IGN)};
     give_large_blocks_back();
     store_configure();
     prepare_for_out_of_memory();
     CLEANUP(exit_if_out_of_memory) struct invocation *unconcluded = &invocation;
     struct error *error = parse_arguments(count, words, &invocation.arguments);
-    console_init(&invocation.console, invocation.arguments.quiet);
+    console_init(&invocation.console, invocation.arguments.general.quiet,
+                 invocation.arguments.general.has_json_notes);
     if (!error)
         error = dispatch(&invocation);
     if (error && invocation.has_done_its_work && error->kind == ERROR_NO_MEMORY)

@@ -1,9 +1,9 @@
 sources += files(
+  'arguments.c',
   'changing.c',
   'console.c',
   'dispatch.c',
   'help.c',
-  'options.c',
   'overwrite.c',
   'reading.c',
   'serve.c',

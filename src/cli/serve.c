@@ -9,8 +9,23 @@
 #include "server/server.h"
 #include "server/token.h"
 
-enum { DEFAULT_PORT = 8742, DEFAULT_SECONDS = 30, DEFAULT_MIB = 1024 };
-enum { MOST_SECONDS = 86400, LEAST_MIB = 64, MOST_MIB = 1 << 24 };
+struct options {
+    uint64_t port, seconds, mib;
+    const char *listen, *source;
+    struct strings allowed_hosts;
+};
+
+static const struct option_info options[] = {
+    {"port", "N", INTO(struct options, port), "listen on this port (default: 8742; 0: a free one)",
+     .most = UINT16_MAX},
+    {"listen", "ADDRESS", INTO(struct options, listen), "listen on this address (default: 127.0.0.1)"},
+    {"allow-host", "NAME", INTO(struct options, allowed_hosts),
+     "also answer to this name, as behind a proxy (repeatable)"},
+    {"time-limit", "SECONDS", INTO(struct options, seconds), "stop a request after this long (default: 30)",
+     .least = 1, .most = 86400},
+    {"memory-limit", "MIB", INTO(struct options, mib), "stop a request that takes more (default: 1024)",
+     .least = 64, .most = 1 << 24},
+    SOURCE_OPTION(struct options)};
 
 /* By the word in a usage line. SYMBOL goes by another name, since `symbol` is a filter. */
 static const struct {
@@ -23,54 +38,37 @@ static const struct {
     {"NEW", {"new", "the operand NEW", PARAMETER_OPERAND}},
 };
 
-static void add_route(struct routes *routes, struct route route, const struct manual *manual,
-                      const char *options)
+static void add_route(struct routes *routes, struct command command, const struct option_list *all)
 {
-    static const enum parameter_kind kinds[] = {
-        [OPTION_FLAG] = PARAMETER_FLAG, [OPTION_TEXT] = PARAMETER_TEXT, [OPTION_LIST] = PARAMETER_LIST};
-    route.name = manual->name;
-    route.summary = manual->summary;
-    route.details = manual->details;
+    const struct manual *manual = command.manual;
+    struct route route = {manual->is_export ? "export" : NULL, manual->name, manual->summary, manual->details,
+                          !command.format ? "application/json" : command.format->media_type ?: "text/plain; charset=utf-8",
+                          .takes_body = command.report->runs_sql};
     for (size_t i = 0; i < LENGTH(operands); i++)
         if (strstr(manual->operands, operands[i].word))
             vec_push(&route.parameters, operands[i].parameter);
-    for (size_t i = 0; option_at(i); i++) {
-        const struct option_info *option = option_at(i);
-        /* The PATH of --cgroup is only compared with what was recorded. */
-        bool names_file =
-            option->value && has_word("FILE DIR PATH", option->value) && !same_text(option->group, "filters");
-        if (names_file || (option_applies(option, options) && !has_word("format help version", option->name)))
-            vec_push(&route.parameters,
-                     (struct parameter){option->name, option->help,
-                                        names_file ? PARAMETER_OF_FILE : kinds[option->kind]});
-    }
+    AUTO_VEC struct option_list taken = {0};
+    list_options(manual, &taken);
+    vec_each (option, &taken)
+        if (!(*option)->names_file && !has_word("format notes help version", (*option)->name))
+            vec_push(&route.parameters, (struct parameter){(*option)->name, (*option)->help,
+                                                           !(*option)->value         ? PARAMETER_FLAG
+                                                           : option_repeats(*option) ? PARAMETER_LIST
+                                                                                     : PARAMETER_TEXT});
+    vec_each (option, all)
+        if ((*option)->names_file)
+            vec_push(&route.parameters, (struct parameter){(*option)->name, NULL, PARAMETER_OF_FILE});
     vec_push(routes, route);
 }
 
 static void add_routes(struct routes *routes)
 {
-    struct route of_rows = {.media_type = "application/json"};
-    add_route(routes, of_rows, &info_command.manual, info_command.manual.options);
-    for (size_t i = 0; report_at(i); i++)
-        add_route(routes, of_rows, &report_at(i)->manual, report_at(i)->manual.options);
-    of_rows.takes_body = true;
-    add_route(routes, of_rows, &query_command.manual, query_command.manual.options);
-    for (size_t i = 0; export_at(i); i++) {
-        const struct export_format *format = export_at(i);
-        AUTO_FREE char *options = options_of_export(format);
-        const char *type = format->media_type ? format->media_type : "text/plain; charset=utf-8";
-        if (format->write_file)
-            add_route(routes, (struct route){"export", .media_type = type}, &format->manual, options);
-    }
-}
-
-static struct error *read_number(const char *option, const char *given, uint64_t least, uint64_t most,
-                                 uint64_t *number)
-{
-    return !given || (parse_unsigned(span_of(given), number) && *number >= least && *number <= most)
-               ? NULL
-               : usage_error("--%s takes a whole number from %llu to %llu, and not '%s'", option,
-                             (unsigned long long)least, (unsigned long long)most, given);
+    AUTO_VEC struct option_list all = {0};
+    list_all_options(&all);
+    struct command command;
+    for (size_t i = 0; (command = command_at(i)).manual; i++)
+        if (command.report && !(command.format && command.format->is_folder))
+            add_route(routes, command, &all);
 }
 
 static struct error *announce(const struct server *server, const struct invocation *invocation)
@@ -83,30 +81,27 @@ static struct error *announce(const struct server *server, const struct invocati
     TRY(output_open(&output, NULL, NULL));
     output_format(&output, "%s\n", text_string(&url));
     TRY(output_finish(&output, NULL));
-    monitor_notice(monitor, "Serving %s. Open the URL in a browser; Ctrl-C stops.",
-                   invocation->arguments.database);
+    monitor_tell(monitor, NOTE("serving"), "Serving %s. Open the URL in a browser; Ctrl-C stops.",
+                 invocation->arguments.general.database);
     if (!server->listener.is_loopback)
-        monitor_warning(monitor,
-                        "other machines can connect, and the token and the answers travel unencrypted. "
-                        "An SSH tunnel to the default address is safer.");
+        monitor_tell(monitor, WARNING("unencrypted"),
+                     "other machines can connect, and the token and the answers travel unencrypted. "
+                     "An SSH tunnel to the default address is safer.");
     return NULL;
 }
 
-static struct error *run_serve(struct invocation *invocation)
+struct error *run_serve(struct invocation *invocation)
 {
-    const struct arguments *arguments = &invocation->arguments;
-    struct server server = {.jobs = {serve_task, invocation, .seconds = DEFAULT_SECONDS, .mib = DEFAULT_MIB},
-                            .allowed_hosts = arguments->allowed_hosts};
-    uint64_t port = DEFAULT_PORT;
+    const struct options *asked = invocation->options;
+    struct served_files files = {invocation->arguments.general.database, asked->source};
+    struct server server = {.jobs = {serve_task, &files, .seconds = asked->seconds, .mib = asked->mib},
+                            .allowed_hosts = asked->allowed_hosts};
     AUTO_TEXT token = {0};
-    TRY(read_number("port", arguments->port, 0, UINT16_MAX, &port));
-    TRY(read_number("time-limit", arguments->time_limit, 1, MOST_SECONDS, &server.jobs.seconds));
-    TRY(read_number("memory-limit", arguments->memory_limit, LEAST_MIB, MOST_MIB, &server.jobs.mib));
     TRY(token_choose(getenv("PERFDB_TOKEN"), &token));
     server.token = text_string(&token);
-    TRY(check_source_folder(&arguments->request));
-    TRY(try_database(arguments->database, &invocation->console.monitor)); /* which also migrates it */
-    TRY(listener_open(&server.listener, arguments->listen ? arguments->listen : "127.0.0.1", (uint16_t)port));
+    TRY(check_source_folder(files.source));
+    TRY(try_database(files.database, &invocation->console.monitor)); /* which also migrates it */
+    TRY(listener_open(&server.listener, asked->listen, (uint16_t)asked->port));
     signal(SIGCHLD, SIG_DFL); /* or else a worker's id could be reused before we are done with it */
     AUTO_CLOSE int stop = watch_stop_signals();
     TRY(announce(&server, invocation));
@@ -116,18 +111,20 @@ static struct error *run_serve(struct invocation *invocation)
     return error;
 }
 
-const struct command serve_command = {
-    {"serve", "", "Explore the recordings in a browser, and answer dashboards", "server source",
-     "It prints the URL of its page. GET /api/REPORT?option=value answers as `perfdb REPORT --format json` "
-     "does, GET "
-     "/api/export/FORMAT as `perfdb export`, and POST /api/query runs the SQL in its body; /openapi.json has "
-     "the rest. "
-     "Each needs the header `Authorization: Bearer TOKEN`. The token is PERFDB_TOKEN, or else random, and is "
-     "in the "
-     "URL. Imports and removals may go on meanwhile.\n\n"
-     "Examples:\n"
-     "  perfdb serve\n"
-     "  perfdb serve --port 0 --source ~/src/server\n"},
-    0,
-    0,
-    run_serve};
+const struct manual serve_manual = {
+    "serve",
+    "",
+    "Explore the recordings in a browser, and answer dashboards",
+    "",
+    "It prints the URL of its page. GET /api/REPORT?option=value answers as `perfdb REPORT --format json` "
+    "does, GET "
+    "/api/export/FORMAT as `perfdb export`, and POST /api/query runs the SQL in its body; /openapi.json has "
+    "the rest. "
+    "Each needs the header `Authorization: Bearer TOKEN`. The token is PERFDB_TOKEN, or else random, and is "
+    "in the "
+    "URL. Imports and removals may go on meanwhile.\n\n"
+    "Examples:\n"
+    "  perfdb serve\n"
+    "  perfdb serve --port 0 --source ~/src/server\n",
+    .options =
+        OPTIONS(options, struct options, .port = 8742, .seconds = 30, .mib = 1024, .listen = "127.0.0.1")};

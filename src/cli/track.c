@@ -46,15 +46,19 @@ static struct error *prepare_folder(const char *folder)
     return failure("%s: cannot write logs there: %s. Name another folder with -o", folder, strerror(errno));
 }
 
-static struct error *prepare_environment(const struct arguments *arguments)
+struct options {
+    uint64_t min_size;
+};
+
+static const struct option_info options[] = {{"min-size", "BYTES", INTO(struct options, min_size),
+                                              "leave smaller blocks out",
+                                              .takes = "a number of bytes, such as 256"}};
+
+static struct error *prepare_environment(const char *folder, uint64_t min_size)
 {
-    uint64_t min_size = 0;
-    if (arguments->min_size && !parse_unsigned(span_of(arguments->min_size), &min_size))
-        return usage_error("--min-size takes a number of bytes, such as 256, and not '%s'",
-                           arguments->min_size);
     AUTO_TEXT preloads = {0};
     TRY(find_library(&preloads));
-    TRY(prepare_folder(arguments->output ? arguments->output : DEFAULT_FOLDER));
+    TRY(prepare_folder(folder ?: DEFAULT_FOLDER));
     const char *others = getenv("LD_PRELOAD");
     if (others && *others)
         text_add_item(&preloads, ":", others);
@@ -65,28 +69,31 @@ static struct error *prepare_environment(const struct arguments *arguments)
     return NULL;
 }
 
-static struct error *run_track(struct invocation *invocation)
+struct error *run_track(struct invocation *invocation)
 {
-    TRY(prepare_environment(&invocation->arguments));
-    AUTO_FREE char **words = xcalloc(invocation->operand_count + 1, sizeof *words);
-    memcpy(words, invocation->operands, invocation->operand_count * sizeof *words);
+    TRY(prepare_environment(invocation->arguments.general.output,
+                            ((const struct options *)invocation->options)->min_size));
+    AUTO_FREE char **words = xcalloc(invocation->operands.count + 1, sizeof *words);
+    memcpy(words, invocation->operands.items, invocation->operands.count * sizeof *words);
     signal(SIGPIPE, invocation->on_broken_pipe);
     signal(SIGXFSZ, invocation->on_large_file);
     execvp(words[0], words);
     return failure("%s: cannot run it: %s. Name a program after `--`", words[0], strerror(errno));
 }
 
-const struct command track_command = {{"track", "-- COMMAND...",
-                                       "Run a program and log its allocations, under perf", "output min-size",
-                                       "It logs the malloc family, new and delete, and mmap, each with its "
-                                       "time and stack, in the folder " DEFAULT_FOLDER " or that of -o. "
-                                       "Record with `-k mono`. The recording then tells `import` where the "
-                                       "logs are, and samples get their block and its alloc_site. "
-                                       "A statically linked or set-uid program cannot be tracked.\n\n"
-                                       "Examples:\n"
-                                       "  perf mem record -k mono -- perfdb track -- ./server\n"
-                                       "  perfdb import\n"
-                                       "  perfdb mem --by alloc_site\n"},
-                                      1,
-                                      SIZE_MAX,
-                                      run_track};
+const struct manual track_manual = {"track",
+                                    "-- COMMAND...",
+                                    "Run a program and log its allocations, under perf",
+                                    "output",
+                                    "It logs the malloc family, new and delete, and mmap, each with its "
+                                    "time and stack, in the folder " DEFAULT_FOLDER " or that of -o. "
+                                    "Record with `-k mono`. The recording then tells `import` where the "
+                                    "logs are, and samples get their block and its alloc_site. "
+                                    "A statically linked or set-uid program cannot be tracked.\n\n"
+                                    "Examples:\n"
+                                    "  perf mem record -k mono -- perfdb track -- ./server\n"
+                                    "  perfdb import\n"
+                                    "  perfdb mem --by alloc_site\n",
+                                    .options = OPTIONS(options, struct options),
+                                    1,
+                                    SIZE_MAX};

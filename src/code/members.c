@@ -158,7 +158,8 @@ static void bound_alignments(struct type *type)
     uint64_t most = lowest_bit(type->size);
     struct bounds whole = {1, may_be_more && most >= WIDEST_SCALAR ? most : 1};
     bool is_packed = false;
-    for (struct type_member *member = type->members; member < type->members + type->member_count; member++) {
+    for (size_t i = 0; i < type->member_count; i++) {
+        struct type_member *member = &type->members[i];
         uint64_t allowed = member->bits ? most : MIN(most, lowest_bit(member->offset));
         is_packed |= member->alignment.least > allowed;
         member->alignment.most = may_be_more && allowed >= WIDEST_SCALAR && !member->bits

@@ -1,16 +1,5 @@
 #include "export/exports.h"
 
-extern const struct export_format html_export;
-extern const struct export_format json_export;
-extern const struct export_format flamegraph_export;
-extern const struct export_format heatmap_export;
-extern const struct export_format folded_export;
-extern const struct export_format speedscope_export;
-extern const struct export_format pprof_export;
-extern const struct export_format bolt_export;
-extern const struct export_format profgen_export;
-extern const struct export_format parquet_export;
-
 const struct export_format *export_at(size_t index)
 {
     static const struct export_format *const formats[] = {

@@ -10,6 +10,7 @@ struct output {
     char *name;       /* for messages */
     char *final_path; /* these two are NULL unless a file is being replaced */
     char *draft_path;
+    const char *folder; /* of an export that writes one; nothing else is set then */
     bool is_terminal;
     int failure; /* the errno of the first write that failed */
 };

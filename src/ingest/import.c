@@ -261,8 +261,8 @@ static void warn_if_more_readable(const struct import *import)
     if (!import->transaction->draft_path && import->reader.real_path &&
         stat(import->reader.real_path, &recording) == 0 && stat(path, &database) == 0 &&
         database.st_mode & ~recording.st_mode & (S_IRGRP | S_IROTH))
-        monitor_notice(import->options->monitor, "%s is private, but other users can read %s.",
-                       import->shown_path, path);
+        monitor_tell(import->options->monitor, NOTE("database_readable", NAMED("path", path)),
+                     "%s is private, but other users can read %s.", import->shown_path, path);
 }
 
 static struct error *finish(struct import *import)

@@ -137,7 +137,8 @@ static void warn_of_refused_kernel(const struct symbolizing *s, const struct mon
     vec_each (binary, &s->binaries) {
         const struct resolution *r = &binary->resolution;
         if (given && r->identity.kind == BINARY_KERNEL && binary->stored.symbols_rank && r->problem)
-            monitor_warning(monitor, "%s: %s.", given, r->problem);
+            monitor_tell(monitor, WARNING("symbols_unused", NAMED("path", given)), "%s: %s.", given,
+                         r->problem);
     }
 }
 

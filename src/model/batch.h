@@ -39,6 +39,8 @@ enum {
     FIELD_COUNT,
 };
 
+_Static_assert(FIELD_COUNT <= 64, "a set of fields has a bit for each");
+
 #define FIELD_BIT(field) (UINT64_C(1) << (field))
 #define NEEDS(member) FIELD_BIT(FIELD(member))
 #define NEEDS_BLOCK(member) FIELD_BIT(BLOCK_FIELD(member))

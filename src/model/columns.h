@@ -1,7 +1,7 @@
 /*
  * The registry of columns. Each column of a public view is declared once: its name, type, unit and meaning,
- * and how it derives from what is stored. Keys, filters, the Parquet export, `perfdb columns` and
- * docs/schema.md all come from here, and a test holds schemas/views.sql to it.
+ * and how it derives from what is stored. Keys, filters, the SQL views, the Parquet export,
+ * `perfdb columns` and docs/schema.md all come from here.
  *
  * A column's value is a word: an integer, a text's word (model/texts.h), or UNKNOWN for NULL. It derives from
  * a batch in one of three ways:
@@ -11,7 +11,9 @@
  *     computed    a function of any fields                                      cache_line, data_member
  *
  * The engine works out a looked-up column once for each id, and not for each sample, so prefer that way.
- * sample_columns.c and data_columns.c declare the columns of samples, and views.c the rest.
+ * In a view of samples, the SQL of a stored column or of a row's member follows from its declaration; any
+ * other has its SQL beside its C, and a test holds the two to each other. sample_columns.c and data_columns.c
+ * declare the columns of samples, and views.c the rest.
  */
 #pragma once
 
@@ -50,6 +52,8 @@ struct column_info {
     uint8_t shift, width; /* of a stored one's bits; width 0 is all */
     uint16_t valid;       /* unless 0, it is NULL where `ibs_valid` lacks this bit */
     bool zero_is_null;
+    const char *sql; /* over its view's source in store/views.sql.in; NULL: derived, or the source's column of
+                        its name */
 
     /* As a key of reports. */
     enum key_kind key_kind;

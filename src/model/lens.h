@@ -14,6 +14,9 @@ struct lens_options {
     const char *own;    /* patterns of files or binaries, with commas between them; NULL: all code is */
     const char *hidden; /* patterns of functions or binaries; or NULL */
     bool shows_inlines, shortens_names, folds_recursion;
+    /* `work.constprop.0` and `work.llvm.1234` are called `work`, since those suffixes differ between builds.
+     * That changes only names, so it takes no lens. */
+    bool joins_clones;
 };
 
 static inline bool lens_is_used(struct lens_options options)

@@ -11,4 +11,5 @@ sources += files(
   'texts.c',
   'toolchains.c',
   'views.c',
+  'weights.c',
 )

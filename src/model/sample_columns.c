@@ -109,15 +109,22 @@ uint64_t symbol_of_location(const struct tables *tables, uint64_t location)
 }
 
 static const struct column_info of_samples[] = {
-    {INTEGER("sample_id", NULL, "the sample"), COMPUTED(public_sample_ids, FIELD_BIT(FIELD_ID), 0)},
-    {INTEGER("recording_id", NULL, "its recording"), BY_CONTEXT(recording_id_of, 0), .aliases = "recording"},
-    {INTEGER("event_id", NULL, "its event"), BY_CONTEXT(event_id_of, 0)},
-    {TEXT("event", "the event's name"), BY_CONTEXT(event_of, TABLE_BIT(TABLE_EVENTS))},
+    {INTEGER("sample_id", NULL, "the sample"), COMPUTED(public_sample_ids, FIELD_BIT(FIELD_ID), 0),
+     .sql = "s.id"},
+    {INTEGER("recording_id", NULL, "its recording"), BY_CONTEXT(recording_id_of, 0), .aliases = "recording",
+     .sql = "r.id"},
+    {INTEGER("event_id", NULL, "its event"), BY_CONTEXT(event_id_of, 0),
+     .sql = "(SELECT CAST(r.base + event_id AS INTEGER) FROM _contexts WHERE id = r.base + s.context_id)"},
+    {TEXT("event", "the event's name"), BY_CONTEXT(event_of, TABLE_BIT(TABLE_EVENTS)),
+     .sql = "(SELECT e.name FROM _contexts c JOIN _events e ON e.id = r.base + c.event_id WHERE c.id = "
+            "r.base + s.context_id)"},
     {INTEGER("time", "nanoseconds",
              "on the recording's clock; NULL for the waits that `perf record --off-cpu` sums up at its end"),
      STORED(FIELD(time)), .key_kind = KEY_TIME, .needs = "seconds"},
     {INTEGER("cpu", NULL, "the CPU that took it"), OF_CONTEXT(cpu), NEEDS_CPU},
-    {INTEGER("process_id", NULL, "its address space"), BY_CONTEXT(process_id_of, 0), .companion = "pid"},
+    {INTEGER("process_id", NULL, "its address space"), BY_CONTEXT(process_id_of, 0), .companion = "pid",
+     .sql = "(SELECT CAST(r.base + process_id AS INTEGER) FROM _contexts WHERE id = r.base + "
+            "s.context_id)"},
     {INTEGER("pid", NULL, "its process"), OF_CONTEXT(pid), .aliases = "process", .companion = "process_comm"},
     {INTEGER("tid", NULL, "its thread"), OF_CONTEXT(tid), .aliases = "thread", .companion = "thread_comm"},
     {TEXT("comm", "the thread's name at that time; `swapper` for pid 0"), OF_CONTEXT(comm)},
@@ -126,7 +133,9 @@ static const struct column_info of_samples[] = {
     {INTEGER("ip", NULL,
              "NULL for an event that records none; its whole call chain then stands below an unknown leaf"),
      LOOKED_UP(FIELD(stack), TABLE_STACKS, ip_of, TABLE_BIT(TABLE_LOCATIONS)), .style = STYLE_ADDRESS,
-     .companion = "symbol"},
+     .companion = "symbol",
+     .sql = "(SELECT l.ip FROM _stacks k JOIN _locations l ON l.id = r.base + k.location_id WHERE k.id = "
+            "r.base + s.stack_id)"},
     {INTEGER("exact_ip", NULL, "whether the IP is that of the very instruction"), OF_CONTEXT(exact_ip)},
     {INTEGER("interrupt_ip", NULL, "the call chain's first address, for a precise event"),
      MEMBER(FIELD(interrupt), TABLE_LOCATIONS, location_row, ip), .style = STYLE_ADDRESS},
@@ -134,23 +143,30 @@ static const struct column_info of_samples[] = {
              "the event's fixed period where the sample has none; in a `:S` group, the rise of the count"),
      STORED(FIELD(period))},
     {TEXT("dso", "the binary's path as recorded; `[kernel.kallsyms]` for the kernel"), BY_CODE(dso_of_code),
-     .style = STYLE_PATH, .aliases = "binary"},
-    {TEXT("build_id", "the binary's"), BY_CODE(build_id_of)},
+     .style = STYLE_PATH, .aliases = "binary",
+     .sql = "(SELECT dso FROM _code_rows WHERE id = r.base + s.code_id)"},
+    {TEXT("build_id", "the binary's"), BY_CODE(build_id_of),
+     .sql = "(SELECT build_id FROM _code_rows WHERE id = r.base + s.code_id)"},
     {INTEGER("dso_offset", NULL,
              "the file offset, which is free of ASLR and needs no binary. Where a file does not tell where "
              "the kernel lay, the kernel's is its address"),
      BY_CODE(offset_of_code), .style = STYLE_OFFSET, .aliases = "offset", .needs = "dso",
-     .companion = "symbol"},
+     .companion = "symbol", .sql = "(SELECT dso_offset FROM _code_rows WHERE id = r.base + s.code_id)"},
     {INTEGER("dso_addr", NULL, "the ELF address, which needs the binary"), BY_CODE(dso_addr_of),
-     .style = STYLE_ADDRESS, .needs = "dso", .companion = "symbol", NEEDS_BINARIES},
-    {TEXT("symbol", "the demangled function that holds the code, not an inlined one"), BY_CODE(symbol_of)},
-    {TEXT("file", "of the innermost source line"), BY_CODE(file_of), .style = STYLE_PATH, NEEDS_BINARIES},
+     .style = STYLE_ADDRESS, .needs = "dso", .companion = "symbol", NEEDS_BINARIES,
+     .sql = "(SELECT dso_addr FROM _sources WHERE id = r.base + s.code_id)"},
+    {TEXT("symbol", "the demangled function that holds the code, not an inlined one"), BY_CODE(symbol_of),
+     .sql = "(SELECT symbol FROM _source_rows WHERE id = r.base + s.code_id)"},
+    {TEXT("file", "of the innermost source line"), BY_CODE(file_of), .style = STYLE_PATH, NEEDS_BINARIES,
+     .sql = "(SELECT file FROM _source_rows WHERE id = r.base + s.code_id)"},
     {INTEGER("line", NULL, "the innermost source line"), BY_CODE(line_of), .aliases = "srcline",
-     .needs = "file", .companion = "symbol", NEEDS_BINARIES},
+     .needs = "file", .companion = "symbol", NEEDS_BINARIES,
+     .sql = "(SELECT line FROM _sources WHERE id = r.base + s.code_id)"},
     {INTEGER("stack_id", NULL, "never NULL: with no chain, the stack is the IP alone"),
-     COMPUTED(public_stack_ids, NEEDS(stack), 0)},
+     COMPUTED(public_stack_ids, NEEDS(stack), 0), .sql = "CAST(r.base + s.stack_id AS INTEGER)"},
     {TEXT("interrupt_symbol", "the function at `interrupt_ip`"),
-     LOOKED_UP(FIELD(interrupt), TABLE_LOCATIONS, symbol_of_location, CODE_TABLES)},
+     LOOKED_UP(FIELD(interrupt), TABLE_LOCATIONS, symbol_of_location, CODE_TABLES),
+     .sql = "(SELECT symbol FROM _location_rows WHERE id = base + interrupt_id)"},
 };
 
 static void seconds_since_first(const struct tables *tables, const struct batch *batch, uint64_t *values)
@@ -164,17 +180,18 @@ static void seconds_since_first(const struct tables *tables, const struct batch 
 }
 
 static const struct column_info later_of_samples[] = {
-    {INTEGER("binary_id", NULL, "the row of `binaries` that holds the code"), BY_CODE(binary_id_of)},
+    {INTEGER("binary_id", NULL, "the row of `binaries` that holds the code"), BY_CODE(binary_id_of),
+     .sql = "(SELECT CAST(r.base + binary_id AS INTEGER) FROM _code WHERE id = r.base + s.code_id)"},
     {REAL("seconds", "seconds", "from the recording's first sample"),
-     COMPUTED(seconds_since_first, NEEDS(time), 0)},
+     COMPUTED(seconds_since_first, NEEDS(time), 0), .sql = "(s.time - r.first_time) / 1e9"},
     {TEXT("cgroup", "the path of the thread's cgroup"), OF_CONTEXT(cgroup), .style = STYLE_PATH,
      .advice = "Record with `perf record --all-cgroups`."},
     {INTEGER("off_cpu", "nanoseconds",
              "how long the thread then stayed off the CPU; for samples of context switches, and of `perf "
              "record --off-cpu`"),
-     STORED(WAIT_FIELD(off_cpu)), OR_NULL},
+     STORED(WAIT_FIELD(off_cpu)), OR_NULL, .sql = "(SELECT off_cpu FROM _waits WHERE id = s.id)"},
     {INTEGER("preempted", NULL, "whether it waited for a CPU, and not for anything else"),
-     STORED(WAIT_FIELD(preempted))},
+     STORED(WAIT_FIELD(preempted)), .sql = "(SELECT preempted FROM _waits WHERE id = s.id)"},
 };
 
 static void cache_lines(const struct tables *tables, const struct batch *batch, uint64_t *values)
@@ -218,9 +235,10 @@ static const struct column_info of_memory[] = {
      NEEDS_CPU},
     {INTEGER("cache_line", NULL,
              "the line's address; a user address means something only within its `process_id`"),
-     COMPUTED(cache_lines, NEEDS(addr), 0), .key_kind = KEY_BLOCK, .style = STYLE_ADDRESS,
-     .companion = "pid"},
-    {INTEGER("line_offset", "bytes", "the offset in the cache line"), COMPUTED(line_offsets, NEEDS(addr), 0)},
+     COMPUTED(cache_lines, NEEDS(addr), 0), .key_kind = KEY_BLOCK, .style = STYLE_ADDRESS, .companion = "pid",
+     .sql = "addr & ~line_mask"},
+    {INTEGER("line_offset", "bytes", "the offset in the cache line"), COMPUTED(line_offsets, NEEDS(addr), 0),
+     .sql = "addr & line_mask"},
     {INTEGER("latency", "cycles", "how long the access took"), STORED(FIELD(latency)), OR_NULL},
     {INTEGER("instr_latency", "cycles", "how long its instruction took"), BITS(FIELD(latencies), 0, 16),
      OR_NULL},
@@ -294,7 +312,9 @@ static const struct column_info of_ops[] = {
     {INTEGER("write_combining", NULL, "the memory is write-combining"), OP_DATA3(13, 1),
      .valid = IBS_VALID_MEMORY},
     {INTEGER("source_code", NULL, "the register's data source"),
-     COMPUTED(source_codes, NEEDS(ibs_valid) | NEEDS(ibs_data2), 0)},
+     COMPUTED(source_codes, NEEDS(ibs_valid) | NEEDS(ibs_data2), 0),
+     .sql = "CASE ibs_valid & 384 WHEN 128 THEN ibs_data2 & 7 WHEN 384 THEN (ibs_data2 & 7) + (ibs_data2 "
+            ">> 3 & 24) END"},
     {INTEGER("remote_node", NULL, "the register's node bit"), BITS(FIELD(ibs_data2), 4, 1),
      .valid = IBS_VALID_SOURCE},
     {ADDR_COLUMN("the data's address")},
@@ -352,12 +372,18 @@ static void costs(const struct tables *tables, const struct batch *batch, uint64
 
 static const struct column_info later_of_memory[] = {
     {TEXT("served_by", "the level in a person's words, such as `remote RAM` or `L3 HITM`"),
-     LOOKED_UP(FIELD(access), TABLE_ACCESSES, served_by, 0)},
+     LOOKED_UP(FIELD(access), TABLE_ACCESSES, served_by, 0),
+     .sql = "(SELECT iif(remote = 1, 'remote ', '') || ifnull(level, 'missed ' || missed_level) || "
+            "iif(snoop = 'hitm', ' HITM', '') FROM _accesses WHERE id = base + access_id)"},
     {INTEGER("page_addr", NULL, "the address of the data's page, of 4 KiB where its size is unknown"),
      COMPUTED(pages, NEEDS(addr) | NEEDS(access), TABLE_BIT(TABLE_ACCESSES)), .key_kind = KEY_BLOCK,
-     .style = STYLE_ADDRESS, .aliases = "page", .companion = "pid"},
+     .style = STYLE_ADDRESS, .aliases = "page", .companion = "pid",
+     .sql = "addr & ~((SELECT max(ifnull(page_size, 0) / 4096, 1) FROM _accesses WHERE id = base + "
+            "access_id) * 4096 - 1)"},
     {INTEGER("cost", NULL, "`latency` times `period`; NULL past 2^63"),
-     COMPUTED(costs, NEEDS(latency) | NEEDS(period), 0)},
+     COMPUTED(costs, NEEDS(latency) | NEEDS(period), 0),
+     .sql = "CASE WHEN ifnull(period, 1) BETWEEN 0 AND 9223372036854775807 / latency THEN latency * "
+            "ifnull(period, 1) END"},
 };
 
 static uint64_t caller_of(const struct tables *tables, uint64_t stack)

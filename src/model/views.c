@@ -2,10 +2,11 @@
 #include "model/declaring.h"
 
 #define RECORDING_ID INTEGER("recording_id", NULL, "its recording")
+#define RECORDING_OF_ID RECORDING_ID, .sql = "(id >> 32) + 1"
 #define ANY_RECORDING_ID(field) RECORDING_ID, COMPUTED(recording_ids, FIELD_BIT(field), 0)
 
 static const struct column_info recordings[] = {
-    {INTEGER("recording_id", NULL, "the recording")},
+    {INTEGER("recording_id", NULL, "the recording"), .sql = "id"},
     {TEXT("name", "the file's, unless `import --name` gave another")},
     {TEXT("path", "of the file")},
     {TEXT("digest", "a hash of the content, by which a repeated import is known")},
@@ -29,8 +30,8 @@ static const struct column_info recordings[] = {
 };
 
 static const struct column_info events[] = {
-    {INTEGER("event_id", NULL, "the event; a hybrid CPU has one for each core type")},
-    {RECORDING_ID},
+    {INTEGER("event_id", NULL, "the event; a hybrid CPU has one for each core type"), .sql = "id"},
+    {RECORDING_OF_ID},
     {TEXT("name", "as perf spells it")},
     {TEXT("pmu", "the unit that counted it")},
     {TEXT("mechanism", "`ibs_op`, `ibs_fetch`, `pebs`, `counter`, `software`, `tracepoint` or `other`")},
@@ -51,33 +52,36 @@ static const struct column_info events[] = {
 };
 
 static const struct column_info labels[] = {
-    {RECORDING_ID},
+    {RECORDING_OF_ID},
     {TEXT("key", "of `import --label KEY=VALUE`; a recording has each once")},
     {TEXT("value", "of the same")},
 };
 
 static const struct column_info switches[] = {
-    {RECORDING_ID},
-    {INTEGER("time", "nanoseconds", "as in `samples`")},
-    {INTEGER("cpu", NULL, "NULL unless the samples have theirs")},
-    {INTEGER("pid", NULL, "the process")},
-    {INTEGER("tid", NULL, "the thread that came or went")},
-    {TEXT("direction", "`in` or `out`")},
-    {INTEGER("preempted", NULL, "for `out`: whether it could have run on. Before Linux 4.17 it is always 0")},
+    {RECORDING_ID, .sql = "r.id"},
+    {INTEGER("time", "nanoseconds", "as in `samples`"), .sql = "w.time"},
+    {INTEGER("cpu", NULL, "NULL unless the samples have theirs"), .sql = "w.cpu"},
+    {INTEGER("pid", NULL, "the process"), .sql = "w.pid"},
+    {INTEGER("tid", NULL, "the thread that came or went"), .sql = "w.tid"},
+    {TEXT("direction", "`in` or `out`"), .sql = "iif(w.is_out, 'out', 'in')"},
+    {INTEGER("preempted", NULL, "for `out`: whether it could have run on. Before Linux 4.17 it is always 0"),
+     .sql = "iif(w.is_out, w.preempted, NULL)"},
     {INTEGER("other_pid", NULL,
-             "of the thread that ran before or after it; only with `perf record -a` or `-C`")},
-    {INTEGER("other_tid", NULL, "that thread")},
-    {REAL("seconds", "seconds", "as in `samples`")},
+             "of the thread that ran before or after it; only with `perf record -a` or `-C`"),
+     .sql = "w.other_pid"},
+    {INTEGER("other_tid", NULL, "that thread"), .sql = "w.other_tid"},
+    {REAL("seconds", "seconds", "as in `samples`"), .sql = "(w.time - r.first_time) / 1e9"},
 };
 
 static const struct column_info of_tracepoints[] = {
     {TEXT("fields",
-          "the tracepoint's fields, as a JSON object; NULL if the recording does not describe them")},
+          "the tracepoint's fields, as a JSON object; NULL if the recording does not describe them"),
+     .sql = "(SELECT fields FROM _payloads WHERE id = sample_id)"},
 };
 
 static const struct column_info processes[] = {
-    {INTEGER("process_id", NULL, "the address space")},
-    {RECORDING_ID},
+    {INTEGER("process_id", NULL, "the address space"), .sql = "id"},
+    {RECORDING_OF_ID},
     {INTEGER("pid", NULL, "its process")},
     {TEXT("comm", "its main thread's last name")},
     {INTEGER("start_time", "nanoseconds", "NULL if it lies outside the recording")},
@@ -85,90 +89,107 @@ static const struct column_info processes[] = {
 };
 
 static const struct column_info binaries[] = {
-    {RECORDING_ID},
+    {RECORDING_OF_ID},
     {TEXT("dso", "its path as recorded")},
     {TEXT("build_id", "as recorded")},
     {TEXT("symbols_from", "the file that gave the names; NULL if none was found")},
     {INTEGER("samples", NULL, "how many lie in it")},
     {TEXT("problem", "why no names were found, or which of them were lost")},
-    {INTEGER("binary_id", NULL, "the binary")},
+    {INTEGER("binary_id", NULL, "the binary"), .sql = "id"},
 };
 
 static const struct column_info diagnostics[] = {
-    {RECORDING_ID},
+    {RECORDING_OF_ID},
     {TEXT("code", "what was lost, skipped or guessed")},
     {INTEGER("count", NULL, "how many")},
     {TEXT("message", "the same for a person, to be read after the count")},
 };
 
 static const struct column_info type_fields[] = {
-    {RECORDING_ID},
-    {TEXT("data_type", "as in `mem_samples`")},
-    {INTEGER("type_size", "bytes", "of that type")},
-    {TEXT("member", "the path from the type to the field, such as `placed.hour` or `items[*].price`")},
-    {TEXT("member_type", "as the source spells it")},
-    {INTEGER("type_offset", "bytes", "where the field starts; in an array of structs, in the first element")},
-    {INTEGER("size", "bytes", "of the field; for a bit-field, of the bytes that its bits lie in")},
-    {INTEGER("stride", "bytes", "from one element to the next, in an array of structs")},
-    {INTEGER("elements", NULL, "how many that array has; NULL if it is open")},
+    {RECORDING_ID, .sql = "(t.id >> 32) + 1"},
+    {TEXT("data_type", "as in `mem_samples`"), .sql = "t.name"},
+    {INTEGER("type_size", "bytes", "of that type"), .sql = "t.size"},
+    {TEXT("member", "the path from the type to the field, such as `placed.hour` or `items[*].price`"),
+     .sql = "l.path"},
+    {TEXT("member_type", "as the source spells it"), .sql = "l.type_name"},
+    {INTEGER("type_offset", "bytes", "where the field starts; in an array of structs, in the first element"),
+     .sql = "l.offset"},
+    {INTEGER("size", "bytes", "of the field; for a bit-field, of the bytes that its bits lie in"),
+     .sql = "l.size"},
+    {INTEGER("stride", "bytes", "from one element to the next, in an array of structs"), .sql = "l.stride"},
+    {INTEGER("elements", NULL, "how many that array has; NULL if it is open"), .sql = "l.count"},
 };
 
 static const struct column_info allocations[] = {
-    {INTEGER("allocation_id", NULL, "the block; one that a child inherited is another there")},
-    {RECORDING_ID},
-    {INTEGER("process_id", NULL, "the address space in which it was touched")},
-    {INTEGER("tid", NULL, "the thread that allocated it")},
-    {INTEGER("addr", NULL, "its first byte")},
-    {INTEGER("size", "bytes", "as it was asked for")},
-    {INTEGER("start_time", "nanoseconds", "when the allocator returned it")},
-    {INTEGER("end_time", "nanoseconds", "when it was given back; NULL if that was not seen")},
-    {TEXT("alloc_site", "as in `mem_samples`")},
-    {INTEGER("alloc_stack_id", NULL, "as in `mem_samples`")},
+    {INTEGER("allocation_id", NULL, "the block; one that a child inherited is another there"), .sql = "a.id"},
+    {RECORDING_ID, .sql = "r.id"},
+    {INTEGER("process_id", NULL, "the address space in which it was touched"),
+     .sql = "CAST(r.base + a.process_id AS INTEGER)"},
+    {INTEGER("tid", NULL, "the thread that allocated it"), .sql = "a.tid"},
+    {INTEGER("addr", NULL, "its first byte"), .sql = "a.addr"},
+    {INTEGER("size", "bytes", "as it was asked for"),
+     .sql = "(SELECT size FROM _block_kinds WHERE id = r.base + a.kind_id)"},
+    {INTEGER("start_time", "nanoseconds", "when the allocator returned it"), .sql = "a.start_time"},
+    {INTEGER("end_time", "nanoseconds", "when it was given back; NULL if that was not seen"),
+     .sql = "a.end_time"},
+    {TEXT("alloc_site", "as in `mem_samples`"),
+     .sql = "(SELECT site FROM _kind_rows WHERE id = r.base + a.kind_id)"},
+    {INTEGER("alloc_stack_id", NULL, "as in `mem_samples`"),
+     .sql = "(SELECT stack FROM _kind_rows WHERE id = r.base + a.kind_id)"},
 };
 
 static const struct column_info alloc_sites[] = {
-    {RECORDING_ID},
-    {TEXT("alloc_site", "as in `mem_samples`")},
-    {INTEGER("blocks", NULL, "how many it allocated, sampled or not")},
-    {INTEGER("bytes", "bytes", "their sum")},
+    {RECORDING_OF_ID},
+    {TEXT("alloc_site", "as in `mem_samples`"), .sql = "name"},
+    {INTEGER("blocks", NULL, "how many it allocated, sampled or not"), .sql = "sum(blocks)"},
+    {INTEGER("bytes", "bytes", "their sum"), .sql = "sum(bytes)"},
 };
 
 static const struct column_info stacks[] = {
-    {INTEGER("stack_id", NULL, "the stack")},
-    {RECORDING_ID},
-    {INTEGER("truncated", NULL, "1 if the outer callers are missing")},
+    {INTEGER("stack_id", NULL, "the stack"), .sql = "k.id"},
+    {RECORDING_ID, .sql = "r.id"},
+    {INTEGER("truncated", NULL, "1 if the outer callers are missing"), .sql = "k.truncated"},
 };
 
 static const struct column_info branch_edges[] = {
-    {RECORDING_ID},
-    {INTEGER("event_id", NULL, "its event")},
-    {TEXT("from_dso", "the branch's binary")},
-    {INTEGER("from_offset", NULL, "its `dso_offset`")},
-    {TEXT("from_symbol", "its function")},
-    {TEXT("to_dso", "the target's binary")},
-    {INTEGER("to_offset", NULL, "its `dso_offset`")},
-    {TEXT("to_symbol", "its function")},
-    {INTEGER("count", NULL, "how often it was taken")},
-    {INTEGER("mispredicted_count", NULL, "how often it was mispredicted")},
-    {INTEGER("cycles_sum", "cycles", "of those that were timed")},
-    {TEXT("from_build_id", "of the branch's binary")},
-    {TEXT("to_build_id", "of the target's")},
+    {RECORDING_ID, .sql = "r.id"},
+    {INTEGER("event_id", NULL, "its event"), .sql = "CAST(r.base + e.event_id AS INTEGER)"},
+    {TEXT("from_dso", "the branch's binary"),
+     .sql = "(SELECT dso FROM _code_rows WHERE id = r.base + f.code_id)"},
+    {INTEGER("from_offset", NULL, "its `dso_offset`"),
+     .sql = "(SELECT dso_offset FROM _code_rows WHERE id = r.base + f.code_id)"},
+    {TEXT("from_symbol", "its function"),
+     .sql = "(SELECT symbol FROM _source_rows WHERE id = r.base + f.code_id)"},
+    {TEXT("to_dso", "the target's binary"),
+     .sql = "(SELECT dso FROM _code_rows WHERE id = r.base + t.code_id)"},
+    {INTEGER("to_offset", NULL, "its `dso_offset`"),
+     .sql = "(SELECT dso_offset FROM _code_rows WHERE id = r.base + t.code_id)"},
+    {TEXT("to_symbol", "its function"),
+     .sql = "(SELECT symbol FROM _source_rows WHERE id = r.base + t.code_id)"},
+    {INTEGER("count", NULL, "how often it was taken"), .sql = "sum(e.count)"},
+    {INTEGER("mispredicted_count", NULL, "how often it was mispredicted"),
+     .sql = "sum(e.count * e.mispredicted)"},
+    {INTEGER("cycles_sum", "cycles", "of those that were timed"), .sql = "sum(e.cycles_sum)"},
+    {TEXT("from_build_id", "of the branch's binary"),
+     .sql = "(SELECT build_id FROM _code_rows WHERE id = r.base + f.code_id)"},
+    {TEXT("to_build_id", "of the target's"),
+     .sql = "(SELECT build_id FROM _code_rows WHERE id = r.base + t.code_id)"},
 };
 
 static const struct column_info sample_frames[] = {
     {INTEGER("sample_id", NULL, "as in `samples`")},
     {INTEGER("event_id", NULL, "as in `samples`")},
     {INTEGER("period", NULL, "as in `samples`")},
-    {INTEGER("stack_id", NULL, "as in `samples`")},
-    {INTEGER("recording_id", NULL, "as in `samples`")},
+    {INTEGER("stack_id", NULL, "as in `samples`"), .sql = "s.stack_id"},
+    {INTEGER("recording_id", NULL, "as in `samples`"), .sql = "s.recording_id"},
     {INTEGER("depth", NULL, "as in `stack_frames`")},
-    {INTEGER("ip", NULL, "as in `stack_frames`")},
-    {TEXT("dso", "as in `stack_frames`")},
-    {INTEGER("dso_offset", NULL, "as in `stack_frames`")},
-    {INTEGER("dso_addr", NULL, "as in `stack_frames`")},
-    {TEXT("symbol", "as in `stack_frames`")},
-    {TEXT("file", "as in `stack_frames`")},
-    {INTEGER("line", NULL, "as in `stack_frames`")},
+    {INTEGER("ip", NULL, "as in `stack_frames`"), .sql = "f.ip"},
+    {TEXT("dso", "as in `stack_frames`"), .sql = "f.dso"},
+    {INTEGER("dso_offset", NULL, "as in `stack_frames`"), .sql = "f.dso_offset"},
+    {INTEGER("dso_addr", NULL, "as in `stack_frames`"), .sql = "f.dso_addr"},
+    {TEXT("symbol", "as in `stack_frames`"), .sql = "f.symbol"},
+    {TEXT("file", "as in `stack_frames`"), .sql = "f.file"},
+    {INTEGER("line", NULL, "as in `stack_frames`"), .sql = "f.line"},
     {INTEGER("inlined", NULL, "as in `stack_frames`")},
     {TEXT("origin", "as in `stack_frames`")},
 };
@@ -189,15 +210,18 @@ static void process_ids(const struct tables *tables, const struct batch *batch, 
 #define OF_MAPPING(member) MEMBER(FIELD_MAPPING, TABLE_MAPPINGS, mapping_row, member)
 
 static const struct column_info mappings[] = {
-    {INTEGER("process_id", NULL, "NULL for the kernel"), COMPUTED(process_ids, FIELD_BIT(FIELD_PROCESS), 0)},
-    {ANY_RECORDING_ID(FIELD_MAPPING)},
+    {INTEGER("process_id", NULL, "NULL for the kernel"), COMPUTED(process_ids, FIELD_BIT(FIELD_PROCESS), 0),
+     .sql = "process"},
+    {ANY_RECORDING_ID(FIELD_MAPPING), .sql = "(m.id >> 32) + 1"},
     {INTEGER("start_addr", NULL, "its first byte"), OF_MAPPING(start_addr)},
     {INTEGER("end_addr", NULL, "the first byte after it"), OF_MAPPING(end_addr)},
     {INTEGER("file_offset", NULL, "of its first byte"), OF_MAPPING(file_offset)},
     {TEXT("dso", "what is mapped"), OF_MAPPING(dso)},
     {INTEGER("start_time", "nanoseconds", "NULL if it lies before the recording"), STORED(FIELD(time)),
-     OR_NULL},
-    {INTEGER("end_time", "nanoseconds", "NULL if it lies after the recording"), STORED(FIELD_END_TIME)},
+     OR_NULL, .sql = "since"},
+    {INTEGER("end_time", "nanoseconds", "NULL if it lies after the recording"), STORED(FIELD_END_TIME),
+     .sql = "coalesce( (SELECT time FROM _unmappings u WHERE u.mapping_id = m.id AND u.process_id = "
+            "ifnull(process & 0xffffffff, 0)), (SELECT end_time FROM _processes WHERE id = process))"},
 };
 
 static uint64_t dso_of_location(const struct tables *tables, uint64_t location)
@@ -272,21 +296,36 @@ static void inlined_flags(const struct tables *tables, const struct batch *batch
              CODE_TABLES | TABLE_BIT(TABLE_LOCATIONS) | TABLE_BIT(TABLE_INLINES))
 
 static const struct column_info stack_frames[] = {
-    {INTEGER("stack_id", NULL, "its stack"), COMPUTED(public_stack_ids, NEEDS(stack), 0)},
-    {ANY_RECORDING_ID(FIELD_FRAME)},
-    {INTEGER("depth", NULL, "0 is the leaf"), STORED(FIELD_POSITION)},
+    {INTEGER("stack_id", NULL, "its stack"), COMPUTED(public_stack_ids, NEEDS(stack), 0), .sql = "k.id"},
+    {ANY_RECORDING_ID(FIELD_FRAME), .sql = "r.id"},
+    {INTEGER("depth", NULL, "0 is the leaf"), STORED(FIELD_POSITION), .sql = "f.key"},
     {INTEGER("ip", NULL, "the frame's address; a return address is named by the byte before it"),
-     BY_FRAME(frame_ips)},
-    {TEXT("dso", "its binary"), BY_LOCATION(FIELD_FRAME, dso_of_location)},
-    {INTEGER("dso_offset", NULL, "as in `samples`"), BY_LOCATION(FIELD_FRAME, offset_of_location)},
-    {INTEGER("dso_addr", NULL, "as in `samples`"), BY_LOCATION(FIELD_FRAME, dso_addr_of_location)},
-    {TEXT("symbol", "the function"), BY_FRAME(frame_symbols)},
-    {TEXT("file", "of `line`"), BY_FRAME(frame_files)},
-    {INTEGER("line", NULL, "where the function was"), BY_FRAME(frame_lines), OR_NULL},
+     BY_FRAME(frame_ips),
+     .sql = "CASE f.type WHEN 'text' THEN CAST(substr(f.value, 2) AS INTEGER) ELSE l.ip END"},
+    {TEXT("dso", "its binary"), BY_LOCATION(FIELD_FRAME, dso_of_location),
+     .sql = "(SELECT dso FROM _code_rows WHERE id = r.base + l.code_id)"},
+    {INTEGER("dso_offset", NULL, "as in `samples`"), BY_LOCATION(FIELD_FRAME, offset_of_location),
+     .sql = "(SELECT dso_offset FROM _code_rows WHERE id = r.base + l.code_id)"},
+    {INTEGER("dso_addr", NULL, "as in `samples`"), BY_LOCATION(FIELD_FRAME, dso_addr_of_location),
+     .sql = "(SELECT dso_addr FROM _sources WHERE id = r.base + l.code_id)"},
+    {TEXT("symbol", "the function"), BY_FRAME(frame_symbols),
+     .sql = "CASE WHEN f.value & 1023 THEN (SELECT name FROM _inlines i JOIN _names n ON n.id = r.base + "
+            "i.symbol_id WHERE i.code_id = r.base + l.code_id AND i.level = f.value & 1023) ELSE (SELECT "
+            "symbol FROM _source_rows WHERE id = r.base + l.code_id) END"},
+    {TEXT("file", "of `line`"), BY_FRAME(frame_files),
+     .sql = "CASE WHEN f.value & 1023 THEN (SELECT name FROM _inlines i JOIN _names n ON n.id = r.base + "
+            "i.file_id WHERE i.code_id = r.base + l.code_id AND i.level = f.value & 1023) ELSE (SELECT "
+            "outer_file FROM _source_rows WHERE id = r.base + l.code_id) END"},
+    {INTEGER("line", NULL, "where the function was"), BY_FRAME(frame_lines), OR_NULL,
+     .sql = "CASE WHEN f.value & 1023 THEN (SELECT line FROM _inlines WHERE code_id = r.base + l.code_id "
+            "AND level = f.value & 1023) ELSE (SELECT outer_line FROM _sources WHERE id = r.base + "
+            "l.code_id) END"},
     {INTEGER("inlined", NULL, "an inlined function is a row of its own, before the function that holds it"),
-     BY_FRAME(inlined_flags)},
+     BY_FRAME(inlined_flags), .sql = "f.value & 1023 > 0"},
     {TEXT("origin", "`sample`, `callchain`, `lbr`, `lbr_stitched` or `dwarf`"),
-     BY_LOCATION(FIELD_FRAME, origin_of_location)},
+     BY_LOCATION(FIELD_FRAME, origin_of_location),
+     .sql = "CASE ifnull(l.origin, 1) WHEN 0 THEN 'sample' WHEN 1 THEN 'callchain' WHEN 2 THEN 'lbr' WHEN "
+            "3 THEN 'lbr_stitched' WHEN 4 THEN 'dwarf' END"},
 };
 
 static uint64_t event_id_of_edge(const struct tables *tables, uint64_t edge)
@@ -297,32 +336,46 @@ static uint64_t event_id_of_edge(const struct tables *tables, uint64_t edge)
 #define OF_EDGE(member) MEMBER(FIELD_EDGE, TABLE_EDGES, edge_row, member)
 
 static const struct column_info branches[] = {
-    {INTEGER("sample_id", NULL, "its sample"), COMPUTED(public_sample_ids, FIELD_BIT(FIELD_ID), 0)},
-    {ANY_RECORDING_ID(FIELD_EDGE)},
-    {INTEGER("event_id", NULL, "its event"), LOOKED_UP(FIELD_EDGE, TABLE_EDGES, event_id_of_edge, 0)},
-    {INTEGER("position", NULL, "0 is the newest"), STORED(FIELD_POSITION)},
-    {INTEGER("from_ip", NULL, "the branch"), MEMBER(FIELD_FROM, TABLE_LOCATIONS, location_row, ip)},
-    {INTEGER("to_ip", NULL, "its target"), MEMBER(FIELD_TO, TABLE_LOCATIONS, location_row, ip)},
-    {TEXT("from_dso", "the branch's binary"), BY_LOCATION(FIELD_FROM, dso_of_location)},
-    {TEXT("to_dso", "the target's"), BY_LOCATION(FIELD_TO, dso_of_location)},
-    {TEXT("from_symbol", "the branch's function"), BY_LOCATION(FIELD_FROM, symbol_of_location)},
-    {TEXT("to_symbol", "the target's"), BY_LOCATION(FIELD_TO, symbol_of_location)},
-    {INTEGER("mispredicted", NULL, "NULL if the outcome is unknown"), OF_EDGE(mispredicted)},
-    {INTEGER("cycles", "cycles", "since the branch before"), STORED(FIELD_CYCLES), OR_NULL},
+    {INTEGER("sample_id", NULL, "its sample"), COMPUTED(public_sample_ids, FIELD_BIT(FIELD_ID), 0),
+     .sql = "b.id"},
+    {ANY_RECORDING_ID(FIELD_EDGE), .sql = "r.id"},
+    {INTEGER("event_id", NULL, "its event"), LOOKED_UP(FIELD_EDGE, TABLE_EDGES, event_id_of_edge, 0),
+     .sql = "CAST(r.base + e.event_id AS INTEGER)"},
+    {INTEGER("position", NULL, "0 is the newest"), STORED(FIELD_POSITION), .sql = "j.key"},
+    {INTEGER("from_ip", NULL, "the branch"), MEMBER(FIELD_FROM, TABLE_LOCATIONS, location_row, ip),
+     .sql = "(SELECT ip FROM _locations WHERE id = r.base + e.from_id)"},
+    {INTEGER("to_ip", NULL, "its target"), MEMBER(FIELD_TO, TABLE_LOCATIONS, location_row, ip),
+     .sql = "(SELECT ip FROM _locations WHERE id = r.base + e.to_id)"},
+    {TEXT("from_dso", "the branch's binary"), BY_LOCATION(FIELD_FROM, dso_of_location),
+     .sql = "(SELECT dso FROM _location_rows WHERE id = r.base + e.from_id)"},
+    {TEXT("to_dso", "the target's"), BY_LOCATION(FIELD_TO, dso_of_location),
+     .sql = "(SELECT dso FROM _location_rows WHERE id = r.base + e.to_id)"},
+    {TEXT("from_symbol", "the branch's function"), BY_LOCATION(FIELD_FROM, symbol_of_location),
+     .sql = "(SELECT symbol FROM _location_rows WHERE id = r.base + e.from_id)"},
+    {TEXT("to_symbol", "the target's"), BY_LOCATION(FIELD_TO, symbol_of_location),
+     .sql = "(SELECT symbol FROM _location_rows WHERE id = r.base + e.to_id)"},
+    {INTEGER("mispredicted", NULL, "NULL if the outcome is unknown"), OF_EDGE(mispredicted),
+     .sql = "e.mispredicted"},
+    {INTEGER("cycles", "cycles", "since the branch before"), STORED(FIELD_CYCLES), OR_NULL,
+     .sql = "nullif(j.value & 0xffff, 0)"},
     {TEXT("type",
           "`cond`, `uncond`, `ind`, `call`, `ind_call`, `ret`, `syscall`, `sysret`, `cond_call`, `cond_ret`, "
           "`eret`, `irq`, `serror`, `no_tx`, `fault_algn`, `fault_data`, `fault_inst`, `arch_1` to `arch_5`"),
-     OF_EDGE(type)},
+     OF_EDGE(type), .sql = "e.type"},
     {TEXT("speculation", "`correct_path`, `non_spec_correct_path`, or `wrong_path` for a branch that never "
                          "ran and has no part in any sum"),
-     OF_EDGE(speculation)},
-    {INTEGER("in_transaction", NULL, "it ran inside a hardware transaction"), OF_EDGE(in_transaction)},
-    {INTEGER("aborted", NULL, "it is the abort of one"), OF_EDGE(aborted)},
+     OF_EDGE(speculation), .sql = "e.speculation"},
+    {INTEGER("in_transaction", NULL, "it ran inside a hardware transaction"), OF_EDGE(in_transaction),
+     .sql = "e.in_transaction"},
+    {INTEGER("aborted", NULL, "it is the abort of one"), OF_EDGE(aborted), .sql = "e.aborted"},
     {INTEGER("counters", NULL, "the entry's raw word of event counts, with `-j counter`"),
-     STORED(FIELD_COUNTERS)},
-    {INTEGER("from_offset", NULL, "the branch's `dso_offset`"), BY_LOCATION(FIELD_FROM, offset_of_location)},
-    {INTEGER("to_offset", NULL, "the target's"), BY_LOCATION(FIELD_TO, offset_of_location)},
-    {INTEGER("hw_index", NULL, "the register that held the sample's newest entry"), STORED(FIELD_HW_INDEX)},
+     STORED(FIELD_COUNTERS), .sql = "(SELECT value FROM json_each(b.counters) WHERE key = j.key)"},
+    {INTEGER("from_offset", NULL, "the branch's `dso_offset`"), BY_LOCATION(FIELD_FROM, offset_of_location),
+     .sql = "(SELECT dso_offset FROM _location_rows WHERE id = r.base + e.from_id)"},
+    {INTEGER("to_offset", NULL, "the target's"), BY_LOCATION(FIELD_TO, offset_of_location),
+     .sql = "(SELECT dso_offset FROM _location_rows WHERE id = r.base + e.to_id)"},
+    {INTEGER("hw_index", NULL, "the register that held the sample's newest entry"), STORED(FIELD_HW_INDEX),
+     .sql = "b.hw_index"},
 };
 
 #define OWN(array)                                                                                           \

@@ -41,7 +41,8 @@ static bool reports_transfers(const struct selected_recording *recording, const 
         ibs |= event->chosen && strcmp(event->row->mechanism, "ibs_op") == 0;
     bool usable = amd_hit_state_usable(decode_cpuid(recording->row->cpuid));
     if (monitor && ibs && !usable && !has_snoops)
-        monitor_notice(monitor, "On this Zen 3 model IBS cannot tell a modified line, so there is no HITM.");
+        monitor_tell(monitor, NOTE("hitm_unknown"),
+                     "On this Zen 3 model IBS cannot tell a modified line, so there is no HITM.");
     return has_snoops || (ibs && usable && has_levels);
 }
 

@@ -91,7 +91,7 @@ struct error *annotate_function(struct annotation *annotation, struct selection 
     bool has_branches = false;
     chosen_each (event, selection)
         has_branches |= event->branches;
-    return has_branches ? annotate_branches(annotation, selection->request) : NULL;
+    return has_branches ? annotate_branches(annotation, selection->question) : NULL;
 }
 
 void annotation_free(struct annotation *annotation)

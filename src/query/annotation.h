@@ -64,4 +64,4 @@ void annotation_free(struct annotation *annotation);
 /* For its parts. The instruction that holds an offset in the binary; or NULL. */
 struct annotated *annotated_at(const struct annotation *annotation, uint64_t dso_offset);
 MUST_USE struct error *annotate_samples(struct annotation *annotation, struct selection *selection);
-MUST_USE struct error *annotate_branches(struct annotation *annotation, const struct request *request);
+MUST_USE struct error *annotate_branches(struct annotation *annotation, const struct question *question);

@@ -219,18 +219,18 @@ static struct error *begin_branches(void *context, const struct selected_recordi
     return NULL;
 }
 
-struct error *annotate_branches(struct annotation *annotation, const struct request *request)
+struct error *annotate_branches(struct annotation *annotation, const struct question *question)
 {
-    struct monitor quiet = monitor_without_notices(request->monitor);
-    struct request of_branches = *request;
+    struct monitor quiet = monitor_without_notes(question->monitor);
+    struct question of_branches = *question;
     AUTO_SELECTION selection = {0};
     AUTO_SCAN scan = {0};
     CLEANUP(branch_sums_free)
     struct branch_sums sums = {begin_branches, add_edge, add_range, .context = annotation};
     of_branches.monitor = &quiet;
-    if (request->filters.where) {
-        monitor_notice(request->monitor,
-                       "The counts of branches are left out, since --where is on samples here.");
+    if (question->conditions.where) {
+        monitor_tell(question->monitor, NOTE("branches_left_out"),
+                     "The counts of branches are left out, since --where is on samples here.");
         return NULL;
     }
     TRY(select_samples(&of_branches, SUBJECT_BRANCHES, &selection));

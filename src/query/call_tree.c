@@ -35,7 +35,7 @@ static void add_batch(void *context, const struct batch *batch, struct workspace
     struct call_tree *tree = context;
     uint64_t *keys = workspace_vectors(workspace, 1);
     const uint64_t *stacks = batch->fields[FIELD(stack)];
-    if (tree->selection->request->alloc_stacks) {
+    if (tree->selection->question->alloc_stacks) {
         batch_each (row, batch)
             keys[row] = id_map_get(&tree->stack_of_kind, batch->fields[BLOCK_FIELD(kind)][row]);
         stacks = keys;
@@ -50,7 +50,7 @@ static void add_batch(void *context, const struct batch *batch, struct workspace
 static uint32_t name_id(struct call_tree *tree, const struct tables *tables, uint64_t word,
                         struct inline_row place, struct text *scratch)
 {
-    const char *file = tree->selection->request->lines && place.line ? name_at(tables, place.file) : NULL;
+    const char *file = tree->selection->question->lines && place.line ? name_at(tables, place.file) : NULL;
     AUTO_FREE char *with_line =
         file ? xformat("%s (%s:%u)", word_text(tables->texts, word, scratch), base_name(file), place.line)
              : NULL;
@@ -67,7 +67,7 @@ static uint32_t site_of(struct call_tree *tree, const struct tables *tables, uin
                         struct text *scratch)
 {
     size_t first = 0;
-    size_t inlined = tree->selection->request->inlines ? inlines_of_code(tables, code, &first) : 0;
+    size_t inlined = tree->selection->question->inlines ? inlines_of_code(tables, code, &first) : 0;
     const struct source_row *source = vec_at(&tables->sources, code);
     uint32_t function =
         name_id(tree, tables, code_label(tables, code),
@@ -106,8 +106,8 @@ static struct error *check_tracked(const struct selection *selection)
         if (recording->dataset->tables.origins.count <= 1)
             return inapplicable("recording %s has no allocations.\n" HOW_TO_TRACK, recording->row->name);
     }
-    monitor_notice(
-        selection->request->monitor,
+    monitor_tell(
+        selection->question->monitor, NOTE("allocation_stacks"),
         "The stacks are those that allocated the data. Samples outside the logged blocks are left out.");
     return NULL;
 }
@@ -118,7 +118,7 @@ static struct error *begin_recording(void *context, const struct selected_record
     const struct tables *tables = &recording->dataset->tables;
     TRY(dataset_load(recording->dataset,
                      CODE_TABLES | (tree->focus ? TABLE_BIT(TABLE_ALIASES) : 0) |
-                         (tree->selection->request->inlines ? TABLE_BIT(TABLE_INLINES) : 0)));
+                         (tree->selection->question->inlines ? TABLE_BIT(TABLE_INLINES) : 0)));
     AUTO_VEC struct id_set aliased = {0};
     AUTO_VEC struct id_map site_of_code = {0};
     AUTO_TEXT scratch = {0};
@@ -131,7 +131,7 @@ static struct error *begin_recording(void *context, const struct selected_record
         interned(&tree->names, struct tree_name, tree->sites.items[site])->is_focus |=
             id_set_has(&aliased, code);
     }
-    TRY(tree->selection->request->alloc_stacks ? load_alloc_stacks(tree, recording->dataset) : NULL);
+    TRY(tree->selection->question->alloc_stacks ? load_alloc_stacks(tree, recording->dataset) : NULL);
     TRY(forest_add(&tree->forest, recording->dataset, &site_of_code));
     tally_expect(&tree->by_stack, tree->forest.row_of_stack.count, 1);
     return NULL;
@@ -172,20 +172,16 @@ static struct error *end_recording(void *context, const struct selected_recordin
 
 struct error *call_tree_plan(struct call_tree *tree, const struct selection *selection, struct scan *scan)
 {
-    const struct request *request = selection->request;
-    if (request->inverted + (request->callers != NULL) + (request->callees != NULL) > 1)
-        return usage_error("--inverted, --callers and --callees do not go together");
+    const struct question *question = selection->question;
     tree->selection = selection;
-    tree->focus = request->callers ? request->callers : request->callees;
-    tree->upwards = request->inverted || request->callers;
     tree->forest.merges = selection->recordings.count > MOST_UNMERGED_RECORDINGS;
     tree->by_stack.key_words = 1;
     tree->by_stack.state_size = sizeof(struct stack_sum);
     tree->by_stack.merge = merge_sums;
-    TRY(request->alloc_stacks ? check_tracked(selection) : NULL);
+    TRY(question->alloc_stacks ? check_tracked(selection) : NULL);
     scan_add(scan, (struct consumer){selection, NEEDS(stack) | weight_fields(selection->weight),
                                      required_for_weight(selection->weight) |
-                                         (request->alloc_stacks ? NEEDS_BLOCK(kind) : 0),
+                                         (question->alloc_stacks ? NEEDS_BLOCK(kind) : 0),
                                      begin_recording, add_batch, end_recording, .context = tree});
     return NULL;
 }

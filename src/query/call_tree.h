@@ -15,10 +15,13 @@ enum { TREE_SIDES = 2 };
 
 struct tree_stack;
 
-/* All zeros is empty. It must not move once it is planned. */
+/* The caller may set the first three, and the rest starts as zeros. It must not move once it is planned. */
 struct call_tree {
+    bool has_sides;    /* the selection's two sides are compared, and not added */
+    bool upwards;      /* from callees to callers */
+    const char *focus; /* the function that is the root; NULL: none */
+
     const struct selection *selection;
-    bool has_sides; /* the selection's two sides are compared, and not added */
     sum_t wholes[TREE_SIDES];
     uint64_t samples;
 
@@ -29,16 +32,11 @@ struct call_tree {
     VEC(struct tree_stack) stacks;
     struct id_map stack_of_row;  /* where rows are merged: one more than an index into `stacks` */
     struct id_map stack_of_kind; /* for --alloc-stacks */
-    const char *focus;           /* of --callers or --callees */
-    bool upwards;
 };
 
 #define AUTO_CALL_TREE CLEANUP(call_tree_free) struct call_tree
 
-/*
- * Has a scan add the selected samples, by the selection's weight. The request's --inline adds inlined
- * functions, and its --inverted, --callers or --callees give the tree its shape.
- */
+/* Has a scan add the selected samples, by the selection's weight. The question says what their frames are. */
 MUST_USE struct error *call_tree_plan(struct call_tree *tree, const struct selection *selection,
                                       struct scan *scan);
 /* After the scan: fails if no stack holds the function of --callers or --callees. */
@@ -63,6 +61,12 @@ struct tree_walk {
 
 /* Visits the root and every node that is heavy enough: depth first, and the heaviest child first. */
 void call_tree_walk(struct call_tree *tree, struct tree_walk *walk);
+#define MIN_SHARE_OPTION(type)                                                                               \
+    {                                                                                                        \
+        "min-share", "PERCENT", INTO(type, min_share),                                                       \
+            "leave out smaller nodes (default: 0.5 in a table, else 0)", .most = 100                         \
+    }
+
 /* The least total that is this many percent of a whole. */
 sum_t share_of(sum_t whole, double percent);
 

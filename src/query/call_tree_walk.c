@@ -108,7 +108,7 @@ struct error *call_tree_check_focus(const struct call_tree *tree)
         if (go_to_start(tree, &probe))
             return NULL;
     }
-    AUTO_FREE char *top = suggested_command(tree->selection->request, "top", WITH_FILTERS | WITH_WEIGHT);
+    AUTO_FREE char *top = suggested_command(tree->selection->question, "top", "filters own weight");
     return tree->focus
                ? failure(
                      "no selected stack holds a function '%s'. `%s` lists the names, and * matches anything",
@@ -129,8 +129,8 @@ static uint32_t next_name(const struct walking *w, struct tree_stack *stack, siz
     const struct call_tree *tree = w->tree;
     if (tree->upwards)
         return step_up(tree, stack);
-    return !depth && tree->focus && tree->selection->request->lines ? tree->sites.items[stack->at_site]
-                                                                    : step_down(w, stack);
+    return !depth && tree->focus && tree->selection->question->lines ? tree->sites.items[stack->at_site]
+                                                                     : step_down(w, stack);
 }
 
 /* Moves the node's stacks on, sums the node, and lists its children, each with its number of stacks in `end`.
@@ -215,7 +215,7 @@ static void walking_free(struct walking *w)
 void call_tree_walk(struct call_tree *tree, struct tree_walk *walk)
 {
     CLEANUP(walking_free)
-    struct walking w = {.tree = tree, .texts = &tree->selection->request->session->texts};
+    struct walking w = {.tree = tree, .texts = &tree->selection->question->session->texts};
     struct branch root = {0};
     vec_each (stack, &tree->stacks)
         if (go_to_start(tree, stack))

@@ -37,23 +37,24 @@ static const char *differing_filter(struct method old, struct method new)
     return old.l3_miss_only != new.l3_miss_only ? "l3missonly" : NULL;
 }
 
-static void compare_methods(const struct selection *pair)
+static void compare_methods(const struct selection *pair, bool compares_shares)
 {
-    const struct monitor *monitor = pair->request->monitor;
+    const struct monitor *monitor = pair->question->monitor;
     struct method old = method_of(&pair->recordings.items[0]);
     struct method new = method_of(vec_last(&pair->recordings));
     if (differing_filter(old, new))
-        monitor_warning(monitor, "the recordings differ in %s, so they sampled different accesses.",
-                        differing_filter(old, new));
+        monitor_tell(monitor, WARNING("sampling_differs", NAMED("filter", differing_filter(old, new))),
+                     "the recordings differ in %s, so they sampled different accesses.",
+                     differing_filter(old, new));
     bool follows_rate = pair->weight == WEIGHT_SAMPLES || pair->weight == WEIGHT_LATENCY;
-    if (!follows_rate || pair->request->relative || old.periods <= 0 || new.periods <= 0)
+    if (!follows_rate || compares_shares || old.periods <= 0 || new.periods <= 0)
         return;
     double ratio = new.periods / new.samples / (old.periods / old.samples);
     if (MAX(ratio, 1 / ratio) > SIMILAR_PERIODS)
-        monitor_warning(monitor,
-                        "one recording was sampled %.3g times as densely as the other, which this weight "
-                        "shows as a change. Use --weight %s, or --relative.",
-                        MAX(ratio, 1 / ratio), pair->weight == WEIGHT_SAMPLES ? "period" : "cost");
+        monitor_tell(monitor, WARNING("rates_differ", COUNTED("ratio", ratio)),
+                     "one recording was sampled %.3g times as densely as the other, which this weight "
+                     "shows as a change. Use --weight %s, or --relative.",
+                     MAX(ratio, 1 / ratio), pair->weight == WEIGHT_SAMPLES ? "period" : "cost");
 }
 
 /* Warns of the most sampled binary that has no names in `side`, but has some in `other`. */
@@ -69,37 +70,40 @@ static void compare_names(const struct selection *pair, const struct tables *sid
             intern_find(&named, uint64_t, &(uint64_t){pooled_word(binary->short_name)}))
             worst = binary;
     AUTO_TEXT database = {0};
-    add_database_option(&database, pair->request->session->database);
+    add_database_option(&database, pair->question->session->database);
     if (worst)
-        monitor_warning(pair->request->monitor,
-                        "%s has names in %s but not in %s, so its rows do not match by name. Supply it with "
-                        "`perfdb symbolize%s -r %u --binaries DIR`.",
-                        worst->dso, other->recording->name, side->recording->name, text_string(&database),
-                        side->recording->id);
+        monitor_tell(pair->question->monitor,
+                     WARNING("names_on_one_side", NAMED("dso", worst->dso),
+                             NAMED("lacking_in", side->recording->name)),
+                     "%s has names in %s but not in %s, so its rows do not match by name. Supply it with "
+                     "`perfdb symbolize%s -r %u --binaries DIR`.",
+                     worst->dso, other->recording->name, side->recording->name, text_string(&database),
+                     side->recording->id);
 }
 
 static struct error *compare_ownership(const struct selection *pair, struct dataset *side)
 {
     TRY(dataset_load(side, CODE_TABLES));
     if (!side->lens.has_own)
-        monitor_warning(pair->request->monitor,
-                        "nothing in %s matches --own, so its samples stay where they were taken, which shows "
-                        "as a change. "
-                        "Build it with -g, and import it without --no-source.",
-                        side->tables.recording->name);
+        monitor_tell(pair->question->monitor,
+                     WARNING("own_on_one_side", NAMED("lacking_in", side->tables.recording->name)),
+                     "nothing in %s matches --own, so its samples stay where they were taken, which shows "
+                     "as a change. "
+                     "Build it with -g, and import it without --no-source.",
+                     side->tables.recording->name);
     return NULL;
 }
 
-struct error *warn_if_incomparable(const struct selection *pair)
+struct error *warn_if_incomparable(const struct selection *pair, bool compares_shares)
 {
     /* The first of the old runs and the last of the new stand for the rest. */
     const struct selected_recording recordings[] = {pair->recordings.items[0], *vec_last(&pair->recordings)};
-    compare_methods(pair);
+    compare_methods(pair, compares_shares);
     for (size_t side = 0; side < 2; side++)
         TRY(dataset_load(recordings[side].dataset, TABLE_BIT(TABLE_BINARIES)));
     for (size_t side = 0; side < 2; side++)
         compare_names(pair, &recordings[side].dataset->tables, &recordings[!side].dataset->tables);
-    for (size_t side = 0; pair->request->own && side < 2; side++)
+    for (size_t side = 0; pair->question->lens.own && side < 2; side++)
         TRY(compare_ownership(pair, recordings[side].dataset));
     return NULL;
 }

@@ -4,4 +4,4 @@
 #include "query/selection.h"
 
 /* Warns of each. `pair` is from select_pair(). */
-MUST_USE struct error *warn_if_incomparable(const struct selection *pair);
+MUST_USE struct error *warn_if_incomparable(const struct selection *pair, bool compares_shares);

@@ -45,7 +45,7 @@ static struct error *close_run(void *context, const struct selected_recording *r
 {
     struct comparison *c = context;
     size_t runs = c->selection.recordings.count;
-    double scale = c->selection.request->relative && c->run_whole ? 1 / (double)c->run_whole : 1;
+    double scale = c->is_relative && c->run_whole ? 1 / (double)c->run_whole : 1;
     tally_each (group, &c->grouping.tally) {
         struct compared_row *row = grouping_state(&c->grouping, group);
         if (!row->number) {
@@ -59,11 +59,10 @@ static struct error *close_run(void *context, const struct selected_recording *r
     return NULL;
 }
 
-struct error *comparison_plan(struct comparison *c, const struct request *request, struct scan *scan)
+struct error *comparison_plan(struct comparison *c, const struct question *question, struct scan *scan)
 {
-    TRY(request->inclusive ? refuse_unknown_totals(&c->grouping.keys, "--inclusive") : NULL);
-    session_join_clones(request->session);
-    TRY(select_pair(request, SUBJECT_CODE, &c->selection));
+    TRY(c->is_inclusive ? refuse_unknown_totals(&c->grouping.keys, "--inclusive") : NULL);
+    TRY(select_pair(question, c->is_relative, &c->selection));
     for (unsigned side = OLD; side <= NEW; side++)
         c->runs[side] = runs_on_side(&c->selection, side);
     enum weight weight = c->selection.weight;
@@ -77,7 +76,7 @@ struct error *comparison_plan(struct comparison *c, const struct request *reques
     c->grouping.across_runs = true;
     TRY(grouping_plan(&c->grouping, &c->selection, &sums, scan));
     c->totals = (struct totals){.rows = &c->grouping, .add = add_called};
-    c->is_inclusive = request->inclusive && has_totals(&c->grouping.keys, &c->selection);
+    c->is_inclusive = c->is_inclusive && has_totals(&c->grouping.keys, &c->selection);
     TRY(c->is_inclusive ? totals_plan(&c->totals, scan) : NULL);
     scan_add(scan, (struct consumer){&c->selection, .end = close_run, .context = c});
     return NULL;
@@ -104,7 +103,7 @@ double compared_spread(const struct comparison *c, const struct compared_row *ro
 static double grain_of(const struct comparison *c, const struct compared_row *row, unsigned side)
 {
     const struct weight_sums *sums = row->sides[side].weight ? &row->sides[side] : &c->wholes[side];
-    double scale = c->selection.request->relative ? (double)c->wholes[side].weight : (double)c->runs[side];
+    double scale = c->is_relative ? (double)c->wholes[side].weight : (double)c->runs[side];
     return sums->weight ? sums->squares / (double)sums->weight / scale : 0;
 }
 
@@ -139,9 +138,9 @@ void comparison_judge(struct comparison *c)
         const struct compared_row *row = grouping_state(&c->grouping, group);
         variances[row->number - 1] = is_sampled ? sampling_variance(c, row) : DBL_MIN;
     }
-    double whole = c->selection.request->relative ? 1
-                                                  : (double)(c->wholes[OLD].weight + c->wholes[NEW].weight) /
-                                                        (double)c->selection.recordings.count;
+    double whole = c->is_relative ? 1
+                                  : (double)(c->wholes[OLD].weight + c->wholes[NEW].weight) /
+                                        (double)c->selection.recordings.count;
     vec_extend(&c->judgements, rows);
     judge_rows(&(struct run_table){{c->runs[OLD], c->runs[NEW]}, rows, c->amounts.items, variances, whole},
                c->judgements.items);

@@ -11,8 +11,11 @@ struct compared_row {
     uint64_t number;             /* its place in the comparison's arrays, from 1 */
 };
 
-/* The caller sets `grouping.keys`, and the rest starts as zeros. It must not move once it is planned. */
+/* The caller sets the first two and `grouping.keys`, and the rest starts as zeros. It must not move once it
+ * is planned. */
 struct comparison {
+    bool is_relative;  /* it compares shares of each run */
+    bool is_inclusive; /* a row has what it calls too; planning clears it where that changes nothing */
     struct selection selection;
     struct grouping grouping; /* of struct compared_row */
     struct totals totals;
@@ -21,11 +24,10 @@ struct comparison {
     VEC(double) amounts; /* see struct run_table */
     VEC(struct judgement) judgements;
     sum_t run_whole;
-    bool is_inclusive;
 };
 
-/* Follows the request's operands, --relative and --inclusive. */
-MUST_USE struct error *comparison_plan(struct comparison *comparison, const struct request *request,
+/* The sides are the question's operands. */
+MUST_USE struct error *comparison_plan(struct comparison *comparison, const struct question *question,
                                        struct scan *scan);
 /* After the scan; the functions below need it. */
 void comparison_judge(struct comparison *comparison);

@@ -1,9 +1,8 @@
-/* Reads the filters that a user typed. */
+#include "query/conditions.h"
+
 #include <strings.h>
 
 #include "base/parse.h"
-#include "query/filters.h"
-#include "store/user_sql.h"
 
 static bool is_one_of(struct span name, const char *choices)
 {
@@ -54,18 +53,27 @@ static struct error *add_condition(struct conditions *conditions, const struct c
 }
 
 /* The key of KEY=VALUES, or NULL. The text of `values` is NULL if there is no "=". */
-static const struct column_info *split_filter(const char *filter, enum view view, struct span *values)
+static const struct column_info *split_filter(const char *filter, struct span *values)
 {
     struct span name;
     *values = span_of(filter);
     span_split(values, '=', &name);
-    return find_key(span_trim(name), view);
+    return find_key(span_trim(name), VIEW_SAMPLES);
 }
 
-static struct error *add_exact_filter(struct conditions *conditions, const char *filter, enum view view)
+/* A flag such as --remote asks for the value 1. */
+struct error *read_key_option(const struct option_info *option, const char *typed, void *member)
 {
+    const char *key = same_text(option->name, "exact") ? "exact_ip" : option->name;
+    return add_condition(member, find_key(span_of(key), VIEW_SAMPLES), typed ?: "1", option->name);
+}
+
+struct error *read_exact_filter(const struct option_info *option, const char *filter, void *member)
+{
+    (void)option;
+    struct conditions *conditions = member;
     struct span value;
-    const struct column_info *key = split_filter(filter, view, &value);
+    const struct column_info *key = split_filter(filter, &value);
     if (!key || !value.text)
         return usage_error("--is takes KEY=VALUE, such as 'symbol=operator*', and not '%s'. `perfdb columns "
                            "keys` lists the keys",
@@ -83,21 +91,24 @@ static struct error *add_exact_filter(struct conditions *conditions, const char 
     return NULL;
 }
 
-static struct error *add_key_filter(struct conditions *conditions, const char *filter, enum view view)
+struct error *read_filter(const struct option_info *option, const char *filter, void *member)
 {
+    (void)option;
     struct span values;
-    const struct column_info *key = split_filter(filter, view, &values);
+    const struct column_info *key = split_filter(filter, &values);
     if (!key || !values.length)
         return usage_error("--filter takes KEY=VALUES, such as snoop=hitm, and not '%s'. `perfdb columns "
                            "keys` lists the keys",
                            filter);
     if (key->key_kind >= KEY_TIME)
         return usage_error("--filter does not take %s; use --time FROM,TO", key->name);
-    return add_condition(conditions, key, values.text, NULL);
+    return add_condition(member, key, values.text, NULL);
 }
 
-static struct error *parse_time(struct conditions *conditions, const char *range)
+struct error *read_time_range(const struct option_info *option, const char *range, void *member)
 {
+    (void)option;
+    struct conditions *conditions = member;
     struct span to = span_of(range);
     struct span from;
     span_split(&to, ',', &from);
@@ -112,56 +123,6 @@ static struct error *parse_time(struct conditions *conditions, const char *range
     conditions->start = (uint64_t)start;
     conditions->end = (uint64_t)end;
     return NULL;
-}
-
-static struct error *parse_where(struct conditions *conditions, const struct request *request,
-                                 const enum view *views)
-{
-    struct error *first_error = NULL;
-    conditions->where = request->filters.where;
-    for (; *views; views++) {
-        struct error *error = check_where(request->session->database, view_name(*views), conditions->where);
-        conditions->where_view = *views;
-        if (!error) {
-            error_free(first_error);
-            return NULL;
-        }
-        first_error = error_first(first_error, error);
-    }
-    return first_error;
-}
-
-struct error *conditions_parse(struct conditions *conditions, const struct request *request,
-                               const enum view *views)
-{
-    const struct filters *filters = &request->filters;
-    const char *const options[][2] = {
-        {"level", filters->level},
-        {"op", filters->op},
-        {"pid", filters->pid},
-        {"tid", filters->tid},
-        {"cpu", filters->cpu},
-        {"comm", filters->comm},
-        {"dso", filters->dso},
-        {"symbol", filters->symbol},
-        {"cgroup", filters->cgroup},
-        {"exact_ip", filters->exact ? "1" : NULL},
-        {"remote", filters->remote ? "1" : NULL},
-    };
-    for (size_t i = 0; i < LENGTH(options); i++)
-        if (options[i][1])
-            TRY(add_condition(conditions, find_key(span_of(options[i][0]), VIEW_SAMPLES), options[i][1],
-                              options[i][0]));
-    vec_each (filter, &filters->on_keys)
-        TRY(add_key_filter(conditions, *filter, *views));
-    vec_each (filter, &filters->exactly)
-        TRY(add_exact_filter(conditions, *filter, *views));
-    conditions->call_path = filters->call_path;
-    conditions->frame = filters->frame;
-    conditions->without_frame = filters->without_frame;
-    conditions->where_view = *views;
-    TRY(filters->time ? parse_time(conditions, filters->time) : NULL);
-    return filters->where ? parse_where(conditions, request, views) : NULL;
 }
 
 void conditions_add_number(struct conditions *conditions, const char *key, uint64_t number)
@@ -186,8 +147,27 @@ bool conditions_filter_samples(const struct conditions *conditions)
     return filters;
 }
 
+void conditions_copy(struct conditions *copy, const struct conditions *original)
+{
+    *copy = (struct conditions){.has_time = original->has_time,
+                                .start = original->start,
+                                .end = original->end,
+                                .frame = original->frame,
+                                .without_frame = original->without_frame,
+                                .where = original->where};
+    vec_each (function, &original->call_path)
+        vec_push(&copy->call_path, *function);
+    vec_each (condition, &original->on_keys) {
+        vec_push(&copy->on_keys, (struct condition){condition->key, condition->values, condition->is_literal,
+                                                    .takes_null = condition->takes_null});
+        vec_each (range, &condition->numbers)
+            vec_push(&vec_last(&copy->on_keys)->numbers, *range);
+    }
+}
+
 void conditions_free(struct conditions *conditions)
 {
+    vec_free(&conditions->call_path);
     vec_each (condition, &conditions->on_keys)
         vec_free(&condition->numbers);
     vec_free(&conditions->on_keys);

@@ -314,7 +314,7 @@ struct error *contention_plan(struct contention *contention, const struct select
     contention->uses =
         (struct tally){sizeof(struct use_key) / sizeof(uint64_t), sizeof(struct use), .merge = merge_uses};
     TRY(access_kinds_survey(&contention->kinds, selection,
-                            contention->is_quiet ? NULL : selection->request->monitor));
+                            contention->is_quiet ? NULL : selection->question->monitor));
     TRY(check_applies(contention));
     scan_add(scan, takes_all ? finder_of_uses(contention) : finder_of_lines(contention));
     return NULL;

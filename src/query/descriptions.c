@@ -127,6 +127,20 @@ void describe_problems(const struct dataset *dataset, size_t most_binaries, stru
     describe_missing_binaries(dataset, most_binaries, lines);
 }
 
+void note_diagnostics(const struct dataset *dataset, const struct monitor *monitor)
+{
+    vec_each (diagnostic, &dataset->tables.diagnostics) {
+        unsigned traits = diagnostic_traits(diagnostic->code);
+        struct note note = NOTE(diagnostic->code, NAMED("recording", dataset->tables.recording->name),
+                                COUNTED("count", diagnostic->count));
+        note.level = traits & TRAIT_DAMAGE ? LEVEL_WARNING : LEVEL_NOTE;
+        if (diagnostic->code)
+            monitor_tell(monitor, note, "%s%s%s",
+                         traits & TRAIT_SENTENCE ? "" : with_commas((int64_t)diagnostic->count).text,
+                         traits & TRAIT_SENTENCE ? "" : " ", diagnostic->message ?: "");
+    }
+}
+
 bool is_damaged(const struct tables *tables)
 {
     vec_each (diagnostic, &tables->diagnostics)

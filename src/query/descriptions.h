@@ -14,6 +14,9 @@ void describe_events(const struct dataset *dataset, struct text *lines);
 void describe_problems(const struct dataset *dataset, size_t most_binaries, struct text *lines);
 void describe_symbols(const struct dataset *dataset, size_t most_binaries, struct text *lines);
 
+/* A note for each of its diagnostics, under the diagnostic's code. */
+void note_diagnostics(const struct dataset *dataset, const struct monitor *monitor);
+
 /* The ids of the sampled binaries that were not found, the most sampled first. */
 void find_missing_binaries(const struct tables *tables, struct ranking *binaries);
 /* Adds the names of the reports that apply, the most telling first, with spaces between them. */

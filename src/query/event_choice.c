@@ -59,10 +59,10 @@ static bool choose_named(const struct event_list *events, struct span name)
 }
 
 /* Commas part names, except between the slashes of "cpu/mem-loads,ldlat=30/P". */
-static struct error *choose_by_names(const struct event_list *events, const struct request *request)
+static struct error *choose_by_names(const struct event_list *events, const struct question *question)
 {
-    AUTO_FREE char *info = suggested_command(request, "info", 0);
-    for (const char *start = request->filters.event;; start++) {
+    AUTO_FREE char *info = suggested_command(question, "info", "");
+    for (const char *start = question->event;; start++) {
         const char *end = start;
         for (bool inside = false; *end && (inside || *end != ','); end++)
             inside ^= *end == '/';
@@ -138,10 +138,10 @@ static struct error *does_not_apply(const struct selection *selection)
         [SUBJECT_BRANCHES] = {"branch stacks", "Record with `perf record -b -- COMMAND`"},
         [SUBJECT_ALL_EVENTS] = {"samples", "Record with `perf record -g -- COMMAND`"},
     };
-    const struct filters *filters = &selection->request->filters;
+    const char *named = selection->question->event;
     vec_each (recording, &selection->recordings)
         vec_each (event, &recording->events)
-            if (selection->weighs_waits && filters->event && event->row->waits)
+            if (selection->weighs_waits && named && event->row->waits)
                 return inapplicable(
                     "the waits went to the samples of %s, so that each counts once.\nLeave --event out",
                     event->row->name);
@@ -164,8 +164,8 @@ static struct error *does_not_apply(const struct selection *selection)
     bool one = selection->recordings.count == 1;
     return inapplicable("%s%s has no %s%s%s.\n%s", one ? "recording " : "the database",
                         one ? selection->recordings.items[0].row->name : "",
-                        wants_latency ? "latencies" : reasons[lacking].missing, filters->event ? " for " : "",
-                        filters->event ? filters->event : "", reasons[lacking].advice);
+                        wants_latency ? "latencies" : reasons[lacking].missing, named ? " for " : "",
+                        named ?: "", reasons[lacking].advice);
 }
 
 static struct error *check_choice(struct selection *selection, const struct event_list *events)
@@ -246,8 +246,8 @@ struct error *choose_events(struct selection *selection)
         vec_each (event, &recording->events)
             vec_push(&events, event);
     size_t units = number_units(selection, &events);
-    if (selection->request->filters.event) {
-        TRY(choose_by_names(&events, selection->request));
+    if (selection->question->event) {
+        TRY(choose_by_names(&events, selection->question));
         return check_choice(selection, &events);
     }
     if (has_several_units(&events) && conditions_filter_samples(&selection->conditions))

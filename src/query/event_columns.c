@@ -82,15 +82,16 @@ static void add_usual_ratios(struct event_columns *columns)
                                       1U << i, 1});
 }
 
-struct error *find_event_columns(struct event_columns *columns, const struct selection *selection)
+struct error *find_event_columns(struct event_columns *columns, const struct selection *selection,
+                                 struct strings ratios)
 {
-    const struct request *request = selection->request;
-    AUTO_FREE char *info = suggested_command(request, "info", 0);
+    const struct question *question = selection->question;
+    AUTO_FREE char *info = suggested_command(question, "info", "");
     vec_each (recording, &selection->recordings) {
         vec_each (event, &recording->events) {
             /* One that never fired has a column of zeros, which is a finding too. */
-            event->chosen |= !request->filters.event;
-            event->chosen &= request->filters.event || !event->row->auxiliary;
+            event->chosen |= !question->event;
+            event->chosen &= question->event || !event->row->auxiliary;
             if (!event->chosen || column_of_event(columns, event->row) < columns->count)
                 continue;
             if (columns->count == MOST_EVENT_COLUMNS)
@@ -102,12 +103,12 @@ struct error *find_event_columns(struct event_columns *columns, const struct sel
     if (!columns->count)
         return inapplicable("there is no event that counts anything.\nRecord with `perf record -e "
                             "'{cycles,instructions}:S' -- COMMAND`");
-    vec_each (ratio, &request->ratios)
+    vec_each (ratio, &ratios)
         if (!add_ratio(columns, *ratio))
             return usage_error("--ratio takes two events with a slash between them, such as "
                                "instructions/cycles, and not '%s'. `%s` lists them",
                                *ratio, info);
-    if (!request->ratios.count)
+    if (!ratios.count)
         add_usual_ratios(columns);
     return NULL;
 }

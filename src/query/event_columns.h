@@ -17,8 +17,9 @@ struct event_columns {
     VEC(struct event_ratio) ratios;
 };
 
-/* From the chosen events, and the request's --ratio. */
-MUST_USE struct error *find_event_columns(struct event_columns *columns, const struct selection *selection);
+/* From the chosen events, and the question's --ratio. */
+MUST_USE struct error *find_event_columns(struct event_columns *columns, const struct selection *selection,
+                                          struct strings ratios);
 /* `count` if it has none. */
 size_t column_of_event(const struct event_columns *columns, const struct event_row *event);
 void event_columns_free(struct event_columns *columns);

@@ -22,7 +22,7 @@ static int largest_first(const void *left, const void *right)
     return a->count != b->count ? COMPARE(b->count, a->count) : strcmp(a->problem, b->problem);
 }
 
-struct error *measure_field_coverage(const struct request *request, const struct dataset *dataset,
+struct error *measure_field_coverage(const struct question *question, const struct dataset *dataset,
                                      struct field_coverage *coverage)
 {
     bool has_accesses = false;
@@ -30,8 +30,9 @@ struct error *measure_field_coverage(const struct request *request, const struct
         has_accesses |= event->name && event->mem_samples;
     if (!has_accesses)
         return NULL;
-    struct monitor quiet = monitor_without_notices(request->monitor);
-    struct request all = {request->session, &quiet, .filters.recording = dataset->tables.recording->name};
+    struct monitor quiet = monitor_without_notes(question->monitor);
+    struct question all = {
+        .session = question->session, .monitor = &quiet, .recording = dataset->tables.recording->name};
     AUTO_SELECTION selection = {0};
     AUTO_GROUPING grouping = {0};
     AUTO_SCAN scan = {0};
@@ -43,8 +44,9 @@ struct error *measure_field_coverage(const struct request *request, const struct
         &scan));
     TRY(scan_run(&scan));
     tally_each (group, &grouping.tally) {
-        struct field_gap gap = {word_text(&request->session->texts, grouping_word(&grouping, group, 0), NULL),
-                                *(const uint64_t *)grouping_state(&grouping, group)};
+        struct field_gap gap = {
+            word_text(&question->session->texts, grouping_word(&grouping, group, 0), NULL),
+            *(const uint64_t *)grouping_state(&grouping, group)};
         coverage->accesses += gap.count;
         if (gap.problem)
             vec_push(&coverage->gaps, gap);

@@ -1,7 +1,7 @@
 /* How many of a recording's accesses have a field, and why the others have none. */
 #pragma once
 
-#include "query/request.h"
+#include "query/question.h"
 
 struct field_gap {
     const char *problem; /* a value of the column `field_problem` */
@@ -15,7 +15,7 @@ struct field_coverage {
 };
 
 /* It reads the samples. */
-MUST_USE struct error *measure_field_coverage(const struct request *request, const struct dataset *dataset,
+MUST_USE struct error *measure_field_coverage(const struct question *question, const struct dataset *dataset,
                                               struct field_coverage *coverage);
 /* Adds lines for a person. */
 void describe_field_coverage(const struct field_coverage *coverage, struct text *lines);

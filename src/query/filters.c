@@ -119,13 +119,24 @@ static void add_to_set(void *context, uint32_t sample, uint32_t position)
         set->items[sample / 64] |= UINT64_C(1) << sample % 64;
 }
 
+/* SQLite is slow at this, so the questions of a session that have one --where share the set. */
 static struct error *find_meeting(const struct conditions *conditions, struct dataset *dataset,
-                                  struct sample_set *set)
+                                  const struct sample_set **set)
 {
-    if (set->count)
-        return NULL;
-    vec_extend(set, MIN(dataset->tables.recording->samples, UINT32_MAX) / 64 + 1);
-    return visit_where(dataset_source(dataset), conditions->where_view, conditions->where, add_to_set, set);
+    vec_each (known, &dataset->meetings) {
+        *set = &(*known)->samples;
+        if ((*known)->view == conditions->where_view && same_text((*known)->where, conditions->where))
+            return NULL;
+    }
+    struct meeting *meeting = xcalloc(1, sizeof *meeting);
+    vec_push(&dataset->meetings, meeting);
+    vec_extend(&meeting->samples, MIN(dataset->tables.recording->samples, UINT32_MAX) / 64 + 1);
+    *set = &meeting->samples;
+    TRY(visit_where(dataset_source(dataset), conditions->where_view, conditions->where, add_to_set,
+                    &meeting->samples));
+    meeting->view = conditions->where_view;
+    meeting->where = xstrdup(conditions->where);
+    return NULL;
 }
 
 struct error *row_filter_prepare(struct row_filter *filter, const struct conditions *conditions,
@@ -153,8 +164,7 @@ struct error *row_filter_prepare(struct row_filter *filter, const struct conditi
     if (!conditions->where || of_branches)
         return NULL;
     filter->fields |= FIELD_BIT(FIELD_ID);
-    filter->meeting = &dataset->meeting[conditions->where_view];
-    return find_meeting(conditions, dataset, &dataset->meeting[conditions->where_view]);
+    return find_meeting(conditions, dataset, &filter->meeting);
 }
 
 bool row_filter_takes_times(const struct row_filter *filter, const uint64_t bounds[2])

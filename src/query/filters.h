@@ -1,5 +1,5 @@
 /*
- * The filters of a request, from the words that a user typed to a test of a batch's rows.
+ * Tests the rows of a batch against a question's conditions.
  *
  * A filter on a looked-up column is tried once for each id, and becomes a table of the ids that pass. --where
  * stays on SQLite, which yields the set of samples that meet it.
@@ -7,44 +7,7 @@
 #pragma once
 
 #include "query/places.h"
-#include "query/request.h"
-
-struct number_range {
-    uint64_t first, last;
-};
-
-/* A key's value must be one of a list. */
-struct condition {
-    const struct column_info *key;
-    const char *values;               /* for text: patterns, with commas between them */
-    bool is_literal;                  /* `values` is one text, and no pattern */
-    bool takes_null;                  /* and nothing else */
-    VEC(struct number_range) numbers; /* for integers */
-};
-
-/* All zeros lets every sample pass. */
-struct conditions {
-    VEC(struct condition) on_keys;
-    bool has_time;
-    uint64_t start, end;               /* nanoseconds from the first sample */
-    const char *frame, *without_frame; /* lists of functions or binaries, anywhere on the stack */
-    struct strings call_path;
-    const char *where;
-    enum view where_view;
-    struct line_set *lines; /* if set, the data must lie in one of these */
-};
-
-/* Refuses what is malformed. --where is a condition on the first of `views` that has its columns; they end
- * with 0. */
-MUST_USE struct error *conditions_parse(struct conditions *conditions, const struct request *request,
-                                        const enum view *views);
-/* Adds one more on an integer key. */
-void conditions_add_number(struct conditions *conditions, const char *key, uint64_t number);
-/* The same for one text, which outlives the conditions. */
-void conditions_add_text(struct conditions *conditions, const char *key, const char *text);
-/* Whether any is on whole samples; those of a report on branches may be on single ones. */
-bool conditions_filter_samples(const struct conditions *conditions);
-void conditions_free(struct conditions *conditions);
+#include "query/question.h"
 
 /* A flag for each id; ids beyond it have none. */
 struct id_set {

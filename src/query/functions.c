@@ -164,7 +164,7 @@ struct error *explain_missing_code(const struct selection *selection, uint32_t c
     const struct binary_row *binary = binary_of_code(tables, code);
     AUTO_TEXT scratch = {0};
     const char *name = word_text(tables->texts, code_label(tables, code), &scratch);
-    AUTO_FREE char *symbolize = suggested_command(selection->request, "symbolize", 0);
+    AUTO_FREE char *symbolize = suggested_command(selection->question, "symbolize", "");
     if (binary->kind == BINARY_JIT || binary->kind == BINARY_JITDUMP || binary->kind == BINARY_KSYMBOL ||
         binary->kind == BINARY_MODULE)
         return error_new(ERROR_INAPPLICABLE,

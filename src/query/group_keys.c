@@ -14,18 +14,12 @@ _Static_assert(MAX_GROUPING_KEYS + 1 <= MAX_KEY_WORDS, "each key may take a word
  * word. */
 #define NONE_YET (UNKNOWN + 2)
 
-struct error *choose_bucket(const struct request *request, uint64_t duration, uint64_t wanted,
-                            uint64_t *nanoseconds)
+uint64_t choose_bucket(const struct question *question, uint64_t duration, uint64_t wanted)
 {
-    int64_t length = 1000;
-    if (request->bucket && (!parse_duration(span_of(request->bucket), &length) || length <= 0))
-        return usage_error("--bucket takes a length of time, such as 0.5 or 100ms, and not '%s'",
-                           request->bucket);
-    for (int step = 0; !request->bucket && duration / (uint64_t)length >= wanted && length < INT64_MAX / 4;
-         step++)
+    uint64_t length = 1000;
+    for (int step = 0; duration / length >= wanted && length < INT64_MAX / 4; step++)
         length = step % 3 == 1 ? length / 2 * 5 : length * 2; /* 1, 2, 5, 10 */
-    *nanoseconds = (uint64_t)length;
-    return NULL;
+    return question->bucket ?: length;
 }
 
 static void lay_out_halves(struct grouping *grouping)
@@ -63,7 +57,7 @@ struct error *lay_out_keys(struct grouping *grouping)
     uint64_t duration = 0;
     vec_each (recording, &grouping->selection->recordings)
         duration = MAX(duration, recording->row->last_time - recording->row->first_time);
-    TRY(choose_bucket(grouping->selection->request, duration, DEFAULT_BUCKETS, &grouping->bucket));
+    grouping->bucket = choose_bucket(grouping->selection->question, duration, DEFAULT_BUCKETS);
     for (size_t i = 0; i < keys->count; i++)
         grouping->has_space |= keys->items[i].column->key_kind == KEY_BLOCK && !grouping->across_runs;
     /* Then a block's offset does not tell its address, and it is shown by the one at which it was first seen.

@@ -160,7 +160,7 @@ struct error *grouping_rank(struct grouping *grouping, const struct ranker *rank
 
 int grouping_compare(const struct grouping *grouping, uint32_t a, uint32_t b)
 {
-    const struct texts *texts = &grouping->selection->request->session->texts;
+    const struct texts *texts = &grouping->selection->question->session->texts;
     int order = 0;
     for (size_t i = 0; !order && i < grouping->keys.count; i++)
         order = key_compare(&grouping->keys.items[i], texts, grouping_word(grouping, a, i),
@@ -178,13 +178,10 @@ void grouping_add_values(const struct grouping *grouping, uint32_t group, struct
 
 struct error *grouping_note_missing(const struct grouping *grouping)
 {
-    const struct request *request = grouping->selection->request;
-    struct span rest = request->by && tally_count(&grouping->tally) ? span_of(request->by) : (struct span){0};
-    for (struct span name; span_split(&rest, ',', &name);) {
-        const struct column_info *key = find_key(span_trim(name), grouping->keys.view);
-        int index = key ? keys_find(&grouping->keys, key->name) : -1;
-        if (index >= 0 && !grouping->has_value[index])
-            TRY(note_missing_key(grouping->selection, key));
+    vec_each (key, &grouping->selection->question->by) {
+        int index = keys_find(&grouping->keys, (*key)->name);
+        if (index >= 0 && !grouping->has_value[index] && tally_count(&grouping->tally))
+            TRY(note_missing_key(grouping->selection, find_key(span_of((*key)->name), grouping->keys.view)));
     }
     return NULL;
 }

@@ -139,6 +139,5 @@ struct revisit {
 
 MUST_USE struct error *grouping_revisit(struct grouping *grouping, const struct revisit *revisit);
 
-/* The request's --bucket, or else a round length that cuts a duration into at most `wanted` buckets. */
-MUST_USE struct error *choose_bucket(const struct request *request, uint64_t duration, uint64_t wanted,
-                                     uint64_t *nanoseconds);
+/* The question's --bucket, or else a round length that cuts a duration into at most `wanted` buckets. */
+uint64_t choose_bucket(const struct question *question, uint64_t duration, uint64_t wanted);

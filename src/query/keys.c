@@ -54,13 +54,24 @@ static void drop_second_name(struct key_list *keys)
     drop_companion(keys, "thread_comm", "comm");
 }
 
-struct error *keys_add(struct key_list *keys, const char *list)
+struct error *read_key_names(const struct option_info *option, const char *typed, void *member)
 {
-    struct span rest = span_of(list);
+    (void)option;
+    struct key_names *names = member;
+    struct span rest = span_of(typed);
+    names->count = 0;
     for (struct span name; span_split(&rest, ',', &name);) {
-        const struct column_info *key = find_key(span_trim(name), keys->view);
-        if (!key)
+        vec_push(names, find_key(span_trim(name), VIEW_SAMPLES));
+        if (!*vec_last(names))
             return no_such_key(name);
+    }
+    return NULL;
+}
+
+static struct error *add_names(struct key_list *keys, const struct key_names *names)
+{
+    vec_each (name, names) {
+        const struct column_info *key = find_key(span_of((*name)->name), keys->view);
         if (key->needs)
             TRY(add_key(keys, find_key(span_of(key->needs), keys->view), false));
         TRY(add_key(keys, key, false));
@@ -71,16 +82,24 @@ struct error *keys_add(struct key_list *keys, const char *list)
     return NULL;
 }
 
+struct error *keys_add(struct key_list *keys, const char *list)
+{
+    AUTO_VEC struct key_names names = {0};
+    TRY(read_key_names(NULL, list, &names));
+    return add_names(keys, &names);
+}
+
+struct error *keys_add_asked(struct key_list *keys, const struct question *question, const char *otherwise)
+{
+    TRY(question->by.count || !otherwise ? add_names(keys, &question->by) : keys_add(keys, otherwise));
+    return question->bucket && keys_find(keys, "seconds") < 0
+               ? usage_error("--bucket sets the length of the key `time`, so it needs --by time")
+               : NULL;
+}
+
 bool keys_make_timeline(const struct key_list *keys)
 {
     return keys->count && keys->items[0].column->key_kind == KEY_SECONDS;
-}
-
-struct error *keys_check_bucket(const struct key_list *keys, const struct request *request)
-{
-    return request->bucket && keys_find(keys, "seconds") < 0
-               ? usage_error("--bucket sets the length of the key `time`, so it needs --by time")
-               : NULL;
 }
 
 int key_compare(const struct used_key *key, const struct texts *texts, uint64_t a, uint64_t b)

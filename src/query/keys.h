@@ -20,6 +20,12 @@ struct key_list {
 
 /* Adds the keys of a list such as "symbol,level". One that is there already is not added again. */
 MUST_USE struct error *keys_add(struct key_list *keys, const char *list);
+/* The same for the question's --by, or for `otherwise` if it has none. Refuses a --bucket that no key uses.
+ */
+MUST_USE struct error *keys_add_asked(struct key_list *keys, const struct question *question,
+                                      const char *otherwise);
+/* Its member is a struct key_names. */
+option_reader read_key_names;
 /* The index of a key, or -1. */
 int keys_find(const struct key_list *keys, const char *name);
 /* Whether a key depends on the sampled code alone, so that a caller or a branch has a value for it too. */
@@ -29,8 +35,6 @@ static inline bool is_key_of_code(const struct column_info *key)
 }
 /* Whether the first key is of time, so that a table reads best in that order. */
 bool keys_make_timeline(const struct key_list *keys);
-/* Refuses --bucket if no key is of time. */
-MUST_USE struct error *keys_check_bucket(const struct key_list *keys, const struct request *request);
 
 /* NULL sorts last. */
 int key_compare(const struct used_key *key, const struct texts *texts, uint64_t a, uint64_t b);

@@ -42,9 +42,9 @@ static struct error *widen_to_lines(struct selection *selection, struct line_set
 }
 
 /* A name such as `feed` is hexadecimal too, and wins. */
-struct error *read_line_option(const struct selection *selection, uint64_t *address, bool *is_name)
+struct error *read_line_option(const struct selection *selection, const char *typed, uint64_t *address,
+                               bool *is_name)
 {
-    const char *typed = selection->request->line;
     *is_name = false;
     vec_each (recording, &selection->recordings) {
         const struct tables *tables = &recording->dataset->tables;

@@ -27,7 +27,7 @@ static int costliest_use_first(const void *details, uint32_t a, uint32_t b)
  * Cuts the ranked uses down for a table. The costliest use of each offset comes before any second one, so
  * that no offset is hidden; and a person reads them best in the order in which they lie in the line.
  */
-static void choose_for_table(const struct grouping *details, const struct request *request,
+static void choose_for_table(const struct grouping *details, const struct question *question,
                              struct ranking *groups)
 {
     int key = keys_find(&details->keys, "line_offset");
@@ -45,13 +45,13 @@ static void choose_for_table(const struct grouping *details, const struct reques
     }
     for (size_t i = 0; i < others.count; i++)
         groups->items[leading + i] = others.items[i];
-    if (request->limit)
-        groups->count = MIN(groups->count, MAX(request->limit, request->limit_is_default ? leading : 0));
+    if (question->limit)
+        groups->count = MIN(groups->count, MAX(question->limit, question->limit_is_default ? leading : 0));
     rank(groups, 0, by_offset, details);
 }
 
 static struct error *write_details(const struct contention *contention, struct grouping *details,
-                                   const struct request *request, struct row_sink *sink)
+                                   const struct question *question, struct row_sink *sink)
 {
     static const struct column columns[] = {{"loads", STYLE_COUNT, 0},  {"stores", STYLE_COUNT, 0},
                                             {"hitm", STYLE_COUNT, 0},   {"cost", STYLE_AMOUNT, IF_EMPTY},
@@ -59,14 +59,14 @@ static struct error *write_details(const struct contention *contention, struct g
     AUTO_VEC struct ranking groups = {0};
     size_t available;
     TRY(grouping_rank(
-        details, &(struct ranker){sink->for_people ? 0 : request->limit, costliest_use_first, details, NULL},
+        details, &(struct ranker){sink->for_people ? 0 : question->limit, costliest_use_first, details, NULL},
         &groups, &available));
     if (sink->for_people)
-        choose_for_table(details, request, &groups);
-    struct result result = result_for(request, sink);
+        choose_for_table(details, question, &groups);
+    struct result result = result_for(question, sink);
     keys_add_columns(&details->keys, &result);
     vec_each (column, &result.columns)
-        column->dispensable = !request->by && has_word("pid comm", column->name) ? 4 : IF_EMPTY;
+        column->dispensable = !question->by.count && has_word("pid comm", column->name) ? 4 : IF_EMPTY;
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
     vec_each (group, &groups) {
@@ -82,12 +82,13 @@ static struct error *write_details(const struct contention *contention, struct g
         result_add_values(&result, values, LENGTH(values));
         result_send(&result);
     }
-    result.if_empty = contention->wanted ? "No contended line holds a variable or a type of this name."
-                                         : "No sample touched this cache line.";
+    result.if_empty = IF_NO_ROWS(
+        "nothing_matches", contention->wanted ? "No contended line holds a variable or a type of this name."
+                                              : "No sample touched this cache line.");
     return result_end(&result, available);
 }
 
-static struct error *conclude_details(const struct contention *contention, const struct request *request,
+static struct error *conclude_details(const struct contention *contention, const struct question *question,
                                       struct row_sink *sink)
 {
     AUTO_VEC struct ranking lines = {0};
@@ -97,15 +98,16 @@ static struct error *conclude_details(const struct contention *contention, const
             vec_push(&lines, id);
     rank(&lines, 0, costliest_line_first, contention);
     if (lines.count > 1 && !contention->wanted)
-        monitor_notice(
-            request->monitor,
-            "%u address spaces have a line of their own at this address; pick one with --pid or -r.",
-            contention->lines.count);
+        monitor_tell(question->monitor, NOTE("line_ambiguous", COUNTED("spaces", contention->lines.count)),
+                     "%u address spaces have a line of their own at this address; pick one with --pid or -r.",
+                     contention->lines.count);
     else if (lines.count)
-        monitor_notice(request->monitor, "Verdict%s: %s.", lines.count > 1 ? " on the costliest line" : "",
-                       line_at(contention, lines.items[0])->verdict);
+        monitor_tell(question->monitor,
+                     NOTE("verdict", NAMED("verdict", line_at(contention, lines.items[0])->verdict)),
+                     "Verdict%s: %s.", lines.count > 1 ? " on the costliest line" : "",
+                     line_at(contention, lines.items[0])->verdict);
     if (!sink->for_people && lines.count && fix_of(line_at(contention, lines.items[0]), &fix))
-        monitor_notice(request->monitor, "%s.", text_string(&fix));
+        monitor_tell(question->monitor, NOTE("fix"), "%s.", text_string(&fix));
     return sink->for_people ? write_fixes(contention, &lines, sink) : NULL;
 }
 
@@ -132,9 +134,9 @@ static void merge_details(void *into, const void *from)
 struct error *line_details_plan(struct grouping *details, struct contention *contention,
                                 struct selection *selection, struct scan *scan)
 {
-    if (!selection->request->by && contention->wanted && selection->recordings.count > 1)
+    if (!selection->question->by.count && contention->wanted && selection->recordings.count > 1)
         TRY(keys_add(&details->keys, "recording_id"));
-    if (!selection->request->by)
+    if (!selection->question->by.count)
         TRY(keys_add(&details->keys, contention->wanted ? "cache_line," DETAIL_KEYS : DETAIL_KEYS));
     struct aggregate counts = {sizeof(struct detail),  ACCESS_FIELDS | DATA_FIELDS, .add = add_details,
                                .merge = merge_details, .begin = contention_begin,   .context = contention};
@@ -142,8 +144,8 @@ struct error *line_details_plan(struct grouping *details, struct contention *con
 }
 
 struct error *line_details_write(struct grouping *details, const struct contention *contention,
-                                 const struct request *request, struct row_sink *sink)
+                                 const struct question *question, struct row_sink *sink)
 {
-    TRY(write_details(contention, details, request, sink));
-    return conclude_details(contention, request, sink);
+    TRY(write_details(contention, details, question, sink));
+    return conclude_details(contention, question, sink);
 }

@@ -9,4 +9,4 @@ MUST_USE struct error *line_details_plan(struct grouping *details, struct conten
                                          struct selection *selection, struct scan *scan);
 /* The rows, then the verdict and the fix. */
 MUST_USE struct error *line_details_write(struct grouping *details, const struct contention *contention,
-                                          const struct request *request, struct row_sink *sink);
+                                          const struct question *question, struct row_sink *sink);

@@ -184,7 +184,7 @@ static void add_values(const struct loop *loop, uint64_t all_cycles, struct resu
     result_add_values(result, values, LENGTH(values));
 }
 
-struct error *loops_write(struct loops *loops, const struct request *request, struct row_sink *sink)
+struct error *loops_write(struct loops *loops, const struct question *question, struct row_sink *sink)
 {
     static const struct column columns[] = {{"symbol", STYLE_PLAIN, 0},
                                             {"file", STYLE_PATH, IF_EMPTY},
@@ -202,13 +202,13 @@ struct error *loops_write(struct loops *loops, const struct request *request, st
     TRY(error);
     uint64_t all_cycles = sum_bodies(loops);
     AUTO_VEC struct ranking ids = {0};
-    size_t available = rank_all(&ids, loops->found.count, request->limit, costliest_first, &loops->found);
+    size_t available = rank_all(&ids, loops->found.count, question->limit, costliest_first, &loops->found);
     if (loops->has_guessed)
-        monitor_notice(request->monitor,
-                       "Where the code is not stored, any short branch backwards counts as a loop, a call or "
-                       "a return too. `perf record -j any,save_type` tells them apart.");
-    struct result result = result_for(request, sink);
-    result.if_empty = "No branch went backwards within a function.";
+        monitor_tell(question->monitor, NOTE("loops_guessed"),
+                     "Where the code is not stored, any short branch backwards counts as a loop, a call or "
+                     "a return too. `perf record -j any,save_type` tells them apart.");
+    struct result result = result_for(question, sink);
+    result.if_empty = IF_NO_ROWS("no_loops", "No branch went backwards within a function.");
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
     vec_each (id, &ids) {

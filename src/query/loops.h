@@ -21,5 +21,6 @@ struct loops {
 
 void loops_plan(struct loops *loops, const struct selection *selection, struct scan *scan);
 /* After the scan. */
-MUST_USE struct error *loops_write(struct loops *loops, const struct request *request, struct row_sink *sink);
+MUST_USE struct error *loops_write(struct loops *loops, const struct question *question,
+                                   struct row_sink *sink);
 void loops_free(struct loops *loops);

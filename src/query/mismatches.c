@@ -66,11 +66,13 @@ static void compare_coverage(const struct comparison *c, const char *const sides
     if (is_of_data && !lacks_means(c, shares[NEW] < shares[OLD] ? NEW : OLD))
         return;
     if (fabs(shares[OLD] - shares[NEW]) > (both_have ? SUSPECT_DIFFERENCE : SUSPECT_DIFFERENCE_FROM_NONE))
-        monitor_warning(c->selection.request->monitor,
-                        "%s is known for %.0f%% of %s and %.0f%% of %s, which shows as a change. `perfdb "
-                        "info` tells what "
-                        "each import lacked.",
-                        name, 100 * shares[OLD], sides[OLD], 100 * shares[NEW], sides[NEW]);
+        monitor_tell(c->selection.question->monitor,
+                     WARNING("key_on_one_side", NAMED("key", name), COUNTED("old_share", shares[OLD]),
+                             COUNTED("new_share", shares[NEW])),
+                     "%s is known for %.0f%% of %s and %.0f%% of %s, which shows as a change. `perfdb "
+                     "info` tells what "
+                     "each import lacked.",
+                     name, 100 * shares[OLD], sides[OLD], 100 * shares[NEW], sides[NEW]);
 }
 
 /* The rows of one key's value, on both sides. */
@@ -143,7 +145,7 @@ static void free_both(struct interner (*both)[2])
 /* Tells of the most sampled binary or file that lies in another folder on each side. */
 static void compare_folders(const struct comparison *c, const char *const sides[2], size_t key)
 {
-    const struct texts *texts = &c->selection.request->session->texts;
+    const struct texts *texts = &c->selection.question->session->texts;
     CLEANUP(interner_free) struct interner uses = {0};
     CLEANUP(string_pool_free) struct string_pool names = {0};
     AUTO_VEC VEC(struct namesakes) by_name = {0};
@@ -169,8 +171,8 @@ static void compare_folders(const struct comparison *c, const char *const sides[
             worst = pair;
     }
     if (worst.of_side[OLD] && worst.of_side[NEW])
-        monitor_warning(
-            c->selection.request->monitor,
+        monitor_tell(
+            c->selection.question->monitor, WARNING("folders_differ"),
             "%s in %s and %s in %s differ in their folder, so their rows do not match. Build and run both in "
             "one place, or use --by symbol.",
             word_text(texts, worst.of_side[OLD]->path, &old), sides[OLD],
@@ -194,11 +196,13 @@ static struct error *compare_types(const struct selection *pair)
             first->name = first->name ? first->name : type->name;
             if (!type->name || type->name == first->name)
                 continue;
-            monitor_warning(pair->request->monitor,
-                            "several types share a name, and the one that is %s elsewhere is %s in %s, so "
-                            "its rows do not "
-                            "match. Run `perfdb symbolize -r all`, or use --by symbol.",
-                            first->name, type->name, recording->row->name);
+            monitor_tell(pair->question->monitor,
+                         WARNING("type_numbers_differ", NAMED("type", type->name),
+                                 NAMED("recording", recording->row->name)),
+                         "several types share a name, and the one that is %s elsewhere is %s in %s, so "
+                         "its rows do not "
+                         "match. Run `perfdb symbolize -r all`, or use --by symbol.",
+                         first->name, type->name, recording->row->name);
             return NULL;
         }
     }

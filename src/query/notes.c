@@ -27,22 +27,29 @@ void selection_describe(const struct selection *selection)
     AUTO_TEXT chosen = {0};
     AUTO_TEXT others = {0};
     list_events(selection, true, &chosen);
-    if (!selection->request->filters.event)
+    if (!selection->question->event)
         list_events(selection, false, &others);
-    const struct monitor *monitor = selection->request->monitor;
+    const struct monitor *monitor = selection->question->monitor;
     if (selection->recordings.count == 1)
-        monitor_notice(monitor, "Recording %s; events: %s", selection->recordings.items[0].row->name,
-                       text_string(&chosen));
+        monitor_tell(monitor,
+                     NOTE("selection", COUNTED("recordings", 1),
+                          NAMED("recording", selection->recordings.items[0].row->name),
+                          NAMED("events", text_string(&chosen))),
+                     "Recording %s; events: %s", selection->recordings.items[0].row->name,
+                     text_string(&chosen));
     else
-        monitor_notice(monitor, "%zu recordings; events: %s", selection->recordings.count,
-                       text_string(&chosen));
+        monitor_tell(monitor,
+                     NOTE("selection", COUNTED("recordings", selection->recordings.count),
+                          NAMED("events", text_string(&chosen))),
+                     "%zu recordings; events: %s", selection->recordings.count, text_string(&chosen));
     if (others.count)
-        monitor_notice(monitor, "Left out, as they count other units (see --event): %s",
-                       text_string(&others));
+        monitor_tell(monitor, NOTE("events_left_out", NAMED("events", text_string(&others))),
+                     "Left out, as they count other units (see --event): %s", text_string(&others));
     vec_each (recording, &selection->recordings)
         if (!recording->row->complete)
-            monitor_warning(monitor, "recording %s is cut short or damaged, so totals may be too low.",
-                            recording->row->name);
+            monitor_tell(monitor, WARNING("recording_incomplete", NAMED("recording", recording->row->name)),
+                         "recording %s is cut short or damaged, so totals may be too low.",
+                         recording->row->name);
 }
 
 struct sampling {
@@ -80,49 +87,55 @@ bool comes_from_hardware(const struct selection *selection)
 void describe_filtering(const struct selection *selection)
 {
     struct sampling sampling = sampling_of(selection);
-    const struct monitor *monitor = selection->request->monitor;
+    const struct monitor *monitor = selection->question->monitor;
     if (sampling.latency_samples && sampling.lowest_ldlat < sampling.ldlat)
-        monitor_warning(monitor,
-                        "ldlat ranges from %lld to %lld cycles, so loads in between are under-counted or "
-                        "missing in some events.",
-                        (long long)sampling.lowest_ldlat, (long long)sampling.ldlat);
+        monitor_tell(monitor,
+                     WARNING("ldlat_differs", COUNTED("least", sampling.lowest_ldlat),
+                             COUNTED("most", sampling.ldlat)),
+                     "ldlat ranges from %lld to %lld cycles, so loads in between are under-counted or "
+                     "missing in some events.",
+                     (long long)sampling.lowest_ldlat, (long long)sampling.ldlat);
     else if (sampling.ldlat)
-        monitor_notice(monitor, "Only slow loads count: those %s ldlat=%lld %s were never sampled.",
-                       sampling.ibs ? "up to" : "under", (long long)sampling.ldlat,
-                       sampling.ldlat == 1 ? "cycle" : "cycles");
+        monitor_tell(monitor, NOTE("only_slow_loads", COUNTED("cycles", sampling.ldlat)),
+                     "Only slow loads count: those %s ldlat=%lld %s were never sampled.",
+                     sampling.ibs ? "up to" : "under", (long long)sampling.ldlat,
+                     sampling.ldlat == 1 ? "cycle" : "cycles");
     if (sampling.fetchlat)
-        monitor_notice(monitor,
-                       "Only slow fetches count: those under fetchlat=%lld cycles were never sampled.",
-                       (long long)sampling.fetchlat);
+        monitor_tell(monitor, NOTE("only_slow_fetches", COUNTED("cycles", sampling.fetchlat)),
+                     "Only slow fetches count: those under fetchlat=%lld cycles were never sampled.",
+                     (long long)sampling.fetchlat);
     if (sampling.streaming_stores_only)
-        monitor_notice(monitor, "With strmst only streaming stores were sampled, so totals are biased.");
+        monitor_tell(monitor, NOTE("only_streaming_stores"),
+                     "With strmst only streaming stores were sampled, so totals are biased.");
     if (sampling.l3_miss_only)
-        monitor_notice(monitor, "With l3missonly only L3 misses were sampled, so totals are biased.");
+        monitor_tell(monitor, NOTE("only_l3_misses"),
+                     "With l3missonly only L3 misses were sampled, so totals are biased.");
 }
 
 static void describe_cost(const struct selection *selection)
 {
     if (!has_word("loads stores ops", selection->unit))
-        monitor_notice(selection->request->monitor,
-                       "The period counts %s, not loads or ops, so only the shares of cost mean something.",
-                       selection->unit);
+        monitor_tell(selection->question->monitor, NOTE("cost_unit", NAMED("unit", selection->unit)),
+                     "The period counts %s, not loads or ops, so only the shares of cost mean something.",
+                     selection->unit);
 }
 
 void describe_memory_bias(const struct selection *selection)
 {
     struct sampling sampling = sampling_of(selection);
-    const struct monitor *monitor = selection->request->monitor;
+    const struct monitor *monitor = selection->question->monitor;
     describe_filtering(selection);
     if (!sampling.latency_samples) {
-        monitor_notice(monitor, "No latencies were recorded, so rows are ranked by accesses.%s",
-                       sampling.ibs        ? " Add -W or --raw-samples to `perf record`."
-                       : sampling.hardware ? " `perf mem record` records them for loads."
-                                           : "");
+        monitor_tell(monitor, NOTE("no_latencies"),
+                     "No latencies were recorded, so rows are ranked by accesses.%s",
+                     sampling.ibs        ? " Add -W or --raw-samples to `perf record`."
+                     : sampling.hardware ? " `perf mem record` records them for loads."
+                                         : "");
         return;
     }
     if (sampling.ibs)
-        monitor_notice(monitor,
-                       "IBS times only the loads that miss L1, so do not compare latencies with PEBS's.");
+        monitor_tell(monitor, NOTE("only_l1_misses_timed"),
+                     "IBS times only the loads that miss L1, so do not compare latencies with PEBS's.");
     if (selection->weight != WEIGHT_LATENCY)
         describe_cost(selection);
 }
@@ -133,23 +146,23 @@ static void describe_missing_waits(const struct selection *selection)
         error_free(dataset_load(recording->dataset, TABLE_BIT(TABLE_DIAGNOSTICS)));
         vec_each (diagnostic, &recording->dataset->tables.diagnostics)
             if (diagnostic->code && diagnostic->message && starts_with(diagnostic->code, "waits_"))
-                monitor_warning(selection->request->monitor, "in %s, %s %s.", recording->row->name,
-                                with_commas((int64_t)diagnostic->count).text, diagnostic->message);
+                monitor_tell(selection->question->monitor,
+                             WARNING("waits_missing", NAMED("recording", recording->row->name),
+                                     NAMED("diagnostic", diagnostic->code),
+                                     COUNTED("count", diagnostic->count)),
+                             "in %s, %s %s.", recording->row->name,
+                             with_commas((int64_t)diagnostic->count).text, diagnostic->message);
     }
 }
 
 void describe_weight(const struct selection *selection)
 {
-    static const char *const meanings[] = {[WEIGHT_SAMPLES] = "samples",
-                                           [WEIGHT_LATENCY] = "sampled latency, in cycles",
-                                           [WEIGHT_COST] = "cost, which is latency times period"};
-    bool could_wait = !selection->request->weight && sampling_of(selection).latency_samples;
-    monitor_notice(selection->request->monitor, "Weight: %s%s.%s",
-                   selection->weight == WEIGHT_PERIOD ? selection->unit : meanings[selection->weight],
-                   selection->request->filters.hitm ? " that found their line modified in another core"
-                   : selection->weighs_waits        ? " off the CPU"
-                                                    : "",
-                   could_wait ? " For the time spent waiting for memory, add --weight cost." : "");
+    const struct weight_info *weight = weight_asked(selection->question);
+    bool could_wait = !selection->question->weight && sampling_of(selection).latency_samples;
+    monitor_tell(selection->question->monitor,
+                 NOTE("weight", NAMED("weight", weight->name), NAMED("unit", selection->unit)),
+                 "Weight: %s%s.%s", weight->meaning ?: selection->unit, weight->qualifier ?: "",
+                 could_wait ? " For the time spent waiting for memory, add --weight cost." : "");
     if (selection->weighs_waits)
         describe_missing_waits(selection);
     if (selection->weight >= WEIGHT_LATENCY)
@@ -191,19 +204,21 @@ struct error *note_unowned(const struct selection *selection)
     chosen_each (event, selection)
         has_stacks |= event->call_graph != NULL;
     if (ownership.unowned)
-        monitor_notice(selection->request->monitor,
-                       "%s of %s no frame of --own, and stay where they were taken.%s",
-                       with_commas((int64_t)ownership.unowned).text,
-                       inflected((int64_t)ownership.samples, "# {sample has|samples have}").text,
-                       has_stacks ? "" : " Record with -g to reach the callers.");
+        monitor_tell(selection->question->monitor,
+                     NOTE("samples_unowned", COUNTED("unowned", ownership.unowned),
+                          COUNTED("samples", ownership.samples)),
+                     "%s of %s no frame of --own, and stay where they were taken.%s",
+                     with_commas((int64_t)ownership.unowned).text,
+                     inflected((int64_t)ownership.samples, "# {sample has|samples have}").text,
+                     has_stacks ? "" : " Record with -g to reach the callers.");
     return NULL;
 }
 
 void note_dropped_ranges(const struct monitor *monitor, uint64_t count)
 {
     if (count)
-        monitor_notice(
-            monitor, "%s",
+        monitor_tell(
+            monitor, NOTE("ranges_left_out", COUNTED("ranges", count)), "%s",
             inflected((int64_t)count, "# range{|s} ran backwards or crossed binaries, and {is|are} left out.")
                 .text);
 }
@@ -249,9 +264,10 @@ struct error *note_missing_key(const struct selection *selection, const struct c
                         "Page faults miss small blocks, whose pages the allocator touches first.");
     else if (key->advice)
         text_format(&note, " %s", key->advice);
-    AUTO_FREE char *info = suggested_command(selection->request, "info", 0);
+    AUTO_FREE char *info = suggested_command(selection->question, "info", "");
     if (needs_binaries && !is_generated)
         text_format(&note, " `%s` tells which are missing.", info);
-    monitor_notice(selection->request->monitor, "%s", text_string(&note));
+    monitor_tell(selection->question->monitor, NOTE("key_unknown", NAMED("key", key->name)), "%s",
+                 text_string(&note));
     return NULL;
 }

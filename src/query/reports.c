@@ -20,34 +20,10 @@ const struct report *find_report(const char *name)
     return NULL;
 }
 
-struct error *report_plan(struct report_run *run, struct scan *scan)
+const struct option_info *manual_option(const struct manual *manual, const struct option_table *shared,
+                                        const char *name)
 {
-    size_t earlier = scan->count;
-    run->state = xcalloc(1, run->report->state_size);
-    struct error *error = run->report->plan ? run->report->plan(run->state, &run->request, scan) : NULL;
-    scan->count = error ? earlier : scan->count;
-    return error;
-}
-
-struct error *report_finish(struct report_run *run, struct row_sink *sink)
-{
-    return run->report->finish(run->state, &run->request, sink);
-}
-
-void report_release(struct report_run *run)
-{
-    if (run->state && run->report->release)
-        run->report->release(run->state);
-    free(run->state);
-    run->state = NULL;
-}
-
-struct error *report_run(const struct report *report, const struct request *request, struct row_sink *sink)
-{
-    CLEANUP(report_release) struct report_run run = {report, *request, NULL};
-    AUTO_SCAN scan = {0};
-    run.request.for_people = sink->for_people;
-    TRY(report_plan(&run, &scan));
-    TRY(scan_run(&scan));
-    return report_finish(&run, sink);
+    const struct option_info *option = find_option(shared, name);
+    return find_option(&manual->options, name)
+               ?: (option && is_listed_option(option, manual->shared) ? option : NULL);
 }

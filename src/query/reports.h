@@ -1,53 +1,50 @@
 /*
- * The table of reports. A report is one file in reports/, and one line in reports.c.
+ * What a report is, and the table of them.
  *
- * A report runs in two steps, so that several can share a scan. `plan` checks the request, selects the
- * samples and adds its consumers to the scan. `finish` comes after the scan, and sends the rows to a sink.
+ * A report runs in two steps, so that several can share a scan. `plan` selects the samples and adds its
+ * consumers to the scan. `finish` comes after the scan, and sends the rows to a sink. Only runner.h calls
+ * them.
  */
 #pragma once
 
+#include "query/commands.h"
 #include "query/scan.h"
 
-/* How a command presents itself. */
+/* How a command presents itself, and what it takes. */
 struct manual {
     const char *name;
     const char *operands; /* as the usage line shows them */
     const char *summary;
-    const char *options; /* the names of those it takes; "filters" stands for them all */
-    const char *details; /* ends with examples */
+    const char *shared;          /* the names or groups of the shared options that it takes */
+    const char *details;         /* ends with examples */
+    struct option_table options; /* its own */
+    size_t min_operands, max_operands;
+    bool is_export;
 };
+
+/* The command's own option of this name, or else one of `shared` that it takes; or NULL. */
+const struct option_info *manual_option(const struct manual *manual, const struct option_table *shared,
+                                        const char *name);
 
 struct report {
     struct manual manual;
-    size_t max_operands;
     size_t table_rows; /* the default cap of a table; 0: none */
     size_t state_size; /* the state starts as zeros, and does not move */
-    struct error *(*plan)(void *state, const struct request *request, struct scan *scan);
-    struct error *(*finish)(void *state, const struct request *request, struct row_sink *sink);
+    struct error *(*plan)(void *state, const struct question *question, struct scan *scan);
+    struct error *(*finish)(void *state, const struct question *question, struct row_sink *sink);
     void (*release)(void *state); /* it and `plan` may be NULL */
+    bool ranks_inlined;           /* --inline gives inlined functions rows of their own */
+    bool compares_builds;         /* so it takes a function's clones for the function */
+    bool runs_sql;                /* of the user's, which ends the session's transaction */
 };
 
 /* NULL past the last. */
 const struct report *report_at(size_t index);
 /* NULL if there is none of this name. */
 const struct report *find_report(const char *name);
-
-/* A report between its two steps. The caller sets the first two, and it must not move after that. */
-struct report_run {
-    const struct report *report;
-    struct request request;
-    void *state;
-};
-
-/* On failure the scan is as it was. Call report_release() whatever the result. */
-MUST_USE struct error *report_plan(struct report_run *run, struct scan *scan);
-MUST_USE struct error *report_finish(struct report_run *run, struct row_sink *sink);
-void report_release(struct report_run *run);
-/* All of the above, with a scan of its own. */
-MUST_USE struct error *report_run(const struct report *report, const struct request *request,
-                                  struct row_sink *sink);
+/* These two are not in the table, since they are about the database and not about samples. */
+extern const struct report info_report, query_report;
 
 #define KEYS_HELP                                                                                            \
     "A key is any column of the views of samples, such as symbol, line, dso, comm, tid, cpu, event, time, "  \
-    "level or "                                                                                              \
-    "data_member; `perfdb columns keys` lists them all.\n\n"
+    "level or data_member; `perfdb columns keys` lists them all.\n\n"

@@ -1,8 +1,9 @@
 #include "query/result.h"
 
-struct result result_for(const struct request *request, struct row_sink *sink)
+struct result result_for(const struct question *question, struct row_sink *sink)
 {
-    return (struct result){.request = request, .sink = sink, .if_empty = "Nothing matches."};
+    return (struct result){
+        .question = question, .sink = sink, .if_empty = IF_NO_ROWS("nothing_matches", "Nothing matches.")};
 }
 
 void result_add_column(struct result *result, const char *name, enum column_style style, unsigned dispensable)
@@ -29,7 +30,7 @@ void result_add(struct result *result, struct value value)
 
 void result_add_word(struct result *result, enum column_type type, uint64_t word)
 {
-    struct value value = value_of_word(&result->request->session->texts, type, word, &result->scratch);
+    struct value value = value_of_word(&result->question->session->texts, type, word, &result->scratch);
     if (value.type == VALUE_TEXT && !is_plain_word(word))
         value.text.text = arena_text(&result->texts, value.text);
     result_add(result, value);
@@ -51,14 +52,20 @@ void result_send(struct result *result)
     result->rows++;
 }
 
+void note_rows_cut(const struct monitor *monitor, size_t shown, size_t available)
+{
+    monitor_tell(monitor, NOTE("rows_cut", COUNTED("shown", shown), COUNTED("available", available)),
+                 "%s of %s rows; --limit 0 shows all.", with_commas((int64_t)shown).text,
+                 with_commas((int64_t)available).text);
+}
+
 struct error *result_end(struct result *result, size_t available)
 {
     struct error *error = error_first(result->error, result->begun ? result->sink->end(result->sink) : NULL);
     if (!error && result->rows < available)
-        monitor_notice(result->request->monitor, "%s of %s rows; --limit 0 shows all.",
-                       with_commas((int64_t)result->rows).text, with_commas((int64_t)available).text);
+        note_rows_cut(result->question->monitor, result->rows, available);
     else if (!error && !result->rows)
-        monitor_notice(result->request->monitor, "%s", result->if_empty);
+        monitor_tell(result->question->monitor, result->if_empty, "%s", result->if_empty.text);
     vec_free(&result->columns);
     vec_free(&result->values);
     arena_free(&result->texts);

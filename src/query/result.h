@@ -2,12 +2,12 @@
 #pragma once
 
 #include "base/arena.h"
-#include "query/request.h"
+#include "query/question.h"
 
 /* Add the columns, begin, add each row's values and send it, then end. The first failure is kept until the
  * end. */
 struct result {
-    const struct request *request;
+    const struct question *question;
     struct row_sink *sink;
     VEC(struct column) columns;
     VEC(struct value) values;
@@ -16,10 +16,13 @@ struct result {
     struct text scratch;
     size_t rows;
     bool begun;
-    const char *if_empty; /* the note for a result without rows */
+    struct note if_empty;
 };
 
-struct result result_for(const struct request *request, struct row_sink *sink);
+/* For `if_empty`. */
+#define IF_NO_ROWS(code, sentence) ((struct note){code, .text = (sentence)})
+
+struct result result_for(const struct question *question, struct row_sink *sink);
 void result_add_column(struct result *result, const char *name, enum column_style style,
                        unsigned dispensable);
 void result_add_columns(struct result *result, const struct column *columns, size_t count);
@@ -32,13 +35,15 @@ void result_send(struct result *result);
 /* Tells the user if fewer than `available` rows were shown, or none. */
 MUST_USE struct error *result_end(struct result *result, size_t available);
 
+void note_rows_cut(const struct monitor *monitor, size_t shown, size_t available);
+
 /* For people: lines of text that are printable already, under a title; or nothing, if there are none. */
 MUST_USE struct error *show_prose(const char *title, struct text *lines, struct row_sink *sink);
 
 /* A timeline or a histogram that stops halfway misleads, so by default a table has more room for one. */
-static inline size_t limit_of_series(const struct request *request)
+static inline size_t limit_of_series(const struct question *question)
 {
-    return request->limit_is_default ? 4 * request->limit : request->limit;
+    return question->limit_is_default ? 4 * question->limit : question->limit;
 }
 
 struct ranking {

@@ -5,25 +5,7 @@
 #include "query/comparability.h"
 #include "query/event_choice.h"
 #include "query/notes.h"
-
-const char *weight_name(enum weight weight)
-{
-    static const char *const names[] = {"period", "samples", "latency", "cost"};
-    return names[weight];
-}
-
-const char *weight_label(const struct selection *selection, enum weight weight)
-{
-    return weight == WEIGHT_PERIOD && selection->request->filters.off_cpu ? "off_cpu" : weight_name(weight);
-}
-
-struct error *parse_weight(const char *text, enum weight *weight)
-{
-    for (*weight = WEIGHT_PERIOD; *weight <= WEIGHT_COST; (*weight)++)
-        if (!text || span_is(span_trim(span_of(text)), weight_name(*weight)))
-            return NULL;
-    return usage_error("--weight is period, samples, latency, cost, hitm or off_cpu, not '%s'", text);
-}
+#include "store/user_sql.h"
 
 /* Otherwise a recording would seem free of contention. */
 static struct error *check_transfers(const struct selection *selection)
@@ -46,14 +28,11 @@ enum column_style weight_style(const struct selection *selection)
 
 bool asks_about_memory(const struct selection *selection)
 {
-    bool asks = selection->request->alloc_stacks;
+    bool asks = selection->question->alloc_stacks;
     vec_each (condition, &selection->conditions.on_keys)
         asks |= key_is_about_memory(condition->key);
-    struct span rest = span_of(selection->request->by ? selection->request->by : "");
-    for (struct span name; span_split(&rest, ',', &name);) {
-        const struct column_info *key = find_key(span_trim(name), VIEW_SAMPLES);
-        asks |= key && key_is_about_memory(key);
-    }
+    vec_each (key, &selection->question->by)
+        asks |= key_is_about_memory(*key);
     return asks;
 }
 
@@ -97,7 +76,7 @@ static struct error *add_recording(struct selection *selection, struct dataset *
 static struct error *add_recordings(struct selection *selection, const char *wanted, unsigned side)
 {
     AUTO_VEC struct datasets picked = {0};
-    TRY(session_pick(selection->request->session, wanted, &picked));
+    TRY(session_pick(selection->question->session, wanted, &picked));
     vec_each (dataset, &picked) {
         TRY(add_recording(selection, *dataset));
         vec_last(&selection->recordings)->side = side;
@@ -134,12 +113,13 @@ static void drop_unused_recordings(struct selection *selection)
     size_t kept = 0;
     vec_each (recording, &selection->recordings) {
         if (has_chosen_event(recording) ||
-            (selection->subject == SUBJECT_ALL_EVENTS && !selection->request->filters.event)) {
+            (selection->subject == SUBJECT_ALL_EVENTS && !selection->question->event)) {
             selection->recordings.items[kept++] = *recording;
         } else {
-            monitor_notice(
-                selection->request->monitor, "Left out: recording %s, which has %s.", recording->row->name,
-                selection->request->filters.event ? "no such event" : "no event of this kind and unit");
+            monitor_tell(selection->question->monitor,
+                         NOTE("recording_left_out", NAMED("recording", recording->row->name)),
+                         "Left out: recording %s, which has %s.", recording->row->name,
+                         selection->question->event ? "no such event" : "no event of this kind and unit");
             vec_free(&recording->events);
         }
     }
@@ -153,9 +133,10 @@ static struct error *note_missing_cpus(const struct selection *selection, struct
     vec_each (context, &dataset->tables.contexts)
         has_cpus |= context->cpu != UNKNOWN;
     if (!has_cpus)
-        monitor_notice(selection->request->monitor,
-                       "The samples of %s do not tell their CPU. Record with `perf record --sample-cpu`.",
-                       dataset->tables.recording->name);
+        monitor_tell(selection->question->monitor,
+                     NOTE("no_cpus", NAMED("recording", dataset->tables.recording->name)),
+                     "The samples of %s do not tell their CPU. Record with `perf record --sample-cpu`.",
+                     dataset->tables.recording->name);
     return NULL;
 }
 
@@ -166,11 +147,9 @@ static struct error *check_own(const struct selection *selection)
         if (recording->dataset->lens.has_own)
             return NULL;
     }
-    struct request plain = *selection->request;
-    plain.own = NULL;
-    AUTO_FREE char *files = suggested_command(&plain, "top --by file,dso --format csv", 0);
+    AUTO_FREE char *files = suggested_command(selection->question, "top --by file,dso --format csv", "");
     return failure("no file or binary matches --own '%s'. `%s` lists the sampled ones",
-                   selection->request->own, files);
+                   selection->question->lens.own, files);
 }
 
 /* --where is a condition on the first of these that has its columns. */
@@ -187,32 +166,65 @@ static const enum view *views_for_where(enum subject subject)
     return views[subject == SUBJECT_ALL_EVENTS ? SUBJECT_CODE : subject];
 }
 
-static struct error *select_in(const struct request *request, enum subject subject, const char *const *names,
-                               size_t count, struct selection *selection)
+static struct error *choose_where_view(struct selection *selection)
 {
-    *selection = (struct selection){.request = request,
-                                    .subject = subject,
-                                    .weighs_waits = request->filters.off_cpu && subject == SUBJECT_CODE};
-    TRY(parse_weight(request->weight, &selection->weight));
-    TRY(conditions_parse(&selection->conditions, request, views_for_where(subject)));
-    if (request->filters.hitm)
-        conditions_add_text(&selection->conditions, "snoop", "hitm");
+    struct conditions *conditions = &selection->conditions;
+    struct database *database = selection->question->session->database;
+    struct error *first_error = NULL;
+    for (const enum view *view = views_for_where(selection->subject); *view; view++) {
+        struct error *error =
+            conditions->where ? check_where(database, view_name(*view), conditions->where) : NULL;
+        conditions->where_view = *view;
+        if (!error) {
+            error_free(first_error);
+            return NULL;
+        }
+        first_error = error_first(first_error, error);
+    }
+    return first_error;
+}
+
+static struct selection selection_for(const struct question *question, enum subject subject)
+{
+    const struct weight_info *weight = weight_asked(question);
+    return (struct selection){question, subject, weight->adds_as,
+                              .weighs_waits = weight->is_wait && subject == SUBJECT_CODE};
+}
+
+static struct error *select_in(struct selection *selection, const char *const *names, size_t count)
+{
+    const struct question *question = selection->question;
+    const char *weights_filter = weight_asked(question)->filter;
+    conditions_copy(&selection->conditions, &question->conditions);
+    TRY(weights_filter ? read_filter(NULL, weights_filter, &selection->conditions) : NULL);
+    TRY(choose_where_view(selection));
     for (unsigned side = 0; side < count; side++)
         TRY(add_recordings(selection, names[side], side));
-    TRY(request->own ? check_own(selection) : NULL);
+    TRY(question->lens.own ? check_own(selection) : NULL);
     TRY(choose_events(selection));
     drop_unused_recordings(selection);
-    TRY(request->filters.hitm ? check_transfers(selection) : NULL);
+    TRY(question->weight == weight_info(WEIGHT_HITM) ? check_transfers(selection) : NULL);
     vec_each (condition, &selection->conditions.on_keys)
         condition->key = key_for_events(selection, condition->key);
     vec_each (recording, &selection->recordings)
-        TRY(request->filters.cpu ? note_missing_cpus(selection, recording->dataset) : NULL);
-    return request->own ? note_unowned(selection) : NULL;
+        TRY(find_setting(&question->settings, "cpu") ? note_missing_cpus(selection, recording->dataset)
+                                                     : NULL);
+    return question->lens.own ? note_unowned(selection) : NULL;
 }
 
-struct error *select_samples(const struct request *request, enum subject subject, struct selection *selection)
+struct error *select_samples(const struct question *question, enum subject subject,
+                             struct selection *selection)
 {
-    return select_in(request, subject, &request->filters.recording, 1, selection);
+    *selection = selection_for(question, subject);
+    return select_in(selection, &question->recording, 1);
+}
+
+struct error *select_for_weight(const struct question *question, enum weight weight,
+                                struct selection *selection)
+{
+    *selection = selection_for(question, SUBJECT_CODE);
+    selection->weight = weight;
+    return select_in(selection, &question->recording, 1);
 }
 
 /* A run on both sides would hide a change. */
@@ -229,23 +241,24 @@ static struct error *check_sides_apart(const struct selection *selection)
     return NULL;
 }
 
-struct error *select_pair(const struct request *request, enum subject subject, struct selection *selection)
+struct error *select_pair(const struct question *question, bool compares_shares, struct selection *selection)
 {
-    const struct recordings *all = &request->session->recordings;
+    const struct recordings *all = &question->session->recordings;
     const char *names[2];
-    if (all->count + MIN(request->operand_count, 2) < 2)
+    if (all->count + MIN(question->operand_count, 2) < 2)
         return failure("comparing needs two recordings. Add another with `perfdb import FILE`");
     for (size_t side = 0; side < 2; side++) /* the newest stand in for those that the user left out */
-        names[side] =
-            side < request->operand_count ? request->operands[side] : all->items[all->count - 2 + side].name;
+        names[side] = side < question->operand_count ? question->operands[side]
+                                                     : all->items[all->count - 2 + side].name;
     if (same_text(names[0], "all") || same_text(names[1], "all"))
         return usage_error("OLD and NEW are a recording each, or labels such as build=main; not 'all'");
-    TRY(select_in(request, subject, names, 2, selection));
+    *selection = selection_for(question, SUBJECT_CODE);
+    TRY(select_in(selection, names, 2));
     if (!runs_on_side(selection, 0) || !runs_on_side(selection, 1))
         return failure("%s and %s have no comparable events. Record both with the same `perf record -e`",
                        names[0], names[1]);
     TRY(selection->recordings.count > 2 ? check_sides_apart(selection) : NULL);
-    return warn_if_incomparable(selection);
+    return warn_if_incomparable(selection, compares_shares);
 }
 
 size_t runs_on_side(const struct selection *selection, unsigned side)

@@ -1,6 +1,7 @@
-/* Which samples a request is about: its recordings, the events that suit it, and its filters. */
+/* Which samples a question is about: its recordings, the events that suit it, and its filters. */
 #pragma once
 
+#include "query/commands.h"
 #include "query/filters.h"
 
 /* What is to be reported, which decides the events that apply. */
@@ -13,8 +14,6 @@ enum subject {
                          branches */
     SUBJECT_ALL_EVENTS,
 };
-
-enum weight { WEIGHT_PERIOD, WEIGHT_SAMPLES, WEIGHT_LATENCY, WEIGHT_COST };
 
 struct selected_event {
     const struct event_row *row;
@@ -32,9 +31,9 @@ struct selected_recording {
 };
 
 struct selection {
-    const struct request *request;
+    const struct question *question;
     enum subject subject;
-    enum weight weight;
+    enum weight weight;                        /* how the samples add up; one of the first four */
     const char *unit;                          /* of the chosen events' periods */
     VEC(struct selected_recording) recordings; /* those that have a chosen event */
     struct conditions conditions;
@@ -55,11 +54,14 @@ struct selection {
  * Fails with an explanation, and a `perf record` line, if nothing applies.
  * `selection` starts as zeros, and needs selection_free() whatever the result.
  */
-MUST_USE struct error *select_samples(const struct request *request, enum subject subject,
+MUST_USE struct error *select_samples(const struct question *question, enum subject subject,
                                       struct selection *selection);
+/* The same for code, where the events must suit another way to add up than the question's weight has. */
+MUST_USE struct error *select_for_weight(const struct question *question, enum weight weight,
+                                         struct selection *selection);
 /* The same for two sides, of one or more recordings each: the operands OLD and NEW, or else the newest two.
  */
-MUST_USE struct error *select_pair(const struct request *request, enum subject subject,
+MUST_USE struct error *select_pair(const struct question *question, bool compares_shares,
                                    struct selection *selection);
 size_t runs_on_side(const struct selection *selection, unsigned side);
 void selection_free(struct selection *selection);
@@ -78,32 +80,7 @@ const struct column_info *key_for_events(const struct selection *selection, cons
 /* Whether an event that has samples is not chosen. */
 bool leaves_events_out(const struct selected_recording *recording);
 
-MUST_USE struct error *parse_weight(const char *text, enum weight *weight);
-const char *weight_name(enum weight weight);
-/* What users call it. Under `--weight off_cpu` a sample's wait takes the place of its period. */
-const char *weight_label(const struct selection *selection, enum weight weight);
 /* How a table shows sums of the selection's weight. */
 enum column_style weight_style(const struct selection *selection);
-/* Whether the request filters or groups by something that only memory samples have. */
+/* Whether the question filters or groups by something that only memory samples have. */
 bool asks_about_memory(const struct selection *selection);
-
-/* The fields that weight_of() reads. */
-static inline uint64_t weight_fields(enum weight weight)
-{
-    return (weight == WEIGHT_PERIOD || weight == WEIGHT_COST ? NEEDS(period) : 0) |
-           (weight >= WEIGHT_LATENCY ? NEEDS(latency) : 0);
-}
-
-/* An unknown period counts as 1. */
-static inline sum_t weight_of(enum weight weight, const struct batch *batch, size_t row)
-{
-    uint64_t factor =
-        weight == WEIGHT_PERIOD || weight == WEIGHT_COST ? known_or(batch->fields[FIELD(period)][row], 1) : 1;
-    return weight >= WEIGHT_LATENCY ? (sum_t)factor * batch->fields[FIELD(latency)][row] : factor;
-}
-
-/* Samples without a latency have no part in a weight of latency. */
-static inline uint64_t required_for_weight(enum weight weight)
-{
-    return weight >= WEIGHT_LATENCY ? NEEDS(latency) : 0;
-}

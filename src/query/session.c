@@ -28,6 +28,8 @@ void session_close(struct session *session)
         vec_free(&session->datasets[i].tables.events);
     }
     free(session->datasets);
+    free((char *)session->lens.own);
+    free((char *)session->lens.hidden);
     vec_free(&session->recordings);
     texts_free(&session->texts);
     database_close(&session->database);
@@ -117,7 +119,7 @@ struct error *dataset_load(struct dataset *dataset, uint64_t tables)
         TRY(table == TABLE_EVENTS ? check_events(dataset) : NULL);
         if (table == TABLE_CONTEXTS)
             find_last_names(&dataset->tables);
-        if (dataset->session->joins_clones)
+        if (dataset->session->lens.joins_clones)
             join_clones(&dataset->tables, table);
         dataset->loaded |= TABLE_BIT(table);
     }
@@ -131,8 +133,12 @@ void dataset_unload(struct dataset *dataset)
     for (enum table table = 0; table < TABLE_COUNT; table++)
         if (table != TABLE_EVENTS && table_array(&dataset->tables, table))
             vec_free(table_array(&dataset->tables, table));
-    for (enum view view = 0; view < VIEW_COUNT; view++)
-        vec_free(&dataset->meeting[view]);
+    vec_each (meeting, &dataset->meetings) {
+        free((*meeting)->where);
+        vec_free(&(*meeting)->samples);
+        free(*meeting);
+    }
+    vec_free(&dataset->meetings);
     lens_free(&dataset->lens);
     vec_free(&dataset->leaf_of_stack);
     vec_free(&dataset->tables.caller_of_stack);
@@ -140,20 +146,24 @@ void dataset_unload(struct dataset *dataset)
     dataset->loaded &= TABLE_BIT(TABLE_EVENTS);
 }
 
-void session_join_clones(struct session *session)
+bool session_has_lens(const struct session *session, struct lens_options lens)
 {
-    for (size_t i = 0; !session->joins_clones && i < session->recordings.count; i++)
-        for (enum table table = 0; table < TABLE_COUNT; table++)
-            join_clones(&session->datasets[i].tables, table);
-    session->joins_clones = true;
+    struct lens_options now = session->lens;
+    return same_text(now.own, lens.own) && same_text(now.hidden, lens.hidden) &&
+           now.shows_inlines == lens.shows_inlines && now.shortens_names == lens.shortens_names &&
+           now.folds_recursion == lens.folds_recursion && now.joins_clones == lens.joins_clones;
 }
 
 void session_change_lens(struct session *session, struct lens_options lens)
 {
-    if (!lens_is_used(session->lens) && !lens_is_used(lens))
+    if (session_has_lens(session, lens))
         return;
     for (size_t i = 0; i < session->recordings.count; i++)
         dataset_unload(&session->datasets[i]);
+    lens.own = xstrdup(lens.own);
+    lens.hidden = xstrdup(lens.hidden);
+    free((char *)session->lens.own);
+    free((char *)session->lens.hidden);
     session->lens = lens;
 }
 

@@ -17,20 +17,28 @@ struct sample_set {
     size_t count, capacity;
 };
 
+/* The samples that meet a condition of --where. */
+struct meeting {
+    char *where; /* NULL until the set is whole */
+    enum view view;
+    struct sample_set samples;
+};
+
 /* A looked-up column's value for each id. */
 struct words_by_id {
     uint64_t *items;
     size_t count, capacity;
 };
 
+/* A recording, with what has been loaded of it. */
 struct dataset {
     struct tables tables;
     struct session *session;
-    struct lens lens;                      /* made along with the code, if the session has one */
-    struct id_map leaf_of_stack;           /* the code that the lens charges; see find_leaves() */
-    struct id_map has_own_frame;           /* by stack too */
-    uint64_t loaded;                       /* a TABLE_BIT() for each */
-    struct sample_set meeting[VIEW_COUNT]; /* the samples that meet the session's one --where, in each view */
+    struct lens lens;            /* made along with the code, if the session has one */
+    struct id_map leaf_of_stack; /* the code that the lens charges; see find_leaves() */
+    struct id_map has_own_frame; /* by stack too */
+    uint64_t loaded;             /* a TABLE_BIT() for each */
+    VEC(struct meeting *) meetings;
 };
 
 /* All zeros is closed. It must not move while it is open. */
@@ -38,8 +46,7 @@ struct session {
     struct database *database;
     struct texts texts;
     struct recordings recordings;
-    bool joins_clones;
-    struct lens_options lens; /* to be set before any table is loaded */
+    struct lens_options lens; /* that has shaped the loaded tables; it owns its text */
     struct dataset *datasets; /* one for each recording */
 };
 
@@ -50,9 +57,6 @@ MUST_USE struct error *session_open(struct session *session, const char *path, c
 /* The same for a session whose `database` the caller has set. */
 MUST_USE struct error *session_load(struct session *session);
 void session_close(struct session *session);
-/* From now on `work.constprop.0` and `work.llvm.1234` are called `work`, since those suffixes differ between
- * builds. */
-void session_join_clones(struct session *session);
 /* By its name or its id. */
 MUST_USE struct error *session_find(const struct session *session, const char *name_or_id,
                                     struct dataset **dataset);
@@ -73,6 +77,8 @@ void add_recording_ids(const struct datasets *datasets, struct text *ids);
 MUST_USE struct error *dataset_load(struct dataset *dataset, uint64_t tables);
 /* Frees all but the events, so that memory does not grow with the number of recordings. */
 void dataset_unload(struct dataset *dataset);
+/* Whether the loaded tables serve a question that has this lens. */
+bool session_has_lens(const struct session *session, struct lens_options lens);
 /* Unloads the tables that another lens shaped, so no report may be under way. */
 void session_change_lens(struct session *session, struct lens_options lens);
 /* For a table that is too large to be worth keeping. */

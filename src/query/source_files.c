@@ -16,13 +16,12 @@ struct source_file {
     bool is_short; /* it lacks a line that the code has */
 };
 
-struct error *check_source_folder(const struct request *request)
+struct error *check_source_folder(const char *folder)
 {
     struct stat status;
-    return !request->source || (stat(request->source, &status) == 0 && S_ISDIR(status.st_mode))
+    return !folder || (stat(folder, &status) == 0 && S_ISDIR(status.st_mode))
                ? NULL
-               : failure("%s: there is no such folder. Give --source the one that holds the source",
-                         request->source);
+               : failure("%s: there is no such folder. Give --source the one that holds the source", folder);
 }
 
 static void add_name(struct text *names, const char *path)
@@ -37,7 +36,7 @@ static void add_name(struct text *names, const char *path)
 static bool read_from(const struct source_files *sources, const char *path, struct text *content)
 {
     content->count = 0;
-    return !same_file(path, database_path(sources->request->session->database)) &&
+    return !same_file(path, database_path(sources->question->session->database)) &&
            read_whole_file(path, LIMIT_SOURCE_BYTES, content);
 }
 
@@ -58,10 +57,9 @@ static bool lies_within(const char *folder, const char *path)
 static char *read_from_folder(const struct source_files *sources, struct source_file *file,
                               const char **ending)
 {
-    const struct request *request = sources->request;
-    for (*ending = file->path; request->source && **ending; *ending = strchrnul(*ending + 1, '/')) {
-        char *path = xformat("%s/%s", request->source, *ending + (**ending == '/'));
-        if ((!request->confines_source || lies_within(request->source, path)) &&
+    for (*ending = file->path; sources->folder && **ending; *ending = strchrnul(*ending + 1, '/')) {
+        char *path = xformat("%s/%s", sources->folder, *ending + (**ending == '/'));
+        if ((!sources->is_confined || lies_within(sources->folder, path)) &&
             read_from(sources, path, &file->content))
             return path;
         free(path);
@@ -87,7 +85,7 @@ static bool find_file(struct source_files *sources, struct source_file *file)
             add_name(&sources->guessed, other);
         return true;
     }
-    if (!is_in_place || sources->request->confines_source)
+    if (!is_in_place || sources->is_confined)
         return false;
     if (!is_as_built)
         add_name(&sources->changed, file->path);
@@ -131,18 +129,21 @@ bool read_source_line(struct source_files *sources, const char *path, uint32_t l
     return true;
 }
 
-void note_source_problems(const struct source_files *sources)
+void note_source_problems(struct source_files *sources)
 {
-    const struct monitor *monitor = sources->request->monitor;
+    const struct monitor *monitor = sources->question->monitor;
     if (sources->missing.count)
-        monitor_notice(monitor, "No source was found for %.*s. Name its folder with --source DIR.",
-                       (int)sources->missing.count, sources->missing.items);
+        monitor_tell(monitor, NOTE("source_missing", NAMED("files", text_string(&sources->missing))),
+                     "No source was found for %.*s. Name its folder with --source DIR.",
+                     (int)sources->missing.count, sources->missing.items);
     if (sources->changed.count)
-        monitor_notice(monitor, "Changed or copied since the build, so the lines may be others: %.*s.",
-                       (int)sources->changed.count, sources->changed.items);
+        monitor_tell(monitor, NOTE("source_changed", NAMED("files", text_string(&sources->changed))),
+                     "Changed or copied since the build, so the lines may be others: %.*s.",
+                     (int)sources->changed.count, sources->changed.items);
     if (sources->guessed.count)
-        monitor_notice(monitor, "Matched by the file's name alone, so it may be another: %.*s.",
-                       (int)sources->guessed.count, sources->guessed.items);
+        monitor_tell(monitor, NOTE("source_guessed", NAMED("files", text_string(&sources->guessed))),
+                     "Matched by the file's name alone, so it may be another: %.*s.",
+                     (int)sources->guessed.count, sources->guessed.items);
 }
 
 void source_files_free(struct source_files *sources)

@@ -70,19 +70,18 @@ struct error *write_summary(const struct summary *summary, struct time_axis axis
         {"weight", STYLE_PLAIN, 0},         {"filters", STYLE_PLAIN, 0}};
     const struct selection *selection = summary->selection;
     AUTO_TEXT filters = {0};
-    add_filter_options(&filters, &selection->request->filters, false);
-    struct value values[] = {
-        count_value(summary->samples),
-        count_value(summary->latency_samples),
-        ratio_value(summary->latency_sum, summary->latency_samples),
-        count_value(summary->processes.count),
-        count_value(summary->threads.count),
-        axis.count ? milliseconds_value(axis.duration) : null_value(),
-        axis.count ? milliseconds_value(axis.bucket) : null_value(),
-        count_value(summary->line_size),
-        text_value(selection->request->filters.hitm ? "hitm" : weight_label(selection, selection->weight)),
-        text_value(filters.count ? text_string(&filters) : NULL)};
-    struct result result = result_for(selection->request, sink);
+    add_filter_options(&filters, selection->question);
+    struct value values[] = {count_value(summary->samples),
+                             count_value(summary->latency_samples),
+                             ratio_value(summary->latency_sum, summary->latency_samples),
+                             count_value(summary->processes.count),
+                             count_value(summary->threads.count),
+                             axis.count ? milliseconds_value(axis.duration) : null_value(),
+                             axis.count ? milliseconds_value(axis.bucket) : null_value(),
+                             count_value(summary->line_size),
+                             text_value(weight_asked(selection->question)->name),
+                             text_value(filters.count ? text_string(&filters) : NULL)};
+    struct result result = result_for(selection->question, sink);
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
     result_add_values(&result, values, LENGTH(values));

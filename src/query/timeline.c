@@ -65,8 +65,8 @@ struct error *choose_time_axis(const struct selection *selection, struct time_ax
     struct time_span span = {.first = UINT64_MAX, .lock = PTHREAD_MUTEX_INITIALIZER};
     TRY(find_span(selection, &span));
     *axis = (struct time_axis){.duration = span.first <= span.last ? span.last - span.first : 0};
-    TRY(choose_bucket(selection->request, axis->duration, WANTED_BUCKETS, &axis->bucket));
-    if (!selection->request->bucket) /* Grafana's clock ticks in milliseconds */
+    axis->bucket = choose_bucket(selection->question, axis->duration, WANTED_BUCKETS);
+    if (!selection->question->bucket) /* Grafana's clock ticks in milliseconds */
         axis->bucket = MAX(axis->bucket, MILLISECOND);
     if (span.first > span.last)
         return NULL;
@@ -74,7 +74,8 @@ struct error *choose_time_axis(const struct selection *selection, struct time_ax
     uint64_t steps = (span.last - axis->start) / axis->bucket;
     if (steps >= MOST_BUCKETS)
         return usage_error("--bucket %s makes more than %s rows. Choose a longer one, or a part with --time",
-                           selection->request->bucket, with_commas(MOST_BUCKETS).text);
+                           find_setting(&selection->question->settings, "bucket")->value,
+                           with_commas(MOST_BUCKETS).text);
     axis->count = steps + 1;
     return NULL;
 }
@@ -156,7 +157,7 @@ struct error *write_timeline(const struct timeline *timeline, struct row_sink *s
                                             {"latency_samples", STYLE_COUNT, 0},
                                             {"mean_latency", STYLE_DECIMAL, 0}};
     const struct time_axis axis = timeline->axis;
-    struct result result = result_for(timeline->selection->request, sink);
+    struct result result = result_for(timeline->selection->question, sink);
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
     for (size_t slot = 0; slot < axis.count; slot++) {
@@ -178,7 +179,7 @@ struct error *write_heatmap(const struct timeline *timeline, struct row_sink *si
 {
     const struct time_axis axis = timeline->axis;
     struct short_text names[HEATMAP_BUCKETS] = {0};
-    struct result result = result_for(timeline->selection->request, sink);
+    struct result result = result_for(timeline->selection->question, sink);
     result_add_column(&result, "time", STYLE_PLAIN, 0);
     for (uint32_t bucket = 0; bucket < HEATMAP_BUCKETS; bucket++) {
         *write_decimal(names[bucket].text, latency_bucket_start(bucket + 1)) = '\0';

@@ -9,7 +9,7 @@ struct time_axis {
     size_t count; /* of buckets; 0 if no selected sample has a time */
 };
 
-/* Spans the selected samples, with the request's --bucket or else with about a hundred buckets. */
+/* Spans the selected samples, with the question's --bucket or else with about a hundred buckets. */
 MUST_USE struct error *choose_time_axis(const struct selection *selection, struct time_axis *axis);
 
 /* All zeros is empty. It must not move once it is planned. */

@@ -85,7 +85,7 @@ bool has_totals(const struct key_list *keys, const struct selection *selection)
     for (size_t i = 0; i < keys->count; i++)
         by_code |= is_key_of_code(keys->items[i].column) && !keys->items[i].is_companion;
     chosen_each (event, selection)
-        has_stacks |= event->call_graph || lens_is_used(selection->request->session->lens);
+        has_stacks |= event->call_graph || lens_is_used(selection->question->session->lens);
     return by_code && has_stacks && keys_find(keys, "ip") < 0 && !totals_are_unknown(keys);
 }
 

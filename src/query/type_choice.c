@@ -67,7 +67,7 @@ struct error *choose_type(const struct selection *selection, const char *typed, 
         TRY(dataset_load(*dataset, USAGE_TABLES));
         TRY(find_in(&(*dataset)->tables, typed, type));
     }
-    AUTO_FREE char *list = suggested_command(selection->request, "layout", 0);
+    AUTO_FREE char *list = suggested_command(selection->question, "layout", "");
     return *type ? NULL
                  : failure("no sample touched a type called '%s'. `%s` lists those that were", typed, list);
 }

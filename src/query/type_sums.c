@@ -72,12 +72,12 @@ static struct error *plan_type(struct type_sums *sums, const char *typed, struct
     return keys_add(&sums->grouping.keys, "tid,type_offset,data_field");
 }
 
-struct error *type_sums_plan(struct type_sums *sums, const struct request *request, struct scan *scan)
+struct error *type_sums_plan(struct type_sums *sums, const struct question *question, struct scan *scan)
 {
-    TRY(select_samples(request, SUBJECT_MEMORY, &sums->selection));
-    TRY(access_kinds_survey(&sums->kinds, &sums->selection, request->monitor));
-    TRY(request->operand_count ? plan_type(sums, request->operands[0], scan)
-                               : keys_add(&sums->grouping.keys, "tid,data_type"));
+    TRY(select_samples(question, SUBJECT_MEMORY, &sums->selection));
+    TRY(access_kinds_survey(&sums->kinds, &sums->selection, question->monitor));
+    TRY(question->operand_count ? plan_type(sums, question->operands[0], scan)
+                                : keys_add(&sums->grouping.keys, "tid,data_type"));
     struct aggregate uses = {sizeof(struct use_sum), ACCESS_FIELDS,       NEEDS(access),
                              .add = add_rows,        .merge = merge_rows, .begin = begin_recording,
                              .context = sums};
@@ -153,7 +153,7 @@ static void sum_types(struct type_sums *sums, const struct ranking *groups)
         uint32_t id = name == UNKNOWN ? 0 : intern_find(&sums->sizes, struct type_size, &name);
         vec_extend(&places, (size_t)id + 1);
         if (id && !places.items[id]) {
-            const char *text = word_text(&sums->selection.request->session->texts, name, NULL);
+            const char *text = word_text(&sums->selection.question->session->texts, name, NULL);
             vec_push(&sums->usage.fields,
                      (struct field_use){
                          .leaf = {.path = text, .size = interned(&sums->sizes, struct type_size, id)->size}});
@@ -170,7 +170,7 @@ static void sum_fields(struct type_sums *sums, const struct ranking *groups)
     struct type_usage *usage = &sums->usage;
     AUTO_TEXT scratch = {0};
     vec_each (group, groups) {
-        const char *name = word_text(&sums->selection.request->session->texts,
+        const char *name = word_text(&sums->selection.question->session->texts,
                                      grouping_word(&sums->grouping, *group, KEY_FIELD), &scratch);
         struct field_use *field =
             usage_field(usage, grouping_word(&sums->grouping, *group, KEY_OFFSET), name);
@@ -189,7 +189,7 @@ struct error *type_sums_finish(struct type_sums *sums)
 {
     AUTO_VEC struct ranking groups = {0};
     TRY(list_groups(sums, &groups));
-    if (!sums->selection.request->operand_count) {
+    if (!sums->selection.question->operand_count) {
         sum_types(sums, &groups);
         return NULL;
     }

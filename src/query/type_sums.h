@@ -22,8 +22,8 @@ struct type_sums {
     uint64_t in_padding; /* samples of the one type that lie in no field */
 };
 
-/* The request's operand, if it has one, is the type. */
-MUST_USE struct error *type_sums_plan(struct type_sums *sums, const struct request *request,
+/* The question's operand, if it has one, is the type. */
+MUST_USE struct error *type_sums_plan(struct type_sums *sums, const struct question *question,
                                       struct scan *scan);
 /* Fills `usage`. Without an operand each type stands as one of its fields, the heaviest first. */
 MUST_USE struct error *type_sums_finish(struct type_sums *sums);

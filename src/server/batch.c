@@ -4,10 +4,10 @@
 
 #define SHAPE "A batch looks like {\"NAME\": {\"report\": \"top\", \"options\": {\"by\": \"symbol\"}}}"
 
-static struct error *add_scalar(struct command_line *line, const char *name, const json_t *value)
+static struct error *add_scalar(struct call *call, const char *name, const json_t *value)
 {
     if (json_is_string(value))
-        return command_line_add(line, span_of(name), span_of(json_string_value(value)));
+        return call_add(call, span_of(name), span_of(json_string_value(value)));
     if (json_is_null(value))
         return NULL;
     if (json_is_array(value) || json_is_object(value))
@@ -15,15 +15,15 @@ static struct error *add_scalar(struct command_line *line, const char *name, con
     /* Many writers of JSON spell a whole number as 2.0. */
     AUTO_FREE char *text = json_is_real(value) ? xformat("%.15g", json_real_value(value))
                                                : allocated(json_dumps(value, JSON_ENCODE_ANY));
-    return command_line_add(line, span_of(name), span_of(text));
+    return call_add(call, span_of(name), span_of(text));
 }
 
-static struct error *add_option(struct command_line *line, const char *name, const json_t *value)
+static struct error *add_option(struct call *call, const char *name, const json_t *value)
 {
     if (!json_is_array(value))
-        return add_scalar(line, name, value);
+        return add_scalar(call, name, value);
     for (size_t i = 0; i < json_array_size(value); i++)
-        TRY(add_scalar(line, name, json_array_get(value, i)));
+        TRY(add_scalar(call, name, json_array_get(value, i)));
     return NULL;
 }
 
@@ -44,10 +44,12 @@ static struct error *add_question(const struct routes *routes, const char *name,
         return usage_error("there is no report '%s'. /openapi.json lists them", report);
     if (route->takes_body != (sql != NULL))
         return usage_error("`query` needs \"sql\", and no other report takes it");
-    vec_push(&task->lines, (struct command_line){route, xstrdup(name), .operands = {xstrdup(sql)}});
+    vec_push(&task->calls, (struct call){.route = route});
+    struct call *call = vec_last(&task->calls);
+    call->name = arena_text(&call->texts, span_of(name));
     for (void *at = json_object_iter(options); at; at = json_object_iter_next(options, at))
-        TRY(add_option(vec_last(&task->lines), json_object_iter_key(at), json_object_iter_value(at)));
-    return NULL;
+        TRY(add_option(call, json_object_iter_key(at), json_object_iter_value(at)));
+    return call_finish(call, span_of(sql ?: ""));
 }
 
 struct error *read_batch(const struct routes *routes, struct task *task)

@@ -58,8 +58,8 @@ static enum MHD_Result take_parameter(void *context, enum MHD_ValueKind kind, co
     struct exchange *exchange = context;
     exchange->query_bytes += name_size + value_size + strlen("&=");
     if (!exchange->error)
-        exchange->error = command_line_add(exchange->job.task.lines.items, (struct span){name, name_size},
-                                           (struct span){value, value_size});
+        exchange->error = call_add(exchange->job.task.calls.items, (struct span){name, name_size},
+                                   (struct span){value, value_size});
     return MHD_YES;
 }
 
@@ -69,8 +69,11 @@ static enum MHD_Result start_job(struct server *server, struct MHD_Connection *c
 {
     struct job *job = &exchange->job;
     if (route) {
-        vec_push(&job->task.lines, (struct command_line){.route = route});
+        vec_push(&job->task.calls, (struct call){.route = route});
         MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, take_parameter, exchange);
+        if (!exchange->error)
+            exchange->error = call_finish(
+                job->task.calls.items, (struct span){text_string(&job->task.input), job->task.input.count});
     } else {
         exchange->error =
             MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, NULL, NULL) > 0

@@ -37,10 +37,9 @@ static uint64_t private_bytes(void)
     return line ? strtoull(line + strlen("VmData:"), NULL, 10) << 10 : 0;
 }
 
-static void become_worker(const struct jobs *jobs, const struct job *job, int input, int lifeline)
+static void become_worker(const struct jobs *jobs, const struct job *job, int lifeline)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(input, STDIN_FILENO);
     dup2(job->answer, STDOUT_FILENO);
     dup2(lifeline, LIFELINE);
     closefrom(LIFELINE + 1); /* a client's socket must close when the server closes it */
@@ -51,17 +50,15 @@ static void become_worker(const struct jobs *jobs, const struct job *job, int in
 
 static bool start_worker(const struct jobs *jobs, struct job *job)
 {
-    AUTO_CLOSE int input = memfd_create("request", 0);
     int ends[2];
     job->answer = memfd_create("answer", 0);
-    if (input < 0 || job->answer < 0 || !write_fully(input, job->task.input.items, job->task.input.count) ||
-        lseek(input, 0, SEEK_SET) != 0 || pipe(ends) != 0)
+    if (job->answer < 0 || pipe(ends) != 0)
         return false;
     AUTO_CLOSE int held_by_worker = ends[1];
     job->lifeline = ends[0];
     job->pid = fork();
     if (job->pid == 0)
-        become_worker(jobs, job, input, held_by_worker);
+        become_worker(jobs, job, held_by_worker);
     return job->pid > 0;
 }
 

@@ -40,11 +40,14 @@ enum job_state {
 struct outcome_of_job {
     enum job_state state;
     bool is_past_threshold; /* the answer is whole, and `message` says why `diff` would fail */
+    bool has_waited;        /* for another command */
+    bool has_more_notes;    /* than fit */
+    const char *code;       /* of the message; a literal, which both processes have at one address */
     char message[4000];
-    char notes[4000]; /* each ends with a line feed */
+    char notes[6000]; /* JSON objects, with commas between them */
 };
 
-/* It runs in the new process, with the task's input and the answer as its standard streams, and ends it. */
+/* It runs in the new process, with the answer as its standard output, and ends it. */
 typedef void (*job_worker)(void *context, const struct task *task, struct outcome_of_job *outcome);
 
 struct job {

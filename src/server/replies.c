@@ -1,6 +1,5 @@
 #include "server/replies.h"
 
-#include <jansson.h>
 #include <sys/stat.h>
 
 #include "base/json.h"
@@ -46,12 +45,12 @@ enum MHD_Result reply_with_file(struct MHD_Connection *connection, const char *m
         MHD_create_response_from_buffer(strlen(content), (void *)content, MHD_RESPMEM_PERSISTENT));
 }
 
-static enum MHD_Result send_error(struct MHD_Connection *connection, struct reply reply, const char *message)
+static enum MHD_Result send_error(struct MHD_Connection *connection, struct reply reply, const char *message,
+                                  const char *code)
 {
     AUTO_TEXT json = {0};
-    text_add(&json, "{\"error\":");
-    text_add_json_string(&json, span_of(message));
-    text_add(&json, "}\n");
+    text_add_json(&json, json_pack("{s:o, s:s*}", "error", json_of_text(message), "error_code", code), 0);
+    text_add(&json, "\n");
     reply.media_type = JSON_TYPE;
     reply.policy = ANSWER_POLICY;
     return send_reply(connection, reply,
@@ -68,7 +67,7 @@ enum MHD_Result reply_with_error(struct MHD_Connection *connection, unsigned sta
                       (struct reply){status,
                                      .header = status == MHD_HTTP_UNAUTHORIZED ? "WWW-Authenticate" : NULL,
                                      .value = "Bearer"},
-                      message);
+                      message, NULL);
 }
 
 enum MHD_Result refuse_method(struct MHD_Connection *connection, const char *allowed)
@@ -76,20 +75,46 @@ enum MHD_Result refuse_method(struct MHD_Connection *connection, const char *all
     AUTO_FREE char *message = xformat("this route takes only %s", allowed);
     return send_error(connection,
                       (struct reply){MHD_HTTP_METHOD_NOT_ALLOWED, .header = "Allow", .value = allowed},
-                      message);
+                      message, NULL);
 }
 
-/* As a JSON array in ASCII, which a header can carry. */
-static char *header_of_lines(const char *lines)
+static void add_sentence(json_t *list, const char *prefix, struct span line)
 {
-    json_auto_t *list = allocated(json_array());
-    struct span rest = span_of(lines);
-    for (struct span line; rest.length && span_split(&rest, '\n', &line);) {
-        AUTO_TEXT printable = {0};
-        text_add_printable(&printable, line);
-        json_array_append_new(list, json_string(text_string(&printable)));
+    AUTO_TEXT printable = {0};
+    text_add(&printable, prefix);
+    text_add_printable(&printable, line);
+    json_array_append_new(list, json_string(text_string(&printable)));
+}
+
+/* A header can carry JSON in ASCII. */
+static void add_json_header(struct MHD_Response *response, const char *name, const json_t *value)
+{
+    AUTO_FREE char *text = allocated(json_dumps(value, JSON_ENSURE_ASCII));
+    MHD_add_response_header(response, name, text);
+}
+
+static void add_notes(struct MHD_Response *response, const struct outcome_of_job *outcome)
+{
+    AUTO_FREE char *array = xformat("[%s]", outcome->notes);
+    json_auto_t *notes = allocated(json_loads(array, 0, NULL));
+    json_auto_t *sentences = allocated(json_array());
+    json_auto_t *failed = allocated(json_array());
+    if (outcome->has_more_notes)
+        json_array_append_new(
+            notes, json_of_note(&(struct note){
+                       "more_notes", .text = "There are more notes; the command line shows them all."}));
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        const json_t *note = json_array_get(notes, i);
+        bool is_warning = same_text(json_string_value(json_object_get(note, "level")), "warning");
+        add_sentence(sentences, is_warning ? WARNING_PREFIX : "",
+                     span_of(json_string_value(json_object_get(note, "text"))));
     }
-    return allocated(json_dumps(list, JSON_ENSURE_ASCII));
+    for (struct span rest = span_of(outcome->message), line; rest.length && span_split(&rest, '\n', &line);)
+        add_sentence(failed, "", line);
+    add_json_header(response, "Perfdb-Notes", sentences);
+    add_json_header(response, "Perfdb-Coded-Notes", notes);
+    if (outcome->is_past_threshold)
+        add_json_header(response, "Perfdb-Failed", failed);
 }
 
 static enum MHD_Result send_answer(struct MHD_Connection *connection, struct job *job)
@@ -101,21 +126,16 @@ static enum MHD_Result send_answer(struct MHD_Connection *connection, struct job
     if (!response)
         return MHD_NO;
     job->answer = -1; /* the response closes it */
-    AUTO_FREE char *notes = header_of_lines(job->outcome->notes);
-    AUTO_FREE char *failed = header_of_lines(job->outcome->message);
-    MHD_add_response_header(response, "Perfdb-Notes", notes);
-    return send_reply(
-        connection,
-        (struct reply){MHD_HTTP_OK, job->task.is_batch ? JSON_TYPE : job->task.lines.items->route->media_type,
-                       ANSWER_POLICY, job->outcome->is_past_threshold ? "Perfdb-Failed" : NULL, failed},
-        response);
+    add_notes(response, job->outcome);
+    const char *type = job->task.is_batch ? JSON_TYPE : job->task.calls.items->route->media_type;
+    return send_reply(connection, (struct reply){MHD_HTTP_OK, type, .policy = ANSWER_POLICY}, response);
 }
 
 static enum MHD_Result send_timeout(struct MHD_Connection *connection, const struct jobs *jobs,
                                     const struct job *job)
 {
     const char *advice = !job->outcome ? "Other requests kept the server busy; try again"
-                         : strstr(job->outcome->notes, "waiting for it")
+                         : job->outcome->has_waited
                              ? "It waited for an import or a removal to end; try again after that"
                              : "Ask for less, or raise --time-limit of `perfdb serve`";
     return reply_with_error(connection, MHD_HTTP_GATEWAY_TIMEOUT,
@@ -129,9 +149,11 @@ enum MHD_Result reply_for_job(struct MHD_Connection *connection, const struct jo
     case JOB_ANSWERED:
         return send_answer(connection, job);
     case JOB_MISUSED:
-        return reply_with_error(connection, MHD_HTTP_BAD_REQUEST, "%s", job->outcome->message);
+        return send_error(connection, (struct reply){.status = MHD_HTTP_BAD_REQUEST}, job->outcome->message,
+                          job->outcome->code);
     case JOB_FAILED:
-        return reply_with_error(connection, UNPROCESSABLE, "%s", job->outcome->message);
+        return send_error(connection, (struct reply){.status = UNPROCESSABLE}, job->outcome->message,
+                          job->outcome->code);
     case JOB_UNAVAILABLE:
         return reply_with_error(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "%s", job->outcome->message);
     case JOB_OUT_OF_MEMORY:

@@ -1,7 +1,8 @@
-/* The routes under /api/, and how a request to one becomes a command line. */
+/* The routes under /api/, and how a request to one becomes the settings of a command. */
 #pragma once
 
-#include "base/text.h"
+#include "base/arena.h"
+#include "base/options.h"
 
 enum parameter_kind { PARAMETER_FLAG, PARAMETER_TEXT, PARAMETER_LIST, PARAMETER_OPERAND, PARAMETER_OF_FILE };
 
@@ -14,7 +15,7 @@ struct parameter {
 struct route {
     const char *group; /* "export", or NULL */
     const char *name, *summary, *details, *media_type;
-    bool takes_body;                  /* by POST, as its standard input */
+    bool takes_body;                  /* by POST, as its operand */
     VEC(struct parameter) parameters; /* operands are in their order */
 };
 
@@ -30,23 +31,23 @@ void routes_free(struct routes *routes);
 enum { MOST_OPERANDS = 2, MOST_PARAMETERS = 2000 };
 
 /* The caller sets `route`, and the rest starts as zeros. */
-struct command_line {
+struct call {
     const struct route *route;
-    char *name; /* in a batch */
-    VEC(char *) options;
-    char *operands[MOST_OPERANDS];
+    const char *name; /* in a batch */
+    struct settings settings;
+    const char *operands[MOST_OPERANDS];
+    struct arena texts;
 };
 
 /* A usage error unless the route has the parameter. The text of `value` is NULL if only a name was given. */
-MUST_USE struct error *command_line_add(struct command_line *line, struct span name, struct span value);
-/* Adds "perfdb", the command, its options, those in `more` and its operands. All is borrowed. */
-MUST_USE struct error *command_line_words(const struct command_line *line, struct strings more,
-                                          struct strings *words);
+MUST_USE struct error *call_add(struct call *call, struct span name, struct span value);
+/* After the last parameter. `body` counts only if the route takes one. */
+MUST_USE struct error *call_finish(struct call *call, struct span body);
 
 /* What one request asks for. All zeros is empty. */
 struct task {
-    VEC(struct command_line) lines;
-    bool is_batch; /* otherwise there is one line */
+    VEC(struct call) calls;
+    bool is_batch; /* otherwise there is one call */
     struct text input;
 };
 

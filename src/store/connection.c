@@ -17,7 +17,8 @@ static int wait_for_lock(void *context, int attempts)
 {
     struct database *database = context;
     if (attempts >= STEPS_BEFORE_NOTICE && !database->told_of_wait) {
-        monitor_notice(database->monitor, "%s is in use by another command; waiting for it", database->path);
+        monitor_tell(database->monitor, NOTE("waiting"), "%s is in use by another command; waiting for it",
+                     database->path);
         database->told_of_wait = true;
     }
     sqlite3_sleep(WAIT_STEP_MS);
@@ -87,10 +88,9 @@ void database_scrub(struct database *database)
         database_roll_back(database);
     watch_monitor(database);
     if (error || is_busy)
-        monitor_warning(
-            database->monitor,
-            "%s may still hold traces of what was removed (%s). `sqlite3 FILE VACUUM` clears them.",
-            database->path, error ? error->message : "another command is reading it");
+        monitor_tell(database->monitor, WARNING("traces_left"),
+                     "%s may still hold traces of what was removed (%s). `sqlite3 FILE VACUUM` clears them.",
+                     database->path, error ? error->message : "another command is reading it");
     error_free(error);
 }
 

@@ -8,6 +8,7 @@
 #include "store/migration.h"
 #include "store/schema.h"
 #include "store/transaction.h"
+#include "store/view_sql.h"
 
 enum { SQLITE_HEADER_SIZE = 100, APPLICATION_ID_OFFSET = 68 };
 /* Those that every sample has. */
@@ -104,8 +105,10 @@ struct error *format_create(struct database *database)
 struct error *format_complete(struct database *database)
 {
     TRY(schema_widen_table(database, stored_table(TABLE_SAMPLES), stored_table(TABLE_SAMPLES)->column_count));
+    AUTO_TEXT views = {0};
+    add_view_sql(&views);
     return database_runf(database, "PRAGMA application_id = %d; PRAGMA user_version = %d; %s",
-                         FORMAT_APPLICATION_ID, FORMAT_VERSION, schema_views);
+                         FORMAT_APPLICATION_ID, FORMAT_VERSION, text_string(&views));
 }
 
 struct error *database_open(const char *path, const struct monitor *monitor, struct database **database)

@@ -5,9 +5,6 @@
 
 enum { FORMAT_VERSION = 3, FORMAT_APPLICATION_ID = 0x70666462 /* "pfdb" */ };
 
-/* Compiled in from schemas/views.sql. */
-extern const char schema_views[];
-
 /* Connects to a perfdb database, and writes nothing to any other file. Close it whatever the result. */
 MUST_USE struct error *format_connect(const char *path, const struct monitor *monitor,
                                       struct database **database);

@@ -21,7 +21,12 @@ sources += files(
   'symbols.c',
   'transaction.c',
   'user_sql.c',
+  'view_sql.c',
   'where.c',
   'write_queue.c',
   'writer.c',
+)
+
+sources += custom_target(
+  input: 'views.sql.in', output: 'view_sources.c', capture: true, command: [embed, 'view_sources', '@INPUT@'],
 )

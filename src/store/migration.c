@@ -7,6 +7,7 @@
 #include "store/format.h"
 #include "store/name_clashes.h"
 #include "store/repacking.h"
+#include "store/view_sql.h"
 
 #define CREATE_VIEW "\nCREATE VIEW "
 
@@ -15,7 +16,7 @@ static bool had_view(int version, const char *name)
     return version && (has_word(migration_step(version).views, name) || had_view(version - 1, name));
 }
 
-/* Steps through the names of today's views. `at` starts at `schema_views`. */
+/* Steps through the names of the views in some SQL, at whose start `at` starts. */
 static bool next_view(const char **at, struct text *name)
 {
     *at = strstr(*at, CREATE_VIEW);
@@ -28,10 +29,10 @@ static bool next_view(const char **at, struct text *name)
 }
 
 /* Whatever has a name that only a later format uses is the user's. */
-static struct error *free_new_names(struct database *database, int version)
+static struct error *free_new_names(struct database *database, int version, const char *views)
 {
     AUTO_TEXT view = {0};
-    for (const char *at = schema_views; next_view(&at, &view);)
+    for (const char *at = views; next_view(&at, &view);)
         TRY(had_view(version, text_string(&view)) ? NULL : free_name(database, text_string(&view)));
     for (enum table table = 0; table < TABLE_COUNT; table++) {
         const struct stored_table *stored = stored_table(table);
@@ -44,10 +45,10 @@ static struct error *free_new_names(struct database *database, int version)
 }
 
 /* A user's triggers go with the view that they are on, so `restore` gets the SQL that brings them back. */
-static struct error *drop_views(struct database *database, struct text *restore)
+static struct error *drop_views(struct database *database, const char *views, struct text *restore)
 {
     AUTO_TEXT view = {0};
-    for (const char *at = schema_views; next_view(&at, &view);) {
+    for (const char *at = views; next_view(&at, &view);) {
         TRY(add_triggers_on(database, text_string(&view), restore));
         TRY(database_runf(database, "DROP VIEW IF EXISTS %s", text_string(&view)));
     }
@@ -96,17 +97,19 @@ static struct error *climb(struct database *database, int version)
 {
     AUTO_TEXT triggers = {0};
     uint64_t repacked = 0;
-    TRY(free_new_names(database, version));
+    AUTO_TEXT views = {0};
+    add_view_sql(&views);
+    TRY(free_new_names(database, version, text_string(&views)));
     TRY(update_tables(database, version));
-    TRY(drop_views(database, &triggers));
+    TRY(drop_views(database, text_string(&views), &triggers));
     while (version < FORMAT_VERSION) {
         struct migration_step step = migration_step(++version);
         TRY(database_run(database, step.corrections));
         repacked |= step.repacked;
     }
     TRY(pack_recordings(database, repacked));
-    return database_runf(database, "PRAGMA user_version = %d; %s; %s COMMIT", FORMAT_VERSION, schema_views,
-                         text_string(&triggers));
+    return database_runf(database, "PRAGMA user_version = %d; %s; %s COMMIT", FORMAT_VERSION,
+                         text_string(&views), text_string(&triggers));
 }
 
 static bool set_mode(const char *path, mode_t mode)
@@ -126,12 +129,12 @@ static void finish_making_private(struct database *database, mode_t old_mode, bo
     AUTO_TEXT path = {0};
     text_add_shell_word(&path, database->path);
     if (!is_private)
-        monitor_warning(database->monitor,
-                        "%s: other users can read it. Its owner can stop that with `chmod 600 %s`.",
-                        database->path, text_string(&path));
+        monitor_tell(database->monitor, WARNING("database_readable", NAMED("path", database->path)),
+                     "%s: other users can read it. Its owner can stop that with `chmod 600 %s`.",
+                     database->path, text_string(&path));
     else if (old_mode & (S_IRWXG | S_IRWXO))
-        monitor_warning(
-            database->monitor,
+        monitor_tell(
+            database->monitor, WARNING("database_made_private", NAMED("path", database->path)),
             "%s is now private to its owner. If a dashboard or a colleague reads it, run `chmod %o %s`.",
             database->path, (unsigned)old_mode, text_string(&path));
     int64_t free_pages = 0;
@@ -160,8 +163,9 @@ static struct error *upgrade_in_place(struct database *database)
     /* This fails now, rather than after the work, if the file or its folder is read-only. */
     struct error *error = database_runf(database, "PRAGMA user_version = %d", FORMAT_VERSION);
     if (!error) {
-        monitor_notice(database->monitor, "%s: upgrading from format version %d to %d", database->path,
-                       version, FORMAT_VERSION);
+        monitor_tell(database->monitor,
+                     NOTE("migrating", COUNTED("old_format", version), COUNTED("new_format", FORMAT_VERSION)),
+                     "%s: upgrading from format version %d to %d", database->path, version, FORMAT_VERSION);
         error = climb(database, version);
     }
     if (error && was_open)
@@ -189,8 +193,8 @@ struct error *migrate_for_reading(struct database *database)
     error_free(error);
     int version;
     TRY(format_read_version(database, &version));
-    monitor_notice(
-        database->monitor,
+    monitor_tell(
+        database->monitor, NOTE("migrating_copy", COUNTED("old_format", version)),
         "%s cannot be written, so it stays at format version %d, and each command upgrades a temporary copy.",
         database->path, version);
     database->only_reads = true;

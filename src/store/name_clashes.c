@@ -16,9 +16,9 @@ struct error *add_triggers_on(struct database *database, const char *view, struc
 
 static void warn_of_references(const struct database *database, const char *name)
 {
-    monitor_warning(database->monitor,
-                    "%s: one of your views is broken, so those that use %s were not changed.", database->path,
-                    name);
+    monitor_tell(database->monitor, WARNING("view_broken", NAMED("name", name)),
+                 "%s: one of your views is broken, so those that use %s were not changed.", database->path,
+                 name);
 }
 
 /* SQLite stores "CREATE VIEW name ...", with the name as it was typed. It may be quoted, and holds no quote.
@@ -121,9 +121,10 @@ struct error *free_name(struct database *database, const char *name)
         TRY(database_integer(database, &taken, "SELECT 1 FROM sqlite_schema WHERE name = %Q COLLATE NOCASE",
                              text_string(&new_name)));
     }
-    monitor_warning(database->monitor,
-                    "%s: perfdb now needs the name %s, so your %s of that name is kept as %s.",
-                    database->path, name, text_string(&type), text_string(&new_name));
+    monitor_tell(database->monitor,
+                 WARNING("renamed", NAMED("old_name", name), NAMED("new_name", text_string(&new_name))),
+                 "%s: perfdb now needs the name %s, so your %s of that name is kept as %s.", database->path,
+                 name, text_string(&type), text_string(&new_name));
     if (same_text(text_string(&type), "table"))
         return rename_table(database, name, text_string(&new_name));
     return (same_text(text_string(&type), "view") ? rename_view : rename_index)(
@@ -154,7 +155,9 @@ struct error *free_column_name(struct database *database, const char *table, con
     }
     if (same_text(text_string(&name), column))
         return NULL;
-    monitor_warning(database->monitor, "%s: perfdb now needs the column %s.%s, so yours is kept as %s.",
-                    database->path, table, column, text_string(&name));
+    monitor_tell(database->monitor,
+                 WARNING("renamed", NAMED("old_name", column), NAMED("new_name", text_string(&name))),
+                 "%s: perfdb now needs the column %s.%s, so yours is kept as %s.", database->path, table,
+                 column, text_string(&name));
     return alter_table(database, "ALTER TABLE %s RENAME COLUMN %s TO %s", table, column, text_string(&name));
 }

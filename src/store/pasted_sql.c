@@ -76,15 +76,6 @@ static const struct impostor *impostor_for(uint32_t character)
     return NULL;
 }
 
-/* The same characters in a file that was saved as Windows-1252, where each is one byte. 0: none of them. */
-static uint32_t from_windows_byte(uint8_t byte)
-{
-    static const uint16_t from_0x91[] = {0x2018, 0x2019, 0x201c, 0x201d, 0, 0x2013, 0x2014};
-    if (byte >= 0x91 && byte < 0x91 + LENGTH(from_0x91))
-        return from_0x91[byte - 0x91];
-    return byte == 0xa0 || byte == 0xad ? byte : 0;
-}
-
 /*
  * The length of the string, quoted name or comment that starts here, or 0. A doubled quote reads as two
  * strings in a row. A quote that is never closed hides nothing, since its partner may be the curly one.
@@ -92,13 +83,20 @@ static uint32_t from_windows_byte(uint8_t byte)
 static size_t quoted_length(const char *at)
 {
     if (starts_with(at, "--"))
-        return strcspn(at, "\n");
+        return strcspn(at, "\r\n");
     if (starts_with(at, "/*")) {
         const char *end = strstr(at + 2, "*/");
         return end ? (size_t)(end + 2 - at) : strlen(at);
     }
     const char *end = strchr("'\"`[", *at) ? strchr(at + 1, *at == '[' ? ']' : *at) : NULL;
     return end ? (size_t)(end + 1 - at) : 0;
+}
+
+static struct error *refuse_at(const char *sql, const char *at, const char *cause, const char *advice)
+{
+    AUTO_TEXT message = {0};
+    point_at_sql(&message, sql, at);
+    return error_new(ERROR_SQL, "SQL error: %s%s\n%s", cause, text_string(&message), advice);
 }
 
 static struct error *describe(const char *sql, const char *at, uint32_t character)
@@ -113,8 +111,9 @@ static struct error *describe(const char *sql, const char *at, uint32_t characte
     text_format(&message, "SQL error: %s, U+%04X, at character %zu", impostor->name, character, position);
     point_at_sql(&message, sql, at);
     if (impostor->meant)
-        return failure("%s\nType %s in its place.", text_string(&message), impostor->meant);
-    return failure("%s\nIt cannot be seen. Delete it, or type that part again.", text_string(&message));
+        return error_new(ERROR_SQL, "%s\nType %s in its place.", text_string(&message), impostor->meant);
+    return error_new(ERROR_SQL, "%s\nIt cannot be seen. Delete it, or type that part again.",
+                     text_string(&message));
 }
 
 static bool is_in_words(uint32_t character)
@@ -153,12 +152,9 @@ static struct error *check_quoted_addresses(const char *sql)
     }
     pcre2_match_data_free(match);
     pcre2_code_free(pattern);
-    if (!found)
-        return NULL;
-    AUTO_TEXT message = {0};
-    text_add(&message, "SQL error: an address is a number, and never equals text in quotes");
-    point_at_sql(&message, sql, found);
-    return failure("%s\nLeave the quotes out.", text_string(&message));
+    return found ? refuse_at(sql, found, "an address is a number, and never equals text in quotes",
+                             "Leave the quotes out.")
+                 : NULL;
 }
 
 struct error *check_pasted_sql(const char *sql)
@@ -167,13 +163,17 @@ struct error *check_pasted_sql(const char *sql)
     for (struct span rest = span_of(sql); rest.length;) {
         const char *at = rest.text;
         size_t quoted = quoted_length(at);
+        if (starts_with(at, "--") && at[quoted] == '\r' && !strchr("\r\n", at[quoted + 1]))
+            return refuse_at(sql, at + quoted, "a carriage return alone does not end a comment",
+                             "Save the SQL with line feeds.");
         if (quoted) {
             rest = (struct span){at + quoted, rest.length - quoted};
             in_word = false;
             continue;
         }
         uint32_t character = utf8_next(&rest);
-        character = from_windows_byte((uint8_t)*at) ?: character;
+        if ((uint8_t)*at >= 0x80 && rest.text == at + 1)
+            return refuse_at(sql, at, "this is not UTF-8", "Save the SQL as UTF-8.");
         if (character == BYTE_ORDER_MARK && !in_word)
             continue; /* SQLite skips it between words, where joined files have one */
         if (impostor_for(character))

@@ -37,8 +37,8 @@ struct error *recordings_find(const struct database *database, const struct reco
         numbered = recording->id == id ? recording : numbered;
     }
     if (named && numbered && named != numbered)
-        monitor_warning(database->monitor, "%s is taken as a recording's name, though it is another's id.",
-                        name_or_id);
+        monitor_tell(database->monitor, WARNING("name_is_an_id", NAMED("recording", name_or_id)),
+                     "%s is taken as a recording's name, though it is another's id.", name_or_id);
     *found = named ? named : numbered;
     if (*found)
         return NULL;

@@ -42,7 +42,8 @@ static struct error *wait_for_lock(int file, const char *path, const struct moni
 {
     for (bool told = false; flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; told = true) {
         if (!told)
-            monitor_notice(monitor, "%s is being created by another import; waiting for it", path);
+            monitor_tell(monitor, NOTE("waiting"), "%s is being created by another import; waiting for it",
+                         path);
         TRY(monitor_check(monitor));
         sqlite3_sleep(WAIT_STEP_MS);
     }

@@ -103,8 +103,9 @@ static int authorize(void *context, int action, const char *name, const char *ar
 
 static struct error *read_only(void)
 {
-    return failure("SQL error: `query` is read-only, but for TEMP views and tables. Use `perfdb import` or "
-                   "`perfdb remove` to change a database");
+    return error_new(ERROR_SQL,
+                     "SQL error: `query` is read-only, but for TEMP views and tables. Use `perfdb import` or "
+                     "`perfdb remove` to change a database");
 }
 
 static struct error *sql_error(struct database *database, const char *sql, const char *statement)
@@ -126,7 +127,7 @@ static struct error *sql_error(struct database *database, const char *sql, const
     if (starts_with(cause, "no such table") || starts_with(cause, "no such column"))
         text_add(&message,
                  "\n`perfdb query --help` lists the views, and `PRAGMA table_info(VIEW)` their columns.");
-    return failure("%s", text_string(&message));
+    return error_new(ERROR_SQL, "%s", text_string(&message));
 }
 
 static struct error *allow_changes(struct database *database, bool allowed, struct intent *intent)

@@ -7,7 +7,7 @@
 
 struct symbol_options {
     const char *symfs, *kallsyms, *vmlinux;
-    VEC(const char *) binary_folders;
+    struct strings binary_folders;
     const char *database_path; /* see may_open() */
     bool no_source, debuginfod;
 };

@@ -27,11 +27,6 @@ static struct span without_byte_order_mark(struct span text)
     return span_starts_with(text, "\xef\xbb\xbf") ? (struct span){text.text + 3, text.length - 3} : text;
 }
 
-static char line_end_of(struct span text)
-{
-    return memchr(text.text, '\n', text.length) ? '\n' : '\r';
-}
-
 /* "ffffffff81000000 T _text", with "[module]" after it for a module's. */
 static bool read_kallsyms_line(struct span line, struct kallsyms_line *entry)
 {
@@ -85,8 +80,7 @@ void parse_kallsyms(struct span text, const char *module, struct symbols *symbol
     AUTO_VEC VEC(char) types = {0};
     struct kallsyms_line entry;
     text = without_byte_order_mark(text);
-    char line_end = line_end_of(text);
-    for (struct span line; span_split(&text, line_end, &line);) {
+    for (struct span line; span_split(&text, '\n', &line);) {
         if (!read_kallsyms_line(line, &entry) || entry.type == 'a' ||
             !span_is(entry.module, module ? module : ""))
             continue;
@@ -106,8 +100,7 @@ bool is_kallsyms(struct span text)
 {
     uint64_t address;
     text = without_byte_order_mark(text);
-    char line_end = line_end_of(text);
-    for (struct span line; span_split(&text, line_end, &line);)
+    for (struct span line; span_split(&text, '\n', &line);)
         if (parse_hex(take_word(&line), &address) && take_word(&line).length == 1 && take_word(&line).length)
             return true;
     return false;
@@ -117,8 +110,7 @@ bool has_visible_address(struct span text)
 {
     struct kallsyms_line entry;
     text = without_byte_order_mark(text);
-    char line_end = line_end_of(text);
-    for (struct span line; span_split(&text, line_end, &line);)
+    for (struct span line; span_split(&text, '\n', &line);)
         if (read_kallsyms_line(line, &entry))
             return true;
     return false;
@@ -128,8 +120,7 @@ bool kallsyms_address(struct span text, const char *name, uint64_t *address)
 {
     struct kallsyms_line entry;
     text = without_byte_order_mark(text);
-    char line_end = line_end_of(text);
-    for (struct span line; span_split(&text, line_end, &line);) {
+    for (struct span line; span_split(&text, '\n', &line);) {
         if (memmem(line.text, line.length, name, strlen(name)) && read_kallsyms_line(line, &entry) &&
             !entry.module.length && span_is(entry.name, name)) {
             *address = entry.address;
@@ -164,7 +155,7 @@ static size_t index_of(const struct boundaries *boundaries, uint64_t address)
 {
     if (!boundaries->items)
         return 0;
-return (size_t)((const uint64_t *)bsearch(&address, boundaries->items, boundaries->count, sizeof address,
+    return (size_t)((const uint64_t *)bsearch(&address, boundaries->items, boundaries->count, sizeof address,
                                               by_value) -
                     boundaries->items);
 }
@@ -193,14 +184,15 @@ static size_t next_free(size_t *taken, size_t piece)
 static void read_jit_lines(struct span text, bool is_inherited, struct arena *names, struct jit_lines *lines)
 {
     text = without_byte_order_mark(text);
-    char line_end = line_end_of(text);
-    for (struct span rest; span_split(&text, line_end, &rest);) {
+    for (struct span rest; span_split(&text, '\n', &rest);) {
         struct jit_line line = {.is_inherited = is_inherited};
         uint64_t size;
         if (!parse_hex(take_word(&rest), &line.start) || !parse_hex(take_word(&rest), &size) ||
             __builtin_add_overflow(line.start, size, &line.end) || !span_trim(rest).length)
             continue;
-        line.name = arena_text(names, span_trim(rest));
+        struct span name;
+        span_split(&rest, '\r', &name);
+        line.name = arena_text(names, span_trim(name));
         vec_push(lines, line);
     }
 }

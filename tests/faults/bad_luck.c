@@ -1,6 +1,5 @@
 #include "faults/bad_luck.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include "export/exports.h"
@@ -10,17 +9,6 @@ enum { THOROUGH_FACTOR = 5, PID = 7, CODE = 0x400000, DATA = 0x10000000, SPAN = 
 size_t tries(size_t quick)
 {
     return getenv("THOROUGH") ? quick * THOROUGH_FACTOR : quick;
-}
-
-bool has_plain_memory(void)
-{
-    return !dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size");
-}
-
-void need_plain_memory(void)
-{
-    if (!has_plain_memory())
-        skip("a sanitizer manages memory");
 }
 
 void write_workload(const char *path, uint32_t samples, uint64_t seed)
@@ -91,8 +79,9 @@ const char *reading_command(size_t index)
 {
     for (size_t i = 0; report_at(i); i++)
         if (!index--)
-            return formatted("%s%s", report_at(i)->manual.name, report_at(i)->max_operands ? " 1 1" : "");
-    const char *format = export_at(index) ? export_at(index)->manual.name : NULL;
+            return formatted("%s%s", report_at(i)->manual.name,
+                             report_at(i)->manual.max_operands ? " 1 1" : "");
+    const char *format = export_at(index) ? export_at(index)->report.manual.name : NULL;
     return format ? formatted("export %s -o %s.out", format, format) : NULL;
 }
 

@@ -5,9 +5,6 @@
 
 /* `quick`, or many times that when THOROUGH is set. */
 size_t tries(size_t quick);
-/* Sanitizers own malloc() and reserve terabytes, so tests of memory cannot run under them. */
-bool has_plain_memory(void);
-void need_plain_memory(void);
 
 /* Generates a recording with stacks, memory accesses and branches. Each seed gives other bytes. */
 void write_workload(const char *path, uint32_t samples, uint64_t seed);

@@ -4,7 +4,7 @@
 #include "export/text/formats.h"
 #include "faults/bad_luck.h"
 #include "ingest/import.h"
-#include "query/reports.h"
+#include "query/runner.h"
 
 /* Shell that starts an import and keeps it unfinished until `finish`. `await FILE` is for a notice of
  * waiting. */
@@ -127,8 +127,9 @@ TEST(all_threads_of_a_report_see_one_state_of_a_wal_database)
     must(perfdb("remove", "1"));
     ck_assert_ptr_null(output_open(&output, "mem.csv", "perf.db"));
     ck_assert_ptr_null(row_writer_create("csv", &output, (struct terminal){0}, &writer));
-    struct request request = {.session = &session, .monitor = &no_monitor};
-    ck_assert_ptr_null(report_run(find_report("mem"), &request, &writer->sink));
+    AUTO_RUNNER runner = {&session, .monitor = &no_monitor};
+    ck_assert_ptr_null(runner_ask(&runner, find_report("mem"), &(struct question){0}, "", NULL));
+    ck_assert_ptr_null(runner_answer(&runner, *runner.runs.items, &writer->sink));
     row_writer_destroy(writer, true);
     ck_assert_ptr_null(output_finish(&output, NULL));
     assert_text(read_file("mem.csv", NULL), expected);

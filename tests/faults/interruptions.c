@@ -50,10 +50,9 @@ static void assert_next_command_recovers(const struct change *change)
     ck_assert(access("perf.db-perfdb-new", F_OK) != 0);
     if (same_text(names, change->before))
         must(shell("perfdb %s", change->command));
-    else if (starts_with(change->command, "remove") && names &&
-             *names) /* writing the file anew may have left a journal that undoes nothing, which the next
-                        change takes */
-        must(perfdb("symbolize"));
+    else if (starts_with(change->command,
+                         "remove")) /* a journal that undoes nothing goes with the next change */
+        must(run("sqlite3", "perf.db", "CREATE TABLE own (n)"));
     assert_text(state(), change->after);
     assert_nothing_left_behind();
 }

@@ -111,9 +111,9 @@ static void compare_views(void)
 {
     AUTO_SESSION session = {0};
     AUTO_SELECTION selection = {0};
-    struct request request = {.session = &session, .monitor = &no_monitor};
+    struct question question = {.session = &session, .monitor = &no_monitor};
     succeed(session_open(&session, "perf.db", &no_monitor));
-    succeed(select_samples(&request, SUBJECT_ALL_EVENTS, &selection));
+    succeed(select_samples(&question, SUBJECT_ALL_EVENTS, &selection));
     for (enum view view = 0; view < VIEW_COUNT; view++) {
         if (!view_has_batches(view))
             continue;

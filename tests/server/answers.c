@@ -36,7 +36,7 @@ TEST_EACH(every_report_and_export_has_a_route, 3)
                     formatted("%s -r %s --format json", report, name));
     }
     for (size_t i = 0; export_at(i); i++) {
-        const char *format = export_at(i)->manual.name;
+        const char *format = export_at(i)->report.manual.name;
         assert_same(server, formatted("export/%s?recording=%s", format, name),
                     formatted("export %s -r %s", format, name));
     }

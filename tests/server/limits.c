@@ -116,6 +116,8 @@ static const char *const slow_clients[][2] = {{"senders", "200\n"},
 
 TEST_EACH(no_client_shuts_another_out_or_goes_without_its_answer, LENGTH(slow_clients))
 {
+    if (same_text(slow_clients[_i][0], "readers"))
+        need_plain_memory();
     import(data_file("pebs.data"));
     struct served server = serve("--memory-limit 64");
     assert_text(must(run("python3", source_file("tests/server/slow_clients.py"), server.base, TOKEN,

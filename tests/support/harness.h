@@ -37,6 +37,9 @@ _Noreturn PRINTF_LIKE(1) void skip(const char *format, ...);
 /* Skips the test unless the program is on the PATH. For "perf", $PERF can name another build. */
 void need_program(const char *name);
 void need_rust(void);
+/* A sanitizer reserves terabytes of addresses, and has an allocator of its own. */
+bool has_plain_memory(void);
+void need_plain_memory(void);
 
 struct outcome {
     int status; /* 128 + the signal, if one ended it */

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/monitor.h"
 #include "support/harness.h"
 
 enum { TIMEOUT_SECONDS = 180 };
@@ -64,6 +65,7 @@ static bool run_round(const struct test_entry *entry, int round, int number, con
     tcase_add_loop_test(group, &entry->test, round, round + 1);
     suite_add_tcase(suite, group);
     SRunner *runner = srunner_create(suite);
+    int64_t started = now_ms();
     srunner_run_all(runner, CK_SILENT);
 
     bool passed = srunner_ntests_run(runner) == 1 && !srunner_ntests_failed(runner);
@@ -76,6 +78,8 @@ static bool run_round(const struct test_entry *entry, int round, int number, con
     if (skipped)
         fclose(skipped);
     printf("\n");
+    if (getenv("TIMES"))
+        printf("# %lld ms\n", (long long)(now_ms() - started));
     AUTO_FREE TestResult **failures = srunner_failures(runner);
     if (srunner_ntests_failed(runner))
         print_failure(failures[0]);

@@ -1,4 +1,5 @@
 /* Runs a program and collects what it wrote. */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pty.h>
 #include <pwd.h>
@@ -87,4 +88,15 @@ void need_rust(void)
         setenv("RUSTUP_HOME", formatted("%s/.rustup", user->pw_dir), false);
     if (shell("rustc --version").status != 0)
         skip("there is no working rustc");
+}
+
+bool has_plain_memory(void)
+{
+    return !dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size");
+}
+
+void need_plain_memory(void)
+{
+    if (!has_plain_memory())
+        skip("a sanitizer manages memory");
 }

@@ -10,6 +10,7 @@ struct loading {
     enum address_base base;
     struct selection selection;
     struct branch_sums sums;
+    const char *wanted;         /* the patterns of --dso */
     const char *dso, *build_id; /* of the first binary that matched */
     uint64_t unplaced_branches;
 
@@ -43,8 +44,7 @@ static struct error *adopt_binary(struct loading *l, uint32_t id)
 
 static struct error *find_binary(struct loading *l, struct dataset *dataset)
 {
-    struct condition by_dso = {find_key(span_of("dso"), VIEW_SAMPLES),
-                               .values = l->selection.request->filters.dso};
+    struct condition by_dso = {find_key(span_of("dso"), VIEW_SAMPLES), .values = l->wanted};
     AUTO_VEC struct id_set code = {0};
     AUTO_VEC struct id_set binaries = {0};
     TRY(find_passing_ids(&(struct conditions){.on_keys = {&by_dso, 1, 1}}, dataset, FIELD(code), &code));
@@ -175,15 +175,18 @@ static void sort_and_merge(struct jumps *jumps)
 
 static void describe(const struct loading *l)
 {
-    const struct monitor *monitor = l->selection.request->monitor;
+    const struct monitor *monitor = l->selection.question->monitor;
     selection_describe(&l->selection);
-    monitor_notice(monitor, "%s: %s and %s.", l->dso,
-                   inflected((int64_t)l->profile->branches.count, "# distinct branch{|es}").text,
-                   inflected((int64_t)l->profile->ranges.count, "# range{|s}").text);
+    monitor_tell(monitor,
+                 NOTE("exported", NAMED("dso", l->dso), COUNTED("branches", l->profile->branches.count),
+                      COUNTED("ranges", l->profile->ranges.count)),
+                 "%s: %s and %s.", l->dso,
+                 inflected((int64_t)l->profile->branches.count, "# distinct branch{|es}").text,
+                 inflected((int64_t)l->profile->ranges.count, "# range{|s}").text);
     note_dropped_ranges(monitor, l->sums.dropped_ranges);
     if (l->unplaced_branches)
-        monitor_notice(
-            monitor, "%s",
+        monitor_tell(
+            monitor, NOTE("branches_unplaced", COUNTED("branches", l->unplaced_branches)), "%s",
             inflected((int64_t)l->unplaced_branches,
                       "# {branch lies|branches lie} in no segment of the binary, and {is|are} left out.")
                 .text);
@@ -195,23 +198,23 @@ static void loading_free(struct loading *l)
     branch_sums_free(&l->sums);
 }
 
-struct error *binary_profile_load(struct binary_profile *profile, const struct request *request,
+struct error *binary_profile_load(struct binary_profile *profile, const struct question *question,
                                   enum address_base base)
 {
-    AUTO_FREE char *listing = suggested_command(request, "branches --by from_dso", 0);
-    if (!request->filters.dso)
+    AUTO_FREE char *listing = suggested_command(question, "branches --by from_dso", "");
+    const struct setting *dso = find_setting(&question->settings, "dso");
+    if (!dso)
         return usage_error("name the binary with --dso; `%s` lists them", listing);
-    if (request->weight && strcmp(request->weight, "samples") != 0)
+    if (question->weight && question->weight != weight_info(WEIGHT_SAMPLES))
         return usage_error("this format holds counts of branches, so its only --weight is samples");
-    CLEANUP(loading_free) struct loading l = {.profile = profile, .base = base};
-    TRY(select_samples(request, SUBJECT_BRANCHES, &l.selection));
+    CLEANUP(loading_free) struct loading l = {.profile = profile, .base = base, .wanted = dso->value};
+    TRY(select_samples(question, SUBJECT_BRANCHES, &l.selection));
     AUTO_SCAN scan = {0};
     l.sums = (struct branch_sums){begin_recording, add_branch, add_range, .context = &l};
     branch_sums_plan(&l.sums, &l.selection, &scan);
     TRY(scan_run(&scan));
     if (!profile->branches.count)
-        return failure("no selected branch lies in '%s'. `%s` lists the binaries", request->filters.dso,
-                       listing);
+        return failure("no selected branch lies in '%s'. `%s` lists the binaries", l.wanted, listing);
     sort_and_merge(&profile->branches);
     sort_and_merge(&profile->ranges);
     describe(&l);

@@ -36,7 +36,7 @@ struct binary_profile {
 
 #define AUTO_BINARY_PROFILE CLEANUP(binary_profile_free) struct binary_profile
 
-/* The request's --dso must name one build of one binary. */
-MUST_USE struct error *binary_profile_load(struct binary_profile *profile, const struct request *request,
+/* The question's --dso must name one build of one binary. */
+MUST_USE struct error *binary_profile_load(struct binary_profile *profile, const struct question *question,
                                            enum address_base base);
 void binary_profile_free(struct binary_profile *profile);

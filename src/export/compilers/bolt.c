@@ -21,10 +21,12 @@ static void write_jump(struct output *output, const char *kind, const struct jum
     output_format(output, " %" PRIu64, jump->count);
 }
 
-static struct error *write_bolt(const struct request *request, struct output *output)
+static struct error *finish(void *unused, const struct question *question, struct row_sink *sink)
 {
+    (void)unused;
+    struct output *output = output_of(sink);
     AUTO_BINARY_PROFILE profile = {0};
-    TRY(binary_profile_load(&profile, request, BASE_OF_ELF));
+    TRY(binary_profile_load(&profile, question, BASE_OF_ELF));
     vec_each (branch, &profile.branches) {
         write_jump(output, "B", branch);
         output_format(output, " %" PRIu64 "\n", branch->mispredicted);
@@ -38,10 +40,12 @@ static struct error *write_bolt(const struct request *request, struct output *ou
 }
 
 const struct export_format bolt_export = {
-    {"bolt", "", "One binary's branches, pre-aggregated for BOLT", "",
-     "--dso names the binary, which `import` or `symbolize` must have found. With -r all, the recordings of "
-     "one build add up.\n\n"
-     "Examples:\n"
-     "  perfdb export bolt --dso server -o server.bolt\n"
-     "  perf2bolt server --pa -p server.bolt -o server.fdata\n"},
-    .write_file = write_bolt};
+    .report = {{"bolt", "", "One binary's branches, pre-aggregated for BOLT", EXPORT_OPTIONS "",
+                "--dso names the binary, which `import` or `symbolize` must have found. With -r all, the "
+                "recordings of "
+                "one build add up.\n\n"
+                "Examples:\n"
+                "  perfdb export bolt --dso server -o server.bolt\n"
+                "  perf2bolt server --pa -p server.bolt -o server.fdata\n",
+                .is_export = true},
+               .finish = finish}};

@@ -17,19 +17,23 @@ static void write_jumps(struct output *output, const struct jumps *jumps, const 
                           jump->key.to, jump->count);
 }
 
-static struct error *write_profgen(const struct request *request, struct output *output)
+static struct error *finish(void *unused, const struct question *question, struct row_sink *sink)
 {
+    (void)unused;
+    struct output *output = output_of(sink);
     AUTO_BINARY_PROFILE profile = {0};
-    TRY(binary_profile_load(&profile, request, BASE_OF_TEXT));
+    TRY(binary_profile_load(&profile, question, BASE_OF_TEXT));
     write_jumps(output, &profile.ranges, "-");
     write_jumps(output, &profile.branches, "->");
     return output_check(output);
 }
 
 const struct export_format profgen_export = {
-    {"llvm-profgen", "", "One binary's branches, for sample-guided optimization with Clang", "",
-     "--dso names the binary. With -r all, the recordings of one build add up.\n\n"
-     "Examples:\n"
-     "  perfdb export llvm-profgen --dso server -o server.raw\n"
-     "  llvm-profgen --binary server --unsymbolized-profile server.raw -o server.prof\n"},
-    .write_file = write_profgen};
+    .report = {{"llvm-profgen", "", "One binary's branches, for sample-guided optimization with Clang",
+                EXPORT_OPTIONS "",
+                "--dso names the binary. With -r all, the recordings of one build add up.\n\n"
+                "Examples:\n"
+                "  perfdb export llvm-profgen --dso server -o server.raw\n"
+                "  llvm-profgen --binary server --unsymbolized-profile server.raw -o server.prof\n",
+                .is_export = true},
+               .finish = finish}};

@@ -1,33 +1,49 @@
 /*
- * The named arrays of rows that the json export holds, and that the html export shows.
+ * The questions whose answers `export json` holds as named arrays, and that `export html` shows.
  *
- * All arrays are planned first, so that wrong usage fails before anything is written. Their reports then
- * share one scan, and each array is written and freed in turn.
+ * All are planned first, so that wrong usage fails before anything is written. They share one scan, and each
+ * is then answered and freed in turn.
  */
 #pragma once
 
-#include "export/page/array_writer.h"
-#include "query/request.h"
+#include "query/runner.h"
+#include "query/summary.h"
 
-/* Raised when a field goes or changes its meaning; see schemas/json/export-json.json. */
-enum { DOCUMENT_VERSION = 1 };
-
-struct document;
-
-struct document_contents {
-    bool has_latencies;
-    bool is_large;    /* it has so many stacks or branches that reports on them should take turns */
-    unsigned weights; /* how many of enum weight, from its first, can apply */
-    uint64_t bucket;  /* of time, in nanoseconds; 0: the samples have none */
+/* What the chosen events recorded; an array that needs more stays empty. */
+enum content {
+    HAS_SAMPLES = 1,
+    HAS_MEMORY = 2,
+    HAS_LATENCIES = 4,
+    HAS_BRANCHES = 8,
+    HAS_OPS = 16,
+    HAS_FETCHES = 32,
+    HAS_BLOCKS = 64,
 };
 
-/*
- * The request's `limit` caps the arrays that rank their rows. A page has a cap on its other lists too, and
- * lacks those that have a weight; see weighed.h. Call document_destroy() whatever the result.
- */
-MUST_USE struct error *document_plan(const struct request *request, bool for_page,
-                                     struct document **document);
-/* Writes the opening brace and all members, so that the caller can add more and then close it. */
-MUST_USE struct error *document_write(struct document *document, struct array_writer *writer);
-struct document_contents document_contents(const struct document *document);
-void document_destroy(struct document **document);
+struct array {
+    const char *name;
+    struct run *run; /* NULL: it does not apply */
+    bool is_list;    /* no limit caps it */
+    bool may_be_left_empty;
+};
+
+/* The caller sets the first two, and the rest starts as zeros. It must not move once it is planned. */
+struct document {
+    const struct question *question;
+    bool for_page; /* it then lacks the arrays that have a weight, since a page has those for each weight */
+    struct runner runner;
+    VEC(struct array) arrays;
+    struct selection everything;
+    struct time_axis axis;
+    unsigned content;
+    bool is_large; /* it has so many stacks or branches that reports on them should take turns */
+    struct text recording_ids;
+};
+
+/* `limit` caps the arrays that rank their rows. */
+MUST_USE struct error *document_plan(struct document *document, const char *limit);
+/* Before an array is answered; contended_lines is answered here, since the next array needs its rows. */
+MUST_USE struct error *array_prepare(struct document *document, const struct array *array);
+/* Afterwards. It turns an error that costs only this array into a note, and returns any other. */
+MUST_USE struct error *array_settle(const struct document *document, const struct array *array);
+void document_free(struct document *document);

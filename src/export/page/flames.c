@@ -1,8 +1,9 @@
 #include "export/page/flames.h"
 
-#include "export/page/page_text.h"
+#include "export/page/answer_json.h"
 #include "export/viewers/stack_profile.h"
 #include "query/notes.h"
+#include "query/result.h"
 
 /* More nodes would only make the page slow: the smallest of them are far narrower than a pixel. */
 enum { MOST_NODES = 20000 };
@@ -24,8 +25,8 @@ struct packing {
     VEC(struct flame_node) kept; /* depth first */
     sum_t least;                 /* the least total that is kept */
     struct interner binaries;
-    struct string_pool names; /* in the page; there, index 0 is null */
-    struct text name_list, nodes, scratch;
+    struct string_pool names;
+    struct text scratch;
 };
 
 static int descending(const void *a, const void *b)
@@ -78,36 +79,54 @@ static struct error *find_binaries(struct packing *p, const struct selection *se
     return NULL;
 }
 
-static uint32_t name_index(struct packing *p, const char *name)
+enum { NODE_COLUMNS = 5 };
+
+static void values_of_node(struct packing *p, const struct flame_node *node,
+                           struct value values[NODE_COLUMNS])
 {
-    uint32_t known = p->names.table.count;
-    uint32_t index = string_pool_id(&p->names, name);
-    if (index > known) {
-        text_add(&p->name_list, ",");
-        page_add_value(&p->name_list, text_value(name), STYLE_PLAIN);
-    }
-    return index;
+    const char *symbol = node->depth ? word_text(p->texts, node->name, &p->scratch) : "[all]";
+    values[0] = count_value(node->depth);
+    values[1] = count_value(string_pool_id(&p->names, symbol));
+    values[2] = count_value(
+        string_pool_id(&p->names, intern_item(&p->binaries, struct binary_of_name, &node->name, NULL)->dso));
+    values[3] = count_value(node->total);
+    values[4] = count_value(node->self);
 }
 
-static void pack_nodes(struct packing *p)
+/* Numbers the names of the kept nodes, and tells the bytes that they and the nodes take in the page. */
+static size_t measure(struct packing *p)
 {
+    AUTO_TEXT json = {0};
+    struct value values[NODE_COLUMNS];
     string_pool_free(&p->names);
-    p->name_list.count = p->nodes.count = 0;
     vec_each (node, &p->kept) {
-        uint32_t symbol = name_index(p, node->depth ? word_text(p->texts, node->name, &p->scratch) : "[all]");
-        uint32_t binary =
-            name_index(p, intern_item(&p->binaries, struct binary_of_name, &node->name, NULL)->dso);
-        text_format(&p->nodes, "%s%zu,%u,%u,%s,%s", node->depth ? "," : "", node->depth, symbol, binary,
-                    sum_text(node->total).text, sum_text(node->self).text);
+        values_of_node(p, node, values);
+        for (size_t i = 0; i < NODE_COLUMNS; i++)
+            add_answer_value(&json, values[i], STYLE_PLAIN, true);
     }
+    for (uint32_t id = 1; id <= p->names.table.count; id++)
+        add_answer_value(&json, text_value(string_pool_text(&p->names, id)), STYLE_PLAIN, true);
+    return json.count + p->kept.count * strlen("[,,,,],\n") + p->names.table.count * strlen("[],\n");
 }
 
-/* Tries with fewer and fewer nodes, until they and their names fit. */
-static void pack_tree(struct packing *p, size_t budget)
+static struct error *write_tree(struct packing *p, struct row_sink *sink)
 {
-    for (pack_nodes(p); p->kept.count > 1 && p->nodes.count + p->name_list.count > budget; pack_nodes(p))
-        keep_heaviest(p, (size_t)(0.9 * (double)p->kept.count * (double)budget /
-                                  (double)(p->nodes.count + p->name_list.count)));
+    static const struct column name = {"name", STYLE_PLAIN, 0};
+    static const struct column columns[NODE_COLUMNS] = {
+        {.name = "depth"}, {.name = "symbol"}, {.name = "dso"}, {.name = "total"}, {.name = "self"}};
+    struct value values[NODE_COLUMNS];
+    TRY(sink->begin(sink, NULL, &name, 1));
+    for (uint32_t id = 1; id <= p->names.table.count; id++) {
+        values[0] = text_value(string_pool_text(&p->names, id));
+        TRY(sink->row(sink, values));
+    }
+    TRY(sink->end(sink));
+    TRY(sink->begin(sink, NULL, columns, NODE_COLUMNS));
+    vec_each (node, &p->kept) {
+        values_of_node(p, node, values);
+        TRY(sink->row(sink, values));
+    }
+    return sink->end(sink);
 }
 
 static void packing_free(struct packing *p)
@@ -115,53 +134,24 @@ static void packing_free(struct packing *p)
     vec_free(&p->kept);
     interner_free(&p->binaries);
     string_pool_free(&p->names);
-    vec_free(&p->name_list);
-    vec_free(&p->nodes);
     vec_free(&p->scratch);
 }
 
-static struct error *add_tree(struct text *json, const struct request *request, size_t budget)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
-    AUTO_STACK_PROFILE profile = {0};
-    CLEANUP(packing_free) struct packing p = {.texts = &request->session->texts, .least = 1};
-    TRY(stack_profile_load(&profile, request));
-    call_tree_walk(&profile.tree, &(struct tree_walk){keep_node, &p, .min_total = p.least});
+    struct stack_profile *profile = state;
+    CLEANUP(packing_free) struct packing p = {.texts = &question->session->texts, .least = 1};
+    call_tree_walk(&profile->tree, &(struct tree_walk){keep_node, &p, .min_total = p.least});
     keep_heaviest(&p, MOST_NODES);
-    TRY(find_binaries(&p, &profile.selection));
-    pack_tree(&p, budget);
-    AUTO_TEXT events = {0};
-    list_events(&profile.selection, true, &events);
-    text_format(json, "{\"weight\":\"%s\",\"least_total\":%s,\"unit\":", request->weight,
-                sum_text(p.least).text);
-    page_add_value(json, text_value(weight_unit(&profile.selection)), STYLE_PLAIN);
-    text_add(json, ",\"events\":");
-    page_add_value(json, text_value(text_string(&events)), STYLE_PLAIN);
-    text_add(json, ",\n\"names\":[null");
-    text_add(json, text_string(&p.name_list));
-    text_format(json, "],\n\"nodes\":[%s]}", text_string(&p.nodes));
-    return NULL;
+    TRY(find_binaries(&p, &profile->selection));
+    size_t budget = ((const struct flame_options *)question->options)->budget;
+    for (size_t bytes; (bytes = measure(&p)) > budget && p.kept.count > 1;)
+        keep_heaviest(&p, (size_t)(0.9 * (double)p.kept.count * (double)budget / (double)bytes));
+    monitor_tell(question->monitor,
+                 NOTE("frames_kept", COUNTED("least_total", p.least),
+                      NAMED("unit", weight_asked(question)->unit ?: profile->selection.unit)),
+                 "Frames below %s are not kept.", sum_text(p.least).text);
+    return write_tree(&p, sink);
 }
 
-struct error *page_add_flames(struct text *json, const struct request *request, unsigned weights,
-                              size_t budget)
-{
-    struct monitor quiet = monitor_without_notices(request->monitor);
-    struct request weighed = *request;
-    weighed.monitor = &quiet;
-    weighed.limit = 0;
-    size_t written = 0;
-    text_add(json, "[");
-    for (enum weight weight = WEIGHT_PERIOD; weight < weights; weight++) {
-        AUTO_TEXT tree = {0};
-        weighed.weight = weight_name(weight);
-        struct error *error = add_tree(&tree, &weighed, budget / weights);
-        /* The events that were asked for may have no common unit; then only some weights apply. */
-        if (error && error->kind != ERROR_USAGE)
-            return error;
-        if (!error)
-            text_format(json, "%s\n%s", written++ ? "," : "", text_string(&tree));
-        error_free(error);
-    }
-    text_add(json, "]");
-    return NULL;
-}
+const struct report flame_report = {{.options.size = sizeof(struct flame_options)}, ON_STACK_PROFILE(finish)};

@@ -1,8 +1,13 @@
-/* The page's call trees, one for each weight, in the packed form that page/flame.js reads. */
+/*
+ * The flame graph of `export html`, cut to fit the page. Its answer has two results: the names, and then the
+ * nodes, depth first, with a name as its row's number from 1. The note `frames_kept` says what was cut.
+ */
 #pragma once
 
-#include "query/request.h"
+#include "query/reports.h"
 
-/* Adds a JSON array of at most about `budget` bytes, which holds each tree's heaviest nodes. */
-MUST_USE struct error *page_add_flames(struct text *json, const struct request *request, unsigned weights,
-                                       size_t budget);
+struct flame_options {
+    size_t budget; /* in bytes of the page */
+};
+
+extern const struct report flame_report;

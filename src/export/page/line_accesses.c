@@ -1,118 +1,91 @@
 #include "export/page/line_accesses.h"
 
-#include <stdio.h>
-
-#include "query/reports.h"
 #include "query/result.h"
 
 #define LINE_KEYS "line_offset,access_size,data_member,tid,symbol,line"
 
 enum { DETAILED_LINES = 6, LINE_ACCESSES = 250 };
-/* A page also has the first few of each of the four verdicts. */
-enum { DETAILED_OF_VERDICT = 3, MOST_DETAILS = DETAILED_LINES + 4 * DETAILED_OF_VERDICT };
+/* A page also has the first few of each verdict. */
+enum { DETAILED_OF_VERDICT = 3 };
 
-struct detail {
-    size_t line;
-    struct short_text address, pid;
-    struct report_run run;
-    struct kept_rows accesses;
-};
-
-struct details {
-    struct detail items[MOST_DETAILS];
-    size_t count;
-    struct monitor quiet;
-};
-
-static uint64_t accesses_in(const struct kept_rows *rows, size_t first, size_t end)
+static int64_t accesses_in(const struct answer *answer, size_t first, size_t end)
 {
-    uint64_t sum = 0;
-    for (size_t i = first; i < end; i++)
-        sum += (uint64_t)(kept_value(rows, i, "loads").integer + kept_value(rows, i, "stores").integer);
+    int64_t sum = 0;
+    for (size_t row = first; row < end; row++)
+        sum += answer_value(answer, row, "loads").integer + answer_value(answer, row, "stores").integer;
     return sum;
 }
 
-static void details_free(struct details *details)
-{
-    for (struct detail *detail = details->items; detail < details->items + details->count; detail++) {
-        report_release(&detail->run);
-        kept_rows_free(&detail->accesses);
-    }
-}
-
-static struct error *plan_detail(struct details *details, const struct request *request,
-                                 const struct kept_rows *lines, size_t index, struct scan *scan)
-{
-    struct detail *detail = &details->items[details->count++];
-    detail->line = index;
-    snprintf(detail->address.text, sizeof detail->address, "%llx",
-             (unsigned long long)kept_value(lines, index, "cache_line").integer);
-    snprintf(detail->pid.text, sizeof detail->pid, "%lld",
-             (long long)kept_value(lines, index, "pid").integer);
-    kept_rows_init(&detail->accesses);
-    detail->run = (struct report_run){find_report("sharing"), *request, NULL};
-    detail->run.request.monitor = &details->quiet;
-    detail->run.request.line = detail->address.text;
-    detail->run.request.by = LINE_KEYS;
-    detail->run.request.limit = 0;
-    return report_plan(&detail->run, scan);
-}
-
-/* An address also names other processes' private lines. If that brings in more accesses, the pid decides. */
-static struct error *finish_detail(struct detail *detail, uint64_t expected)
-{
-    TRY(report_finish(&detail->run, &detail->accesses.sink));
-    if (accesses_in(&detail->accesses, 0, detail->accesses.count) <= expected || *detail->pid.text == '-')
-        return NULL;
-    kept_rows_free(&detail->accesses);
-    kept_rows_init(&detail->accesses);
-    detail->run.request.filters.pid = detail->pid.text;
-    return report_run(detail->run.report, &detail->run.request, &detail->accesses.sink);
-}
-
-static struct error *write_detail(const struct request *request, const struct kept_rows *accesses,
-                                  size_t rank, struct row_sink *sink)
-{
-    size_t count =
-        request->limit ? MIN(accesses->count, MAX(request->limit, LINE_ACCESSES)) : accesses->count;
-    if (count < accesses->count)
-        monitor_notice(request->monitor, "Line %zu has only the %zu costliest of its %zu kinds of access.",
-                       rank, count, accesses->count);
-    struct result result = result_for(request, sink);
-    result_add_column(&result, "rank", STYLE_PLAIN, 0);
-    result_add_columns(&result, accesses->columns.items, accesses->columns.count);
-    result_begin(&result, NULL);
-    for (size_t i = 0; i < count; i++) {
-        result_add(&result, count_value(rank));
-        result_add_values(&result, kept_row(accesses, i), accesses->columns.count);
-        result_send(&result);
-    }
-    return result_end(&result, 0);
-}
-
-static bool leads_its_verdict(const struct kept_rows *lines, size_t index)
+static bool is_detailed(const struct answer *lines, size_t line)
 {
     size_t before = 0;
-    for (size_t i = 0; i < index; i++)
-        before += same_text(kept_value(lines, i, "verdict").text.text,
-                            kept_value(lines, index, "verdict").text.text);
+    if (line < DETAILED_LINES || answer_value(lines, line, "verdict_lines").type == VALUE_NULL)
+        return line < DETAILED_LINES;
+    for (size_t i = 0; i < line; i++)
+        before += same_text(answer_value(lines, i, "verdict").text.text,
+                            answer_value(lines, line, "verdict").text.text);
     return before < DETAILED_OF_VERDICT;
 }
 
-struct error *write_line_accesses(const struct request *request, const struct kept_rows *lines,
+static struct error *ask_about(struct runner *runner, const struct question *question,
+                               const struct answer *lines, size_t line, bool with_pid)
+{
+    AUTO_FREE char *address =
+        xformat("%#llx", (unsigned long long)answer_value(lines, line, "cache_line").integer);
+    AUTO_FREE char *pid = xformat("%lld", (long long)answer_value(lines, line, "pid").integer);
+    const struct setting more[] = {{"line", address}, {"by", LINE_KEYS}, {with_pid ? "pid" : NULL, pid}, {0}};
+    return runner_ask(runner, find_report("sharing"), question, SAME_SAMPLES, more);
+}
+
+static void add_rows(struct result *result, const struct answer *accesses, size_t line)
+{
+    uint64_t limit = result->question->limit;
+    size_t count = limit ? MIN(accesses->rows, MAX(limit, LINE_ACCESSES)) : accesses->rows;
+    if (count < accesses->rows)
+        monitor_tell(result->question->monitor,
+                     NOTE("accesses_cut", COUNTED("rank", line + 1), COUNTED("shown", count),
+                          COUNTED("available", accesses->rows)),
+                     "Line %zu has only the %zu costliest of its %zu kinds of access.", line + 1, count,
+                     accesses->rows);
+    for (size_t row = 0; row < count; row++) {
+        result_add(result, count_value(line + 1));
+        result_add_values(result, answer_row(accesses, row), accesses->columns.count);
+        result_send(result);
+    }
+}
+
+/* An address also names other processes' private lines. If that brings in more accesses, the pid decides. */
+static struct error *add_line(struct result *result, const struct answer *lines, size_t line, struct run *run)
+{
+    AUTO_RUNNER again = {result->question->session, .monitor = result->question->monitor};
+    if (accesses_in(&run->answer, 0, run->answer.rows) > accesses_in(lines, line, line + 1) &&
+        answer_value(lines, line, "pid").integer >= 0) {
+        TRY(ask_about(&again, result->question, lines, line, true));
+        run = *again.runs.items;
+        TRY(runner_answer(&again, run, NULL));
+    }
+    TRY(run_take_error(run));
+    add_rows(result, &run->answer, line);
+    return NULL;
+}
+
+struct error *write_line_accesses(const struct question *question, const struct answer *lines,
                                   struct row_sink *sink)
 {
-    CLEANUP(details_free) struct details details = {.quiet = monitor_without_notices(request->monitor)};
-    AUTO_SCAN scan = {0};
-    bool per_verdict = lines->count && kept_value(lines, 0, "verdict_lines").type != VALUE_NULL;
-    for (size_t i = 0; i < lines->count && (per_verdict || i < DETAILED_LINES); i++)
-        if (i < DETAILED_LINES || leads_its_verdict(lines, i))
-            TRY(plan_detail(&details, request, lines, i, &scan));
-    TRY(scan_run(&scan));
-    for (size_t i = 0; i < details.count; i++) {
-        struct detail *detail = &details.items[i];
-        TRY(finish_detail(detail, accesses_in(lines, detail->line, detail->line + 1)));
-        TRY(write_detail(request, &detail->accesses, detail->line + 1, sink));
-    }
-    return NULL;
+    AUTO_RUNNER runner = {question->session, .monitor = question->monitor};
+    for (size_t line = 0; line < lines->rows; line++)
+        TRY(is_detailed(lines, line) ? ask_about(&runner, question, lines, line, false) : NULL);
+    vec_each (run, &runner.runs)
+        TRY(runner_answer(&runner, *run, NULL));
+    if (!runner.runs.count)
+        return NULL;
+    struct run **run = runner.runs.items;
+    struct result result = result_for(question, sink);
+    result_add_column(&result, "rank", STYLE_PLAIN, 0);
+    result_add_columns(&result, (*run)->answer.columns.items, (*run)->answer.columns.count);
+    result_begin(&result, NULL);
+    struct error *error = NULL;
+    for (size_t line = 0; line < lines->rows && !error; line++)
+        error = is_detailed(lines, line) ? add_line(&result, lines, line, *run++) : NULL;
+    return error_first(error, result_end(&result, 0));
 }

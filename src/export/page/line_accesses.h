@@ -1,9 +1,8 @@
-/* Who touches the first few contended lines: `sharing --line` for each of them, in one scan. */
+/* The array line_accesses of a document: who touches which bytes of the costliest contended lines. */
 #pragma once
 
-#include "export/page/kept_rows.h"
-#include "query/request.h"
+#include "query/runner.h"
 
-/* `lines` are the rows of `sharing`. Each row gets the rank of its line. */
-MUST_USE struct error *write_line_accesses(const struct request *request, const struct kept_rows *lines,
+/* `lines` is the answer of `sharing` for the same samples as the question's. */
+MUST_USE struct error *write_line_accesses(const struct question *question, const struct answer *lines,
                                            struct row_sink *sink);

@@ -17,7 +17,7 @@ static struct error *draft_view(struct job *job, const char *root, enum view vie
     AUTO_FREE char *folder = xformat("%s/%s/%s", root, view_name(view), job->partition);
     vec_push(&job->drafts, (struct draft){.descriptor = -1});
     TRY(draft_begin(vec_last(&job->drafts), folder,
-                    database_path(job->selection.request->session->database)));
+                    database_path(job->selection.question->session->database)));
     TRY(write_view_file(&job->selection, view, vec_last(&job->drafts), GROUP_ROWS));
     dataset_unload(job->selection.recordings.items->dataset);
     return NULL;
@@ -35,7 +35,7 @@ static void job_free(struct job *job)
 static struct error *export_recording(const struct selection *selection,
                                       const struct selected_recording *recording, const char *root)
 {
-    const struct monitor *monitor = selection->request->monitor;
+    const struct monitor *monitor = selection->question->monitor;
     AUTO_FREE char *host = partition_label(recording->row->hostname);
     AUTO_FREE char *digest = partition_label(recording->row->digest);
     CLEANUP(job_free)
@@ -49,14 +49,19 @@ static struct error *export_recording(const struct selection *selection,
     TRY(monitor_check(monitor));
     vec_each (draft, &job.drafts)
         TRY(draft_publish(draft));
-    monitor_notice(monitor, "Exported %s to %s/*/%s", recording->row->name, root, job.partition);
+    monitor_tell(
+        monitor,
+        NOTE("exported", NAMED("recording", recording->row->name), NAMED("partition", job.partition)),
+        "Exported %s to %s/*/%s", recording->row->name, root, job.partition);
     return NULL;
 }
 
-static struct error *write_folder(const struct request *request, const char *root)
+static struct error *finish(void *unused, const struct question *question, struct row_sink *sink)
 {
+    (void)unused;
+    const char *root = output_of(sink)->folder;
     AUTO_SELECTION selection = {0};
-    TRY(select_samples(request, SUBJECT_ALL_EVENTS, &selection));
+    TRY(select_samples(question, SUBJECT_ALL_EVENTS, &selection));
     vec_each (recording, &selection.recordings) {
         AUTO_FREE char *context = xformat("recording %s", recording->row->name);
         TRY(error_prefix(export_recording(&selection, recording, root), context));
@@ -65,12 +70,14 @@ static struct error *write_folder(const struct request *request, const char *roo
 }
 
 const struct export_format parquet_export = {
-    .manual = {"parquet", "", "The views as a folder of Parquet files, for DuckDB and Spark", "",
-               "Each view becomes DIR/VIEW/host=HOST/recording=DIGEST/data.parquet. Many hosts may write "
-               "into one DIR at once, and exporting a recording again replaces it. Recordings are written "
-               "whole, so the filters and --weight are refused.\n\n"
-               "Examples:\n"
-               "  perfdb export parquet -o /mnt/fleet\n"
-               "  perfdb export parquet -r all -o fleet\n"},
-    .write_folder = write_folder,
-};
+    .report = {{"parquet", "", "The views as a folder of Parquet files, for DuckDB and Spark",
+                "output recording",
+                "Each view becomes DIR/VIEW/host=HOST/recording=DIGEST/data.parquet. Many hosts may write "
+                "into one DIR at once, and exporting a recording again replaces it. Recordings are written "
+                "whole, so the filters and --weight are refused.\n\n"
+                "Examples:\n"
+                "  perfdb export parquet -o /mnt/fleet\n"
+                "  perfdb export parquet -r all -o fleet\n",
+                .is_export = true},
+               .finish = finish},
+    .is_folder = true};

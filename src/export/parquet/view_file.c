@@ -14,7 +14,7 @@ struct column_buffer {
 
 struct view_file {
     struct row_sink sink; /* first, so that a sink's functions find the rest */
-    const struct request *request;
+    const struct question *question;
     struct dataset *dataset;
     const struct draft *draft;
     char *stage;
@@ -52,8 +52,8 @@ static void spell_texts(struct view_file *file)
     arena_free(&file->spelled);
     for (uint32_t code = 1; code <= file->distinct.count; code++) {
         uint64_t word = *interned(&file->distinct, uint64_t, code);
-        const char *text = word_text(file->sink.row ? &file->own_texts : &file->request->session->texts, word,
-                                     &file->scratch);
+        const char *text = word_text(file->sink.row ? &file->own_texts : &file->question->session->texts,
+                                     word, &file->scratch);
         vec_push(&file->texts, is_plain_word(word) ? text : arena_text(&file->spelled, span_of(text)));
     }
 }
@@ -90,7 +90,7 @@ static struct error *write_group(struct view_file *file, size_t least_rows)
     }
     texts_free(&file->own_texts);
     file->own_texts = (struct texts){0};
-    return monitor_progress(file->request->monitor, file->stage,
+    return monitor_progress(file->question->monitor, file->stage,
                             (uint64_t)lseek(file->draft->descriptor, 0, SEEK_CUR), 0);
 }
 
@@ -121,7 +121,7 @@ static struct error *take_row(struct row_sink *sink, const struct value *values)
     struct view_file *file = (struct view_file *)sink;
     static const enum value_type types[] = {
         [COLUMN_INTEGER] = VALUE_INTEGER, [COLUMN_TEXT] = VALUE_TEXT, [COLUMN_REAL] = VALUE_REAL};
-    struct session *session = file->request->session;
+    struct session *session = file->question->session;
     vec_each (column, &file->columns) {
         struct value value = *values++;
         if (value.type != VALUE_NULL && value.type != types[column->cursor.column->type]) {
@@ -152,7 +152,7 @@ static struct error *read_by_sql(struct view_file *file, enum view view)
     AUTO_FREE char *sql = xformat("SELECT %s FROM %s WHERE recording_id = %u", text_string(&names),
                                   view_name(view), file->dataset->tables.recording->id);
     file->sink = (struct row_sink){begin_rows, take_row, end_rows, false};
-    return stream_query(file->request->session->database, sql, &file->sink);
+    return stream_query(file->question->session->database, sql, &file->sink);
 }
 
 static void view_file_free(struct view_file *file)
@@ -179,7 +179,7 @@ struct error *write_view_file(const struct selection *selection, enum view view,
                               size_t group_rows)
 {
     CLEANUP(view_file_free)
-    struct view_file file = {.request = selection->request,
+    struct view_file file = {.question = selection->question,
                              .dataset = selection->recordings.items->dataset,
                              .draft = draft,
                              .group_rows = group_rows,

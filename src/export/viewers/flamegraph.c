@@ -4,10 +4,15 @@
 #include "export/text/formats.h"
 #include "export/viewers/stack_profile.h"
 #include "query/notes.h"
-#include "query/percent.h"
 #include "query/result.h"
 
 enum { SLOW_TO_SHOW = 100000, SINGLE_COLUMNS = 4 };
+
+struct options {
+    double min_share;
+};
+
+static const struct option_info options[] = {MIN_SHARE_OPTION(struct options)};
 
 struct listing {
     struct result result;
@@ -45,49 +50,44 @@ static bool list_node(struct tree_walk *walk, const struct tree_node *node)
     return !listing->result.error;
 }
 
-static struct error *write_nodes(const struct request *request, struct stack_profile *profile,
-                                 double min_share, struct row_sink *sink)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
+    struct stack_profile *profile = state;
+    double min_share = ((const struct options *)question->options)->min_share;
+    note_if_no_stacks(profile);
     static const struct column columns[] = {{"level", STYLE_PLAIN, 0},      {"value", STYLE_PLAIN, 0},
                                             {"self", STYLE_PLAIN, 0},       {"label", STYLE_PLAIN, 0},
                                             {"valueRight", STYLE_PLAIN, 0}, {"selfRight", STYLE_PLAIN, 0}};
-    struct listing listing = {.result = result_for(request, sink)};
+    struct listing listing = {.result = result_for(question, sink)};
     struct call_tree *tree = &profile->tree;
     for (unsigned side = 0; tree->has_sides && side < TREE_SIDES; side++)
         listing.runs[side] = runs_on_side(&profile->selection, side);
-    result_add_columns(&listing.result, columns, request->operand_count ? LENGTH(columns) : SINGLE_COLUMNS);
+    result_add_columns(&listing.result, columns, question->operand_count ? LENGTH(columns) : SINGLE_COLUMNS);
     result_begin(&listing.result, NULL);
     call_tree_walk(tree,
                    &(struct tree_walk){list_node, &listing,
                                        .min_total = share_of(tree->wholes[0] + tree->wholes[1], min_share)});
     vec_free(&listing.label);
     if (listing.result.rows > SLOW_TO_SHOW)
-        monitor_notice(request->monitor,
-                       "%s nodes are many for a browser; --min-share 0.01 keeps the visible ones.",
-                       with_commas((int64_t)listing.result.rows).text);
+        monitor_tell(question->monitor, NOTE("many_nodes", COUNTED("nodes", listing.result.rows)),
+                     "%s nodes are many for a browser; --min-share 0.01 keeps the visible ones.",
+                     with_commas((int64_t)listing.result.rows).text);
     return result_end(&listing.result, 0);
 }
 
-static struct error *write_flamegraph(const struct request *request, struct output *output)
-{
-    double min_share = 0;
-    TRY(parse_min_share(request, &min_share));
-    AUTO_STACK_PROFILE profile = {0};
-    TRY(stack_profile_load(&profile, request));
-    struct row_writer *writer = json_writer_create(output, false);
-    struct error *error = write_nodes(request, &profile, min_share, &writer->sink);
-    row_writer_destroy(writer, !error);
-    return error;
-}
-
 const struct export_format flamegraph_export = {
-    {"flamegraph", "[OLD [NEW]]", "The call tree as JSON for Grafana's flame graph panel",
-     "own lines inline alloc-stacks min-share",
-     "Rows of level, value, self and label come depth first under one root. With OLD and NEW (default: the "
-     "newest recording) it is a diff: value and self are the old one's, and valueRight and selfRight the new "
-     "one's.\n\n"
-     "Examples:\n"
-     "  perfdb export flamegraph --min-share 0.01 -o flame.json\n"
-     "  perfdb export flamegraph before after --weight cost -o change.json\n"},
-    .write_file = write_flamegraph,
+    .report = {{"flamegraph", "[OLD [NEW]]", "The call tree as JSON for Grafana's flame graph panel",
+                EXPORT_OPTIONS "own lines inline alloc-stacks",
+                "Rows of level, value, self and label come depth first under one root. With OLD and NEW "
+                "(default: the "
+                "newest recording) it is a diff: value and self are the old one's, and valueRight and "
+                "selfRight the "
+                "new "
+                "one's.\n\n"
+                "Examples:\n"
+                "  perfdb export flamegraph --min-share 0.01 -o flame.json\n"
+                "  perfdb export flamegraph before after --weight cost -o change.json\n",
+                .options = OPTIONS(options, struct options), .max_operands = 2, .is_export = true},
+               ON_STACK_PROFILE(finish)},
+    .is_rows = true,
     .media_type = "application/json"};

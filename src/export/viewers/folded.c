@@ -31,25 +31,29 @@ static bool write_stack(void *context, const struct text *path, const sum_t self
     return !listing->output->failure;
 }
 
-static struct error *write_folded(const struct request *request, struct output *output)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
-    AUTO_STACK_PROFILE profile = {0};
-    TRY(stack_profile_load(&profile, request));
-    struct listing listing = {output,
-                              {profile.tree.has_sides ? runs_on_side(&profile.selection, 0) : 1,
-                               runs_on_side(&profile.selection, 1)}};
-    visit_tree_paths(&profile.tree, &(struct path_visitor){";", add_frame, write_stack, &listing});
-    return output_check(output);
+    (void)question;
+    struct stack_profile *profile = state;
+    struct listing listing = {output_of(sink),
+                              {profile->tree.has_sides ? runs_on_side(&profile->selection, 0) : 1,
+                               runs_on_side(&profile->selection, 1)}};
+    note_if_no_stacks(profile);
+    visit_tree_paths(&profile->tree, &(struct path_visitor){";", add_frame, write_stack, &listing});
+    return output_check(listing.output);
 }
 
 const struct export_format folded_export = {
-    {"folded", "[OLD [NEW]]", "One line for each stack, for flamegraph.pl and the like",
-     "own lines inline alloc-stacks",
-     "A line has the functions from the outermost to the sampled one, with semicolons between them, then a "
-     "space and the weight. With OLD and NEW, as for `diff`, it has both weights, of which flamegraph.pl "
-     "draws a differential flame graph.\n\n"
-     "Examples:\n"
-     "  perfdb export folded | flamegraph.pl > cpu.svg\n"
-     "  perfdb export folded build=main build=pr | flamegraph.pl > change.svg\n"
-     "  perfdb export folded --weight cost --level RAM -o ram.folded\n"},
-    .write_file = write_folded};
+    .report = {
+        {"folded", "[OLD [NEW]]", "One line for each stack, for flamegraph.pl and the like",
+         EXPORT_OPTIONS "own lines inline alloc-stacks",
+         "A line has the functions from the outermost to the sampled one, with semicolons between them, then "
+         "a "
+         "space and the weight. With OLD and NEW, as for `diff`, it has both weights, of which flamegraph.pl "
+         "draws a differential flame graph.\n\n"
+         "Examples:\n"
+         "  perfdb export folded | flamegraph.pl > cpu.svg\n"
+         "  perfdb export folded build=main build=pr | flamegraph.pl > change.svg\n"
+         "  perfdb export folded --weight cost --level RAM -o ram.folded\n",
+         .max_operands = 2, .is_export = true},
+        ON_STACK_PROFILE(finish)}};

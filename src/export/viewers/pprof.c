@@ -35,6 +35,11 @@ enum { FLUSH_SIZE = 1 << 16 };
 /* By pprof's convention the count of samples comes first. */
 static const enum weight value_order[] = {WEIGHT_SAMPLES, WEIGHT_PERIOD, WEIGHT_LATENCY, WEIGHT_COST};
 
+static const char *weight_label(const struct selection *selection, enum weight weight)
+{
+    return weight_info(weight == WEIGHT_PERIOD && selection->weighs_waits ? WEIGHT_OFF_CPU : weight)->name;
+}
+
 static const struct {
     const char *key, *label;
 } labels[] = {{"event", "event"}, {"pid", "pid"},     {"tid", "tid"},      {"comm", "thread"},
@@ -341,30 +346,30 @@ static void pprof_free(struct pprof *p)
     vec_free(&p->used_code);
 }
 
-static struct error *write_pprof(const struct request *request, struct output *output)
+static struct error *finish(void *unused, const struct question *question, struct row_sink *sink)
 {
+    (void)unused;
     /* Every profile has periods in it, so its events must have one unit whatever the weight. */
-    enum weight preferred;
-    TRY(parse_weight(request->weight, &preferred));
-    struct request by_period = *request;
-    by_period.weight = weight_name(preferred >= WEIGHT_LATENCY ? WEIGHT_COST : WEIGHT_PERIOD);
+    enum weight preferred = weight_asked(question)->adds_as;
     CLEANUP(pprof_free) struct pprof p = {0};
-    TRY(select_samples(&by_period, SUBJECT_CODE, &p.selection));
+    TRY(select_for_weight(question, preferred >= WEIGHT_LATENCY ? WEIGHT_COST : WEIGHT_PERIOD, &p.selection));
     selection_describe(&p.selection);
     describe_filtering(&p.selection);
-    gzip_open(&p.gzip, output);
+    gzip_open(&p.gzip, output_of(sink));
     struct error *error = write_profile(&p, preferred);
     gzip_close(&p.gzip, !error);
     return error;
 }
 
 const struct export_format pprof_export = {
-    {"pprof", "", "A profile for pprof, with latencies and labels", "own",
-     "Its values are samples and period and, where they were recorded, latency and cost; --weight picks the "
-     "one shown first. Its labels are event, pid, tid, thread, op, level and remote.\n\n"
-     "Examples:\n"
-     "  perfdb export pprof -o profile.pb.gz\n"
-     "  go tool pprof -top -sample_index=latency -tagfocus=level=RAM profile.pb.gz\n"},
-    .write_file = write_pprof,
+    .report = {{"pprof", "", "A profile for pprof, with latencies and labels", EXPORT_OPTIONS "own",
+                "Its values are samples and period and, where they were recorded, latency and cost; --weight "
+                "picks the "
+                "one shown first. Its labels are event, pid, tid, thread, op, level and remote.\n\n"
+                "Examples:\n"
+                "  perfdb export pprof -o profile.pb.gz\n"
+                "  go tool pprof -top -sample_index=latency -tagfocus=level=RAM profile.pb.gz\n",
+                .is_export = true},
+               .finish = finish},
     .media_type = "application/octet-stream",
     .is_binary = true};

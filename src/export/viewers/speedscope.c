@@ -44,7 +44,7 @@ static void write_head(struct output *output, const struct stack_profile *profil
                         "\"exporter\":\"perfdb " PERFDB_VERSION "\",\"name\":");
     write_string(output, text_string(&name));
     text_format(&name, ", by %s%s",
-                selection->weight == WEIGHT_PERIOD ? selection->unit : weight_name(selection->weight),
+                selection->weight == WEIGHT_PERIOD ? selection->unit : weight_info(selection->weight)->name,
                 selection->weighs_waits ? " off the CPU" : "");
     output_text(output, ",\n\"profiles\":[{\"type\":\"sampled\",\"name\":");
     write_string(output, text_string(&name));
@@ -67,13 +67,15 @@ static void write_tail(struct output *output, const struct listing *listing)
     output_text(output, "]}}\n");
 }
 
-static struct error *write_speedscope(const struct request *request, struct output *output)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
-    AUTO_STACK_PROFILE profile = {0};
-    TRY(stack_profile_load(&profile, request));
+    (void)question;
+    struct stack_profile *profile = state;
+    struct output *output = output_of(sink);
     struct listing listing = {.output = output};
-    write_head(output, &profile);
-    visit_tree_paths(&profile.tree, &(struct path_visitor){",", add_frame, write_stack, &listing});
+    note_if_no_stacks(profile);
+    write_head(output, profile);
+    visit_tree_paths(&profile->tree, &(struct path_visitor){",", add_frame, write_stack, &listing});
     write_tail(output, &listing);
     string_pool_free(&listing.frames);
     vec_free(&listing.weights);
@@ -81,10 +83,12 @@ static struct error *write_speedscope(const struct request *request, struct outp
 }
 
 const struct export_format speedscope_export = {
-    {"speedscope", "", "Stacks for the speedscope viewer", "own lines inline alloc-stacks",
-     "Equal stacks are merged, so the viewer's \"Time Order\" shows no order in time.\n\n"
-     "Examples:\n"
-     "  perfdb export speedscope -o cpu.speedscope.json\n"
-     "  perfdb export speedscope --weight latency --tid 4201 -o waits.speedscope.json\n"},
-    .write_file = write_speedscope,
+    .report = {{"speedscope", "", "Stacks for the speedscope viewer",
+                EXPORT_OPTIONS "own lines inline alloc-stacks",
+                "Equal stacks are merged, so the viewer's \"Time Order\" shows no order in time.\n\n"
+                "Examples:\n"
+                "  perfdb export speedscope -o cpu.speedscope.json\n"
+                "  perfdb export speedscope --weight latency --tid 4201 -o waits.speedscope.json\n",
+                .is_export = true},
+               ON_STACK_PROFILE(finish)},
     .media_type = "application/json"};

@@ -9,11 +9,11 @@ struct stack_profile {
     struct call_tree tree;
 };
 
-#define AUTO_STACK_PROFILE CLEANUP(stack_profile_free) struct stack_profile
+/* A report's steps, for one whose state is a struct stack_profile. */
+MUST_USE struct error *stack_profile_plan(void *state, const struct question *question, struct scan *scan);
+void stack_profile_free(void *state);
+#define ON_STACK_PROFILE(finish)                                                                             \
+    .state_size = sizeof(struct stack_profile), stack_profile_plan, finish, stack_profile_free
 
-/* Also tells the user which events count, and by what weight. */
-MUST_USE struct error *stack_profile_load(struct stack_profile *profile, const struct request *request);
-void stack_profile_free(struct stack_profile *profile);
-
-/* What the selection's weight counts, such as "loads" or "cycles of latency". */
-const char *weight_unit(const struct selection *selection);
+/* For `finish`: tells the user if there is no stack at all. */
+void note_if_no_stacks(const struct stack_profile *profile);

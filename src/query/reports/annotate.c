@@ -1,4 +1,6 @@
 /* `annotate`: a function's source and instructions, with what was measured at each. */
+#include "query/reports/annotate.h"
+
 #include "query/annotation.h"
 #include "query/notes.h"
 #include "query/reports.h"
@@ -7,7 +9,14 @@
 /* An abridged listing keeps so many instructions around each that has this share of the function. */
 enum { WHOLE_UP_TO = 200, CONTEXT = 6, HOT_PER_MILLE = 5 };
 
+static const struct option_info options[] = {
+    SOURCE_OPTION(struct annotate_options),
+    {"rank", "N", INTO(struct annotate_options, rank),
+     "of the functions that match, show the Nth costliest (default: 1)", .least = 1,
+     .takes = "a number from 1 on"}};
+
 struct annotate {
+    const struct annotate_options *options;
     struct selection selection;
     struct weighed_functions functions;
     struct annotation annotation;
@@ -43,7 +52,7 @@ static const struct column measure_columns[] = {{"share", STYLE_FRACTION, 0},
 /* A table leaves zeros out, so that the eye finds the rest. */
 static void add_measure(struct result *result, struct value value)
 {
-    bool is_blank = result->request->for_people && (value.type == VALUE_NULL || real_of(value) == 0);
+    bool is_blank = result->question->for_people && (value.type == VALUE_NULL || real_of(value) == 0);
     result_add(result, is_blank ? text_value("") : value);
 }
 
@@ -82,7 +91,7 @@ static const char *source_of(struct annotate *a, struct line_run line)
 {
     const char *file = name_at(a->annotation.tables, line.file);
     a->source.count = 0;
-    bool is_read = file && line.line && !a->result.request->reads_no_source &&
+    bool is_read = file && line.line && (a->options->source || !a->options->for_page) &&
                    read_source_line(&a->sources, file, line.line, &a->source);
     return is_read ? text_string(&a->source) : NULL;
 }
@@ -104,8 +113,12 @@ static void write_flat(struct annotate *a, const struct annotated *in)
     result_add_values(result, values, LENGTH(values));
     result_add_word(result, COLUMN_TEXT, in->member);
     add_measures(annotation, in, result);
-    result_add(result, text_value(name_at(annotation->tables, annotation->function.symbol)));
-    result_add(result, text_value(vec_at(&annotation->tables->binaries, annotation->function.binary)->dso));
+    bool is_named = !a->options->for_page || !result->rows;
+    result_add(result,
+               text_value(is_named ? name_at(annotation->tables, annotation->function.symbol) : NULL));
+    result_add(result,
+               text_value(is_named ? vec_at(&annotation->tables->binaries, annotation->function.binary)->dso
+                                   : NULL));
     result_send(result);
 }
 
@@ -161,7 +174,7 @@ static void add_columns(struct result *result)
         {"line", STYLE_PLAIN, 0},       {"source", STYLE_PLAIN, 0},        {"inlined", STYLE_PLAIN, 0},
         {"jump_target", STYLE_FLAG, 0}, {"target_addr", STYLE_ADDRESS, 0}, {"data_member", STYLE_PLAIN, 1}};
     static const struct column of_function[] = {{"symbol", STYLE_PLAIN, 0}, {"dso", STYLE_PATH, 0}};
-    bool for_people = result->request->for_people;
+    bool for_people = result->question->for_people;
     result_add_columns(result, flat, for_people ? 0 : LENGTH(flat));
     result_add_columns(result, measure_columns, LENGTH(measure_columns));
     result_add_columns(result, for_people ? &flat[LENGTH(flat) - 1] : of_function,
@@ -190,52 +203,58 @@ static bool have_one_name(const struct annotate *a)
     return true;
 }
 
-static void add_notes(const struct annotate *a, const struct request *request)
+static void add_notes(struct annotate *a, const struct question *question)
 {
     const struct annotation *annotation = &a->annotation;
-    const struct monitor *monitor = request->monitor;
+    const struct monitor *monitor = question->monitor;
     if (annotation->inexact)
-        monitor_notice(monitor,
-                       "%s of %s an inexact IP, which often lies a little after the instruction to blame.",
-                       with_commas((int64_t)annotation->inexact).text,
-                       inflected((int64_t)annotation->whole.samples, "# {sample has|samples have}").text);
+        monitor_tell(monitor,
+                     NOTE("inexact_ips", COUNTED("inexact", annotation->inexact),
+                          COUNTED("samples", annotation->whole.samples)),
+                     "%s of %s an inexact IP, which often lies a little after the instruction to blame.",
+                     with_commas((int64_t)annotation->inexact).text,
+                     inflected((int64_t)annotation->whole.samples, "# {sample has|samples have}").text);
     if (annotation->astray)
-        monitor_warning(
-            monitor, "%s within an instruction, so the code that ran was not this. It may have been patched.",
-            inflected((int64_t)annotation->astray, "# {sample lies|samples lie}").text);
+        monitor_tell(monitor, WARNING("code_differs", COUNTED("samples", annotation->astray)),
+                     "%s within an instruction, so the code that ran was not this. It may have been patched.",
+                     inflected((int64_t)annotation->astray, "# {sample lies|samples lie}").text);
     if (annotation->has_runs && annotation->impossible_runs)
-        monitor_notice(
-            monitor, "`runs` leaves out %s a jump, a return or an end of the function.",
+        monitor_tell(
+            monitor, NOTE("ranges_left_out", COUNTED("ranges", annotation->impossible_runs)),
+            "`runs` leaves out %s a jump, a return or an end of the function.",
             inflected((int64_t)annotation->impossible_runs, "# {range that passes|ranges that pass}").text);
     if (!annotation->code.runs.count)
-        monitor_notice(monitor, "There is no source, since no lines are stored for this function. Build with "
-                                "-g, and import without --no-source.");
+        monitor_tell(monitor, NOTE("no_lines"),
+                     "There is no source, since no lines are stored for this function. Build with "
+                     "-g, and import without --no-source.");
     note_source_problems(&a->sources);
     if (a->functions.hold_inlined)
-        monitor_notice(monitor, "'%s' is inlined, so this is a function that holds it.",
-                       request->operands[0]);
-    if (a->functions.count > 1 && (request->operand_count || have_one_name(a)))
-        monitor_notice(monitor,
-                       "%zu functions match; this is number %zu by cost. Pick another with --rank or --dso.",
-                       a->functions.count, request->function_rank + 1);
+        monitor_tell(monitor, NOTE("function_inlined"),
+                     "'%s' is inlined, so this is a function that holds it.", question->operands[0]);
+    if (a->functions.count > 1 && (question->operand_count || have_one_name(a)))
+        monitor_tell(monitor,
+                     NOTE("several_functions", COUNTED("functions", a->functions.count),
+                          COUNTED("rank", a->options->rank)),
+                     "%zu functions match; this is number %zu by cost. Pick another with --rank or --dso.",
+                     a->functions.count, (size_t)a->options->rank);
 }
 
 /* Without a name, code that cannot be shown is passed over, and the user is told. */
-static struct error *choose_function(struct annotate *a, const struct request *request, uint32_t *id)
+static struct error *choose_function(struct annotate *a, const struct question *question, uint32_t *id)
 {
-    const char *name = request->operand_count ? request->operands[0] : NULL;
+    const char *name = question->operand_count ? question->operands[0] : NULL;
     TRY(rank_functions(&a->selection, name, &a->functions));
-    AUTO_FREE char *top = suggested_command(request, "top", WITH_FILTERS);
+    AUTO_FREE char *top = suggested_command(question, "top", "filters own");
     if (!a->functions.count)
         return name ? failure("the recording has no function '%s'. `%s` lists them", name, top)
                     : inapplicable("no sample matches");
     size_t skipped = 0;
     vec_each (function, &a->functions) {
-        if (!function->id || skipped++ < request->function_rank)
+        if (!function->id || ++skipped < a->options->rank)
             continue;
-        if (!a->functions.items->id && !request->function_rank)
-            monitor_notice(request->monitor,
-                           "Costlier code is passed over, since it is not stored; see `%s`.", top);
+        if (!a->functions.items->id && a->options->rank == 1)
+            monitor_tell(question->monitor, NOTE("code_not_stored", NAMED("command", top)),
+                         "Costlier code is passed over, since it is not stored; see `%s`.", top);
         *id = function->id;
         return NULL;
     }
@@ -243,44 +262,48 @@ static struct error *choose_function(struct annotate *a, const struct request *r
                    : explain_missing_code(&a->selection, a->functions.items->code);
 }
 
-static struct error *plan(void *state, const struct request *request, struct scan *scan)
+static struct error *plan(void *state, const struct question *question, struct scan *scan)
 {
     (void)scan;
     struct annotate *a = state;
     uint32_t function = 0;
-    TRY(check_source_folder(request));
-    TRY(select_samples(request, SUBJECT_CODE, &a->selection));
+    a->options = question->options;
+    TRY(check_source_folder(a->options->source));
+    TRY(select_samples(question, SUBJECT_CODE, &a->selection));
     if (a->selection.recordings.count > 1)
         return usage_error("`annotate` shows one recording, since builds differ. Pick one with -r");
-    TRY(choose_function(a, request, &function));
+    TRY(choose_function(a, question, &function));
     TRY(annotate_function(&a->annotation, &a->selection, function));
     uint64_t recorded = (a->selection.recordings.items->row->recorded_at + 1) * 1000000000;
     uint64_t built = vec_at(&a->annotation.tables->binaries, a->annotation.function.binary)->modified_at;
-    a->sources = (struct source_files){request, built ? MIN(built, recorded) : recorded, .files = {0}};
+    a->sources = (struct source_files){question, a->options->source, a->options->for_page,
+                                       built ? MIN(built, recorded) : recorded, .files = {0}};
     return NULL;
 }
 
-static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
     struct annotate *a = state;
     const struct annotation *annotation = &a->annotation;
     selection_describe(&a->selection);
     describe_weight(&a->selection);
-    a->result = result_for(request, sink);
+    a->result = result_for(question, sink);
     add_columns(&a->result);
     AUTO_FREE char *title =
         xformat("%s in %s", name_at(annotation->tables, annotation->function.symbol) ?: "?",
                 vec_at(&annotation->tables->binaries, annotation->function.binary)->short_name ?: "?");
-    result_begin(&a->result, request->for_people ? title : NULL);
+    result_begin(&a->result, question->for_people ? title : NULL);
     size_t count = annotation->instructions.count;
-    for (size_t i = 0; i < (request->limit ? MIN(request->limit, count) : count) && !a->result.error; i++)
-        if (!request->abridges || is_near_heat(annotation, i))
-            (request->for_people ? write_for_people : write_flat)(a, &annotation->instructions.items[i]);
+    for (size_t i = 0; i < (question->limit ? MIN(question->limit, count) : count) && !a->result.error; i++)
+        if (!a->options->for_page || is_near_heat(annotation, i))
+            (question->for_people ? write_for_people : write_flat)(a, &annotation->instructions.items[i]);
     TRY(result_end(&a->result, 0));
-    if (request->limit && request->limit < count)
-        monitor_notice(request->monitor, "%zu of %s instructions; --limit 0 shows all.", request->limit,
-                       with_commas((int64_t)count).text);
-    add_notes(a, request);
+    if (question->limit && question->limit < count)
+        monitor_tell(question->monitor,
+                     NOTE("rows_cut", COUNTED("shown", question->limit), COUNTED("available", count)),
+                     "%zu of %s instructions; --limit 0 shows all.", question->limit,
+                     with_commas((int64_t)count).text);
+    add_notes(a, question);
     return NULL;
 }
 
@@ -297,7 +320,7 @@ static void release(void *state)
 
 const struct report annotate_report = {
     {"annotate", "[SYMBOL]", "A function's source and instructions, with what each cost",
-     "weight source rank rows recording filters",
+     "weight rows recording filters",
      "Without SYMBOL it shows the costliest function. The code is stored at import; the source is read now. "
      "`share` is of the function's weight, "
      "and > marks where a jump goes. Beside an instruction stands what the event measured: latency, memory "
@@ -305,10 +328,10 @@ const struct report annotate_report = {
      "and misses; and from branch stacks how often it ran, was taken and was mispredicted.\n\n"
      "Examples:\n"
      "  perfdb annotate\n"
-     "  perfdb annotate lookup --weight cost --source ~/src/server\n"},
-    1,
-    0,
-    sizeof(struct annotate),
+     "  perfdb annotate lookup --weight cost --source ~/src/server\n",
+     .options = OPTIONS(options, struct annotate_options, .rank = 1), .max_operands = 1},
+    .table_rows = 0,
+    .state_size = sizeof(struct annotate),
     plan,
     finish,
     release};

@@ -150,7 +150,7 @@ static int hottest_first(const void *context, uint32_t a, uint32_t b)
     else
         order = COMPARE(y->counts.count, x->counts.count);
     for (enum side side = FROM; side < SIDES && !order; side++)
-        order = classes_compare(report->sides[side], &report->selection.request->session->texts,
+        order = classes_compare(report->sides[side], &report->selection.question->session->texts,
                                 x->key.classes[side], y->key.classes[side]);
     return order;
 }
@@ -222,7 +222,7 @@ static void add_values(const struct branch_report *report, const struct branch_r
         result_add(result, count_value(source.targets));
 }
 
-static struct error *write_rows(struct branch_report *report, const struct request *request,
+static struct error *write_rows(struct branch_report *report, const struct question *question,
                                 struct row_sink *sink)
 {
     AUTO_VEC struct ranking rows = {0};
@@ -235,13 +235,12 @@ static struct error *write_rows(struct branch_report *report, const struct reque
         guessed |= report->view == OF_TARGETS && !row->has_type;
     }
     if (guessed)
-        monitor_notice(
-            request->monitor,
-            "Branch types were not recorded, so any branch with several targets counts as indirect, "
-            "returns too. `perf record -j any,save_type` records them.");
+        monitor_tell(question->monitor, NOTE("no_branch_types"),
+                     "Branch types were not recorded, so any branch with several targets counts as indirect, "
+                     "returns too. `perf record -j any,save_type` records them.");
     report->by_source = report->view == OF_TARGETS && sink->for_people;
-    size_t available = rank(&rows, request->limit, hottest_first, report);
-    struct result result = result_for(request, sink);
+    size_t available = rank(&rows, question->limit, hottest_first, report);
+    struct result result = result_for(question, sink);
     add_columns(report, &result);
     result_begin(&result, NULL);
     vec_each (id, &rows) {
@@ -274,11 +273,19 @@ static void release(void *state)
     selection_free(&report->selection);
 }
 
-static struct error *plan(void *state, const struct request *request, struct scan *scan)
+/* Its --by has words of its own, and is no list of a sample's keys. */
+struct options {
+    const char *by;
+};
+
+static const struct option_info options[] = {
+    {"by", "KEY[,KEY]", INTO(struct options, by), "group by these keys"}};
+
+static struct error *plan(void *state, const struct question *question, struct scan *scan)
 {
     struct branch_report *report = state;
-    TRY(choose_keys(report, request->by ? request->by : "edge"));
-    TRY(select_samples(request, SUBJECT_BRANCHES, &report->selection));
+    TRY(choose_keys(report, ((const struct options *)question->options)->by));
+    TRY(select_samples(question, SUBJECT_BRANCHES, &report->selection));
     if (report->view == OF_LOOPS) {
         loops_plan(&report->loops, &report->selection, scan);
         return NULL;
@@ -291,18 +298,18 @@ static struct error *plan(void *state, const struct request *request, struct sca
     return NULL;
 }
 
-static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
     struct branch_report *report = state;
     selection_describe(&report->selection);
-    note_dropped_ranges(request->monitor, report->sums.dropped_ranges);
-    return report->view == OF_LOOPS ? loops_write(&report->loops, request, sink)
-                                    : write_rows(report, request, sink);
+    note_dropped_ranges(question->monitor, report->sums.dropped_ranges);
+    return report->view == OF_LOOPS ? loops_write(&report->loops, question, sink)
+                                    : write_rows(report, question, sink);
 }
 
 const struct report branches_report = {
     {"branches", "", "Hot branches, mispredictions, blocks, loops and indirect targets",
-     "by rows recording filters",
+     "rows recording filters",
      "--by is one of: edge (default), each source and target; function, the same between functions; block, "
      "the straight-line code "
      "between two branches, with its cycles; loop, each loop with its iterations, cycles an iteration and "
@@ -313,10 +320,10 @@ const struct report branches_report = {
      "Examples:\n"
      "  perfdb branches\n"
      "  perfdb branches --by block --symbol decode\n"
-     "  perfdb branches --by from_line --where mispredicted\n"},
-    0,
-    25,
-    sizeof(struct branch_report),
+     "  perfdb branches --by from_line --where mispredicted\n",
+     .options = OPTIONS(options, struct options, .by = "edge")},
+    .table_rows = 25,
+    .state_size = sizeof(struct branch_report),
     plan,
     finish,
     release};

@@ -4,6 +4,13 @@
 #include "query/notes.h"
 #include "query/reports.h"
 
+struct options {
+    struct strings ratios;
+};
+
+static const struct option_info options[] = {{"ratio", "A/B", INTO(struct options, ratios),
+                                              "add a column of event A divided by event B (repeatable)"}};
+
 struct event_sums {
     sum_t periods[MOST_EVENT_COLUMNS];
     uint64_t samples;
@@ -63,13 +70,12 @@ static struct error *begin_recording(void *context, const struct selected_record
     return NULL;
 }
 
-static struct error *plan(void *state, const struct request *request, struct scan *scan)
+static struct error *plan(void *state, const struct question *question, struct scan *scan)
 {
     struct side_by_side *s = state;
-    TRY(keys_add(&s->grouping.keys, request->by ? request->by : "symbol,dso"));
-    TRY(keys_check_bucket(&s->grouping.keys, request));
-    TRY(select_samples(request, SUBJECT_ALL_EVENTS, &s->selection));
-    TRY(find_event_columns(&s->columns, &s->selection));
+    TRY(keys_add_asked(&s->grouping.keys, question, "symbol,dso"));
+    TRY(select_samples(question, SUBJECT_ALL_EVENTS, &s->selection));
+    TRY(find_event_columns(&s->columns, &s->selection, ((const struct options *)question->options)->ratios));
     struct aggregate sums = {sizeof(struct event_sums),
                              NEEDS(context) | NEEDS(period),
                              0,
@@ -77,7 +83,7 @@ static struct error *plan(void *state, const struct request *request, struct sca
                              .merge = merge_rows,
                              .begin = begin_recording,
                              .context = s,
-                             .keeps_few = request->limit};
+                             .keeps_few = question->limit};
     return grouping_plan(&s->grouping, &s->selection, &sums, scan);
 }
 
@@ -107,7 +113,7 @@ static int heaviest_first(const void *context, uint32_t a, uint32_t b)
 static void add_columns(struct side_by_side *s, struct result *result)
 {
     keys_add_columns(&s->grouping.keys, result);
-    if (!result->request->by)
+    if (!result->question->by.count)
         result->columns.items[1].dispensable = 1;
     result_add_column(result, "samples", STYLE_COUNT, 4);
     for (size_t i = 0; i < s->columns.count; i++) {
@@ -144,21 +150,21 @@ static void add_values(const struct side_by_side *s, const struct event_sums *su
                                : ratio_value(sum_of(sums, ratio->above), sum_of(sums, ratio->below)));
 }
 
-static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
     struct side_by_side *s = state;
     selection_describe(&s->selection);
     if (s->columns.ratios.count)
-        monitor_notice(request->monitor,
-                       "Each column sums its event's periods. A ratio is rough in a row with few samples.");
-    bool is_timeline = request->for_people && keys_make_timeline(&s->grouping.keys);
-    struct ranker ranker = {is_timeline ? limit_of_series(request) : request->limit,
+        monitor_tell(question->monitor, NOTE("units"),
+                     "Each column sums its event's periods. A ratio is rough in a row with few samples.");
+    bool is_timeline = question->for_people && keys_make_timeline(&s->grouping.keys);
+    struct ranker ranker = {is_timeline ? limit_of_series(question) : question->limit,
                             is_timeline ? earliest_first : heaviest_first, s, add_to_wholes};
     AUTO_VEC struct ranking groups = {0};
     size_t available;
     TRY(grouping_rank(&s->grouping, &ranker, &groups, &available));
     TRY(grouping_note_missing(&s->grouping));
-    struct result result = result_for(request, sink);
+    struct result result = result_for(question, sink);
     add_columns(s, &result);
     result_begin(&result, NULL);
     vec_each (group, &groups) {
@@ -180,16 +186,16 @@ static void release(void *state)
 }
 
 const struct report events_report = {
-    {"events", "", "The events side by side, with their ratios", "by ratio own bucket rows recording filters",
+    {"events", "", "The events side by side, with their ratios", "by own bucket rows recording filters",
      "Each event has a column of its name with the sum of its periods, and one with its share. Ratios such "
      "as instructions/cycles "
      "follow, unless --ratio names others. Rows are ranked by the first event.\n\n" KEYS_HELP "Examples:\n"
      "  perfdb events\n"
      "  perfdb events --by line --symbol parse_row\n"
-     "  perfdb events --ratio cache-misses/instructions\n"},
-    0,
-    25,
-    sizeof(struct side_by_side),
+     "  perfdb events --ratio cache-misses/instructions\n",
+     .options = OPTIONS(options, struct options)},
+    .table_rows = 25,
+    .state_size = sizeof(struct side_by_side),
     plan,
     finish,
     release};

@@ -79,22 +79,34 @@ static void merge_rows(void *into, const void *from)
     merge_counts(sum->counts, more->counts, LENGTH(sum->counts));
 }
 
-static struct error *plan(void *state, const struct request *request, struct scan *scan)
+struct options {
+    bool fetch;
+};
+
+static const struct option_info options[] = {
+    {"fetch", NULL, INTO(struct options, fetch), "report on instruction fetches, not on ops"}};
+
+static bool wants_fetches(const struct question *question)
+{
+    return ((const struct options *)question->options)->fetch;
+}
+
+static struct error *plan(void *state, const struct question *question, struct scan *scan)
 {
     struct ibs *ibs = state;
-    ibs->measures = request->fetch ? fetch_measures : op_measures;
-    ibs->measure_count = request->fetch ? LENGTH(fetch_measures) : LENGTH(op_measures);
-    ibs->grouping.keys.view = request->fetch ? VIEW_IBS_FETCH_SAMPLES : VIEW_IBS_OP_SAMPLES;
-    TRY(keys_add(&ibs->grouping.keys, request->by ? request->by : "symbol"));
-    TRY(keys_check_bucket(&ibs->grouping.keys, request));
-    TRY(select_samples(request, request->fetch ? SUBJECT_IBS_FETCH : SUBJECT_IBS_OP, &ibs->selection));
+    ibs->measures = wants_fetches(question) ? fetch_measures : op_measures;
+    ibs->measure_count = wants_fetches(question) ? LENGTH(fetch_measures) : LENGTH(op_measures);
+    ibs->grouping.keys.view = wants_fetches(question) ? VIEW_IBS_FETCH_SAMPLES : VIEW_IBS_OP_SAMPLES;
+    TRY(keys_add_asked(&ibs->grouping.keys, question, "symbol"));
+    TRY(select_samples(question, wants_fetches(question) ? SUBJECT_IBS_FETCH : SUBJECT_IBS_OP,
+                       &ibs->selection));
     struct aggregate sums = {sizeof(struct ibs_row),
                              NEEDS(period),
-                             request->fetch ? FIELD_BIT(FETCH_FIELD(completed)) : NEEDS(ibs_valid),
+                             wants_fetches(question) ? FIELD_BIT(FETCH_FIELD(completed)) : NEEDS(ibs_valid),
                              .add = add_rows,
                              .merge = merge_rows,
                              .context = ibs,
-                             .keeps_few = request->limit};
+                             .keeps_few = question->limit};
     for (size_t i = 0; i < ibs->measure_count; i++)
         sums.inputs[i] = find_column(ibs->grouping.keys.view, ibs->measures[i].source);
     return grouping_plan(&ibs->grouping, &ibs->selection, &sums, scan);
@@ -111,7 +123,7 @@ static int slowest_first(const void *context, uint32_t a, uint32_t b)
     const struct ibs *ibs = context;
     const struct ibs_row *x = grouping_state(&ibs->grouping, a);
     const struct ibs_row *y = grouping_state(&ibs->grouping, b);
-    bool is_timeline = ibs->selection.request->for_people && keys_make_timeline(&ibs->grouping.keys);
+    bool is_timeline = ibs->selection.question->for_people && keys_make_timeline(&ibs->grouping.keys);
     return x->cost != y->cost && !is_timeline ? COMPARE(y->cost, x->cost)
                                               : grouping_compare(&ibs->grouping, a, b);
 }
@@ -122,19 +134,19 @@ static bool is_a_key(const struct ibs *ibs, size_t measure)
     return keys_find(&ibs->grouping.keys, ibs->measures[measure].column.name) >= 0;
 }
 
-static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
     struct ibs *ibs = state;
     AUTO_VEC struct ranking groups = {0};
     size_t available;
     selection_describe(&ibs->selection);
     describe_filtering(&ibs->selection);
-    TRY(grouping_rank(&ibs->grouping, &(struct ranker){request->limit, slowest_first, ibs, add_to_whole},
+    TRY(grouping_rank(&ibs->grouping, &(struct ranker){question->limit, slowest_first, ibs, add_to_whole},
                       &groups, &available));
     TRY(grouping_note_missing(&ibs->grouping));
-    monitor_notice(request->monitor, "Times are means, in cycles; share is of all %s.",
-                   request->fetch ? "fetch latency" : "time from tag to retire");
-    struct result result = result_for(request, sink);
+    monitor_tell(question->monitor, NOTE("units"), "Times are means, in cycles; share is of all %s.",
+                 wants_fetches(question) ? "fetch latency" : "time from tag to retire");
+    struct result result = result_for(question, sink);
     keys_add_columns(&ibs->grouping.keys, &result);
     result_add_column(&result, "samples", STYLE_COUNT, 0);
     result_add_column(&result, "share", STYLE_SHARE, 0);
@@ -165,17 +177,17 @@ static void release(void *state)
 }
 
 const struct report ibs_report = {{"ibs", "", "AMD IBS: time to retire, miss rates and mispredictions",
-                                   "by own fetch bucket rows recording filters",
+                                   "by own bucket rows recording filters",
                                    "Times are means in cycles, and rates are fractions, each over the "
                                    "samples where that field is valid. `share` is a row's part "
                                    "of all time from tag to retire, or of all fetch latency.\n\n" KEYS_HELP
                                    "Examples:\n"
                                    "  perfdb ibs\n"
                                    "  perfdb ibs --by line --symbol lookup\n"
-                                   "  perfdb ibs --fetch\n"},
-                                  0,
-                                  25,
-                                  sizeof(struct ibs),
+                                   "  perfdb ibs --fetch\n",
+                                   .options = OPTIONS(options, struct options)},
+                                  .table_rows = 25,
+                                  .state_size = sizeof(struct ibs),
                                   plan,
                                   finish,
                                   release};

@@ -8,20 +8,32 @@
 #define NO_ADVICE "The samples suggest no better layout."
 
 enum { TYPES_IN_TABLE = 25 };
-static struct error *plan(void *state, const struct request *request, struct scan *scan)
+
+struct options {
+    bool advice;
+};
+
+static const struct option_info options[] = {
+    {"advice", NULL, INTO(struct options, advice), "show only the advice; in JSON and CSV, as rows"}};
+
+static bool wants_only_advice(const struct question *question)
 {
-    if (request->advice && !request->operand_count)
+    return ((const struct options *)question->options)->advice;
+}
+static struct error *plan(void *state, const struct question *question, struct scan *scan)
+{
+    if (wants_only_advice(question) && !question->operand_count)
         return usage_error("--advice needs a TYPE. `perfdb layout` lists the costliest");
-    return type_sums_plan(state, request, scan);
+    return type_sums_plan(state, question, scan);
 }
 
-static void suggest_fields(const struct type_usage *types, const struct request *request)
+static void suggest_fields(const struct type_usage *types, const struct question *question)
 {
     vec_each (type, &types->fields) {
         if (type->leaf.size != UNKNOWN)
             continue;
-        monitor_warning(
-            request->monitor,
+        monitor_tell(
+            question->monitor, WARNING("layouts_differ", NAMED("type", type->leaf.path)),
             "the recordings lay out %s, and any other type with no size, differently; its row adds them up. "
             "Pick one recording with -r.",
             type->leaf.path);
@@ -32,16 +44,17 @@ static void suggest_fields(const struct type_usage *types, const struct request 
     AUTO_TEXT command = {0};
     text_add(&command, "layout ");
     text_add_shell_word(&command, types->fields.items->leaf.path);
-    AUTO_FREE char *whole = suggested_command(request, text_string(&command), WITH_FILTERS);
-    monitor_notice(request->monitor, "See the first one's fields with `%s`.", whole);
+    AUTO_FREE char *whole = suggested_command(question, text_string(&command), "filters");
+    monitor_tell(question->monitor, NOTE("next_step", NAMED("command", whole)),
+                 "See the first one's fields with `%s`.", whole);
 }
 
-static struct error *write_types(const struct type_sums *sums, const struct request *request,
+static struct error *write_types(const struct type_sums *sums, const struct question *question,
                                  struct row_sink *sink)
 {
     size_t count = sums->usage.fields.count;
-    size_t limit = request->for_people && request->limit_is_default ? TYPES_IN_TABLE : request->limit;
-    struct result result = result_for(request, sink);
+    size_t limit = question->for_people && question->limit_is_default ? TYPES_IN_TABLE : question->limit;
+    struct result result = result_for(question, sink);
     result_add_column(&result, "data_type", STYLE_PLAIN, 0);
     result_add_column(&result, "type_size", STYLE_COUNT, 0);
     add_use_columns(&result);
@@ -52,11 +65,11 @@ static struct error *write_types(const struct type_sums *sums, const struct requ
         add_use_values(sums, &sums->usage.fields.items[i], &result);
         result_send(&result);
     }
-    AUTO_FREE char *info = suggested_command(request, "info", 0);
+    AUTO_FREE char *info = suggested_command(question, "info", "");
     AUTO_FREE char *if_empty = xformat("No access has a known struct. `%s` tells why.", info);
-    result.if_empty = if_empty;
+    result.if_empty = IF_NO_ROWS("fields_unknown", if_empty);
     TRY(result_end(&result, count));
-    suggest_fields(&sums->usage, request);
+    suggest_fields(&sums->usage, question);
     return NULL;
 }
 
@@ -72,8 +85,8 @@ static void write_row(struct listing *listing, const struct leaf_row *leaf, cons
     struct result *result = &listing->result;
     const struct type_usage *usage = &listing->sums->usage;
     uint64_t line = leaf->offset / usage->line_size;
-    bool for_people = result->request->for_people;
-    if (listing->rows++ >= result->request->limit && result->request->limit)
+    bool for_people = result->question->for_people;
+    if (listing->rows++ >= result->question->limit && result->question->limit)
         return;
     /* A table shows a line's number only where it starts, so that the borders stand out. */
     result_add(result,
@@ -103,7 +116,7 @@ static uint64_t write_holes(struct listing *listing, const struct leaf_row *befo
     return end;
 }
 
-static struct error *write_fields(const struct type_sums *sums, const struct request *request,
+static struct error *write_fields(const struct type_sums *sums, const struct question *question,
                                   struct row_sink *sink)
 {
     static const struct column columns[] = {{"type_line", STYLE_PLAIN, 0},
@@ -112,12 +125,12 @@ static struct error *write_fields(const struct type_sums *sums, const struct req
                                             {"member", STYLE_PLAIN, 0},
                                             {"member_type", STYLE_PLAIN, 4}};
     const struct type_usage *usage = &sums->usage;
-    struct listing listing = {sums, result_for(request, sink), 0, 0};
+    struct listing listing = {sums, result_for(question, sink), 0, 0};
     result_add_columns(&listing.result, columns, LENGTH(columns));
     add_use_columns(&listing.result);
     AUTO_FREE char *title =
         xformat("%s: %s", usage->type.name, inflected((int64_t)usage->type.size, "# {byte|bytes}").text);
-    result_begin(&listing.result, request->for_people ? title : NULL);
+    result_begin(&listing.result, question->for_people ? title : NULL);
     uint64_t end = 0;
     const struct leaf_row *before = NULL;
     vec_each (field, &usage->fields) {
@@ -131,28 +144,28 @@ static struct error *write_fields(const struct type_sums *sums, const struct req
     }
     if (before)
         write_holes(&listing, before, end, usage->type.size);
-    listing.result.if_empty = "This type has no fields.";
+    listing.result.if_empty = IF_NO_ROWS("no_fields", "This type has no fields.");
     return result_end(&listing.result, listing.rows);
 }
 
-static struct error *write_advice(const struct advice_list *list, const struct request *request,
+static struct error *write_advice(const struct advice_list *list, const struct question *question,
                                   struct row_sink *sink)
 {
     static const struct column columns[] = {{"advice", STYLE_PLAIN, 0},
                                             {"members", STYLE_PLAIN, 0},
                                             {"change", STYLE_PLAIN, 0},
                                             {"evidence", STYLE_PLAIN, 0}};
-    struct result result = result_for(request, sink);
+    struct result result = result_for(question, sink);
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
-    for (size_t i = 0; i < (request->limit ? MIN(request->limit, list->count) : list->count); i++) {
+    for (size_t i = 0; i < (question->limit ? MIN(question->limit, list->count) : list->count); i++) {
         const struct advice *advice = &list->items[i];
         struct value values[] = {text_value(advice->kind), text_value(advice->members),
                                  text_value(advice->change), text_value(advice->evidence)};
         result_add_values(&result, values, LENGTH(values));
         result_send(&result);
     }
-    result.if_empty = NO_ADVICE;
+    result.if_empty = IF_NO_ROWS("no_advice", NO_ADVICE);
     return result_end(&result, list->count);
 }
 
@@ -168,64 +181,65 @@ static struct error *show_advice(const struct advice_list *list, struct row_sink
 }
 
 /* Threads may fight over neighbouring objects or elements, which the sums by field do not show. */
-static void suggest_sharing(const char *type, const struct request *request)
+static void suggest_sharing(const char *type, const struct question *question)
 {
     AUTO_TEXT command = {0};
     text_add(&command, "sharing --line ");
     text_add_shell_word(&command, type);
-    AUTO_FREE char *whole = suggested_command(request, text_string(&command), WITH_FILTERS);
-    monitor_notice(request->monitor,
-                   "No order of the fields helps, but threads contend for this type. See `%s`.", whole);
+    AUTO_FREE char *whole = suggested_command(question, text_string(&command), "filters");
+    monitor_tell(question->monitor, NOTE("type_contended", NAMED("command", whole)),
+                 "No order of the fields helps, but threads contend for this type. See `%s`.", whole);
 }
 
-static void describe_withheld_advice(const struct type_usage *usage, const struct request *request)
+static void describe_withheld_advice(const struct type_usage *usage, const struct question *question)
 {
-    AUTO_FREE char *symbolize = suggested_command(request, "symbolize", 0);
+    AUTO_FREE char *symbolize = suggested_command(question, "symbolize", "");
     if (usage->type.freedom == FREEDOM_UNKNOWN)
-        monitor_notice(
-            request->monitor,
+        monitor_tell(
+            question->monitor, NOTE("needs_symbolize", NAMED("command", symbolize)),
             "An earlier perfdb stored this type, with too little for safe advice on its order. Run `%s`.",
             symbolize);
     else if (usage->type.freedom == FREEDOM_TO_SPLIT)
-        monitor_notice(
-            request->monitor,
+        monitor_tell(
+            question->monitor, NOTE("order_unknown"),
             "Its DWARF does not tell what another order of the members would give, so none is advised.");
     if (usage->members.count > 1 && usage->unread_share > LEAST_SHARE_IN_USE)
-        monitor_notice(
-            request->monitor,
+        monitor_tell(
+            question->monitor, NOTE("uses_unknown", COUNTED("share", usage->unread_share)),
             "For %.0f%% of this type's %s it is unknown which members the code uses, so none counts as cold.",
             100 * usage->unread_share, usage->is_timed ? "cost" : "accesses");
 }
 
-static struct error *write_type(const struct type_sums *sums, const struct request *request,
+static struct error *write_type(const struct type_sums *sums, const struct question *question,
                                 struct row_sink *sink)
 {
     CLEANUP(advice_list_free) struct advice_list advice = {0};
     advise(&sums->usage, &advice);
-    TRY(request->advice ? NULL : write_fields(sums, request, sink));
+    TRY(wants_only_advice(question) ? NULL : write_fields(sums, question, sink));
     if (sums->in_padding && sums->usage.fields.count)
-        monitor_notice(
-            request->monitor, "%s.",
+        monitor_tell(
+            question->monitor, NOTE("samples_in_holes", COUNTED("samples", sums->in_padding)), "%s.",
             inflected((int64_t)sums->in_padding, "# {sample lies|samples lie} in holes, and in no row").text);
-    describe_withheld_advice(&sums->usage, request);
+    describe_withheld_advice(&sums->usage, question);
     if (!advice.count && sums->whole.counts.hitm)
-        suggest_sharing(sums->usage.type.name, request);
-    else if (!advice.count && (request->for_people || !request->advice))
-        monitor_notice(request->monitor, NO_ADVICE);
-    else if (!request->advice && !request->for_people)
-        monitor_notice(request->monitor, "There is advice on this type; --advice gives it as rows.");
-    return request->for_people ? show_advice(&advice, sink)
-           : request->advice   ? write_advice(&advice, request, sink)
-                               : NULL;
+        suggest_sharing(sums->usage.type.name, question);
+    else if (!advice.count && (question->for_people || !wants_only_advice(question)))
+        monitor_tell(question->monitor, NOTE("no_advice"), NO_ADVICE);
+    else if (!wants_only_advice(question) && !question->for_people)
+        monitor_tell(question->monitor, NOTE("has_advice"),
+                     "There is advice on this type; --advice gives it as rows.");
+    return question->for_people          ? show_advice(&advice, sink)
+           : wants_only_advice(question) ? write_advice(&advice, question, sink)
+                                         : NULL;
 }
 
-static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
     struct type_sums *sums = state;
     selection_describe(&sums->selection);
     describe_memory_bias(&sums->selection);
     TRY(type_sums_finish(sums));
-    return request->operand_count ? write_type(sums, request, sink) : write_types(sums, request, sink);
+    return question->operand_count ? write_type(sums, question, sink) : write_types(sums, question, sink);
 }
 
 static void release(void *state)
@@ -234,8 +248,7 @@ static void release(void *state)
 }
 
 const struct report layout_report = {
-    {"layout", "[TYPE]", "A type's fields with their cost, and how to lay it out",
-     "advice rows recording filters",
+    {"layout", "[TYPE]", "A type's fields with their cost, and how to lay it out", "rows recording filters",
      "Without TYPE it lists the costliest types. With one it shows the fields and holes by offset, with the "
      "cache line that each starts in, and advises: which hot fields to put together, which cold ones to "
      "split off, how to save padding, and which fields of different threads to part. `share` is of the cost "
@@ -243,10 +256,10 @@ const struct report layout_report = {
      "Examples:\n"
      "  perfdb layout\n"
      "  perfdb layout order\n"
-     "  perfdb layout bank::Account --advice --format json\n"},
-    1,
-    0,
-    sizeof(struct type_sums),
+     "  perfdb layout bank::Account --advice --format json\n",
+     .options = OPTIONS(options, struct options), .max_operands = 1},
+    .table_rows = 0,
+    .state_size = sizeof(struct type_sums),
     plan,
     finish,
     release};

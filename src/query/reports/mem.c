@@ -55,38 +55,49 @@ static void merge_sums(void *into, const void *from)
                                 sum->timed + more->timed,   MAX(sum->max, more->max)};
 }
 
-static struct error *add_table(struct mem *mem, const char *keys)
+struct options {
+    bool histogram;
+};
+
+static const struct option_info options[] = {
+    {"histogram", NULL, INTO(struct options, histogram), "show the distribution of latency"}};
+
+static bool wants_histogram(const struct question *question)
+{
+    return ((const struct options *)question->options)->histogram;
+}
+
+static struct error *add_table(struct mem *mem, const struct question *question, const char *keys)
 {
     struct latency_table *table = &mem->tables[mem->table_count++];
-    TRY(keys_add(&table->grouping.keys, keys));
+    TRY(keys_add_asked(&table->grouping.keys, question, keys));
     TRY(keys_add(&table->grouping.keys, "op"));
     table->op = (size_t)keys_find(&table->grouping.keys, "op");
     return NULL;
 }
 
-static struct error *plan(void *state, const struct request *request, struct scan *scan)
+static struct error *plan(void *state, const struct question *question, struct scan *scan)
 {
     static const char *const overview[OVERVIEW_TABLES] = {"served_by", "symbol", "data_symbol,data_mapping"};
     struct mem *mem = state;
-    bool is_overview = request->for_people && !request->by && !request->histogram;
+    bool is_overview = question->for_people && !question->by.count && !wants_histogram(question);
     for (size_t i = 0; is_overview && i < OVERVIEW_TABLES; i++)
-        TRY(add_table(mem, overview[i]));
+        TRY(add_table(mem, question, overview[i]));
     if (!is_overview)
-        TRY(add_table(mem, request->by ? request->by : request->histogram ? "op" : "level"));
-    TRY(keys_check_bucket(&mem->tables->grouping.keys, request));
-    TRY(select_samples(request, SUBJECT_MEMORY, &mem->selection));
-    if (request->histogram && !has_latencies(&mem->selection))
+        TRY(add_table(mem, question, wants_histogram(question) ? "op" : "level"));
+    TRY(select_samples(question, SUBJECT_MEMORY, &mem->selection));
+    if (wants_histogram(question) && !has_latencies(&mem->selection))
         return inapplicable("no latencies were recorded.\n" HOW_TO_RECORD_MEMORY("perf mem record"));
     uint64_t own_unit = 0;
     chosen_each (event, &mem->selection)
-        own_unit = strcmp(event->period_unit, "stores") == 0 ? text_word(&request->session->texts, "store")
+        own_unit = strcmp(event->period_unit, "stores") == 0 ? text_word(&question->session->texts, "store")
                                                              : own_unit;
     struct aggregate sums = {sizeof(struct latency_sum),
                              NEEDS(period) | NEEDS(latency),
                              NEEDS(access),
                              .add = add_rows,
                              .merge = merge_sums,
-                             .keeps_few = request->limit && !request->histogram};
+                             .keeps_few = question->limit && !wants_histogram(question)};
     for (size_t i = 0; i < mem->table_count; i++) {
         mem->tables[i].own_unit = own_unit;
         TRY(grouping_plan(&mem->tables[i].grouping, &mem->selection, &sums, scan));
@@ -122,7 +133,7 @@ static int earliest_first(const void *context, uint32_t a, uint32_t b)
     const struct latency_table *table = context;
     const struct grouping *grouping = &table->grouping;
     int order =
-        compare_text_words(&grouping->selection->request->session->texts,
+        compare_text_words(&grouping->selection->question->session->texts,
                            grouping_word(grouping, a, table->op), grouping_word(grouping, b, table->op));
     return order ? order : grouping_compare(grouping, a, b);
 }
@@ -178,19 +189,19 @@ static struct error *rank_table(struct latency_table *table, struct ranker ranke
     TRY(grouping_rank(&table->grouping, &ranker, groups, available));
     TRY(grouping_note_missing(&table->grouping));
     if (with_notes && is_timed(table))
-        monitor_notice(table->grouping.selection->request->monitor,
-                       "Latencies are in cycles; cost is latency times period.");
+        monitor_tell(table->grouping.selection->question->monitor, NOTE("units"),
+                     "Latencies are in cycles; cost is latency times period.");
     return NULL;
 }
 
 static struct error *write_sums(struct mem *mem, struct latency_table *table, size_t limit, const char *title,
                                 struct row_sink *sink)
 {
-    const struct request *request = mem->selection.request;
-    bool is_timeline = request->for_people && keys_make_timeline(&table->grouping.keys);
+    const struct question *question = mem->selection.question;
+    bool is_timeline = question->for_people && keys_make_timeline(&table->grouping.keys);
     AUTO_VEC struct ranking groups = {0};
     size_t available;
-    struct ranker ranker = {.limit = is_timeline ? limit_of_series(request) : limit,
+    struct ranker ranker = {.limit = is_timeline ? limit_of_series(question) : limit,
                             .order = is_timeline ? earliest_first : costliest_first};
     TRY(rank_table(table, ranker, &groups, &available, table == mem->tables));
     AUTO_FREE struct percentiles *ranks = xcalloc(groups.count, sizeof *ranks);
@@ -199,7 +210,7 @@ static struct error *write_sums(struct mem *mem, struct latency_table *table, si
         ranks[i] = (struct percentiles){.count = sum->timed, .max = sum->max};
     }
     TRY(find_percentiles(&table->grouping, &groups, ranks));
-    struct result result = result_for(request, sink);
+    struct result result = result_for(question, sink);
     add_sum_columns(table, &result);
     result_begin(&result, title);
     for (size_t i = 0; i < groups.count; i++) {
@@ -209,19 +220,21 @@ static struct error *write_sums(struct mem *mem, struct latency_table *table, si
     return result_end(&result, title ? 0 : available);
 }
 
-static struct error *write_overview(struct mem *mem, const struct request *request, struct row_sink *sink)
+static struct error *write_overview(struct mem *mem, const struct question *question, struct row_sink *sink)
 {
     static const char *const titles[OVERVIEW_TABLES] = {"What served the accesses", "The costliest code",
                                                         "The costliest data"};
     for (size_t i = 0; i < OVERVIEW_TABLES; i++)
-        TRY(write_sums(mem, &mem->tables[i], i && request->limit_is_default ? OVERVIEW_ROWS : request->limit,
-                       titles[i], sink));
-    AUTO_FREE char *sharing = suggested_command(request, "sharing", WITH_FILTERS);
+        TRY(write_sums(mem, &mem->tables[i],
+                       i && question->limit_is_default ? OVERVIEW_ROWS : question->limit, titles[i], sink));
+    AUTO_FREE char *sharing = suggested_command(question, "sharing", "filters own");
     if (comes_from_hardware(&mem->selection))
-        monitor_notice(request->monitor, "Go on with --by line, --by data_member%s or `%s`.",
-                       is_timed(mem->tables) ? ", --histogram" : "", sharing);
+        monitor_tell(question->monitor, NOTE("next_step", NAMED("command", sharing)),
+                     "Go on with --by line, --by data_member%s or `%s`.",
+                     is_timed(mem->tables) ? ", --histogram" : "", sharing);
     else
-        monitor_notice(request->monitor, "Go on with --by line, --by data_member or --by page.");
+        monitor_tell(question->monitor, NOTE("next_step"),
+                     "Go on with --by line, --by data_member or --by page.");
     return NULL;
 }
 
@@ -260,7 +273,7 @@ static size_t write_buckets(struct result *result, const struct grouping *groupi
                             const struct tally *buckets, uint32_t group, uint64_t place)
 {
     const struct latency_sum *sum = grouping_state(grouping, group);
-    size_t limit = limit_of_series(result->request);
+    size_t limit = limit_of_series(result->question);
     size_t rows = 0;
     for (uint32_t number = 1; sum->timed && number <= latency_bucket_of(sum->max); number++) {
         const struct bucket *found = tally_find(buckets, &(uint64_t){place << 32 | number});
@@ -279,7 +292,7 @@ static size_t write_buckets(struct result *result, const struct grouping *groupi
     return rows;
 }
 
-static struct error *write_histogram(struct latency_table *table, const struct request *request,
+static struct error *write_histogram(struct latency_table *table, const struct question *question,
                                      struct row_sink *sink)
 {
     static const struct column columns[] = {{"latency_from", STYLE_COUNT, 0},
@@ -295,7 +308,7 @@ static struct error *write_histogram(struct latency_table *table, const struct r
     TRY(grouping_revisit(&table->grouping, &(struct revisit){groups.items, groups.count, 0, NEEDS(latency),
                                                              find_buckets, &buckets}));
     tally_finish(&buckets);
-    struct result result = result_for(request, sink);
+    struct result result = result_for(question, sink);
     keys_add_columns(&table->grouping.keys, &result);
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
@@ -305,16 +318,16 @@ static struct error *write_histogram(struct latency_table *table, const struct r
     return result_end(&result, available);
 }
 
-static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
     struct mem *mem = state;
     selection_describe(&mem->selection);
     describe_memory_bias(&mem->selection);
-    if (request->histogram)
-        return write_histogram(mem->tables, request, sink);
+    if (wants_histogram(question))
+        return write_histogram(mem->tables, question, sink);
     bool is_overview = mem->table_count > 1 && tally_count(&mem->tables->grouping.tally);
-    return is_overview ? write_overview(mem, request, sink)
-                       : write_sums(mem, mem->tables, request->limit, NULL, sink);
+    return is_overview ? write_overview(mem, question, sink)
+                       : write_sums(mem, mem->tables, question->limit, NULL, sink);
 }
 
 static void release(void *state)
@@ -326,7 +339,7 @@ static void release(void *state)
 }
 
 const struct report mem_report = {{"mem", "", "Memory latency by level, code, data or any other key",
-                                   "by own histogram bucket rows recording filters",
+                                   "by own bucket rows recording filters",
                                    "With no --by, a table gives an overview and other formats give the "
                                    "levels. `cost` is the sum of latency times period, "
                                    "`share` a row's part of it, and `access_share` its part of the accesses. "
@@ -334,10 +347,10 @@ const struct report mem_report = {{"mem", "", "Memory latency by level, code, da
                                    "  perfdb mem\n"
                                    "  perfdb mem --by line,data_member --level RAM\n"
                                    "  perfdb mem --by time --bucket 100ms\n"
-                                   "  perfdb mem --histogram --by level\n"},
-                                  0,
-                                  TABLE_ROWS,
-                                  sizeof(struct mem),
+                                   "  perfdb mem --histogram --by level\n",
+                                   .options = OPTIONS(options, struct options)},
+                                  .table_rows = TABLE_ROWS,
+                                  .state_size = sizeof(struct mem),
                                   plan,
                                   finish,
                                   release};

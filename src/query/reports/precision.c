@@ -149,7 +149,7 @@ static void add_event_values(struct result *result, struct listed_event listed)
     result_add_values(result, values, LENGTH(values));
 }
 
-static struct error *write_events(const struct precision *p, const struct request *request,
+static struct error *write_events(const struct precision *p, const struct question *question,
                                   struct row_sink *sink, bool *has_skid)
 {
     static const struct column columns[] = {{"event", STYLE_PLAIN, 0},
@@ -178,20 +178,20 @@ static struct error *write_events(const struct precision *p, const struct reques
         }
     }
     vec_sort(&events, most_samples_first);
-    struct result result = result_for(request, sink);
+    struct result result = result_for(question, sink);
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
-    for (size_t i = 0; i < events.count && (!request->limit || i < request->limit); i++) {
+    for (size_t i = 0; i < events.count && (!question->limit || i < question->limit); i++) {
         add_event_values(&result, events.items[i]);
         result_send(&result);
     }
     TRY(result_end(&result, events.count));
     if (undecided)
-        monitor_notice(request->monitor, "%s",
-                       inflected((int64_t)undecided,
-                                 "# sample{|s} skidded within code that has no names, so whether "
-                                 "{it left its|they left their} function is unknown.")
-                           .text);
+        monitor_tell(question->monitor, NOTE("skid_undecided", COUNTED("samples", undecided)), "%s",
+                     inflected((int64_t)undecided,
+                               "# sample{|s} skidded within code that has no names, so whether "
+                               "{it left its|they left their} function is unknown.")
+                         .text);
     return NULL;
 }
 
@@ -206,11 +206,11 @@ static int most_misjudged_first(const void *context, uint32_t a, uint32_t b)
     int64_t x = excess_of(p, a);
     int64_t y = excess_of(p, b);
     int order = llabs(x) != llabs(y) ? COMPARE(llabs(y), llabs(x)) : COMPARE(y, x);
-    return order ? order : classes_compare(&p->functions, &p->selection.request->session->texts, a, b);
+    return order ? order : classes_compare(&p->functions, &p->selection.question->session->texts, a, b);
 }
 
-static struct error *write_blame(const struct precision *p, const struct request *request, const char *title,
-                                 struct row_sink *sink)
+static struct error *write_blame(const struct precision *p, const struct question *question,
+                                 const char *title, struct row_sink *sink)
 {
     static const struct column columns[] = {{"samples", STYLE_COUNT, 0},
                                             {"interrupt_samples", STYLE_COUNT, 0},
@@ -220,8 +220,8 @@ static struct error *write_blame(const struct precision *p, const struct request
     for (uint32_t group = 1; group < p->blames.count; group++)
         if (excess_of(p, group))
             vec_push(&groups, group);
-    size_t available = rank(&groups, title ? BLAME_ROWS : request->limit, most_misjudged_first, p);
-    struct result result = result_for(request, sink);
+    size_t available = rank(&groups, title ? BLAME_ROWS : question->limit, most_misjudged_first, p);
+    struct result result = result_for(question, sink);
     keys_add_columns(&p->keys, &result);
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, title);
@@ -248,15 +248,27 @@ static void release(void *state)
     vec_free(&p->blames);
 }
 
-static struct error *plan(void *state, const struct request *request, struct scan *scan)
+struct options {
+    bool blame;
+};
+
+static const struct option_info options[] = {{"blame", NULL, INTO(struct options, blame),
+                                              "list the functions that an imprecise profile would misjudge"}};
+
+static bool wants_blame(const struct question *question)
+{
+    return ((const struct options *)question->options)->blame || question->by.count;
+}
+
+static struct error *plan(void *state, const struct question *question, struct scan *scan)
 {
     struct precision *p = state;
-    TRY(keys_add(&p->keys, request->by ? request->by : "symbol"));
+    TRY(keys_add_asked(&p->keys, question, "symbol"));
     for (size_t i = 0; i < p->keys.count; i++)
         if (!is_key_of_code(p->keys.items[i].column))
             return usage_error("`precision` takes only keys of code, such as symbol, line or dso");
     classes_init(&p->functions, &p->keys, FIELD(code), true);
-    TRY(select_samples(request, SUBJECT_ALL_EVENTS, &p->selection));
+    TRY(select_samples(question, SUBJECT_ALL_EVENTS, &p->selection));
     p->pairs = (struct tally){2, sizeof(uint64_t), .merge = merge_pairs};
     scan_add(scan, (struct consumer){&p->selection, NEEDS(context) | NEEDS(code) | NEEDS(interrupt), 0,
                                      begin_recording, add_batch, end_recording, .context = p});
@@ -268,42 +280,41 @@ static void note_missing_skid(const struct selection *selection)
     bool only_faults = selection->recordings.count;
     chosen_each (event, selection)
         only_faults &= event->auxiliary || ends_with(event->period_unit, "_faults");
-    monitor_notice(
-        selection->request->monitor, "%s",
+    monitor_tell(
+        selection->question->monitor, NOTE("no_skid"), "%s",
         only_faults ? "A page fault's IP is that of the very instruction, so there is no skid to measure."
                     : "Skid cannot be measured here. It takes a precise event with frame-pointer or LBR call "
                       "chains: `perf record -e cycles:pp -g -- COMMAND`.");
 }
 
-static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
     const struct precision *p = state;
     bool has_skid = false;
-    if (request->blame || request->by)
-        TRY(write_blame(p, request, NULL, sink));
+    if (wants_blame(question))
+        TRY(write_blame(p, question, NULL, sink));
     else
-        TRY(write_events(p, request, sink, &has_skid));
+        TRY(write_events(p, question, sink, &has_skid));
     if (has_skid && sink->for_people)
-        return write_blame(p, request, "What an imprecise profile would have blamed", sink);
-    if (!has_skid && !(p->measured && (request->blame || request->by)))
+        return write_blame(p, question, "What an imprecise profile would have blamed", sink);
+    if (!has_skid && !(p->measured && wants_blame(question)))
         note_missing_skid(&p->selection);
     return NULL;
 }
 
-const struct report precision_report = {{"precision", "",
-                                         "How exact each event's IPs are, and the measured skid",
-                                         "blame by rows recording filters",
-                                         "`precise_ip` is what was asked for, and `exact` how many samples "
-                                         "got it. A precise sample's call chain starts where the interrupt "
-                                         "landed, which is where an imprecise profile would have put it: "
-                                         "`skid_samples` counts those that differ, `skid_other_function` "
-                                         "those in another function, and `misplaced` is their share.\n\n"
-                                         "Examples:\n"
-                                         "  perfdb precision\n"
-                                         "  perfdb precision --blame --by line\n"},
-                                        0,
-                                        25,
-                                        sizeof(struct precision),
-                                        plan,
-                                        finish,
-                                        release};
+const struct report precision_report = {
+    {"precision", "", "How exact each event's IPs are, and the measured skid", "by rows recording filters",
+     "`precise_ip` is what was asked for, and `exact` how many samples "
+     "got it. A precise sample's call chain starts where the interrupt "
+     "landed, which is where an imprecise profile would have put it: "
+     "`skid_samples` counts those that differ, `skid_other_function` "
+     "those in another function, and `misplaced` is their share.\n\n"
+     "Examples:\n"
+     "  perfdb precision\n"
+     "  perfdb precision --blame --by line\n",
+     .options = OPTIONS(options, struct options)},
+    .table_rows = 25,
+    .state_size = sizeof(struct precision),
+    plan,
+    finish,
+    release};

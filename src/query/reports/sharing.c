@@ -5,6 +5,17 @@
 #include "query/notes.h"
 #include "query/reports.h"
 
+struct options {
+    const char *line;
+    bool per_verdict;
+};
+
+static const struct option_info options[] = {
+    {"line", "ADDR|NAME", INTO(struct options, line),
+     "show who reads and writes this cache line, or the contended ones of a variable or a type"},
+    {"per-verdict", NULL, INTO(struct options, per_verdict),
+     "count the lines of each verdict, and apply --limit to each"}};
+
 struct sharing {
     struct selection selection;
     struct contention contention;
@@ -22,18 +33,19 @@ static struct value object_of(const struct contended_line *line, struct text *na
 
 /* Another process may have a line of its own at the same address. */
 static void suggest_details(const struct contention *contention, const struct contended_line *line,
-                            const struct request *request)
+                            const struct question *question)
 {
     bool is_ambiguous = false;
     for (uint32_t id = 1; id <= contention->lines.count; id++)
         is_ambiguous |=
             line_at(contention, id)->address == line->address && line_at(contention, id)->pid != line->pid;
-    AUTO_FREE char *pid = xformat("%lld", (long long)line->pid);
-    struct request narrowed = *request;
-    narrowed.filters.pid = is_ambiguous ? pid : narrowed.filters.pid;
-    AUTO_FREE char *command = xformat("sharing --line %#llx", (unsigned long long)line->address);
-    AUTO_FREE char *whole = suggested_command(&narrowed, command, WITH_FILTERS);
-    monitor_notice(request->monitor, "See who touches the first with `%s`.", whole);
+    AUTO_TEXT command = {0};
+    text_format(&command, "sharing --line %#llx", (unsigned long long)line->address);
+    if (is_ambiguous)
+        text_format(&command, " --pid %lld", (long long)line->pid);
+    AUTO_FREE char *whole = suggested_command(question, text_string(&command), "filters own");
+    monitor_tell(question->monitor, NOTE("next_step", NAMED("command", whole)),
+                 "See who touches the first with `%s`.", whole);
 }
 
 /* There are four. */
@@ -71,7 +83,7 @@ static const struct column line_columns[] = {
     {"share", STYLE_SHARE, 3},        {"locked", STYLE_COUNT, 5},       {"peer", STYLE_COUNT, 6},
     {"recording_id", STYLE_PLAIN, 7}, {"fix", STYLE_PLAIN, 0}};
 
-static struct error *write_lines(const struct contention *contention, const struct request *request,
+static struct error *write_lines(const struct contention *contention, const struct question *question,
                                  struct row_sink *sink)
 {
     AUTO_VEC struct ranking lines = {0};
@@ -81,13 +93,14 @@ static struct error *write_lines(const struct contention *contention, const stru
     for (uint32_t id = 1; id <= contention->lines.count; id++)
         whole += line_at(contention, id)->counts.cost;
     struct verdicts verdicts = {0};
-    size_t available = rank_all(&lines, contention->lines.count, request->per_verdict ? 0 : request->limit,
+    const struct options *asked = question->options;
+    size_t available = rank_all(&lines, contention->lines.count, asked->per_verdict ? 0 : question->limit,
                                 costliest_line_first, contention);
-    struct result result = result_for(request, sink);
+    struct result result = result_for(question, sink);
     size_t shown = LENGTH(line_columns) - sink->for_people; /* a table has the fixes below it */
     result_add_columns(&result, line_columns, shown);
-    if (request->per_verdict) {
-        keep_first_of_each(contention, request->limit, &lines, &verdicts);
+    if (asked->per_verdict) {
+        keep_first_of_each(contention, question->limit, &lines, &verdicts);
         result_add_column(&result, "verdict_lines", STYLE_COUNT, 0);
     }
     result_begin(&result, NULL);
@@ -109,15 +122,15 @@ static struct error *write_lines(const struct contention *contention, const stru
                                  integer_value(line->recording_id),
                                  text_value(fix_of(line, &fix))};
         result_add_values(&result, values, shown);
-        if (request->per_verdict)
+        if (asked->per_verdict)
             result_add(&result, count_value(*lines_with(&verdicts, line->verdict)));
         result_send(&result);
     }
-    result.if_empty = "No cache line is contended.";
+    result.if_empty = IF_NO_ROWS("no_contention", "No cache line is contended.");
     TRY(result_end(&result, available));
     TRY(sink->for_people ? write_fixes(contention, &lines, sink) : NULL);
     if (lines.count)
-        suggest_details(contention, line_at(contention, lines.items[0]), request);
+        suggest_details(contention, line_at(contention, lines.items[0]), question);
     return NULL;
 }
 
@@ -139,43 +152,46 @@ static struct error *choose_named_lines(struct sharing *sharing, const char *nam
     return NULL;
 }
 
-static struct error *plan(void *state, const struct request *request, struct scan *scan)
+static struct error *plan(void *state, const struct question *question, struct scan *scan)
 {
     struct sharing *sharing = state;
-    if (request->by && !request->line)
+    const struct options *asked = question->options;
+    if (question->by.count && !asked->line)
         return usage_error("`sharing` takes --by only with --line");
-    if (request->per_verdict && request->line)
+    if (asked->per_verdict && asked->line)
         return usage_error("--per-verdict lists lines, and --line shows one. Give only one of them");
-    TRY(request->by ? keys_add(&sharing->details.keys, request->by) : NULL);
-    TRY(keys_check_bucket(&sharing->details.keys, request));
-    TRY(select_samples(request, SUBJECT_MEMORY, &sharing->selection));
-    if (!request->line)
+    TRY(keys_add_asked(&sharing->details.keys, question, NULL));
+    TRY(select_samples(question, SUBJECT_MEMORY, &sharing->selection));
+    if (!asked->line)
         return contention_plan(&sharing->contention, &sharing->selection, false, scan);
     uint64_t address;
     bool is_name;
-    TRY(read_line_option(&sharing->selection, &address, &is_name));
-    TRY(is_name ? choose_named_lines(sharing, request->line)
+    TRY(read_line_option(&sharing->selection, asked->line, &address, &is_name));
+    TRY(is_name ? choose_named_lines(sharing, asked->line)
                 : contention_plan(&sharing->contention, &sharing->selection, true, scan));
     TRY(is_name ? NULL : choose_line(&sharing->selection, address, &sharing->lines));
     return line_details_plan(&sharing->details, &sharing->contention, &sharing->selection, scan);
 }
 
-static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
     struct sharing *sharing = state;
     struct contention *contention = &sharing->contention;
+    const struct options *asked = question->options;
     selection_describe(&sharing->selection);
     TRY(contention->wanted ? NULL : contention_finish(contention));
-    if (contention->kinds.lacks_transfers && !request->line)
-        monitor_notice(request->monitor,
-                       "These events report no transfers between caches, so a line counts as contended "
-                       "if one thread writes it and another uses it.");
+    if (contention->kinds.lacks_transfers && !asked->line)
+        monitor_tell(question->monitor, NOTE("hitm_unknown"),
+                     "These events report no transfers between caches, so a line counts as contended "
+                     "if one thread writes it and another uses it.");
     if (contention->transfers_without_address)
-        monitor_notice(request->monitor, "HITM samples without an address, which are in no row: %s.",
-                       with_commas((int64_t)contention->transfers_without_address).text);
-    if (!request->line)
-        return write_lines(contention, request, sink);
-    return line_details_write(&sharing->details, contention, request, sink);
+        monitor_tell(question->monitor,
+                     NOTE("hitm_without_address", COUNTED("samples", contention->transfers_without_address)),
+                     "HITM samples without an address, which are in no row: %s.",
+                     with_commas((int64_t)contention->transfers_without_address).text);
+    if (!asked->line)
+        return write_lines(contention, question, sink);
+    return line_details_write(&sharing->details, contention, question, sink);
 }
 
 static void release(void *state)
@@ -188,8 +204,7 @@ static void release(void *state)
 }
 
 const struct report sharing_report = {
-    {"sharing", "", "Contended cache lines: false and true sharing",
-     "line per-verdict by own bucket rows recording filters",
+    {"sharing", "", "Contended cache lines: false and true sharing", "by own bucket rows recording filters",
      "A line is contended if a load found it modified in another core's "
      "cache (HITM), or got it from a peer. The verdict is "
      "false_sharing if threads use different bytes, true_sharing if they "
@@ -199,10 +214,10 @@ const struct report sharing_report = {
      "Examples:\n"
      "  perfdb sharing\n"
      "  perfdb sharing --line 0x55d0c4a04040\n"
-     "  perfdb sharing --line counters\n"},
-    0,
-    25,
-    sizeof(struct sharing),
+     "  perfdb sharing --line counters\n",
+     .options = OPTIONS(options, struct options)},
+    .table_rows = 25,
+    .state_size = sizeof(struct sharing),
     plan,
     finish,
     release};

@@ -4,6 +4,25 @@
 #include "query/reports.h"
 #include "query/totals.h"
 
+enum order { ORDER_DEFAULT, ORDER_SELF, ORDER_TOTAL };
+
+static struct error *read_order(const struct option_info *option, const char *typed, void *member)
+{
+    (void)option;
+    struct span word = span_trim(span_of(typed));
+    *(enum order *)member = span_is(word, "total") ? ORDER_TOTAL : ORDER_SELF;
+    return span_is(word, "total") || span_is(word, "self")
+               ? NULL
+               : usage_error("--sort is self or total, not '%s'. To group by other keys, use --by", typed);
+}
+
+struct options {
+    enum order order;
+};
+
+static const struct option_info options[] = {
+    {"sort", "WHAT", READ_INTO(read_order, struct options, order), "rank by self (default) or total"}};
+
 struct top_row {
     struct totals_mark mark;
     sum_t self, called;
@@ -14,7 +33,7 @@ struct top {
     struct selection selection;
     struct grouping rows;
     struct totals totals;
-    bool ranks_by_total;
+    enum order order;
     sum_t whole;
 };
 
@@ -42,19 +61,13 @@ static void add_called(void *context, void *row, const struct weight_sums *calle
     ((struct top_row *)row)->called += called->weight;
 }
 
-static struct error *plan(void *state, const struct request *request, struct scan *scan)
+static struct error *plan(void *state, const struct question *question, struct scan *scan)
 {
     struct top *top = state;
-    struct span sort = span_trim(span_of(request->sort ? request->sort : "self"));
-    top->ranks_by_total = span_is(sort, "total");
-    if (!top->ranks_by_total && !span_is(sort, "self"))
-        return usage_error("--sort is self or total, not '%s'. To group by other keys, use --by",
-                           request->sort);
-    request->session->lens.shows_inlines |= request->inlines;
-    TRY(keys_add(&top->rows.keys, request->by ? request->by : "symbol,dso"));
-    TRY(keys_check_bucket(&top->rows.keys, request));
-    TRY(top->ranks_by_total ? refuse_unknown_totals(&top->rows.keys, "--sort total") : NULL);
-    TRY(select_samples(request, SUBJECT_CODE, &top->selection));
+    top->order = ((const struct options *)question->options)->order;
+    TRY(keys_add_asked(&top->rows.keys, question, "symbol,dso"));
+    TRY(top->order == ORDER_TOTAL ? refuse_unknown_totals(&top->rows.keys, "--sort total") : NULL);
+    TRY(select_samples(question, SUBJECT_CODE, &top->selection));
     enum weight weight = top->selection.weight;
     struct aggregate sums = {sizeof(struct top_row),
                              weight_fields(weight),
@@ -62,7 +75,7 @@ static struct error *plan(void *state, const struct request *request, struct sca
                              .add = add_rows,
                              .merge = merge_rows,
                              .context = top,
-                             .keeps_few = request->limit && !has_totals(&top->rows.keys, &top->selection)};
+                             .keeps_few = question->limit && !has_totals(&top->rows.keys, &top->selection)};
     TRY(grouping_plan(&top->rows, &top->selection, &sums, scan));
     top->totals = (struct totals){.rows = &top->rows, .add = add_called};
     return has_totals(&top->rows.keys, &top->selection) ? totals_plan(&top->totals, scan) : NULL;
@@ -84,12 +97,12 @@ static int heaviest_first(const void *context, uint32_t a, uint32_t b)
     const struct top *top = context;
     const struct top_row *x = grouping_state(&top->rows, a);
     const struct top_row *y = grouping_state(&top->rows, b);
-    int order = top->ranks_by_total ? COMPARE(y->self + y->called, x->self + x->called) : 0;
+    int order = top->order == ORDER_TOTAL ? COMPARE(y->self + y->called, x->self + x->called) : 0;
     order = order ? order : x->self != y->self ? COMPARE(y->self, x->self) : COMPARE(y->called, x->called);
     return order ? order : earliest_first(context, a, b);
 }
 
-static struct error *finish(void *state, const struct request *request, struct row_sink *sink)
+static struct error *finish(void *state, const struct question *question, struct row_sink *sink)
 {
     struct top *top = state;
     const struct column columns[] = {{"samples", STYLE_COUNT, 0},
@@ -99,19 +112,20 @@ static struct error *finish(void *state, const struct request *request, struct r
                                      {"total_share", STYLE_FRACTION, 0}};
     selection_describe(&top->selection);
     describe_weight(&top->selection);
-    bool is_timeline = request->for_people && !request->sort && keys_make_timeline(&top->rows.keys);
-    struct ranker ranker = {is_timeline ? limit_of_series(request) : request->limit,
+    bool is_timeline =
+        question->for_people && top->order == ORDER_DEFAULT && keys_make_timeline(&top->rows.keys);
+    struct ranker ranker = {is_timeline ? limit_of_series(question) : question->limit,
                             is_timeline ? earliest_first : heaviest_first, top, add_to_whole};
     AUTO_VEC struct ranking groups = {0};
     size_t available;
     TRY(grouping_rank(&top->rows, &ranker, &groups, &available));
     TRY(grouping_note_missing(&top->rows));
-    struct result result = result_for(request, sink);
+    struct result result = result_for(question, sink);
     keys_add_columns(&top->rows.keys, &result);
-    if (!request->by)
+    if (!question->by.count)
         result.columns.items[1].dispensable = 1; /* the function's name matters more than its binary's */
     bool is_total_known = !totals_are_unknown(&top->rows.keys);
-    size_t shown = is_total_known || !request->for_people ? LENGTH(columns) : LENGTH(columns) - 2;
+    size_t shown = is_total_known || !question->for_people ? LENGTH(columns) : LENGTH(columns) - 2;
     result_add_columns(&result, columns, shown);
     result_begin(&result, NULL);
     vec_each (group, &groups) {
@@ -138,7 +152,7 @@ static void release(void *state)
 
 const struct report top_report = {
     {"top", "", "The costliest functions, or any other key",
-     "by weight sort own inline bucket rows recording filters",
+     "by weight own inline bucket rows recording filters",
      "`self` is what was sampled in a row's own code; `total` adds what it called, and counts a recursion "
      "once. "
      "Code without a name is shown as its binary and offset.\n\n" KEYS_HELP "Examples:\n"
@@ -148,10 +162,11 @@ const struct report top_report = {
      "  perfdb top --inline\n"
      "  perfdb top --sort total --hide 'std::*' --short-names\n"
      "  perfdb top --by caller --symbol malloc\n"
-     "  perfdb top --by comm,dso --time 2,5\n"},
-    0,
-    25,
-    sizeof(struct top),
+     "  perfdb top --by comm,dso --time 2,5\n",
+     .options = OPTIONS(options, struct options)},
+    .table_rows = 25,
+    .state_size = sizeof(struct top),
     plan,
     finish,
-    release};
+    release,
+    .ranks_inlined = true};

@@ -1,10 +1,11 @@
-// What a report answered, as answers.c writes it.
+// What a report answered, as answer_json.c writes it.
 import {code, element, withCode} from './elements.js';
-import {visible} from './values.js';
+import {commas, visible} from './values.js';
 
 /** @typedef {import('./values.js').Row} Row */
 /** @typedef {{columns: string[], styles: string[], rows: unknown[][]}} Result */
-/** @typedef {{command: string, results: Result[], notes: string[], error?: string}} Answer */
+/** @typedef {{code: string, level: string, text: string, values: Record<string, any>}} Note */
+/** @typedef {{command: string, results: Result[], coded_notes: Note[], error?: string, error_code?: string}} Answer */
 /** @typedef {{rows: Row[], styles: Record<string, string>, names?: string[]}} Rows `names` orders the columns. */
 
 /**
@@ -23,30 +24,46 @@ export function rowsOfResult(result) {
 export const rowsOf = answer => rowsOfResult(answer?.results[0]);
 
 /**
- * What a report would have told at a terminal, without the hints that a page answers in its own way.
- * @param {string[]} notes
+ * The values of an answer's note, if it has one with this code.
+ * @type {(answer: Answer | undefined, noteCode: string) => Record<string, any> | undefined}
  */
-export const worthTelling = notes => [...new Set(notes
-    .filter(message => !/^See |--limit 0|^Weight: |value for (missed_level|remote|data_type)/.test(message))
-    .map(message => message.replace(/^.*?; events:/s, 'Events:').replace(/\.?$/, '.')))];
+export const noted = (answer, noteCode) => answer?.coded_notes.find(note => note.code === noteCode)?.values;
+
+/** The hints that a page answers in its own way. */
+const ANSWERED_BY_PAGE = ['next_step', 'rows_cut', 'weight', 'nothing_matches', 'frames_kept'];
+const KEYS_ADDED_BY_PAGE = ['missed_level', 'remote', 'data_type'];
+
+/** @param {Note} note */
+const sentenceOf = ({code: noteCode, level, text, values}) => (noteCode === 'selection' ? `Events: ${values.events}`
+    : `${level === 'warning' ? 'warning: ' : ''}${text}`).replace(/\.?$/, '.');
+
+/**
+ * What reports would have told at a terminal, each sentence once.
+ * @param {(Answer | undefined)[]} answers
+ * @param {string[]} [omitted] More codes to leave out.
+ */
+export const worthTelling = (answers, omitted = []) => [...new Set(answers.flatMap(answer => answer?.coded_notes ?? [])
+    .filter(note => ![...ANSWERED_BY_PAGE, ...omitted].includes(note.code))
+    .filter(note => note.code !== 'key_unknown' || !KEYS_ADDED_BY_PAGE.includes(note.values.key)).map(sentenceOf))];
 
 /**
  * That a table is cut, and the command that lists all of it.
- * @param {string[]} notes
+ * @param {Answer} answer
  * @param {string} [command] If the page does not show it anyway.
  */
-export function cutNote(notes, command) {
-    const cut = notes.find(message => message.includes('--limit 0'));
-    return cut && element('p', {class: 'note'}, cut.replace(/;.*/, '. '),
-        code(command ? `${command} --limit 0` : '--limit 0'), ' lists all.');
+export function cutNote(answer, command) {
+    const cut = noted(answer, 'rows_cut');
+    return cut && element('p', {class: 'note'}, `${commas(cut.shown)} of ${commas(cut.available)} rows. `,
+        answer.command && [code(command ? `${command} --limit 0` : '--limit 0'), ' lists all.']);
 }
 
 /**
  * That a report does not apply to a recording is no alarm.
  * @param {string} message It may have several lines.
+ * @param {string} [errorCode]
  */
-export function failure(message) {
+export function failure(message, errorCode) {
     const text = message.split('\n').map(visible).join('\n').replace(/^(this|the) /, word => `T${word.slice(1)}`);
-    return /^This does not apply/.test(text) ? element('p', {class: 'empty'}, withCode(text))
+    return errorCode === 'does_not_apply' ? element('p', {class: 'empty'}, withCode(text))
         : element('p', {class: 'failure', role: 'alert'}, text);
 }

@@ -1,6 +1,6 @@
 // The sections of the exported page, for one weight.
-import {group, range} from 'd3-array';
-import {cutNote, rowsOf, worthTelling} from '../components/answers.js';
+import {group} from 'd3-array';
+import {cutNote, noted, rowsOf, rowsOfResult, worthTelling} from '../components/answers.js';
 import {histogram, timeline} from '../components/charts.js';
 import {code, element, note, refill} from '../components/elements.js';
 import {FlameGraph} from '../components/flame.js';
@@ -9,13 +9,22 @@ import {byteLegend, cacheLine, verdictChoice} from '../components/lines.js';
 import {listing} from '../components/listing.js';
 import {table} from '../components/tables.js';
 import {treeOf} from '../components/tree.js';
-import {amount, baseName, commas, largest, visible} from '../components/values.js';
+import {amount, baseName, largest, visible} from '../components/values.js';
 import {summarySection} from './summary.js';
 
 /** @typedef {import('../components/values.js').Row} Row */
 /** @typedef {import('../components/elements.js').Content} Content */
 /** @typedef {import('../components/answers.js').Answer} Answer */
-/** @typedef {Record<string, any>} Report The arrays of `export json` that have no weight, and what html.c adds. */
+/** @typedef {Record<string, Answer | undefined>} Answers One that does not apply is null. */
+/** @typedef {Record<string, Row[]>} Arrays The rows of `Data.answers`, as `export json` has them. */
+/**
+ * @typedef {object} Data What html.c writes.
+ * @property {string} perfdb_version
+ * @property {string | null} chosen_weight
+ * @property {Answers} answers
+ * @property {Record<string, Answers>} weighed By weight.
+ * @property {Answers} flames By weight; see flames.h.
+ */
 /**
  * @typedef {object} Kept What a reader set, which outlasts a change of weight.
  * @property {import('../components/flame.js').FlameView} flame
@@ -24,21 +33,16 @@ import {summarySection} from './summary.js';
  */
 /**
  * @typedef {object} Page
- * @property {Report} report
+ * @property {Data} data
+ * @property {Arrays} report
  * @property {string} weight
- * @property {{views: Record<string, Answer | undefined>, annotations: any[]}} [weighed] See weighed.c.
- * @property {Row} [tree] See flames.c.
+ * @property {Answers} weighed
  * @property {Kept} kept
  */
-
-const FIELDS_OF_FRAME = 5;
 const FIRST_PICTURES = 6;
 
-/** @type {(notes: string[]) => Content} */
-const told = notes => worthTelling(notes).length > 0 && note(worthTelling(notes).join(' '));
-/** @type {(report: Report, ...names: string[]) => string[]} */
-const notesOf = (report, ...names) => /** @type {Row[]} */ (report.notes)
-    .filter(row => names.includes(row.array)).map(row => row.message);
+/** @type {(...answers: (Answer | undefined)[]) => Content} */
+const told = (...answers) => worthTelling(answers).length > 0 && note(worthTelling(answers).join(' '));
 
 /** @type {(page: Page, name: string) => import('../components/tables.js').TableView | undefined} */
 const viewOf = ({kept}, name) => kept.tables.set(name, kept.tables.get(name) ?? {filter: '', all: false}).get(name);
@@ -50,20 +54,19 @@ const viewOf = ({kept}, name) => kept.tables.set(name, kept.tables.get(name) ?? 
  * @param {{rows?: Row[], omitted?: string[], styles?: Record<string, string>}} [options]
  */
 function arrayTable(page, title, name, {rows = page.report[name], omitted = [], styles = {}} = {}) {
-    const {about, [name]: all} = page.report;
-    return rows.length > 0 && element('div', {id: name}, title && element('h3', {}, title),
-        table({rows, styles: {...about[name].styles, ...styles}},
-            {omitted: about.recordings.rows === 1 ? [...omitted, 'recording_id'] : omitted, view: viewOf(page, name)}),
-        cutNote(notesOf(page.report, name), about[name].command),
-        about[name].rows > all.length && note(`${commas(all.length)} of ${commas(about[name].rows)} rows.`));
+    const answer = page.data.answers[name];
+    return answer && rows.length > 0 && element('div', {id: name}, title && element('h3', {}, title),
+        table({rows, styles: {...rowsOf(answer).styles, ...styles}},
+            {omitted: page.report.recordings.length === 1 ? [...omitted, 'recording_id'] : omitted, view: viewOf(page, name)}),
+        cutNote(answer, answer.command));
 }
 
 /** @type {(page: Page, title: string, name: string, omitted?: string[]) => Content} */
 function weighedTable(page, title, name, omitted) {
-    const answer = page.weighed?.views[name];
+    const answer = page.weighed[name];
     return answer && rowsOf(answer).rows.length > 0 && element('div', {id: name},
         element('h3', {}, `${title}, by ${page.weight}`), table(rowsOf(answer), {omitted, view: viewOf(page, name)}),
-        cutNote(answer.notes, answer.command));
+        cutNote(answer, answer.command));
 }
 
 /** @type {(id: string, title: string, picture: Content) => Content} */
@@ -72,52 +75,54 @@ const titled = (id, title, picture) => picture && element('div', {id}, element('
 /** @param {Page} page */
 function timeSection({report, weighed, weight}) {
     const step = report.summary[0].bucket_ms;
-    const data = rowsOf(weighed?.views.timeline);
+    const data = rowsOf(weighed.timeline);
     const rows = data.rows.filter(row => row.seconds !== null);
     const slots = rows.map(row => Math.round(row.seconds * 1000 / step));
     const first = Math.min(...slots);
     return rows.length > 1 && [titled('timeline', `By ${weight}`,
         timeline(data, weight, {step: step * 1e6, first, count: largest(slots) - first + 1})),
-    told(weighed?.views.timeline?.notes ?? [])];
+    told(weighed.timeline)];
 }
 
 /** @param {Page} page */
 function memorySection(page) {
     const {report, weighed, weight} = page;
-    const [buckets, cells] = ['histogram', 'heatmap'].map(name => rowsOf(weighed?.views[name]).rows);
+    const [buckets, cells] = ['histogram', 'heatmap'].map(name => rowsOf(weighed[name]).rows);
     const hasHeat = cells.some(row => Object.entries(row).some(([name, value]) => name !== 'time' && value));
     return report.latency_by_level.length > 0 && [
         buckets.length > 0 && element('div', {class: 'pair'},
             titled('histogram', `Latency in cycles, by ${weight}`, histogram(buckets, weight)),
             titled('heatmap', `Latency over time, by ${weight}`, hasHeat && heatmap(cells, weight, report.summary[0].bucket_ms))),
         arrayTable(page, 'What served the accesses', 'latency_by_level', {omitted: ['latency_sum']}),
-        told(notesOf(report, 'latency_by_level')),
+        told(page.data.answers.latency_by_level),
     ];
 }
 
 /** @param {Page} page */
-function flameSection({report, tree, weight, kept}) {
-    if (!tree || tree.nodes.length <= FIELDS_OF_FRAME)
+function flameSection({data, report, weight, kept}) {
+    const answer = data.flames[weight];
+    const nodes = rowsOfResult(answer?.results[1]).rows;
+    if (nodes.length <= 1)
         return null;
-    const root = treeOf(range(0, tree.nodes.length, FIELDS_OF_FRAME).map(at => {
-        const [depth, symbol, dso, total, self] = tree.nodes.slice(at, at + FIELDS_OF_FRAME);
-        return {depth, symbol: tree.names[symbol], dso: tree.names[dso], total, self};
-    }));
-    const small = tree.least_total > 1 ? ` Frames below ${amount(tree.least_total)} are not kept.` : '';
-    return [new FlameGraph(root, {weight, unit: tree.unit}, kept.flame).node,
-        note(`Events: ${tree.events}. Kernel code is blue, and stripes are frames too small to draw.${small}`),
+    const names = [null, ...rowsOf(answer).rows.map(row => row.name)];
+    const root = treeOf(nodes.map(node => ({...node, symbol: names[node.symbol], dso: names[node.dso]})));
+    const {least_total: least, unit} = noted(answer, 'frames_kept') ?? {};
+    const small = least > 1 ? ` Frames below ${amount(least)} are not kept.` : '';
+    return [new FlameGraph(root, {weight, unit}, kept.flame).node,
+        note(`Events: ${noted(answer, 'selection')?.events}. Kernel code is blue, and stripes are frames too small to draw.${small}`),
         !report.events.some((/** @type {Row} */ event) => event.call_graph) &&
             note('No call chains were recorded, so there are no callers. Add -g to perf record.')];
 }
 
 /** @type {(page: Page, verdict: string) => Content} */
 function linesWith(page, verdict) {
-    const {contended_lines: lines, line_accesses: accesses, summary, about} = page.report;
+    const {contended_lines: lines, line_accesses: accesses, summary} = page.report;
+    const {styles} = rowsOf(page.data.answers.line_accesses);
     /** @type {(line: Row) => boolean} */
     const isShown = line => verdict === 'all' || line.verdict === verdict;
     const pictures = [...group(/** @type {Row[]} */ (accesses), row => row.rank)]
         .filter(([rank]) => isShown(lines[rank - 1])).slice(0, FIRST_PICTURES).map(([rank, rows]) =>
-            cacheLine(lines[rank - 1], {rows, styles: about.line_accesses.styles}, summary[0].cache_line_size));
+            cacheLine(lines[rank - 1], {rows, styles}, summary[0].cache_line_size));
     const options = {rows: lines.filter(isShown), omitted: ['verdict_lines', 'fix']};
     return !options.rows.length ? element('p', {class: 'empty'}, 'No line has this verdict.')
         : [byteLegend(accesses), pictures, arrayTable(page, 'The costliest lines', 'contended_lines', options)];
@@ -132,11 +137,11 @@ function sharingSection(page) {
     /** @type {(verdict: string) => void} */
     const choose = verdict => refill(holder, linesWith(page, kept.verdict = verdict));
     return [verdictChoice(report.contended_lines, kept.verdict, choose),
-        holder, told(notesOf(report, 'contended_lines', 'line_accesses'))];
+        holder, told(page.data.answers.contended_lines, page.data.answers.line_accesses)];
 }
 
-/** @type {(notes: string[], ...tables: Content[]) => Content} */
-const noted = (notes, ...tables) => tables.some(Boolean) && [...tables, told(notes)];
+/** @type {(answers: (Answer | undefined)[], ...tables: Content[]) => Content} */
+const withNotes = (answers, ...tables) => tables.some(Boolean) && [...tables, told(...answers)];
 
 /** @param {Page} page */
 function codeSection(page) {
@@ -144,19 +149,22 @@ function codeSection(page) {
     const rows = page.report.latency_by_code;
     const subject = rows.some(row => row.cost !== null) ? 'latency' : 'accesses';
     const title = `Memory ${subject} by ${rows.some(row => row.line !== null) ? 'source line' : 'function'}`;
-    return noted(page.weighed?.views.top_code?.notes ?? [],
+    return withNotes([page.weighed.top_code],
         arrayTable(page, title, 'latency_by_code', {omitted: ['latency_sum']}), weighedTable(page, 'Functions', 'top_code'),
-        rowsOf(page.weighed?.views.top_binaries).rows.length > 1 && weighedTable(page, 'Binaries', 'top_binaries'));
+        rowsOf(page.weighed.top_binaries).rows.length > 1 && weighedTable(page, 'Binaries', 'top_binaries'));
 }
 
 /** @param {Page} page */
 function listingSection({weighed, weight}) {
-    const listings = weighed?.annotations.map((annotation, rank) => element('details',
-        {class: 'function', open: rank ? undefined : ''},
-        element('summary', {}, code(annotation.rows[0].symbol ?? '?'), ` in ${visible(baseName(annotation.rows[0].dso ?? '?'))}`),
-        listing(annotation),
-        note(annotation.notes.filter((/** @type {string} */ message) => !/^(Recording|Left out)/.test(message)).join(' '))));
-    return listings?.length && [listings,
+    const answers = Object.keys(weighed).filter(name => name.startsWith('listing_')).map(name => weighed[name]);
+    const listings = answers.map((answer, rank) => {
+        const data = rowsOf(answer);
+        return element('details', {class: 'function', open: rank ? undefined : ''},
+            element('summary', {}, code(data.rows[0].symbol ?? '?'), ` in ${visible(baseName(data.rows[0].dso ?? '?'))}`),
+            listing(data),
+            note(worthTelling([answer], ['selection', 'events_left_out']).join(' ')));
+    });
+    return listings.length > 0 && [listings,
         note(`They are the costliest by ${weight}. Of a long function, only the instructions around the costly ones are shown.`)];
 }
 
@@ -170,8 +178,7 @@ function qualitySection(page) {
         arrayTable(page, 'Events', 'events', {styles}),
         arrayTable(page, 'Lost, skipped or guessed', 'diagnostics', {styles}) || note('Nothing was lost, skipped or guessed.'),
         arrayTable(page, 'Binaries that were not found', 'missing_binaries', {styles}),
-        /** @type {Row[]} */ (page.report.notes).filter(row => row.message.startsWith('Left empty'))
-            .map(row => note(`${row.array}: ${row.message}`)),
+        Object.entries(page.data.answers).map(([name, answer]) => answer?.error && note(`${name}: Left empty: ${answer.error}`)),
     ];
 }
 
@@ -188,9 +195,9 @@ export const sectionsOf = page => [
     ['code', 'Code', codeSection(page)],
     ['listings', 'Costliest functions', listingSection(page)],
     ['variables', 'Data', arrayTable(page, null, 'top_data', {omitted: ['latency_sum']})],
-    ['ibs', 'IBS', noted(notesOf(page.report, 'ibs_ops', 'ibs_fetches'),
+    ['ibs', 'IBS', withNotes([page.data.answers.ibs_ops, page.data.answers.ibs_fetches],
         arrayTable(page, 'Ops', 'ibs_ops'), arrayTable(page, 'Fetches', 'ibs_fetches'))],
-    ['branches', 'Branches', noted(notesOf(page.report, 'hot_branches', 'hot_blocks'),
+    ['branches', 'Branches', withNotes([page.data.answers.hot_branches, page.data.answers.hot_blocks],
         arrayTable(page, 'Taken branches', 'hot_branches', {omitted: ['from_dso', 'to_dso', 'cycles_sum']}),
         arrayTable(page, 'Straight-line blocks', 'hot_blocks'))],
     ['threads', 'Threads', weighedTable(page, 'Threads', 'top_threads', ['total', 'total_share'])],

@@ -1,5 +1,5 @@
 // The head of the exported page: what was recorded, the main figures, and what stands out.
-import {rowsOf} from '../components/answers.js';
+import {noted, rowsOf} from '../components/answers.js';
 import {code, element} from '../components/elements.js';
 import {lineName, verdictCounts, verdictName} from '../components/lines.js';
 import {
@@ -9,13 +9,14 @@ import {
 /** @typedef {import('../components/values.js').Row} Row */
 /** @typedef {import('../components/elements.js').Content} Content */
 /** @typedef {import('./sections.js').Page} Page */
-/** @typedef {Record<string, Row[]>} Arrays */
+/** @typedef {import('./sections.js').Arrays} Arrays */
 
-/** @param {import('./sections.js').Report} report */
-export function header(report) {
+/** @type {(report: Arrays, data: import('./sections.js').Data) => Content} */
+export function header(report, data) {
+    const recordings = noted(data.answers.recordings, 'rows_cut')?.available ?? report.recordings.length;
     const [first] = report.recordings;
-    const several = report.about.recordings.rows > 1;
-    const title = several ? counted(report.about.recordings.rows, 'recording') : visible(first.name);
+    const several = recordings > 1;
+    const title = several ? counted(recordings, 'recording') : visible(first.name);
     const filters = report.summary[0].filters;
     document.title = `${title} · perfdb`;
     return [
@@ -91,7 +92,7 @@ function stallFindings({ibs_ops: [op], ibs_fetches: [fetch]}) {
 
 /** @type {(report: Arrays, page: Page) => Content[]} */
 function codeFindings(report, {weighed, weight}) {
-    const [hottest] = rowsOf(weighed?.views.top_code).rows;
+    const [hottest] = rowsOf(weighed.top_code).rows;
     const missed = report.hot_branches.filter(row => row.mispredicted_count)
         .sort((a, b) => b.mispredicted_count - a.mispredicted_count)[0];
     return [
@@ -105,7 +106,7 @@ function codeFindings(report, {weighed, weight}) {
 
 /** @type {(report: Arrays, page: Page) => Content[]} */
 function cautions(report, {weighed, weight}) {
-    const missing = rowsOf(weighed?.views.top_binaries).rows
+    const missing = rowsOf(weighed.top_binaries).rows
         .filter(row => report.missing_binaries.some(({dso}) => dso === row.dso));
     const unnamed = sum(missing, 'self_share');
     const where = missing.length === 1 ? 'a binary that was not found; its' : 'binaries that were not found; their';

@@ -1,6 +1,6 @@
 // The tabs that open one thing: a function, a type or a contended cache line.
 import {range} from 'd3-array';
-import {rowsOf} from '../components/answers.js';
+import {noted, rowsOf} from '../components/answers.js';
 import {choice, element, note} from '../components/elements.js';
 import {byteLegend, cacheLine, verdictChoice} from '../components/lines.js';
 import {listing} from '../components/listing.js';
@@ -30,10 +30,9 @@ function nearHeat(rows) {
 
 /**
  * Overloads are one row of Code, and each has a listing of its own.
- * @type {(notes: string[], rank: string) => import('../components/elements.js').Content}
+ * @type {(count: number, rank: string) => import('../components/elements.js').Content}
  */
-function namesakes(notes, rank) {
-    const count = Number(notes.map(message => message.match(/^(\d+) functions match/)?.[1]).find(Boolean) ?? 1);
+function namesakes(count, rank) {
     const entries = range(1, count + 1).map(place => /** @type {[string, string]} */ ([`${place}`, `${place} of ${count}`]));
     return count > 1 &&
         element('div', {class: 'controls'}, menu('Function of this name', entries, rank, chosen => go({rank: chosen})));
@@ -58,10 +57,10 @@ export const functionTab = {
         return [{
             id: 'annotation', title: title || 'The costliest function',
             question: {report: 'annotate', options: {...options, rank}},
-            draw({rows, styles}, _, {notes}) {
+            draw({rows, styles}, _, answer) {
                 const isLong = rows.length > LONG_FUNCTION && rows.some(row => row.samples);
                 return [!title && note(`It is ${rows[0].symbol}. In Explore, each row of Code opens its own.`),
-                    namesakes(notes, rank ?? '1'),
+                    namesakes(noted(answer, 'several_functions')?.functions ?? 1, rank ?? '1'),
                     isLong && element('div', {class: 'controls'},
                         choice('Instructions', ['sampled', 'all'], shown, instructions => go({instructions}),
                             name => name === 'all' ? `all ${counted(rows.length, 'instruction')}` : 'around the samples')),

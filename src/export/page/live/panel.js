@@ -78,12 +78,12 @@ export class Panel {
             return;
         const data = rowsOf(answer);
         const content = answer.results.some(({rows}) => rows.length) && draw(data, this.view, answer);
-        const notes = worthTelling(answer.notes).filter(message => message !== 'Nothing matches.' && !told.has(message));
+        const notes = worthTelling([answer]).filter(message => !told.has(message));
         notes.forEach(message => told.add(message));
         this.node.setAttribute('aria-busy', 'false');
         refill(this.body, [
-            answer.error ? failure(answer.error) : !content && element('p', {class: 'empty'}, ifEmpty),
-            content, cutNote(answer.notes), notes.length > 0 && note(notes.join(' ')),
+            answer.error ? failure(answer.error, answer.error_code) : !content && element('p', {class: 'empty'}, ifEmpty),
+            content, cutNote(answer), notes.length > 0 && note(notes.join(' ')),
             element('p', {class: 'command'}, code(answer.command))]);
     }
 
