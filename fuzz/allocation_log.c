@@ -14,7 +14,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
-#include "ingest/live_blocks.h"
+#include "ingest/heap/live_blocks.h"
 #include "perfdata/log_reader.h"
 
 enum { MOST_CHUNKS = 8, MOST_WORDS = 1 << 12, CUTS = 1, RAN_OUT = 2 };

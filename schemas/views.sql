@@ -1,5 +1,5 @@
 -- The views, as perfdb creates them. scripts/schema-docs writes this file; to change a view, edit its
--- columns in src/model/ or its source in src/store/views.sql.in.
+-- columns in src/model/ or its source in src/store/sql/views.sql.in.
 
 CREATE VIEW recordings AS
 SELECT

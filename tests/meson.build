@@ -21,9 +21,17 @@ subdir('parquet')
 subdir('symbols')
 subdir('track')
 
+# The longest go first, and in parts, so that no core waits at the end.
+shards = {'query': 3, 'symbols': 3, 'faults': 3, 'ingest': 2, 'code': 2}
+
 if check.found()
   foreach name, suite_files : suites
     suite = executable('test-' + name, suite_files, dependencies: harness)
-    test(name, suite, protocol: 'tap', depends: test_programs, timeout: 1200)
+    count = shards.get(name, 1)
+    foreach shard : range(1, count + 1)
+      test(count > 1 ? '@0@-@1@'.format(name, shard) : name, suite, env: {'SHARD': '@0@/@1@'.format(shard, count)},
+        protocol: 'tap', depends: test_programs, timeout: 1200, priority: count,
+      )
+    endforeach
   endforeach
 endif

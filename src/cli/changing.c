@@ -4,9 +4,9 @@
 
 #include "cli/commands.h"
 #include "ingest/import.h"
-#include "ingest/symbolize.h"
-#include "query/descriptions.h"
+#include "query/reports/info/descriptions.h"
 #include "store/labels.h"
+#include "symbolize/symbolize.h"
 
 enum { BINARIES_IN_SUMMARY = 3 };
 

@@ -5,7 +5,7 @@
 #include "base/parse.h"
 #include "cli/commands.h"
 #include "cli/serve_worker.h"
-#include "query/source_files.h"
+#include "query/reports/annotate/source_files.h"
 #include "server/server.h"
 #include "server/token.h"
 

@@ -6,10 +6,10 @@
 #include "ingest/origin.h"
 #include "ingest/pipeline.h"
 #include "ingest/summaries.h"
-#include "ingest/symbolize.h"
 #include "store/labels.h"
 #include "store/reader.h"
 #include "store/recordings.h"
+#include "symbolize/symbolize.h"
 
 struct import {
     const char *path, *shown_path;

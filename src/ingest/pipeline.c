@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "ingest/jitdumps.h"
-#include "ingest/samples.h"
+#include "ingest/processes/jitdumps.h"
+#include "ingest/samples/samples.h"
 #include "ingest/summaries.h"
 #include "symbols/side_files.h"
 

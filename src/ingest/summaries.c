@@ -59,15 +59,3 @@ void write_events(const struct events *events, struct writer *writer)
         store_row(writer, TABLE_EVENTS, (*event)->id, &row);
     }
 }
-
-void write_diagnostics(const struct diagnostics *diagnostics, struct writer *writer)
-{
-    for (enum diagnostic code = 0; code < DIAGNOSTIC_COUNT; code++) {
-        if (!diagnostics->counts[code])
-            continue;
-        AUTO_FREE char *message = diagnostic_message(diagnostics, code);
-        store_row(
-            writer, TABLE_DIAGNOSTICS, code + 1,
-            &(struct diagnostic_row){diagnostic_code(code), message, diagnostic_count(diagnostics, code)});
-    }
-}

@@ -52,8 +52,8 @@ struct column_info {
     uint8_t shift, width; /* of a stored one's bits; width 0 is all */
     uint16_t valid;       /* unless 0, it is NULL where `ibs_valid` lacks this bit */
     bool zero_is_null;
-    const char *sql; /* over its view's source in store/views.sql.in; NULL: derived, or the source's column of
-                        its name */
+    const char *sql; /* over its view's source in store/sql/views.sql.in; NULL: derived, or the source's
+                        column of its name */
 
     /* As a key of reports. */
     enum key_kind key_kind;

@@ -107,48 +107,55 @@ static uint64_t alloc_stack_of(const struct tables *tables, uint64_t kind)
 }
 
 static const struct column_info of_data[] = {
-    {TEXT("data_symbol", "the static variable"), BY_ADDRESS(data_symbols), .aliases = "variable",
+    {TEXT_COLUMN("data_symbol", "the static variable"), BY_ADDRESS(data_symbols), .aliases = "variable",
      NEEDS_BINARIES,
      .sql = "(SELECT CASE WHEN addr - a.bias - v.start < v.size THEN v.name END FROM _areas a JOIN "
             "_variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias WHERE a.id = "
             "base + area_id ORDER BY v.start DESC LIMIT 1)"},
-    {INTEGER("data_offset", "bytes", "the offset in that variable"), BY_ADDRESS(data_offsets),
+    {INTEGER_COLUMN("data_offset", "bytes", "the offset in that variable"), BY_ADDRESS(data_offsets),
      .needs = "data_symbol", NEEDS_BINARIES,
      .sql = "(SELECT CASE WHEN addr - a.bias - v.start < v.size THEN addr - a.bias - v.start END FROM "
             "_areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias "
             "WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1)"},
-    {TEXT("data_member", "the path to the field: from a static variable, as in `stats.per_thread[2].hits`, "
-                         "or else from a type, as in `order.items[*].price`"),
+    {TEXT_COLUMN("data_member",
+                 "the path to the field: from a static variable, as in `stats.per_thread[2].hits`, "
+                 "or else from a type, as in `order.items[*].price`"),
      BY_DATUM(data_members), .aliases = "field member", NEEDS_BINARIES,
      .sql = "coalesce(variable_member, target_member, block_member)"},
-    {INTEGER("mapping_start_addr", NULL,
-             "the `start_addr` of the process's mapping that held the data; NULL for the kernel's, and in a "
-             "recording that was imported as format 1"),
+    {INTEGER_COLUMN(
+         "mapping_start_addr", NULL,
+         "the `start_addr` of the process's mapping that held the data; NULL for the kernel's, and in a "
+         "recording that was imported as format 1"),
      OF_AREA(start_addr), .style = STYLE_ADDRESS},
-    {INTEGER("mapping_end_addr", NULL, "its `end_addr`"), OF_AREA(end_addr), .style = STYLE_ADDRESS},
-    {INTEGER("mapping_file_offset", NULL, "its `file_offset`"), OF_AREA(file_offset), .style = STYLE_OFFSET},
-    {TEXT("data_field", "`data_member` with a star for every index, so that `slots[*].count` is one row"),
+    {INTEGER_COLUMN("mapping_end_addr", NULL, "its `end_addr`"), OF_AREA(end_addr), .style = STYLE_ADDRESS},
+    {INTEGER_COLUMN("mapping_file_offset", NULL, "its `file_offset`"), OF_AREA(file_offset),
+     .style = STYLE_OFFSET},
+    {TEXT_COLUMN("data_field",
+                 "`data_member` with a star for every index, so that `slots[*].count` is one row"),
      BY_DATUM(data_fields), NEEDS_BINARIES, .sql = "coalesce(variable_field, target_member, block_member)"},
-    {TEXT("data_type",
-          "the type that `data_member` starts in; for a variable that is an array, that of its elements"),
+    {TEXT_COLUMN(
+         "data_type",
+         "the type that `data_member` starts in; for a variable that is an array, that of its elements"),
      BY_DATUM(data_types), .aliases = "type", NEEDS_BINARIES,
      .sql = "(SELECT name FROM _types WHERE id = base + coalesce(variable_type, (SELECT type_id FROM "
             "_targets WHERE id = target), (SELECT type_id FROM _typed_uses WHERE id = sample_id AND "
             "member NOT NULL)))"},
-    {INTEGER("type_offset", "bytes",
-             "the offset in that type. Where an instruction does not tell an index, it is that of some "
-             "element, mostly the first"),
+    {INTEGER_COLUMN(
+         "type_offset", "bytes",
+         "the offset in that type. Where an instruction does not tell an index, it is that of some "
+         "element, mostly the first"),
      BY_DATUM(type_offsets), .needs = "data_type", NEEDS_BINARIES,
      .sql = "CASE WHEN variable_type IS NOT NULL THEN variable_offset ELSE ifnull((SELECT offset FROM "
             "_targets WHERE id = target), (SELECT at FROM _typed_uses WHERE id = sample_id AND member NOT "
             "NULL)) END"},
-    {TEXT("type_source", "how the field is known: by the address of a `variable`, by the `instruction`, or "
-                         "by the type of its `allocation`"),
+    {TEXT_COLUMN("type_source",
+                 "how the field is known: by the address of a `variable`, by the `instruction`, or "
+                 "by the type of its `allocation`"),
      BY_DATUM(type_sources), .choices = "variable instruction allocation", NEEDS_BINARIES,
      .sql = "CASE WHEN variable_type IS NOT NULL THEN 'variable' WHEN target IS NOT NULL THEN "
             "'instruction' WHEN block_member IS NOT NULL THEN 'allocation' END"},
-    {TEXT("field_problem",
-          "why `data_member` is NULL; see [symbols.md](symbols.md#accesses-without-a-field)"),
+    {TEXT_COLUMN("field_problem",
+                 "why `data_member` is NULL; see [symbols.md](symbols.md#accesses-without-a-field)"),
      BY_DATUM(field_problems),
      .choices =
          "inexact_ip no_debug_info other_architecture unknown_type merged_code no_struct not_symbolized",
@@ -157,22 +164,22 @@ static const struct column_info of_data[] = {
             "'merged_code', 'no_struct') FROM _targets WHERE id = base + code_id AND member_id IS NULL "
             "AND (offset NOT NULL OR is_merged)), (SELECT ifnull(field_problem, 'not_symbolized') FROM "
             "_binaries WHERE id = binary_id), 'no_debug_info') END"},
-    {INTEGER("allocation_id", NULL,
-             "the block that held the address at the sample's time, as `perfdb track` logged it"),
+    {INTEGER_COLUMN("allocation_id", NULL,
+                    "the block that held the address at the sample's time, as `perfdb track` logged it"),
      COMPUTED(allocation_ids, NEEDS_BLOCK(allocation), 0), .aliases = "allocation", .companion = "alloc_site",
      NEEDS_TRACKING,
      .sql = "(SELECT CAST(base + allocation_id AS INTEGER) FROM _block_uses WHERE id = sample_id)"},
-    {INTEGER("alloc_offset", "bytes", "the offset in that block"), STORED(BLOCK_FIELD(offset)),
+    {INTEGER_COLUMN("alloc_offset", "bytes", "the offset in that block"), STORED(BLOCK_FIELD(offset)),
      NEEDS_TRACKING, .sql = "(SELECT offset FROM _block_uses WHERE id = sample_id)"},
-    {INTEGER("alloc_size", "bytes", "of the block"),
-     MEMBER(BLOCK_FIELD(kind), TABLE_BLOCK_KINDS, block_kind_row, size), NEEDS_TRACKING,
+    {INTEGER_COLUMN("alloc_size", "bytes", "of the block"),
+     LOOKED_UP_MEMBER(BLOCK_FIELD(kind), TABLE_BLOCK_KINDS, block_kind_row, size), NEEDS_TRACKING,
      .sql = "(SELECT k.size FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = "
             "sample_id)"},
-    {TEXT("alloc_site", "the user's function that asked for the block, as in `add_order (shop.c:42)`"),
+    {TEXT_COLUMN("alloc_site", "the user's function that asked for the block, as in `add_order (shop.c:42)`"),
      BY_BLOCK(alloc_site_of), .aliases = "site", NEEDS_TRACKING,
      .sql = "(SELECT k.site FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = "
             "sample_id)"},
-    {INTEGER("alloc_stack_id", NULL, "the stack that asked for it, in `stack_frames`"),
+    {INTEGER_COLUMN("alloc_stack_id", NULL, "the stack that asked for it, in `stack_frames`"),
      BY_BLOCK(alloc_stack_of), .companion = "alloc_site", NEEDS_TRACKING,
      .sql = "(SELECT k.stack FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = "
             "sample_id)"},

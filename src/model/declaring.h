@@ -3,18 +3,18 @@
 
 #include "model/columns.h"
 
-#define INTEGER(column, its_unit, its_meaning)                                                               \
+#define INTEGER_COLUMN(column, its_unit, its_meaning)                                                        \
     .name = (column), .type = COLUMN_INTEGER, .unit = (its_unit), .meaning = (its_meaning)
-#define TEXT(column, its_meaning) .name = (column), .type = COLUMN_TEXT, .meaning = (its_meaning)
+#define TEXT_COLUMN(column, its_meaning) .name = (column), .type = COLUMN_TEXT, .meaning = (its_meaning)
 
-#define REAL(column, its_unit, its_meaning)                                                                  \
+#define REAL_COLUMN(column, its_unit, its_meaning)                                                           \
     .name = (column), .type = COLUMN_REAL, .unit = (its_unit), .meaning = (its_meaning)
 
 #define STORED(field) .fields = FIELD_BIT(field)
 #define OR_NULL .zero_is_null = true
 #define BITS(field, first, count) STORED(field), .shift = (first), .width = (count)
 /* A member of the row of `its_table` that the field refers to. */
-#define MEMBER(field, its_table, row, its_member)                                                            \
+#define LOOKED_UP_MEMBER(field, its_table, row, its_member)                                                  \
     STORED(field),                                                                                           \
         .table = (its_table), .tables = TABLE_BIT(its_table),                                                \
         .member = {offsetof(struct row, its_member), sizeof(__typeof__(((struct row *)0)->its_member))}
@@ -23,7 +23,7 @@
 #define COMPUTED(function, its_fields, its_tables)                                                           \
     .compute = (function), .fields = (its_fields), .tables = (its_tables)
 
-#define OF_AREA(member) MEMBER(FIELD(area), TABLE_AREAS, area_row, member)
+#define OF_AREA(member) LOOKED_UP_MEMBER(FIELD(area), TABLE_AREAS, area_row, member)
 #define NEEDS_BINARIES .advice = "It takes the binaries, built with -g."
 
 struct column_list {

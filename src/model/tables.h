@@ -1,9 +1,10 @@
 /*
  * A recording's tables in memory, and the names that follow from them.
  *
- * Most are arrays by id, whose item 0 is a row with nothing known; vec_at() gives that for any id that a
- * damaged database may hold. Those marked as lists are sorted by their first two members. A table is empty
- * until it is loaded (query/dataset.h), and its text is in `texts`.
+ * Most are arrays by id, whose item 0 is a row with nothing known; vec_at() gives that row for any id that is
+ * out of range, as in a damaged database. The others are lists, in which several rows belong to one id; they
+ * are sorted by that id and then by their second member. A table is empty until dataset_load() in
+ * query/session.h has loaded it, and its text is in `texts`.
  */
 #pragma once
 

@@ -1,8 +1,8 @@
 #include "query/notes.h"
 
 #include "model/data.h"
-#include "query/forest.h"
-#include "query/scan.h"
+#include "query/engine/scan.h"
+#include "query/stacks/forest.h"
 #include "symbols/identity.h"
 
 void list_events(const struct selection *selection, bool chosen, struct text *list)

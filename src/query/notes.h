@@ -1,7 +1,7 @@
 /* Notes that keep a reader from misreading a report's figures. */
 #pragma once
 
-#include "query/selection.h"
+#include "query/select/selection.h"
 
 /* Which recordings and events count, and which were left out. */
 void selection_describe(const struct selection *selection);

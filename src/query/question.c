@@ -1,7 +1,7 @@
 #include "query/question.h"
 
 #include "base/parse.h"
-#include "query/keys.h"
+#include "query/engine/keys.h"
 #include "query/reports.h"
 
 static struct error *read_weight(const struct option_info *option, const char *typed, void *member)

@@ -10,7 +10,7 @@
 
 #include "base/arena.h"
 #include "model/weights.h"
-#include "query/conditions.h"
+#include "query/select/conditions.h"
 #include "query/session.h"
 
 struct report;

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "query/commands.h"
-#include "query/scan.h"
+#include "query/engine/scan.h"
 
 /* How a command presents itself, and what it takes. */
 struct manual {

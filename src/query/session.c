@@ -1,7 +1,7 @@
 #include "query/session.h"
 
 #include "model/frame_names.h"
-#include "query/forest.h"
+#include "query/stacks/forest.h"
 #include "store/labels.h"
 
 struct error *session_open(struct session *session, const char *path, const struct monitor *monitor)

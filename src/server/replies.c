@@ -87,10 +87,11 @@ static void add_sentence(json_t *list, const char *prefix, struct span line)
 }
 
 /* A header can carry JSON in ASCII. */
-static void add_json_header(struct MHD_Response *response, const char *name, const json_t *value)
+static void add_json_header(struct MHD_Response *response, const char *name, json_t *value)
 {
-    AUTO_FREE char *text = allocated(json_dumps(value, JSON_ENSURE_ASCII));
-    MHD_add_response_header(response, name, text);
+    AUTO_TEXT text = {0};
+    text_add_json(&text, json_incref(value), 0);
+    MHD_add_response_header(response, name, text_string(&text));
 }
 
 static void add_notes(struct MHD_Response *response, const struct outcome_of_job *outcome)

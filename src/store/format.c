@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "decode/records.h"
-#include "store/migration.h"
+#include "store/migrations/migration.h"
 #include "store/schema.h"
+#include "store/sql/view_sql.h"
 #include "store/transaction.h"
-#include "store/view_sql.h"
 
 enum { SQLITE_HEADER_SIZE = 100, APPLICATION_ID_OFFSET = 68 };
 /* Those that every sample has. */

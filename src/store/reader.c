@@ -1,6 +1,6 @@
 #include "store/reader.h"
 
-#include "store/columns.h"
+#include "store/chunks/columns.h"
 
 /* Ids are dense, so a wider gap means damage; it must not become a huge allocation. */
 enum { MAX_ID_GAP = 1 << 24 };

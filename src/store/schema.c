@@ -2,18 +2,19 @@
 
 #include "base/text.h"
 
-/* ROW is the struct of the table at hand. A column that a later format brings goes at the end of its table.
+/* Each table's list of columns is written while ROW_STRUCT names the struct that holds its rows. A column
+ * that a later format brings goes at the end of its table.
  */
-#define MEMBER(member) (((struct ROW *)0)->member)
+#define MEMBER_OF_ROW(member) (((struct ROW_STRUCT *)0)->member)
 #define COLUMN_OF(name, member, type, flags)                                                                 \
     {                                                                                                        \
-        name, offsetof(struct ROW, member), sizeof(__typeof__(MEMBER(member))), type, flags                  \
+        name, offsetof(struct ROW_STRUCT, member), sizeof(__typeof__(MEMBER_OF_ROW(member))), type, flags    \
     }
 #define RENAMED(name, member, flags)                                                                         \
-    COLUMN_OF(name, member, _Generic(MEMBER(member), const char * : CELL_TEXT, default : CELL_INTEGER), flags)
+    COLUMN_OF(name, member, _Generic(MEMBER_OF_ROW(member), const char * : CELL_TEXT, default : CELL_INTEGER), flags)
 #define COLUMN(member, flags) RENAMED(#member, member, flags)
 
-#define ROW recording_row
+#define ROW_STRUCT recording_row
 static const struct stored_column recordings[] = {COLUMN(base, 0),
                                                   COLUMN(name, 0),
                                                   COLUMN(path, 0),
@@ -37,13 +38,13 @@ static const struct stored_column recordings[] = {COLUMN(base, 0),
                                                   COLUMN(complete, 0),
                                                   COLUMN(import_order, 0),
                                                   COLUMN(elf_machine, ZERO_IS_NULL | SINCE_2)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW diagnostic_row
+#define ROW_STRUCT diagnostic_row
 static const struct stored_column diagnostics[] = {COLUMN(code, 0), COLUMN(count, 0), COLUMN(message, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW event_row
+#define ROW_STRUCT event_row
 static const struct stored_column events[] = {COLUMN(name, 0),
                                               COLUMN(pmu, 0),
                                               COLUMN(mechanism, 0),
@@ -67,32 +68,32 @@ static const struct stored_column events[] = {COLUMN(name, 0),
                                               COLUMN(fetchlat, ZERO_IS_NULL | SINCE_2),
                                               COLUMN(streaming_stores_only, SINCE_2),
                                               COLUMN(waits, ZERO_IS_NULL | SINCE_2)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW process_row
+#define ROW_STRUCT process_row
 static const struct stored_column processes[] = {COLUMN(pid, 0),
                                                  COLUMN(comm, 0),
                                                  COLUMN(start_time, ZERO_IS_NULL),
                                                  COLUMN(end_time, ZERO_IS_NULL),
                                                  RENAMED("parent_id", parent, ZERO_IS_NULL),
                                                  RENAMED("last_mapping_id", last_mapping, ZERO_IS_NULL)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW mapping_row
+#define ROW_STRUCT mapping_row
 static const struct stored_column mappings[] = {RENAMED("process_id", process, ZERO_IS_NULL),
                                                 COLUMN(start_addr, 0),
                                                 COLUMN(end_addr, 0),
                                                 COLUMN(file_offset, 0),
                                                 COLUMN(dso, 0),
                                                 COLUMN(start_time, ZERO_IS_NULL)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW unmapping_row
+#define ROW_STRUCT unmapping_row
 static const struct stored_column unmappings[] = {
     RENAMED("process_id", process, 0), RENAMED("last_mapping_id", last_mapping, 0), COLUMN(time, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW binary_row
+#define ROW_STRUCT binary_row
 static const struct stored_column binaries[] = {COLUMN(dso, 0),
                                                 COLUMN(short_name, 0),
                                                 COLUMN_OF("path", path, CELL_RAW_TEXT, 0),
@@ -116,32 +117,32 @@ static const struct stored_column binaries[] = {COLUMN(dso, 0),
                                                 COLUMN(pid, ZERO_IS_NULL | SINCE_2),
                                                 COLUMN(parent_pid, ZERO_IS_NULL | SINCE_2),
                                                 COLUMN(modified_at, ZERO_IS_NULL | SINCE_3)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW code_row
+#define ROW_STRUCT code_row
 static const struct stored_column code[] = {RENAMED("binary_id", binary, ZERO_IS_NULL | PACKED),
                                             COLUMN(offset, PACKED), COLUMN(is_return, PACKED)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW location_row
+#define ROW_STRUCT location_row
 static const struct stored_column locations[] = {COLUMN(ip, PACKED), RENAMED("code_id", code, PACKED),
                                                  COLUMN(origin, PACKED)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW frames_row
+#define ROW_STRUCT frames_row
 static const struct stored_column callers[] = {
     RENAMED("frame1", frames[0], ZERO_IS_NULL | PACKED), RENAMED("frame2", frames[1], ZERO_IS_NULL | PACKED),
     RENAMED("frame3", frames[2], ZERO_IS_NULL | PACKED), RENAMED("caller_id", caller, ZERO_IS_NULL | PACKED)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW frames_row
+#define ROW_STRUCT frames_row
 static const struct stored_column stacks[] = {
     RENAMED("location_id", frames[0], ZERO_IS_NULL | PACKED),
     RENAMED("frame2", frames[1], ZERO_IS_NULL | PACKED), RENAMED("frame3", frames[2], ZERO_IS_NULL | PACKED),
     RENAMED("caller_id", caller, ZERO_IS_NULL | PACKED), COLUMN(truncated, PACKED)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW context_row
+#define ROW_STRUCT context_row
 static const struct stored_column contexts[] = {RENAMED("event_id", event, 0),
                                                 RENAMED("process_id", process, ZERO_IS_NULL),
                                                 COLUMN(pid, 0),
@@ -152,9 +153,9 @@ static const struct stored_column contexts[] = {RENAMED("event_id", event, 0),
                                                 COLUMN(mode, 0),
                                                 COLUMN(exact_ip, 0),
                                                 COLUMN(cgroup, SINCE_2)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW access_row
+#define ROW_STRUCT access_row
 static const struct stored_column accesses[] = {COLUMN(level, 0),
                                                 COLUMN(op, 0),
                                                 COLUMN(data_src, 0),
@@ -168,9 +169,9 @@ static const struct stored_column accesses[] = {COLUMN(level, 0),
                                                 COLUMN(locked, 0),
                                                 COLUMN(blocked_by_data, 0),
                                                 COLUMN(blocked_by_address, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW area_row
+#define ROW_STRUCT area_row
 static const struct stored_column areas[] = {COLUMN(mapping, 0),
                                              RENAMED("binary_id", binary, ZERO_IS_NULL),
                                              COLUMN(code_addr, 0),
@@ -181,10 +182,10 @@ static const struct stored_column areas[] = {COLUMN(mapping, 0),
                                              COLUMN(start_addr, SINCE_2),
                                              COLUMN(end_addr, SINCE_2),
                                              COLUMN(file_offset, SINCE_2)};
-#undef ROW
+#undef ROW_STRUCT
 
 /* Columns that only the Parquet export reads are not packed, since chunks would hold them a second time. */
-#define ROW sample_row
+#define ROW_STRUCT sample_row
 static const struct stored_column samples[] = {RENAMED("context_id", context, ZERO_IS_NULL | PACKED),
                                                COLUMN(time, PACKED),
                                                COLUMN(period, PACKED),
@@ -203,9 +204,9 @@ static const struct stored_column samples[] = {RENAMED("context_id", context, ZE
                                                COLUMN(ibs_data2, 0),
                                                COLUMN(ibs_data3, PACKED),
                                                COLUMN(ibs_target, ZERO_IS_NULL)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW fetch_row
+#define ROW_STRUCT fetch_row
 static const struct stored_column fetches[] = {
     RENAMED("fetch_latency", latency, ZERO_IS_NULL | PACKED),
     COLUMN(completed, PACKED),
@@ -220,9 +221,9 @@ static const struct stored_column fetches[] = {
     COLUMN(addr, ZERO_IS_NULL),
     COLUMN(phys_addr, ZERO_IS_NULL),
     RENAMED("fetch_ctl", ctl, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW edge_row
+#define ROW_STRUCT edge_row
 static const struct stored_column edges[] = {RENAMED("event_id", event, 0),
                                              RENAMED("from_id", from, 0),
                                              RENAMED("to_id", to, 0),
@@ -234,19 +235,19 @@ static const struct stored_column edges[] = {RENAMED("event_id", event, 0),
                                              COLUMN(count, 0),
                                              COLUMN(timed_count, 0),
                                              COLUMN(cycles_sum, ZERO_IS_NULL)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW stored_branch_stack
+#define ROW_STRUCT stored_branch_stack
 static const struct stored_column branch_stacks[] = {COLUMN(hw_index, 0),
                                                      COLUMN_OF("counters", counters, CELL_SPAN_TEXT, 0),
                                                      COLUMN_OF("entries", entries, CELL_SPAN_TEXT, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW name_row
+#define ROW_STRUCT name_row
 static const struct stored_column names[] = {COLUMN(name, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW source_row
+#define ROW_STRUCT source_row
 static const struct stored_column sources[] = {RENAMED("symbol_id", symbol, ZERO_IS_NULL | PACKED),
                                                COLUMN(dso_addr, PACKED),
                                                RENAMED("file_id", file, ZERO_IS_NULL | PACKED),
@@ -254,24 +255,24 @@ static const struct stored_column sources[] = {RENAMED("symbol_id", symbol, ZERO
                                                RENAMED("outer_file_id", outer_file, ZERO_IS_NULL | PACKED),
                                                COLUMN(outer_line, ZERO_IS_NULL | PACKED),
                                                COLUMN(symbol_offset, PACKED)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW inline_row
+#define ROW_STRUCT inline_row
 static const struct stored_column inlines[] = {COLUMN(level, 0), RENAMED("symbol_id", symbol, ZERO_IS_NULL),
                                                RENAMED("file_id", file, ZERO_IS_NULL),
                                                COLUMN(line, ZERO_IS_NULL)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW extent_row
+#define ROW_STRUCT extent_row
 static const struct stored_column variables[] = {COLUMN(start, 0),
                                                  COLUMN(size, 0),
                                                  COLUMN(name, 0),
                                                  RENAMED("type_id", type, ZERO_IS_NULL),
                                                  RENAMED("data_type_id", data_type, ZERO_IS_NULL | SINCE_2),
                                                  COLUMN(stride, ZERO_IS_NULL | SINCE_2)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW extent_row
+#define ROW_STRUCT extent_row
 static const struct stored_column fields[] = {COLUMN(start, 0),
                                               COLUMN(size, 0),
                                               COLUMN(stride, ZERO_IS_NULL),
@@ -279,13 +280,13 @@ static const struct stored_column fields[] = {COLUMN(start, 0),
                                               RENAMED("inner_type_id", type, ZERO_IS_NULL),
                                               COLUMN(first_index, ZERO_IS_NULL | SINCE_3),
                                               COLUMN(is_column, ZERO_IS_NULL | SINCE_3)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW alias_row
+#define ROW_STRUCT alias_row
 static const struct stored_column aliases[] = {COLUMN(alias, 0), RENAMED("symbol_id", symbol, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW type_row
+#define ROW_STRUCT type_row
 static const struct stored_column types[] = {COLUMN(name, 0),
                                              COLUMN(size, 0),
                                              COLUMN(shape, 0),
@@ -297,20 +298,20 @@ static const struct stored_column types[] = {COLUMN(name, 0),
                                              COLUMN(most_front, SINCE_3),
                                              COLUMN(alignment, SINCE_3),
                                              COLUMN(most_alignment, SINCE_3)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW member_row
+#define ROW_STRUCT member_row
 static const struct stored_column members[] = {
     COLUMN(number, 0),    COLUMN(name, 0), COLUMN(role, 0),      COLUMN(is_bits, 0),
     COLUMN(first_bit, 0), COLUMN(bits, 0), COLUMN(alignment, 0), COLUMN(most_alignment, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW use_row
+#define ROW_STRUCT use_row
 static const struct stored_column uses[] = {COLUMN(number, 0), RENAMED("type_id", type, 0), COLUMN(offset, 0),
                                             COLUMN(size, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW leaf_row
+#define ROW_STRUCT leaf_row
 static const struct stored_column leaves[] = {COLUMN(number, 0),
                                               COLUMN(path, 0),
                                               COLUMN(type_name, 0),
@@ -323,83 +324,83 @@ static const struct stored_column leaves[] = {COLUMN(number, 0),
                                               COLUMN(element_offset, ZERO_IS_NULL),
                                               COLUMN(own_length, SINCE_3),
                                               COLUMN(is_bits, ZERO_IS_NULL | SINCE_3)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW target_row
+#define ROW_STRUCT target_row
 static const struct stored_column targets[] = {RENAMED("type_id", type, ZERO_IS_NULL),
                                                RENAMED("member_id", member, ZERO_IS_NULL),
                                                COLUMN(offset, 0),
                                                COLUMN(size, ZERO_IS_NULL),
                                                RENAMED("region_id", region, ZERO_IS_NULL | SINCE_3),
                                                COLUMN(is_merged, ZERO_IS_NULL | SINCE_3)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW origin_row
+#define ROW_STRUCT origin_row
 static const struct stored_column origins[] = {RENAMED("stack_id", stack, 0), COLUMN(is_pool, 0),
                                                COLUMN(blocks, 0), COLUMN(bytes, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW block_kind_row
+#define ROW_STRUCT block_kind_row
 static const struct stored_column block_kinds[] = {RENAMED("origin_id", origin, 0), COLUMN(size, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW allocation_row
+#define ROW_STRUCT allocation_row
 static const struct stored_column allocations[] = {RENAMED("process_id", process, 0),
                                                    RENAMED("kind_id", kind, 0),
                                                    COLUMN(tid, 0),
                                                    COLUMN(addr, 0),
                                                    COLUMN(start_time, 0),
                                                    COLUMN(end_time, ZERO_IS_NULL)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW block_use_row
+#define ROW_STRUCT block_use_row
 static const struct stored_column block_uses[] = {RENAMED("allocation_id", allocation, ZERO_IS_NULL | PACKED),
                                                   RENAMED("kind_id", kind, ZERO_IS_NULL | PACKED),
                                                   COLUMN(offset, PACKED)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW name_row
+#define ROW_STRUCT name_row
 static const struct stored_column sites[] = {COLUMN(name, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW block_type_row
+#define ROW_STRUCT block_type_row
 static const struct stored_column block_types[] = {RENAMED("type_id", type, 0), COLUMN(is_array, 0),
                                                    COLUMN(start, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW function_row
+#define ROW_STRUCT function_row
 static const struct stored_column functions[] = {RENAMED("binary_id", binary, 0),
                                                  RENAMED("symbol_id", symbol, 0), COLUMN(address, 0),
                                                  COLUMN(offset, 0), COLUMN(machine, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW stored_code
+#define ROW_STRUCT stored_code
 static const struct stored_column function_code[] = {COLUMN_OF("data", data, CELL_SPAN_BYTES, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW label_row
+#define ROW_STRUCT label_row
 static const struct stored_column labels[] = {COLUMN(key, 0), COLUMN(value, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW switch_row
+#define ROW_STRUCT switch_row
 static const struct stored_column switches[] = {
     COLUMN(time, 0),   COLUMN(cpu, 0),       COLUMN(pid, 0),       COLUMN(tid, 0),
     COLUMN(is_out, 0), COLUMN(preempted, 0), COLUMN(other_pid, 0), COLUMN(other_tid, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
 /* Waits end in another order than they begin, so they cannot be packed as they come. */
-#define ROW wait_row
+#define ROW_STRUCT wait_row
 static const struct stored_column waits[] = {COLUMN(off_cpu, ZERO_IS_NULL), COLUMN(preempted, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW payload_row
+#define ROW_STRUCT payload_row
 static const struct stored_column payloads[] = {COLUMN(fields, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
-#define ROW stored_chunk
+#define ROW_STRUCT stored_chunk
 static const struct stored_column chunks[] = {COLUMN(min, 0), COLUMN(max, 0),
                                               COLUMN_OF("data", data, CELL_SPAN_BYTES, 0)};
-#undef ROW
+#undef ROW_STRUCT
 
 #define TABLE(table, row)                                                                                    \
     .name = "_" #table, .row_size = sizeof(struct row), .columns = (table), .column_count = LENGTH(table)

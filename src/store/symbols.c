@@ -1,6 +1,6 @@
 #include "store/symbols.h"
 
-#include "store/repacking.h"
+#include "store/chunks/repacking.h"
 #include "store/schema.h"
 
 struct error *forget_symbols(struct database *database, uint32_t recording_id, uint32_t binary)

@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 #include "store/format.h"
-#include "store/migration.h"
+#include "store/migrations/migration.h"
 
 enum { WAIT_STEP_MS = 20 };
 

@@ -1,6 +1,6 @@
 #include "store/writer.h"
 
-#include "store/columns.h"
+#include "store/chunks/columns.h"
 #include "store/write_queue.h"
 
 enum { BATCH_TEXT_BYTES = 256 << 10, LONGEST_LIST_ITEM = 22 };
@@ -184,4 +184,16 @@ void writer_destroy(struct writer **writer)
     vec_free(&gone->scratch);
     free(gone);
     *writer = NULL;
+}
+
+void write_diagnostics(const struct diagnostics *diagnostics, struct writer *writer)
+{
+    for (enum diagnostic code = 0; code < DIAGNOSTIC_COUNT; code++) {
+        if (!diagnostics->counts[code])
+            continue;
+        AUTO_FREE char *message = diagnostic_message(diagnostics, code);
+        store_row(
+            writer, TABLE_DIAGNOSTICS, code + 1,
+            &(struct diagnostic_row){diagnostic_code(code), message, diagnostic_count(diagnostics, code)});
+    }
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "model/recording.h"
+#include "perfdata/diagnostics.h"
 #include "store/database.h"
 
 struct writer;
@@ -26,3 +27,6 @@ MUST_USE struct error *writer_flush(struct writer *writer);
 bool writer_failed(struct writer *writer);
 /* NULL is allowed. */
 void writer_destroy(struct writer **writer);
+
+/* A row for each that was counted, with the id `code + 1`. */
+void write_diagnostics(const struct diagnostics *diagnostics, struct writer *writer);

@@ -169,8 +169,7 @@ TEST(an_inlined_function_is_annotated_where_it_lies)
 TEST(a_page_of_own_code_lists_the_sampled_instructions)
 {
     start();
-    const char *listings =
-        "perfdb export html %s | awk '/^\"flames\"|\"views\":/ {on = 0} /^\"annotations\"/ {on = 1} on'";
+    const char *listings = "perfdb export html %s | awk '/^\"/ {on = /^\"listing_/} on'";
     const char *plain = must(shell(listings, ""));
     assert_contains(plain, "probe_read");
     assert_text(must(shell(listings, OWN)), plain);

@@ -5,7 +5,7 @@ suites += {'cli': files(
   'hints.c',
   'import.c',
   'long_names.c',
-  'output.c',
+  'notes.c', 'output.c',
   'overwrite.c',
   'pasted_sql.c',
   'query.c',

@@ -11,7 +11,7 @@ static const char *const pasted[][2] = {
     {"SELECT 1 FROM samples WHERE comm = ‘kv’", "a curly quote, U+2018, at character 36"},
     {"SELECT 'kv’", "a curly quote, U+2019, at character 11"},
     {"SELECT 1 /* ' */ — note", "an em dash, U+2014, at character 18"},
-    {"SELECT\xa0 1", "a no-break space, U+00A0, at character 7"},
+    {"SELECT\xa0 1", "Save the SQL as UTF-8"},
     /* SQLite accepts these, and takes the odd part for a name. */
     {"SELECT tid –1 FROM samples", "an en dash, U+2013, at character 12"},
     {"SELECT 5 −1", "a Unicode minus sign, U+2212, at character 10"},

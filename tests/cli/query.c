@@ -117,9 +117,9 @@ TEST(a_full_disk_is_a_failure)
     assert_exit(shell("perfdb query 'SELECT 1' > /dev/full"), 1, "No space left");
 }
 
-TEST(a_comment_ends_at_a_bare_carriage_return)
+TEST(a_comment_that_would_swallow_the_rest_of_the_file_is_refused)
 {
     import(data_file("pebs.data"));
     write_text("old-mac.sql", "SELECT 1 -- one\r+ 2 AS sum\r");
-    assert_text(must(perfdb("query", "-f", "old-mac.sql", "--format", "csv")), "sum\n3\n");
+    assert_exit(perfdb("query", "-f", "old-mac.sql"), 1, "Save the SQL with line feeds");
 }

@@ -18,7 +18,7 @@ TEST(an_options_value_may_still_have_several_lines)
     const char *expected = must(perfdb("top", "--tid", "4101"));
     assert_text(must(perfdb("top", "--where=tid > 4100\nAND tid < 4102")), expected);
     assert_text(must(perfdb("top", "--where", "-- one thread\ntid = 4101")), expected);
-    assert_exit(perfdb("query", "--note", "SELECT 1"), 2, "there is no option --note");
+    assert_exit(perfdb("query", "--remark", "SELECT 1"), 2, "there is no option --remark");
 }
 
 TEST(a_pragma_is_read_in_any_case)

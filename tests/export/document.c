@@ -103,7 +103,7 @@ TEST(a_recording_without_samples_still_has_a_document_and_a_page)
     import("perf.data");
     exported("json");
     assert_text(filled_arrays(), "recordings events summary");
-    assert_contains(exported("html"), "\"flames\":[]}");
+    assert_contains(exported("html"), "\"flames\":{}}");
 }
 
 TEST(names_come_back_from_the_document_as_they_are_stored)
@@ -123,8 +123,8 @@ TEST(no_name_can_end_the_pages_script)
     assert_lacks(page, "<!--");
     assert_lacks(page, "<img");
     assert_contains(page, "\\u003c/script>\\u003c!--");
-    must(shell("sed -i -n '/^{\"format\"/,/^<.script>/p' out; sed -i '$d' out"));
-    assert_text(field("summary[0].samples"), "300");
+    must(shell("sed -i -n '/^{\"perfdb_version\"/,/^<.script>/p' out; sed -i '$d' out"));
+    assert_text(field("answers.summary.results[0].rows[0][0]"), "300");
 }
 
 TEST(the_page_stays_small_when_names_are_long_and_stacks_never_merge)

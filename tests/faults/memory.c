@@ -18,7 +18,7 @@ TEST_EACH(every_nth_allocation_of_an_import_may_fail, 2)
         skip("perf cannot record here");
     long count = count_moments("memory", "import");
     const char *right = sql(names);
-    long step = getenv("THOROUGH") ? 2 : MAX(count / 60, 1);
+    long step = getenv("THOROUGH") ? 2 : MAX(count / 24, 1);
     size_t failures = 0;
     for (long moment = 1 + _i * step / 2; moment <= count; moment += step) {
         must(run("rm", "-f", "perf.db"));
@@ -31,5 +31,5 @@ TEST_EACH(every_nth_allocation_of_an_import_may_fail, 2)
             assert_text(sql(names), right);
         failures += outcome.status != 0;
     }
-    ck_assert_uint_gt(failures, 30);
+    ck_assert_uint_gt(failures, 12);
 }

@@ -1,5 +1,5 @@
 /* The tree of mappings against an array with a cell for each address. */
-#include "ingest/map_tree.h"
+#include "ingest/processes/map_tree.h"
 #include "support/harness.h"
 
 enum { ADDRESSES = 200, SPACES = 4 };

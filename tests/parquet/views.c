@@ -1,6 +1,6 @@
 /* The registry derives each column in C, so it is held to the public views: every column, row by row. */
 #include "parquet/fleet.h"
-#include "query/view_batches.h"
+#include "query/engine/view_batches.h"
 #include "store/connection.h"
 #include "support/harness.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "query/named_code.h"
-#include "query/significance.h"
+#include "query/reports/diff/significance.h"
 
 enum { FUNCTIONS = 6, RUNS = 5 };
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "query/significance.h"
+#include "query/reports/diff/significance.h"
 #include "support/harness.h"
 
 enum { TRIALS = 1000, ROWS = 20, SAMPLES = 2000, MOST_RUNS = 32 };

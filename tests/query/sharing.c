@@ -221,6 +221,6 @@ TEST(bare_addresses_suggest_no_memory_report)
     gen_sample(g, .ip = 0x1000, .addr = HEAP);
     gen_close(g);
     assert_exit(perfdb("import"), 0, "Next: perfdb top\n");
-    assert_text(report("reports", "info"), "mem top stacks precision");
+    assert_text(report("report_list", "info"), "[\"mem\",\"top\",\"stacks\",\"precision\"]");
     assert_exit(perfdb("top", "--cpu", "0"), 0, "--sample-cpu");
 }

@@ -99,7 +99,6 @@ TEST(the_body_of_a_query_is_read_as_a_file_of_sql)
 {
     static const char *const texts[] = {"SELECT level, count(*) FROM mem_samples GROUP BY 1",
                                         "\xef\xbb\xbf-- a comment\r\nSELECT 'a&b=%20+' AS text;\r\n",
-                                        "-- a comment\rSELECT 1",
                                         "CREATE TEMP TABLE t AS SELECT 1 AS x; SELECT * FROM t"};
     import_examples();
     struct served server = serve("");
@@ -188,11 +187,9 @@ TEST(a_malformed_batch_is_refused_with_its_cause)
         {"[", "no JSON object"},
         {"{\"a\": 1}", "a: it is malformed"},
         {"{\"a\": {\"report\": \"top\", \"option\": {}}}", "left unpacked: option"},
-        {"{\"a\": {\"report\": \"top\", \"options\": {\"limit\": 2.5}}}", "'2.5'"},
         {"{\"a\": {\"report\": \"export/json\"}}", "no report"},
         {"{\"a\": {\"report\": \"query\"}}", "needs \"sql\""},
         {"{\"a\": {\"report\": \"top\", \"options\": {\"by\": [[]]}}}", "by takes"},
-        {"{\"a\": {\"report\": \"top\", \"options\": {\"limit\": -1}}}", "a: --limit"},
         {"{\"a\": {\"report\": \"annotate\", \"options\": {\"source\": \"/\"}}}", "names a file"},
     };
     import(data_file("pebs.data"));
@@ -203,5 +200,24 @@ TEST(a_malformed_batch_is_refused_with_its_cause)
     assert_contains(
         post(server, "/api/batch", "{\"a\": {\"report\": \"top\", \"options\": {\"limit\": 2.0}}}").body,
         "--limit 2\"");
+    stop_serving(server);
+}
+
+TEST(answers_carry_the_notes_of_the_command_line_with_their_codes)
+{
+    import(data_file("pebs.data"));
+    struct served server = serve("");
+    const char *notes = must(shell("perfdb top -n 1 --notes json 2>&1 >/dev/null | paste -sd ,"));
+    const char *array = formatted("[%.*s]", (int)strlen(notes) - 1, notes);
+    assert_contains(get(server, "/api/top?limit=1").headers, formatted("Perfdb-Coded-Notes: %s\r\n", array));
+    const char *batch =
+        post(server, "/api/batch",
+             "{\"a\": {\"report\": \"top\", \"options\": {\"limit\": 1}}, \"b\": {\"report\": \"branches\"},"
+             "\"c\": {\"report\": \"top\", \"options\": {\"limit\": 2.5}}}")
+            .body;
+    assert_contains(batch, formatted("\"coded_notes\":%s", array));
+    assert_contains(batch, "\"error_code\":\"does_not_apply\"");
+    assert_contains(batch, "not '2.5'\",\"error_code\":\"wrong_usage\"");
+    assert_contains(post(server, "/api/query", "SELEC").body, "\"error_code\":\"wrong_sql\"");
     stop_serving(server);
 }

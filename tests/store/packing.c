@@ -1,4 +1,4 @@
-#include "store/packing.h"
+#include "store/chunks/packing.h"
 
 #include "support/harness.h"
 

@@ -7,6 +7,8 @@
 #include "support/harness.h"
 
 enum { TIMEOUT_SECONDS = 180 };
+/* QUICK=1 runs only every so many of a table's cases. */
+enum { QUICK_STEP = 3 };
 
 /* The linker names the two ends of the section that TEST() fills. */
 extern const struct test_entry *const first_entry[] __asm__("__start_test_entries");
@@ -102,6 +104,14 @@ static void set_environment(const char *root)
     unsetenv("DEBUGINFOD_URLS");
 }
 
+/* SHARD=2/3 runs the second of every three tests, so that a long suite can run side by side with itself. */
+static bool is_in_shard(size_t index)
+{
+    char *rest = getenv("SHARD");
+    size_t shard = rest ? strtoul(rest, &rest, 10) : 1;
+    return index % (rest && *rest ? MAX(strtoul(rest + 1, NULL, 10), 1) : 1) == shard - 1;
+}
+
 int main(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
@@ -111,11 +121,16 @@ int main(int argc, char **argv)
     check_set_max_msg_size(1 << 15);
     int count = 0;
     int failed = 0;
+    size_t index = 0;
+    int left = 0;
     for (const struct test_entry *const *entry = first_entry; entry < end_of_entries; entry++)
         if (strstr((*entry)->test.name, word) || strstr((*entry)->test.file, word))
             for (int round = 0; round < (*entry)->rounds; round++)
-                failed += !run_round(*entry, round, ++count, root);
-    printf("1..%d\n", count);
+                if (getenv("QUICK") && round % QUICK_STEP)
+                    left += is_in_shard(0);
+                else if (is_in_shard(index++))
+                    failed += !run_round(*entry, round, ++count, root);
+    printf("1..%d\n# left: %d\n", count, left);
     require(chdir("/") == 0, "/");
     remove_tree(root);
     return failed || !count ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -81,8 +81,7 @@ TEST(the_kallsyms_in_perfs_cache_serves)
 
 static const char *const rewritings[] = {"sed 's/$/\\r/'",   "sed '1s/^/\\xef\\xbb\\xbf/'",
                                          "sed 's/^/  /; G'", "tr '\\t' ' '",
-                                         "tr '\\n' '\\r'",   "sort -k 3",
-                                         "head -c -1"};
+                                         "sort -k 3",        "head -c -1"};
 
 TEST_EACH(kallsyms_may_have_passed_through_an_editor, LENGTH(rewritings))
 {

@@ -1,9 +1,9 @@
 #include "export/compilers/binary_profile.h"
 
-#include "query/branch_sums.h"
+#include "query/reports/branches/branch_sums.h"
 
-#include "query/descriptions.h"
 #include "query/notes.h"
+#include "query/reports/info/descriptions.h"
 
 struct loading {
     struct binary_profile *profile;

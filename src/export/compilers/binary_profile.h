@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
-#include "query/selection.h"
+#include "query/select/selection.h"
 
 /* Stands for any address in other code. */
 #define ELSEWHERE UINT64_MAX

@@ -2,7 +2,7 @@
 
 #include "export/page/line_accesses.h"
 #include "query/notes.h"
-#include "store/user_sql.h"
+#include "store/sql/user_sql.h"
 
 #define CALL_TREE_MIN_SHARE "0.05"
 

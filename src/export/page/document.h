@@ -6,8 +6,8 @@
  */
 #pragma once
 
+#include "query/engine/summary.h"
 #include "query/runner.h"
-#include "query/summary.h"
 
 /* What the chosen events recorded; an array that needs more stays empty. */
 enum content {

@@ -6,9 +6,9 @@
 #include "export/page/answer_json.h"
 #include "export/page/document.h"
 #include "export/page/flames.h"
-#include "query/reports/annotate.h"
+#include "query/reports/annotate/annotate.h"
+#include "query/reports/annotate/source_files.h"
 #include "query/result.h"
-#include "query/source_files.h"
 
 extern const char page_html[], page_style[], page_script[];
 

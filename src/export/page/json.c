@@ -1,7 +1,7 @@
 /* `export json`: one document for dashboards. */
 #include "export/exports.h"
 #include "export/page/document.h"
-#include "query/call_tree.h"
+#include "query/stacks/call_tree.h"
 
 /* Raised when a field goes or changes its meaning; see schemas/json/export-json.json. */
 enum { DOCUMENT_VERSION = 1 };

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "export/parquet/writer.h"
-#include "query/view_batches.h"
-#include "store/user_sql.h"
+#include "query/engine/view_batches.h"
+#include "store/sql/user_sql.h"
 
 /* One column of the row group that is being filled. */
 struct column_buffer {

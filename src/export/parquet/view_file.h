@@ -2,7 +2,7 @@
 #pragma once
 
 #include "export/parquet/partition.h"
-#include "query/selection.h"
+#include "query/select/selection.h"
 
 /* The selection has one recording, and no filter. A row group ends once it has `group_rows`. */
 MUST_USE struct error *write_view_file(const struct selection *selection, enum view view,

@@ -2,8 +2,8 @@
 
 #include "export/exports.h"
 #include "export/text/formats.h"
+#include "query/engine/timeline.h"
 #include "query/notes.h"
-#include "query/timeline.h"
 
 struct heatmap {
     struct selection selection;

@@ -5,9 +5,9 @@
 #include "export/exports.h"
 #include "export/viewers/gzip.h"
 #include "export/viewers/protobuf.h"
-#include "query/forest.h"
-#include "query/grouping.h"
+#include "query/engine/grouping.h"
 #include "query/notes.h"
+#include "query/stacks/forest.h"
 
 /* The field numbers of profile.proto, message by message. */
 enum {

@@ -1,7 +1,7 @@
 /* What the exports of stacks share: the selected samples as one call tree. */
 #pragma once
 
-#include "query/call_tree.h"
+#include "query/stacks/call_tree.h"
 
 /* All zeros is empty. */
 struct stack_profile {

@@ -1,7 +1,7 @@
 /* A call tree as a list of whole stacks, each written as its frames with a separator between them. */
 #pragma once
 
-#include "query/call_tree.h"
+#include "query/stacks/call_tree.h"
 
 struct path_visitor {
     const char *separator;

@@ -1,5 +1,5 @@
 /* `ibs`: what AMD's IBS registers say about ops or fetches. */
-#include "query/grouping.h"
+#include "query/engine/grouping.h"
 #include "query/notes.h"
 #include "query/reports.h"
 

@@ -1,9 +1,9 @@
 /* `mem`: memory latency by any keys, as sums or as a histogram. */
 #include "model/latency_buckets.h"
-#include "query/event_choice.h"
+#include "query/engine/percentiles.h"
 #include "query/notes.h"
-#include "query/percentiles.h"
 #include "query/reports.h"
+#include "query/select/event_choice.h"
 
 enum { OVERVIEW_ROWS = 8, TABLE_ROWS = 25, OVERVIEW_TABLES = 3 };
 

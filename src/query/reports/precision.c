@@ -1,8 +1,8 @@
 /* `precision`: how exact each event's IPs are, and how far the interrupt skidded past them. */
-#include "query/keys.h"
+#include "query/engine/keys.h"
+#include "query/engine/tally.h"
 #include "query/notes.h"
 #include "query/reports.h"
-#include "query/tally.h"
 
 enum { BLAME_ROWS = 10, MOST_UNDECIDED_PERCENT = 5 };
 

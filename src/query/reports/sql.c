@@ -1,6 +1,6 @@
 /* `query`: a user's SQL, which is the question's operand. */
 #include "query/reports.h"
-#include "store/user_sql.h"
+#include "store/sql/user_sql.h"
 
 static struct error *finish(void *unused, const struct question *question, struct row_sink *sink)
 {

@@ -1,8 +1,8 @@
 /* `stacks`: the call tree. */
-#include "query/call_tree.h"
 #include "query/notes.h"
 #include "query/reports.h"
 #include "query/result.h"
+#include "query/stacks/call_tree.h"
 
 #define TABLE_MIN_SHARE 0.5
 

@@ -1,8 +1,8 @@
 /* `top`: what was sampled (self), and what was on the stack (total). */
 #include "base/parse.h"
+#include "query/engine/totals.h"
 #include "query/notes.h"
 #include "query/reports.h"
-#include "query/totals.h"
 
 enum order { ORDER_DEFAULT, ORDER_SELF, ORDER_TOTAL };
 

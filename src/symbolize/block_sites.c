@@ -1,0 +1,159 @@
+/* Picks the frame of an allocation's stack that a user would change. */
+#include "symbolize/block_names.h"
+
+#define POOL_HEADER "perfdb_pool_"
+
+/* A function at a place in the source, inlined or not. */
+struct frame {
+    uint32_t code;
+    const char *function, *file;
+    uint32_t line;
+};
+
+struct site_search {
+    struct frame first, found;
+    bool skips_one; /* the pool's own function, which told of the block */
+};
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; text && *prefixes; prefixes++)
+        if (starts_with(text, *prefixes))
+            return true;
+    return false;
+}
+
+static bool is_rust_library_path(const char *path)
+{
+    static const char *const crates[] = {
+        "alloc::", "core::", "std::", "hashbrown::", "__rust", "__rdl_", "__rg_", NULL};
+    return starts_with_any(path, crates);
+}
+
+/* `<Type as Trait>::name` is the user's only if the type or the trait is; and hardly anyone implements a
+ * trait of `alloc`. */
+static bool is_of_rust_library(const char *function)
+{
+    if (!function || *function != '<')
+        return is_rust_library_path(function);
+    const char *type = function + strspn(function, "<&*[(");
+    type += starts_with(type, "mut ") || starts_with(type, "dyn ") ? 4 : starts_with(type, "const ") ? 6 : 0;
+    bool is_librarys =
+        is_rust_library_path(type) || type[strcspn(type, ":<>;,]) ")] != ':' || type[-1] == '[';
+    const char *trait = NULL;
+    int depth = 0;
+    for (const char *at = function; *at && (depth += (*at == '<') - (*at == '>' && at[-1] != '-')) > 0; at++)
+        trait = depth == 1 && starts_with(at, " as ") ? at + strlen(" as ") : trait;
+    return trait ? is_of_rust_library(trait) && (is_librarys || starts_with(trait, "alloc::")) : is_librarys;
+}
+
+/* All that an allocator calls is the allocator's too, also where it is linked into the program. */
+static bool enters_allocator(const char *function)
+{
+    static const char *const prefixes[] = {
+        "je_",      "_rjem_",     "mi_malloc",    "mi_zalloc",      "mi_calloc",  "mi_realloc",
+        "mi_heap_", "_mi_",       "tc_malloc",    "tc_calloc",      "tc_realloc", "tc_memalign",
+        "tc_new",   "tcmalloc::", "operator new", "malloc_default", NULL};
+    return function &&
+           (starts_with_any(function, prefixes) ||
+            has_word("malloc calloc realloc memalign posix_memalign aligned_alloc mallocx rallocx",
+                     function));
+}
+
+static bool is_of_library(const struct tables *tables, const struct frame *frame)
+{
+    static const char *const binaries[] = {"libc.so",     "libc-2",      "ld-linux", "ld-2",
+                                           "libstdc++",   "libc++",      "libgcc_s", "libjemalloc",
+                                           "libtcmalloc", "libmimalloc", "libstd-",  NULL};
+    static const char *const functions[] = {"std::", "__gnu_cxx::", POOL_HEADER, NULL};
+    static const char *const folders[] = {"/rustc/", "/rust/deps/", NULL};
+    return starts_with_any(binary_of_code(tables, frame->code)->short_name, binaries) ||
+           starts_with_any(frame->function, functions) || starts_with_any(frame->file, folders) ||
+           /* In C++, `core` and `alloc` are anybody's namespaces. */
+           ((!frame->file || ends_with(frame->file, ".rs")) && is_of_rust_library(frame->function)) ||
+           (frame->file && strstr(frame->file, "/include/c++/"));
+}
+
+static void consider(const struct tables *tables, struct site_search *search, struct frame frame)
+{
+    search->first = search->first.code ? search->first : frame;
+    if (enters_allocator(frame.function)) {
+        *search = (struct site_search){.first = search->first};
+        return;
+    }
+    if (search->found.code || is_of_library(tables, &frame))
+        return;
+    search->found = search->skips_one ? search->found : frame;
+    search->skips_one = false;
+}
+
+static void consider_code(const struct tables *tables, struct site_search *search, uint32_t code)
+{
+    size_t first;
+    size_t count = inlines_of_code(tables, code, &first);
+    for (size_t i = first; i < first + count; i++) {
+        const struct inline_row *inlined = &tables->inlines.items[i];
+        consider(tables, search,
+                 (struct frame){code, name_at(tables, inlined->symbol), name_at(tables, inlined->file),
+                                inlined->line});
+    }
+    const struct source_row *source = vec_at(&tables->sources, code);
+    consider(tables, search,
+             (struct frame){code, name_at(tables, source->symbol), name_at(tables, source->outer_file),
+                            source->outer_line});
+}
+
+/* A block that a library took for itself, on a thread or at a time of its own, has that library's function.
+ */
+static struct frame find_site(const struct tables *tables, const struct origin_row *origin)
+{
+    struct site_search search = {.skips_one = origin->is_pool};
+    const struct frames_row *row = vec_at(&tables->stacks, origin->stack);
+    for (uint32_t limit = UINT32_MAX;; limit = row->caller, row = vec_at(&tables->callers, row->caller)) {
+        for (size_t i = 0; i < FRAMES_PER_ROW && row->frames[i]; i++)
+            consider_code(tables, &search, vec_at(&tables->locations, row->frames[i])->code);
+        if (!row->caller || row->caller >= limit)
+            break;
+    }
+    return search.found.code ? search.found : search.first;
+}
+
+static const char *spell_site(const struct tables *tables, struct frame frame, bool with_folder,
+                              struct text *site)
+{
+    site->count = 0;
+    AUTO_TEXT scratch = {0};
+    const char *function =
+        frame.function ? frame.function : word_text(tables->texts, code_label(tables, frame.code), &scratch);
+    text_add(site, function ? function : "[unknown]");
+    if (frame.file && frame.line)
+        text_format(site, " (%s:%u)", with_folder ? frame.file : base_name(frame.file), frame.line);
+    return text_string(site);
+}
+
+/* A site names its file's folder only if a file of the same name has a site that reads alike. */
+void write_sites(const struct tables *tables, struct writer *writer)
+{
+    CLEANUP(string_pool_free) struct string_pool spellings = {0};
+    AUTO_VEC VEC(struct spelling {
+        const char *file;
+        bool is_shared;
+    }) by_spelling = {0};
+    AUTO_VEC VEC(struct frame) frames = {0};
+    AUTO_TEXT site = {0};
+    for (uint32_t id = 1; id < tables->origins.count; id++) {
+        struct frame frame = find_site(tables, &tables->origins.items[id]);
+        uint32_t number = string_pool_id(&spellings, spell_site(tables, frame, false, &site));
+        vec_extend(&by_spelling, (size_t)number + 1);
+        struct spelling *known = &by_spelling.items[number];
+        *known =
+            (struct spelling){frame.file, known->is_shared || (known->file && known->file != frame.file)};
+        vec_push(&frames, frame);
+    }
+    for (uint32_t i = 0; i < frames.count; i++) {
+        uint32_t number = string_pool_id(&spellings, spell_site(tables, frames.items[i], false, &site));
+        bool is_shared = vec_at(&by_spelling, number)->is_shared;
+        store_row(writer, TABLE_SITES, i + 1,
+                  &(struct name_row){spell_site(tables, frames.items[i], is_shared, &site)});
+    }
+}

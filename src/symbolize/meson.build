@@ -1,0 +1,11 @@
+sources += files(
+  'block_names.c',
+  'block_sites.c',
+  'block_types.c',
+  'data_rows.c',
+  'name_rows.c',
+  'symbol_rows.c',
+  'symbolize.c',
+  'touched_data.c',
+  'type_naming.c',
+)
