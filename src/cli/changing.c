@@ -43,10 +43,7 @@ static const struct option_info of_import[] = {
      "where the logs of `perfdb track` lie now, if they were moved", .names_file = true},
     SYMBOL_OPTIONS};
 
-static const struct option_info of_symbolize[] = {
-    {"recording", "NAME|ID|all", INTO(struct options, recording),
-     "which recording, or those with the labels KEY=VALUE (default: the newest)", .letter = 'r'},
-    SYMBOL_OPTIONS};
+static const struct option_info of_symbolize[] = {RECORDING_OPTION(struct options), SYMBOL_OPTIONS};
 
 static struct symbol_options symbol_options_of(const struct invocation *invocation)
 {
@@ -105,8 +102,9 @@ static void summarize(struct console *console, const struct dataset *dataset, co
     if (is_new && is_last && !console->quiet)
         suggest_next(dataset, &lines);
     const struct recording_row *recording = dataset->tables.recording;
-    struct note note = NOTE(is_new ? "imported" : "already_imported", NAMED("recording", recording->name),
-                            COUNTED("recording_id", recording->id), COUNTED("samples", recording->samples));
+    struct note note =
+        NOTE("imported", NAMED("recording", recording->name), COUNTED("recording_id", recording->id),
+             COUNTED("samples", recording->samples), COUNTED("is_new", is_new));
     if (!console->quiet || (is_new && is_damaged(&dataset->tables) && !console->writes_json))
         console_write(console, note, text_string(&lines));
     if (is_new && console->writes_json) /* which the lines tell only people */

@@ -39,8 +39,7 @@ static const struct option_info options[] = {
      "show a function once in a stack, however often it calls itself", "lines"},
     {"limit", "N", MEMBER_OF_QUESTION(limit), "show at most N rows (0: all)", "rows", 'n',
      .takes = "a number of rows, or 0 for all"},
-    {"recording", "NAME|ID|all", MEMBER_OF_QUESTION(recording),
-     "which recording, or those with the labels KEY=VALUE; a report's default is the newest", .letter = 'r'},
+    RECORDING_OPTION(struct question),
     {"event", "NAME", MEMBER_OF_QUESTION(event), "only these events", "filters", 'e'},
     {"pid", "N", ON_KEY, "only these processes", "filters"},
     {"tid", "N", ON_KEY, "only these threads", "filters"},
@@ -129,6 +128,8 @@ struct error *question_derive(struct question *question, const struct report *re
     AUTO_VEC struct settings replacing = {0};
     for (; more && more->name; more++)
         vec_push(&replacing, *more);
+    vec_each (setting, &replacing)
+        vec_push(&settings, *setting);
     /* A question without the parent's weight is still about the samples that this picks. */
     if (weight_asked(parent)->filter && !has_word(inherited, "weight"))
         vec_push(&settings, (struct setting){"filter", weight_asked(parent)->filter});
@@ -139,8 +140,6 @@ struct error *question_derive(struct question *question, const struct report *re
                    : has_word(inherited, setting->name))
             vec_push(&settings, *setting);
     }
-    vec_each (setting, &replacing)
-        vec_push(&settings, *setting);
     return question_read(question, report, &settings, (struct strings){0});
 }
 

@@ -47,6 +47,13 @@ struct question {
     bool for_people;               /* the rows go to a table, which may have several parts */
 };
 
+#define RECORDING_OPTION(type)                                                                               \
+    {                                                                                                        \
+        "recording", "NAME|ID|all", INTO(type, recording),                                                   \
+            "which recording, or those with the labels KEY=VALUE; a report's default is the newest",         \
+            .letter = 'r'                                                                                    \
+    }
+
 /* The options that are members of a question. A report's manual says which of them it takes. */
 extern const struct option_table shared_options;
 

@@ -37,7 +37,7 @@ TEST(an_import_tells_its_recording_and_each_diagnostic)
 {
     must(run("cp", data_file("pebs.data"), "perf.data"));
     assert_text(notes_of("import", "note ->> 'code', note -> 'values' FROM notes"),
-                "imported|{\"recording\":\"perf.data\",\"recording_id\":1,\"samples\":1200}\n"
+                "imported|{\"recording\":\"perf.data\",\"recording_id\":1,\"samples\":1200,\"is_new\":1}\n"
                 "binary_missing|{\"recording\":\"perf.data\",\"count\":1}\n");
 }
 
@@ -55,12 +55,11 @@ TEST_EACH(an_error_is_a_line_of_json_too, LENGTH(failures))
 
 TEST(the_docs_list_every_code_and_no_other)
 {
-    const char *in_source = must(
-        shell("cd '%s'; cat $(find . -name '*.c') | tr -d '\\n' | grep -oP "
-              "'((\\bNOTE|WARNING|IF_NO_ROWS)\\(\\s*(is_new \\? )?|"
-              "is_new \\? \"imported\" : |struct note\\)\\{\\s*|\\[ERROR_\\w+\\] = )\"\\K\\w+' | sort -u",
-              source_file("src")));
-    assert_text(must(shell("sed -n '/^## The codes/,$p' '%s' | grep -oP '(^\\| |, )`\\K\\w+(?=`)' | sort -u",
+    const char *in_source = must(shell(
+        "cd '%s'; cat $(find . -name '*.c') | tr -d '\\n' | grep -oP "
+        "'((\\bNOTE|WARNING|IF_NO_ROWS)\\(|struct note\\)\\{|\\[ERROR_\\w+\\] =)\\s*\"\\K\\w+' | sort -u",
+        source_file("src")));
+    assert_text(must(shell("sed -n '/^## The codes/,$p' '%s' | grep -oP '(\\| |, )`\\K\\w+(?=`)' | sort -u",
                            source_file("docs/notes.md"))),
                 in_source);
 }

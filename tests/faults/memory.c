@@ -1,8 +1,7 @@
 /* Running out of memory while the libraries read a binary. */
 #include "bad_luck.h"
 
-/* The import succeeds with all its names, or fails and leaves nothing. THOROUGH=1 fails every allocation in
- * turn. */
+/* The import succeeds with all its names, or fails and leaves nothing. */
 TEST_EACH(every_nth_allocation_of_an_import_may_fail, 2)
 {
     static const char names[] = "SELECT symbol, file, line, data_member, count(*), count(alloc_site) FROM "
@@ -18,7 +17,7 @@ TEST_EACH(every_nth_allocation_of_an_import_may_fail, 2)
         skip("perf cannot record here");
     long count = count_moments("memory", "import");
     const char *right = sql(names);
-    long step = getenv("THOROUGH") ? 2 : MAX(count / 24, 1);
+    long step = MAX(count / (long)tries(24), 1);
     size_t failures = 0;
     for (long moment = 1 + _i * step / 2; moment <= count; moment += step) {
         must(run("rm", "-f", "perf.db"));

@@ -143,7 +143,7 @@ TEST(offsets_past_4_gib_are_reached)
 {
     if (getenv("QUICK"))
         skip("it reads 5 GiB; `scripts/test --all` runs it");
-/* The payloads are holes, so the file takes no room. */
+    /* The payloads are holes, so the file takes no room. */
     struct gen *g = record_app_with(&(struct gen_options){.pipe = true}, &(struct gen_event){EVENT_CYCLES});
     app_sample(g, .ip = APP + 1);
     gen_record(g, .type = RECORD_AUXTRACE, .words = LIST(UINT64_C(5) << 30, 0, 0, 0, 0));

@@ -8,9 +8,9 @@
  *         assert_sql("SELECT count(*) FROM recordings", "1");
  *     }
  *
- * `build/tests/test-FOLDER WORD` runs the tests whose file or name holds WORD; KEEP=1 keeps their folders, and
- * TIMES=1 tells how long each took.
- * Every string that is returned here lasts until the test ends, and is not the caller's to free.
+ * `build/tests/test-FOLDER WORD` runs the tests whose file or name holds WORD; KEEP=1 keeps their folders,
+ * and TIMES=1 tells how long each took. Every string that is returned here lasts until the test ends, and is
+ * not the caller's to free.
  */
 #pragma once
 

@@ -123,13 +123,15 @@ int main(int argc, char **argv)
     int failed = 0;
     size_t index = 0;
     int left = 0;
-    for (const struct test_entry *const *entry = first_entry; entry < end_of_entries; entry++)
-        if (strstr((*entry)->test.name, word) || strstr((*entry)->test.file, word))
-            for (int round = 0; round < (*entry)->rounds; round++)
-                if (getenv("QUICK") && round % QUICK_STEP)
-                    left += is_in_shard(0);
-                else if (is_in_shard(index++))
-                    failed += !run_round(*entry, round, ++count, root);
+    for (const struct test_entry *const *entry = first_entry; entry < end_of_entries; entry++) {
+        bool is_wanted = strstr((*entry)->test.name, word) || strstr((*entry)->test.file, word);
+        for (int round = 0; is_wanted && round < (*entry)->rounds; round++) {
+            if (getenv("QUICK") && round % QUICK_STEP)
+                left += is_in_shard(0);
+            else if (is_in_shard(index++))
+                failed += !run_round(*entry, round, ++count, root);
+        }
+    }
     printf("1..%d\n# left: %d\n", count, left);
     require(chdir("/") == 0, "/");
     remove_tree(root);

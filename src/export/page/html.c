@@ -76,9 +76,9 @@ static struct error *add_charts(struct text *json, const struct document *docume
         struct setting detail = chart->is_ranked    ? (struct setting){"limit", RANKED_ROWS}
                                 : chart->needs_time ? (struct setting){"bucket", bucket}
                                                     : (struct setting){"filter", "latency=1-"};
-        const struct setting more[] = {{"weight", weight}, detail, {chart->by ? "by" : NULL, chart->by}, {0}};
+        const struct setting more[] = {{"by", chart->by}, detail, {"weight", weight}, {0}};
         TRY(runner_ask(&runner, chart->by ? find_report("top") : &heatmap_export.report, document->question,
-                       SAME_SAMPLES, more));
+                       SAME_SAMPLES, chart->by ? more : more + 1));
         (*vec_last(&runner.runs))->scans_alone = chart->is_ranked && document->is_large;
         vec_push(&names, chart->name);
     }

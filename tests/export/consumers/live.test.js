@@ -253,7 +253,7 @@ test('hostile names stay text, and select their own samples', () => withLive('na
 test('hostile source lines stay text', () => {
     const line = '</td><img src=x onerror=alert(1)><script>alert(1)</script>';
     writeFileSync(work('shop.c'), `${line}\n`.repeat(200));
-    return withLive('pebs', async page => {
+    return withLive('stale', async page => {
         await openTab(page, 'Function');
         assert.ok((await page.innerText('.remark')).endsWith(line));
         assert.equal(await page.locator('img, body script').count(), 0);

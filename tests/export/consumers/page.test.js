@@ -195,7 +195,7 @@ test('warnings and commands follow the filters and the weight', async () => {
         const [first] = rerun(await page.innerText('#top_code .note code'));
         const [shown] = await readTable(page, 'top_code');
         assert.deepEqual([shown.symbol.slice(-8), number(shown.samples)], [first.symbol.slice(-8), first.samples]);
-        assert.match(await page.innerText('#top_code .note code'), /--level L2 --weight latency --limit 0$/);
+        assert.match(await page.innerText('#top_code .note code'), /--weight latency --level L2 -d \S+ --limit 0$/);
     }, {filters: ['--level', 'L2']});
 });
 

@@ -30,7 +30,7 @@ def sqlite_panels(database):
 def selected(target, document):
     def select(row, column):
         value = row[column["selector"]]
-        assert value is None or isinstance(value, str) == (column["type"] == "string"), column
+        assert value is None or isinstance(value, (str, list)) == (column["type"] == "string"), column
         return value
 
     rows = document[target["root_selector"]] if target["root_selector"] else document
