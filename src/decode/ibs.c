@@ -1,3 +1,10 @@
+/*
+ * IBS registers keep stale values, so a field counts only where its condition holds. Those conditions depend
+ * on the capabilities, which are the bits of the word that leads each raw sample: bit 11 came with Zen 4, 19
+ * with Zen 5 and 16 with Zen 6. Zen 6 is family 0x1a with models 0x50-0x5f, 0x80-0xaf, 0xc0-0xcf and
+ * 0xd8-0xef, and later families are read as it is. Models 0x00-0x0f of family 0x19 have the errata 1293
+ * (sources), 1238 (ic_miss) and 1347 (page sizes).
+ */
 #include "decode/ibs.h"
 
 #define BIT(position) (UINT64_C(1) << (position))
