@@ -22,7 +22,7 @@ static struct type *palette[TYPE_COUNT];
 
 static struct type_member member(const char *name, struct type *type, uint64_t offset)
 {
-    return (struct type_member){name, type, .offset = offset, .size = type->size, .alignment = 8};
+    return (struct type_member){name, type, .offset = offset, .size = type->size, .alignment = {8, 8}};
 }
 
 /* kvstore.elf has no pointers, unions or open arrays, so this builds some around its two structs. */
@@ -30,9 +30,12 @@ static void add_linked_types(struct type *stats, struct type *queue)
 {
     static struct type_member choices[2];
     static struct type_member parts[4];
-    static struct type either = {TYPE_UNION, "either", 8, 8, .holds_own = true, .members = choices, 2};
-    static struct type tail = {TYPE_ARRAY, NULL, 0, 8, .is_open_ended = true, .holds_own = true};
-    static struct type node = {TYPE_STRUCT, "node", 32, 8, true, .holds_own = true, .members = parts, 4};
+    static struct type either = {TYPE_UNION,        "either",           .size = 8, .alignment = {8, 8},
+                                 .holds_own = true, .members = choices, 2};
+    static struct type tail = {TYPE_ARRAY, .alignment = {8, 8}, .is_open_ended = true, .holds_own = true};
+    static struct type node = {
+        TYPE_STRUCT,       "node",           .size = 32, .alignment = {8, 8}, .is_open_ended = true,
+        .holds_own = true, .members = parts, 4};
     tail.element = queue;
     choices[0] = member("stats", pointer_to(&types, stats), 0);
     choices[1] = member("queue", pointer_to(&types, queue), 0);
@@ -63,7 +66,7 @@ static void read_program(void)
     add_linked_types(stats, queue);
 }
 
-static uint64_t read_number(struct cursor *input)
+static uint64_t next_number(struct cursor *input)
 {
     uint64_t byte = cursor_u8(input);
     return byte == LONG_NUMBER ? cursor_u64(input) : (byte ^ LONG_NUMBER) - LONG_NUMBER;
@@ -73,13 +76,13 @@ static void read_variable(struct cursor *input, struct function_facts *facts)
 {
     struct frame_fact variable = {.type = palette[cursor_u8(input) % TYPE_COUNT]};
     variable.range.start = CODE_START + cursor_u8(input);
-    variable.range.end = variable.range.start + read_number(input);
+    variable.range.end = variable.range.start + next_number(input);
     uint8_t count = cursor_u8(input);
     variable.stays = count >> 7;
     Dwarf_Op ops[MOST_OPS] = {0};
     for (size_t i = 0; i < count % MOST_OPS; i++) {
         ops[i].atom = cursor_u8(input);
-        ops[i].number = read_number(input);
+        ops[i].number = next_number(input);
     }
     add_location(facts, variable, ops, count % MOST_OPS);
 }
@@ -89,7 +92,9 @@ static void ask_everywhere(const struct function *function, const struct functio
     AUTO_FREE struct access_query *queries = xcalloc(function->code.count, sizeof *queries);
     for (size_t i = 0; i < function->code.count; i++)
         queries[i].address = function->code.items[i].address;
-    follow_function(&program, function, facts, queries, function->code.count);
+    struct struct_uses uses = {0};
+    follow_function(&program, function, facts, queries, function->code.count, &uses);
+    vec_free(&uses);
     for (size_t i = 0; i < function->code.count; i++) {
         const struct type *type = queries[i].type;
         REQUIRE(!type || function->code.items[i].has_memory);
@@ -106,7 +111,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     CLEANUP(function_facts_free) struct function_facts facts = {.types = &types};
     facts.frame_base = cursor_u8(&input) % (FRAME_ORIGIN + 1);
     facts.frame_base = facts.frame_base == FROM_IP ? NO_REGISTER : facts.frame_base;
-    facts.frame_base_offset = (int64_t)read_number(&input);
+    facts.frame_base_offset = (int64_t)next_number(&input);
     facts.result = pointer_value(pointee_at(&types, palette[cursor_u8(&input) % TYPE_COUNT], 0));
     for (int left = cursor_u8(&input) % MOST_VARIABLES; left; left--)
         read_variable(&input, &facts);

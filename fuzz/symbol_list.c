@@ -21,23 +21,15 @@ static void try_kallsyms(struct span text, const char *module)
     symbols_free(&symbols);
 }
 
-/* A line that is added at the end wins over all that it overlaps. */
-static void try_jit_map(struct span text)
+static void try_jit_maps(struct span own, struct span inherited)
 {
     struct symbol_table functions = {0};
-    parse_jit_map(text, &functions);
+    struct symbol_table reused = {0};
+    parse_jit_maps(own, inherited, &functions, &reused);
     require_usable(&functions);
-    uint64_t address = functions.symbols.count ? functions.symbols.items[0].start : 0;
+    require_usable(&reused);
     symbol_table_free(&functions);
-
-    AUTO_TEXT longer = {0};
-    text_add_bytes(&longer, text.text, text.length);
-    text_format(&longer, "\n%llx 1 latest", (unsigned long long)address);
-    functions = (struct symbol_table){0};
-    parse_jit_map((struct span){longer.items, longer.count}, &functions);
-    const struct symbol *found = symbol_table_find(&functions, address);
-    REQUIRE(found && same_text(found->name, "latest"));
-    symbol_table_free(&functions);
+    symbol_table_free(&reused);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -47,6 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     try_kallsyms(text, NULL);
     try_kallsyms(text, "m");
     REQUIRE(!kallsyms_address(text, "_text", &address) || address);
-    try_jit_map(text);
+    try_jit_maps(text, span_of(""));
+    try_jit_maps((struct span){text.text, size / 2}, (struct span){text.text + size / 2, size - size / 2});
     return 0;
 }

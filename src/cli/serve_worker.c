@@ -58,7 +58,7 @@ static struct error *run_batch(const struct worker *worker, const struct task *t
     }
     TRY(session_open(&session, worker->files->database, &worker->monitor));
     text_add(&json, "{");
-    for (size_t i = 0; i < task->calls.count; i++)
+    for (size_t i = 0; i < runner.runs.count; i++)
         TRY(add_answer(&json, task->calls.items[i].name, &runner, runner.runs.items[i], false));
     AUTO_OUTPUT output = {0};
     TRY(output_open(&output, NULL, NULL));

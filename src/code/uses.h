@@ -27,6 +27,5 @@ struct use_finder {
 };
 
 /* Answers the queries, which all lie in this function and are sorted, and adds the uses of their regions. */
-void analyse_function(struct use_finder *finder, Dwarf_Die *die, struct access_query *queries,
-                      size_t count);
+void analyse_function(struct use_finder *finder, Dwarf_Die *die, struct access_query *queries, size_t count);
 void use_finder_free(struct use_finder *finder);

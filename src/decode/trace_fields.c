@@ -162,7 +162,8 @@ static struct cursor bytes_of(const struct trace_field *field, struct cursor pay
 static bool is_text(const struct trace_field *field, struct cursor bytes)
 {
     return field->flags & TEP_FIELD_IS_STRING && field->element_size <= 1 &&
-           (field->is_surely_text || !bytes.at || !cursor_left(&bytes) || !memchr(bytes.at, 0, cursor_left(&bytes) - 1));
+           (field->is_surely_text || !bytes.at || !cursor_left(&bytes) ||
+            !memchr(bytes.at, 0, cursor_left(&bytes) - 1));
 }
 
 bool trace_number(const struct trace_layout *layout, const char *name, struct cursor payload,

@@ -2,10 +2,11 @@
 
 static const struct weight_info weights[WEIGHT_COUNT] = {
     [WEIGHT_PERIOD] = {"period", WEIGHT_PERIOD, .diff_key = "symbol"},
-    [WEIGHT_SAMPLES] = {"samples", WEIGHT_SAMPLES, "samples", .unit = "samples", .diff_key = "symbol"},
-    [WEIGHT_LATENCY] = {"latency", WEIGHT_LATENCY, "sampled latency, in cycles",
+    [WEIGHT_SAMPLES] = {"samples", WEIGHT_SAMPLES, .meaning = "samples", .unit = "samples",
+                        .diff_key = "symbol"},
+    [WEIGHT_LATENCY] = {"latency", WEIGHT_LATENCY, .meaning = "sampled latency, in cycles",
                         .unit = "cycles of sampled latency", .diff_key = "symbol"},
-    [WEIGHT_COST] = {"cost", WEIGHT_COST, "cost, which is latency times period",
+    [WEIGHT_COST] = {"cost", WEIGHT_COST, .meaning = "cost, which is latency times period",
                      .unit = "of cost (latency times period)", .diff_key = "symbol"},
     [WEIGHT_HITM] = {"hitm", WEIGHT_PERIOD, .qualifier = " that found their line modified in another core",
                      .filter = "snoop=hitm", .diff_key = "data_field"},

@@ -18,11 +18,11 @@ enum weight {
 struct weight_info {
     const char *name;
     enum weight adds_as;   /* one of the first four */
+    bool is_wait;          /* only samples with a wait count, and the wait takes the place of the period */
     const char *meaning;   /* for a note; NULL: the unit of the events' periods, and then `qualifier` */
     const char *qualifier; /* follows the meaning */
     const char *unit;      /* follows an amount; NULL: that of the periods */
     const char *filter;    /* only these samples count, as for --filter; or NULL */
-    bool is_wait;          /* only samples with a wait count, and the wait takes the place of the period */
     const char *diff_key;  /* what `diff` compares by, unless it is told */
 };
 

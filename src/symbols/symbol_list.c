@@ -210,9 +210,10 @@ static const char **name_pieces(const struct jit_lines *lines, const struct boun
     const char **names = xcalloc(boundaries->count + 1, sizeof *names);
     AUTO_FREE size_t *taken = xcalloc(boundaries->count + 1, sizeof *taken);
     for (size_t i = 0; i < 2 * lines->count; i++) {
-        const struct jit_line *line =
-            &lines->items[takes_last ? lines->count - 1 - i % lines->count : i % lines->count];
-        if (line->is_inherited != (i >= lines->count))
+        bool is_second_round = i >= lines->count;
+        size_t rank = is_second_round ? i - lines->count : i;
+        const struct jit_line *line = &lines->items[takes_last ? lines->count - 1 - rank : rank];
+        if (line->is_inherited != is_second_round)
             continue;
         size_t end = index_of(boundaries, line->end);
         for (size_t piece = next_free(taken, index_of(boundaries, line->start)); piece < end;

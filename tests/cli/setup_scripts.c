@@ -43,7 +43,7 @@ TEST(the_install_check_asks_for_every_build_dependency_of_the_package)
     fake("fake/id", "echo 0");
     fake("fake/dpkg-query", "exit 1");
     fake("fake/apt-get", "printf '%s\\n' \"$@\" >>~/asked; exit 1"); /* which ends the check there */
-    assert_exit(shell("PATH=$PWD/fake:$PATH; cd '%s'; .ci/checks/90-install", source_file("")), 1,
+    assert_exit(shell("PATH=$PWD/fake:$PATH; cd '%s'; THOROUGH=1 .ci/checks/90-install", source_file("")), 1,
                 "Installing");
     must(shell("sed -n '/^Build-Depends:/,/^[A-Z]/ s/^ \\([a-z0-9.+-]*\\).*/\\1/p' '%s' | sed 's/-compat$//' "
                ">needed",

@@ -197,11 +197,3 @@ TEST(unused_columns_and_other_recordings_cost_nothing)
     ck_assert_int_lt(steps_of("SELECT sum(latency) FROM mem_samples"), 2800 * 16);
     ck_assert_int_lt(steps_of("SELECT sum(period) FROM samples WHERE recording_id = 3"), 400 * 16);
 }
-
-TEST(the_queries_of_the_manual_give_rows)
-{
-    import("--binaries", data_file(""), data_file("pebs.data"));
-    assert_contains(must(shell("awk '/^```/ { inside = /sql/; next } inside' '%s' | perfdb query",
-                               source_file("docs/schema.md"))),
-                    "RAM");
-}

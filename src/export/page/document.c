@@ -12,7 +12,7 @@ enum { MOST_SHARED_ROWS = 250000 };
 
 struct part {
     const char *name;
-    unsigned needs;
+    uint64_t needs;
     /* One of these three gives the rows. `sql` has %s for the list of recording ids. */
     const char *report;
     const struct report *own_report;

@@ -22,9 +22,11 @@ static const char *private_name(enum table table, size_t offset)
 
 static void add_bits(struct text *sql, const struct column_info *column, const char *field)
 {
-    text_format(sql, column->valid ? "CASE WHEN ibs_valid & %u THEN " : "", column->valid);
+    if (column->valid)
+        text_format(sql, "CASE WHEN ibs_valid & %u THEN ", column->valid);
     text_format(sql, "%s%s", column->zero_is_null ? "nullif(" : "", field);
-    text_format(sql, column->shift ? " >> %u" : "", column->shift);
+    if (column->shift)
+        text_format(sql, " >> %u", column->shift);
     text_format(sql, " & %#" PRIx64 "%s%s", (UINT64_C(1) << column->width) - 1,
                 column->zero_is_null ? ", 0)" : "", column->valid ? " END" : "");
 }

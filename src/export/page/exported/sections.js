@@ -109,7 +109,8 @@ function flameSection({data, report, weight, kept}) {
     const {least_total: least, unit} = noted(answer, 'frames_kept') ?? {};
     const small = least > 1 ? ` Frames below ${amount(least)} are not kept.` : '';
     return [new FlameGraph(root, {weight, unit}, kept.flame).node,
-        note(`Events: ${noted(answer, 'selection')?.events}. Kernel code is blue, and stripes are frames too small to draw.${small}`),
+        note(`Events: ${noted(answer, 'selection')?.events}. ` +
+            `Kernel code is blue, and stripes are frames too small to draw.${small}`),
         !report.events.some((/** @type {Row} */ event) => event.call_graph) &&
             note('No call chains were recorded, so there are no callers. Add -g to perf record.')];
 }

@@ -31,7 +31,8 @@ function cautions(recording) {
         !recording.complete && 'It was cut short or damaged; this is the part that could be read.',
         recording.lost && `${counted(recording.lost, 'sample')} lost.`,
         ...recording.sentences,
-        recording.missing_binary_list.length && `Not found, so their code has no names: ${recording.missing_binary_list.join(' ')}.`,
+        recording.missing_binary_list.length &&
+            `Not found, so their code has no names: ${recording.missing_binary_list.join(' ')}.`,
     ].filter(Boolean);
     return found.length > 0 && element('details', {class: 'warning'},
         element('summary', {}, `${counted(found.length, 'note')} on what was lost, skipped or guessed`),
