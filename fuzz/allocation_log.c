@@ -40,7 +40,8 @@ static void seal_records(uint64_t *words, size_t count)
     for (size_t at = 0, length; at + 1 < count; at += length) {
         uint64_t kind = words[at] >> LOG_KIND_SHIFT & 15;
         bool is_short = kind <= LOG_THREAD || kind == LOG_HEAP_END || kind == LOG_POOL_END;
-        length = MIN(count - at, kind == LOG_STACK ? 2 + words[at + 1] % 128 : 3U - is_short);
+        size_t usual = kind == LOG_MAP_MOVE ? 4 : 3U - is_short;
+        length = MIN(count - at, kind == LOG_STACK ? 2 + words[at + 1] % 128 : usual);
         words[at] = log_seal(log_unseal(words[at]), words + at + 1, length - 1);
     }
 }
@@ -111,8 +112,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct log_reader reader = {.name_stack = name_stack};
     log_open(&reader, path);
     for (struct log_event event, last = {0}; (event = log_next(&reader, UINT64_MAX - 1)).kind; last = event) {
-        REQUIRE(event.kind > LOG_STACK && event.kind <= LOG_POOL_CLEAR && event.time >= last.time);
-        apply(&blocks, &event);
+        REQUIRE(event.kind > LOG_STACK && event.kind <= LOG_MAP_MOVE && event.time >= last.time);
+        if (event.kind <= LOG_POOL_CLEAR) /* the others change mappings, and no block */
+            apply(&blocks, &event);
         struct block found;
         uint64_t address = last.address + last.size / 2;
         if (blocks_touch(event.time % 3 ? &blocks : &child, address, event.time, &touched, &found))

@@ -41,7 +41,7 @@ TEST_EACH(questions_in_any_order_get_the_rows_of_their_commands, 3)
     }
     vec_each (run, &runner.runs) {
         AUTO_OUTPUT output = {0};
-        ck_assert_ptr_null(output_open(&output, "rows.csv", NULL));
+        ck_assert_ptr_null(output_open(&output, "rows.csv", "perf.db"));
         struct row_writer *writer = csv_writer_create(&output);
         ck_assert_ptr_null(runner_answer(&runner, *run, NULL));
         ck_assert(!(*run)->answer.error && (*run)->answer.rows);
