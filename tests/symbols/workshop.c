@@ -1,5 +1,7 @@
 #include "workshop.h"
 
+#include <unistd.h>
+
 const char *program(const char *name)
 {
     return source_file(formatted("tests/symbols/programs/%s", name));
@@ -19,7 +21,10 @@ const char *record(const char *options, const char *command)
 {
     need_program("perf");
     const char *cache = strstr(options, "--buildid-all") ? "" : "--no-buildid-cache";
-    const char *perf = formatted("perf record -q --no-bpf-event %s %s -o perf.data --", cache, options);
+    /* On a busy machine, copies of stacks overflow the usual buffer. Only root may lock a larger one. */
+    const char *buffer = strstr(options, "dwarf") && getuid() == 0 ? "-m 16M" : "";
+    const char *perf =
+        formatted("perf record -q --no-bpf-event %s %s %s -o perf.data --", cache, buffer, options);
     struct outcome outcome = shell("%s %s", perf, command);
     if (outcome.status != 0 && shell("%s true", perf).status != 0)
         skip("perf cannot record here with %s", options);
