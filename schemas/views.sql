@@ -245,11 +245,24 @@ SELECT *,
     (SELECT CASE WHEN v.data_type_id THEN ifnull((addr - a.bias - v.start) % v.stride, addr - a.bias - v.start) END
         FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
         WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS variable_offset,
-    CASE WHEN EXISTS (SELECT 1 FROM _targets) THEN (SELECT id FROM _targets WHERE id = base + code_id AND member_id
+    CASE WHEN EXISTS (SELECT 1 FROM _targets) THEN (SELECT id FROM _targets WHERE id = base + access_code AND member_id
         AND is_exact AND dso IS NOT (SELECT mapping FROM _areas WHERE id = base + area_id)) END AS target
-FROM (SELECT *, exact_ip IS 1 OR (SELECT period_unit GLOB '*_faults' FROM _events WHERE id = event_id) AS is_exact,
+FROM (SELECT *, ifnull(blamed, code_id) AS access_code,
+        exact_ip IS 1 OR blamed NOT NULL OR (SELECT period_unit GLOB '*_faults' FROM _events WHERE id = event_id)
+            AS is_exact,
         (SELECT binary_id FROM _areas WHERE id = base + area_id) AS in_binary
-    FROM _sample_rows WHERE access_id IS NOT NULL);
+    FROM (SELECT *, CASE WHEN EXISTS (SELECT 1 FROM _events WHERE inferred_samples)
+            THEN (SELECT code_id FROM _accesses WHERE id = base + access_id) END AS blamed
+        FROM _sample_rows WHERE access_id IS NOT NULL));
+
+CREATE VIEW _member_rows AS
+SELECT *,
+    CASE WHEN EXISTS (SELECT 1 FROM _targets)
+        THEN (SELECT n.name FROM _targets t JOIN _names n ON n.id = base + t.member_id WHERE t.id = target)
+        END AS target_member,
+    CASE WHEN EXISTS (SELECT 1 FROM _block_types) THEN (SELECT member FROM _typed_uses WHERE id = sample_id)
+        END AS block_member
+FROM _access_rows;
 
 CREATE VIEW mem_samples AS
 SELECT
@@ -309,7 +322,7 @@ SELECT
     (SELECT name FROM _types WHERE id = base + coalesce(variable_type, (SELECT type_id FROM _targets WHERE id = target), (SELECT type_id FROM _typed_uses WHERE id = sample_id AND member NOT NULL))) AS data_type,
     CASE WHEN variable_type IS NOT NULL THEN variable_offset ELSE ifnull((SELECT offset FROM _targets WHERE id = target), (SELECT at FROM _typed_uses WHERE id = sample_id AND member NOT NULL)) END AS type_offset,
     CASE WHEN variable_type IS NOT NULL THEN 'variable' WHEN target IS NOT NULL THEN 'instruction' WHEN block_member IS NOT NULL THEN 'allocation' END AS type_source,
-    CASE WHEN variable_type IS NOT NULL OR target IS NOT NULL OR block_member IS NOT NULL THEN NULL WHEN NOT is_exact THEN 'inexact_ip' ELSE coalesce( (SELECT iif(is_merged, 'merged_code', 'no_struct') FROM _targets WHERE id = base + code_id AND member_id IS NULL AND (offset NOT NULL OR is_merged)), (SELECT ifnull(field_problem, 'not_symbolized') FROM _binaries WHERE id = binary_id), 'no_debug_info') END AS field_problem,
+    CASE WHEN variable_type IS NOT NULL OR target IS NOT NULL OR block_member IS NOT NULL THEN NULL WHEN NOT is_exact THEN 'inexact_ip' ELSE coalesce( (SELECT iif(is_merged, 'merged_code', 'no_struct') FROM _targets WHERE id = base + access_code AND member_id IS NULL AND (offset NOT NULL OR is_merged)), (SELECT ifnull(field_problem, 'not_symbolized') FROM _binaries WHERE id = binary_id), 'no_debug_info') END AS field_problem,
     (SELECT CAST(base + allocation_id AS INTEGER) FROM _block_uses WHERE id = sample_id) AS allocation_id,
     (SELECT offset FROM _block_uses WHERE id = sample_id) AS alloc_offset,
     (SELECT k.size FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = sample_id) AS alloc_size,
@@ -323,13 +336,68 @@ SELECT
     cgroup,
     off_cpu,
     preempted
-FROM (SELECT *,
-        CASE WHEN EXISTS (SELECT 1 FROM _targets)
-            THEN (SELECT n.name FROM _targets t JOIN _names n ON n.id = base + t.member_id WHERE t.id = target)
-            END AS target_member,
-        CASE WHEN EXISTS (SELECT 1 FROM _block_types) THEN (SELECT member FROM _typed_uses WHERE id = sample_id)
-            END AS block_member
-    FROM _access_rows);
+FROM _member_rows WHERE blamed IS NULL;
+
+CREATE VIEW inferred_accesses AS
+SELECT
+    sample_id,
+    recording_id,
+    event_id,
+    event,
+    time,
+    cpu,
+    process_id,
+    pid,
+    tid,
+    comm,
+    mode,
+    ip,
+    exact_ip,
+    interrupt_ip,
+    period,
+    dso,
+    build_id,
+    dso_offset,
+    dso_addr,
+    symbol,
+    file,
+    line,
+    stack_id,
+    interrupt_symbol,
+    ip - (SELECT ifnull(distance, 0) FROM _accesses WHERE id = base + access_id) AS access_ip,
+    (SELECT file FROM _source_rows WHERE id = base + blamed) AS access_file,
+    (SELECT line FROM _sources WHERE id = base + blamed) AS access_line,
+    addr,
+    (SELECT access_size FROM _accesses WHERE id = base + access_id) AS access_size,
+    (SELECT cpu_node FROM _contexts WHERE id = base + context_id) AS cpu_node,
+    addr & ~line_mask AS cache_line,
+    addr & line_mask AS line_offset,
+    (SELECT op FROM _accesses WHERE id = base + access_id) AS op,
+    (SELECT locked FROM _accesses WHERE id = base + access_id) AS locked,
+    (SELECT mapping FROM _areas WHERE id = base + area_id) AS data_mapping,
+    (SELECT CASE WHEN addr - a.bias - v.start < v.size THEN v.name END FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS data_symbol,
+    (SELECT CASE WHEN addr - a.bias - v.start < v.size THEN addr - a.bias - v.start END FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS data_offset,
+    coalesce(variable_member, target_member, block_member) AS data_member,
+    (SELECT start_addr FROM _areas WHERE id = base + area_id) AS mapping_start_addr,
+    (SELECT end_addr FROM _areas WHERE id = base + area_id) AS mapping_end_addr,
+    (SELECT file_offset FROM _areas WHERE id = base + area_id) AS mapping_file_offset,
+    coalesce(variable_field, target_member, block_member) AS data_field,
+    (SELECT name FROM _types WHERE id = base + coalesce(variable_type, (SELECT type_id FROM _targets WHERE id = target), (SELECT type_id FROM _typed_uses WHERE id = sample_id AND member NOT NULL))) AS data_type,
+    CASE WHEN variable_type IS NOT NULL THEN variable_offset ELSE ifnull((SELECT offset FROM _targets WHERE id = target), (SELECT at FROM _typed_uses WHERE id = sample_id AND member NOT NULL)) END AS type_offset,
+    CASE WHEN variable_type IS NOT NULL THEN 'variable' WHEN target IS NOT NULL THEN 'instruction' WHEN block_member IS NOT NULL THEN 'allocation' END AS type_source,
+    CASE WHEN variable_type IS NOT NULL OR target IS NOT NULL OR block_member IS NOT NULL THEN NULL WHEN NOT is_exact THEN 'inexact_ip' ELSE coalesce( (SELECT iif(is_merged, 'merged_code', 'no_struct') FROM _targets WHERE id = base + access_code AND member_id IS NULL AND (offset NOT NULL OR is_merged)), (SELECT ifnull(field_problem, 'not_symbolized') FROM _binaries WHERE id = binary_id), 'no_debug_info') END AS field_problem,
+    (SELECT CAST(base + allocation_id AS INTEGER) FROM _block_uses WHERE id = sample_id) AS allocation_id,
+    (SELECT offset FROM _block_uses WHERE id = sample_id) AS alloc_offset,
+    (SELECT k.size FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = sample_id) AS alloc_size,
+    (SELECT k.site FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = sample_id) AS alloc_site,
+    (SELECT k.stack FROM _block_uses u JOIN _kind_rows k ON k.id = base + u.kind_id WHERE u.id = sample_id) AS alloc_stack_id,
+    addr & ~((SELECT max(ifnull(page_size, 0) / 4096, 1) FROM _accesses WHERE id = base + access_id) * 4096 - 1) AS page_addr,
+    binary_id,
+    seconds,
+    cgroup,
+    off_cpu,
+    preempted
+FROM _member_rows WHERE blamed IS NOT NULL;
 
 CREATE VIEW allocations AS
 SELECT

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ORDERS = 4096, ROUNDS = 20 };
+enum { ORDERS = 1 << 19, ROUNDS = 200 };
 
 struct order {
     bool is_open;
@@ -15,10 +15,7 @@ struct order {
     long placed;
 };
 
-/* It stays a function of its own, so that Cachegrind counts it apart. */
-long amount_due(const struct order *orders) __attribute__((noinline));
-
-long amount_due(const struct order *orders)
+static long amount_due(const struct order *orders)
 {
     long sum = 0;
     for (int i = 0; i < ORDERS; i++)

@@ -98,7 +98,7 @@ static int next_option(struct parser *parser)
 /* The words after the name of a program to run are that program's, with or without `--` before it. */
 static bool has_named_program(const struct arguments *arguments)
 {
-    return arguments->words.count > 1 && strcmp(arguments->words.items[0], "track") == 0;
+    return arguments->words.count > 1 && has_word("record track", arguments->words.items[0]);
 }
 
 struct error *parse_arguments(int count, char **words, struct arguments *arguments)

@@ -32,9 +32,7 @@ struct options {
     }
 
 static const struct option_info of_import[] = {
-    {"name", "NAME", INTO(struct options, name), "name the recording (default: after the file)"},
-    {"label", "KEY=VALUE", INTO(struct options, labels),
-     "label the recording, so that -r and diff can pick several (repeatable)"},
+    NAMING_OPTIONS(struct options),
     {"force", NULL, INTO(struct options, force), "replace the recording that has the same content"},
     {"strict", NULL, INTO(struct options, strict), "fail on a damaged file, and import none of it"},
     {"stitch-lbr", NULL, INTO(struct options, stitch_lbr),
@@ -60,7 +58,9 @@ static void suggest_next(const struct dataset *dataset, struct text *lines)
     vec_each (event, &dataset->tables.events)
         tells_of_memory |= known_or(event->latency_samples, 0) != 0;
     vec_each (access, &dataset->tables.accesses)
-        tells_of_memory |= access->op || access->level;
+        tells_of_memory |= !access->code && (access->op || access->level);
+    vec_each (event, &dataset->tables.events)
+        tells_of_memory |= event->inferred_addresses != 0;
     const char *best = reports.count ? text_string(&reports) : "info";
     if (starts_with(best, "mem ") && !tells_of_memory) /* bare addresses */
         best += strlen("mem ");
@@ -148,17 +148,30 @@ static struct error *import_one(struct invocation *invocation, const char *path,
     return NULL;
 }
 
-static struct error *check_labels(const struct options *arguments)
+struct error *import_recorded(struct invocation *invocation, const char *path, const char *name,
+                              struct strings labels)
 {
+    const void *own_options = invocation->options;
+    invocation->options = &(struct options){.name = name, .labels = labels};
+    hold_stop_signals();
+    struct error *error = import_one(invocation, path, true);
+    invocation->options = own_options;
+    return error;
+}
+
+struct error *check_naming(const char *name, struct strings labels)
+{
+    if (same_text(name, "all"))
+        return usage_error("'all' cannot be a name, since `--recording all` means every recording");
     CLEANUP(string_pool_free) struct string_pool keys = {0};
-    vec_each (label, &arguments->labels) {
+    vec_each (label, &labels) {
         struct span key;
         struct span value;
         if (!parse_label(span_of(*label), &key, &value))
             return usage_error("--label takes KEY=VALUE without commas, such as build=main, and not '%s'. "
                                "Give it once for each label",
                                *label);
-        if (string_pool_add(&keys, key) != (size_t)(label - arguments->labels.items) + 1)
+        if (string_pool_add(&keys, key) != (size_t)(label - labels.items) + 1)
             return usage_error("--label gives '%.*s' twice, but a recording has one value for each key",
                                (int)key.length, key.text);
     }
@@ -173,9 +186,7 @@ struct error *run_import(struct invocation *invocation)
     size_t count = invocation->operands.count;
     if (count > 1 && asked->name)
         return usage_error("--name names one recording, so it goes with one FILE");
-    if (same_text(asked->name, "all"))
-        return usage_error("'all' cannot be a name, since `--recording all` means every recording");
-    TRY(check_labels(asked));
+    TRY(check_naming(asked->name, asked->labels));
     TRY(check_symbol_options(&symbols));
     const char *logs = asked->allocations;
     struct stat status;
@@ -230,7 +241,7 @@ static struct error *symbolize_all(struct database *database, const char *wanted
     AUTO_VEC struct datasets picked = {0};
     TRY(session_pick(&session, wanted, &picked));
     vec_each (dataset, &picked) {
-        TRY(symbolize_recording(database, (*dataset)->tables.recording->id, symbols, NULL));
+        TRY(symbolize_again(database, (*dataset)->tables.recording->id, symbols));
         TRY(dataset_load(*dataset, SUMMARY_TABLES));
         describe_symbols(*dataset, BINARIES_IN_SUMMARY, lines);
     }
@@ -262,7 +273,7 @@ const struct manual symbolize_manual = {
     "",
     "It needs the binaries, but not the perf.data. Names that are stored stay unless equally good ones are "
     "found. "
-    "Only DWARF unwinding needs a new import.\n\n"
+    "Only DWARF unwinding and the addresses of inferred accesses need a new import.\n\n"
     "Examples:\n"
     "  perfdb symbolize --binaries ./build\n"
     "  perfdb symbolize -r all --symfs /mnt/image --kallsyms kallsyms.txt\n",

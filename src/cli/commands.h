@@ -41,8 +41,21 @@ void list_all_options(struct option_list *list);
 /* Runs the command that the invocation's arguments name. */
 MUST_USE struct error *dispatch(struct invocation *invocation);
 
-extern const struct manual import_manual, symbolize_manual, remove_manual, columns_manual, track_manual,
-    serve_manual;
+/* For a command that makes a recording. Its struct has `name` and `labels`. */
+#define NAMING_OPTIONS(type)                                                                                 \
+    {"name", "NAME", INTO(type, name), "name the recording (default: after the file)"},                      \
+    {                                                                                                        \
+        "label", "KEY=VALUE", INTO(type, labels),                                                            \
+            "label the recording, so that -r and diff can pick several (repeatable)"                         \
+    }
+MUST_USE struct error *check_naming(const char *name, struct strings labels);
+/* Does what `import` does by default. */
+MUST_USE struct error *import_recorded(struct invocation *invocation, const char *path, const char *name,
+                                       struct strings labels);
+
+extern const struct manual record_manual, import_manual, symbolize_manual, remove_manual, columns_manual,
+    track_manual, serve_manual;
+MUST_USE struct error *run_record(struct invocation *invocation);
 MUST_USE struct error *run_import(struct invocation *invocation);
 MUST_USE struct error *run_symbolize(struct invocation *invocation);
 MUST_USE struct error *run_remove(struct invocation *invocation);

@@ -4,7 +4,8 @@
 
 struct command command_at(size_t index)
 {
-    static const struct command own[] = {{&import_manual, .run = run_import},
+    static const struct command own[] = {{&record_manual, .run = run_record},
+                                         {&import_manual, .run = run_import},
                                          {&info_report.manual, .run = run_report, &info_report},
                                          {&query_report.manual, .run = run_query, &query_report},
                                          {&serve_manual, .run = run_serve},

@@ -34,7 +34,7 @@ struct error *show_overview(void)
     for (size_t i = 0; report_at(i); i++)
         add_entry(&text, &report_at(i)->manual);
     text_add(&text, "\nExamples:\n"
-                    "  perf mem record ./server && perfdb import && perfdb mem\n"
+                    "  perfdb record -- ./server && perfdb mem\n"
                     "  perfdb query \"SELECT level, avg(latency) FROM mem_samples GROUP BY 1\"\n\n"
                     "The database is perf.db, or the one named with -d PATH. Exit status is 0 when\n"
                     "done, 1 on failure and 2 on wrong usage. `perfdb COMMAND --help` tells more.\n");

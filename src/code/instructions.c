@@ -82,6 +82,7 @@ static void take_operands(const struct decoded *d, struct instruction *instructi
     bool repeats =
         d->whole.attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
     instruction->memory.is_only_access &= accesses == 1 && !repeats;
+    instruction->is_resumable = repeats || instruction->memory.has_vector_index;
     instruction->target = operand_at(d, 0, instruction);
     instruction->source = operand_at(d, 1, instruction);
 }
@@ -148,6 +149,13 @@ static enum operation operation_of(const struct decoded *d, struct instruction *
     return operation ? operation : arithmetic_of(d, instruction);
 }
 
+static bool computes_long(const struct decoded *d)
+{
+    const char *name = ZydisMnemonicGetString(d->whole.mnemonic);
+    return strstr(name, "div") || strstr(name, "sqrt") || d->whole.meta.category == ZYDIS_CATEGORY_XSAVE ||
+           d->whole.meta.category == ZYDIS_CATEGORY_XSAVEOPT;
+}
+
 bool decode_instruction(struct span bytes, uint64_t address, struct instruction *instruction)
 {
     ZydisDecoder decoder;
@@ -160,5 +168,9 @@ bool decode_instruction(struct span bytes, uint64_t address, struct instruction 
     take_operands(&d, instruction);
     instruction->operation = (uint8_t)operation_of(&d, instruction);
     instruction->memory.is_only_access &= instruction->operation != OP_NOTHING;
+    instruction->is_locked = d.whole.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
+                             (instruction->operation == OP_SWAP && instruction->has_memory);
+    instruction->is_prefetch = d.whole.meta.category == ZYDIS_CATEGORY_PREFETCH;
+    instruction->computes_long = computes_long(&d);
     return true;
 }

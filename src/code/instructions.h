@@ -56,6 +56,9 @@ struct instruction {
     uint16_t changes; /* a bit for each register */
     uint8_t operation, length;
     bool has_memory;
+    bool is_locked, is_prefetch;
+    bool computes_long; /* a division or the like, which is slow wherever its operands lie */
+    bool is_resumable;  /* an interrupt may come while it is half done */
 };
 
 /* Fails if the bytes do not start with an instruction. */

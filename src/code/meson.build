@@ -1,5 +1,6 @@
 sources += files(
   'arrangement.c',
+  'blame.c',
   'data_names.c',
   'dialects.c',
   'disassembly.c',
@@ -13,6 +14,7 @@ sources += files(
   'members.c',
   'moved_text.c',
   'positions.c',
+  'predecessors.c',
   'program.c',
   'sampled_functions.c',
   'steps.c',

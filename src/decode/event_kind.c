@@ -192,6 +192,8 @@ struct event_kind classify_event(const struct attr *attr, const struct features 
         kind.precise_distribution = uses_precise_distribution(attr, features);
     else if (kind.mechanism == MECHANISM_OTHER && attr->precise_ip)
         kind.precise_distribution = MAYBE_UNKNOWN;
+    kind.samples_time =
+        has_word("nanoseconds cycles", kind.period_unit) && !ibs && kind.mechanism != MECHANISM_OTHER;
     return kind;
 }
 

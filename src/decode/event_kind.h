@@ -24,6 +24,7 @@ struct event_kind {
     uint32_t ldlat, fetchlat; /* thresholds of latency; 0: none */
     uint32_t lbr_depth;       /* 0: unknown */
     bool precise;             /* the sample's IP does not come from the interrupt */
+    bool samples_time;        /* a timer or cycles; but not through IBS, which picks ops and not moments */
     bool only_stores;         /* whatever a sample's data_src says */
     bool auxiliary;           /* measures nothing itself */
 };

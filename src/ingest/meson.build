@@ -14,6 +14,7 @@ sources += files(
   'samples/accesses.c',
   'samples/branches.c',
   'samples/deferred.c',
+  'samples/inference.c',
   'samples/members.c',
   'samples/samples.c',
   'samples/tracepoints.c',

@@ -45,6 +45,7 @@ static struct pipeline *pipeline_create(const struct pipeline_setup *setup)
         .waits = {.header = header, .writer = setup->writer, .diagnostics = diagnostics},
         .branches = {.locations = &p->locations, .diagnostics = diagnostics},
         .accesses = {.areas.spaces = &p->spaces, .features = &header->features, .diagnostics = diagnostics},
+        .inference = {&p->locations, &p->samples.accesses, setup->reader, .options = setup->symbols},
     };
     p->samples.heaps = (struct heaps){&p->samples.stacks, setup->writer, setup->symbols, setup->allocations,
                                       .allocation_count = 0};

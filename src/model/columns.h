@@ -75,6 +75,7 @@ enum view {
     VIEW_BINARIES,
     VIEW_SAMPLES,
     VIEW_MEM_SAMPLES,
+    VIEW_INFERRED_ACCESSES,
     VIEW_IBS_OP_SAMPLES,
     VIEW_IBS_FETCH_SAMPLES,
     VIEW_TRACE_SAMPLES,
@@ -98,10 +99,12 @@ const struct column_info *view_column(enum view view, size_t index);
 const struct column_info *find_column(enum view view, const char *name);
 
 /*
- * The keys of reports are the columns of the four views of samples, and a few of their own. Where two views
+ * The keys of reports are the columns of the views of samples, and a few of their own. Where two views
  * have a column of one name, that of `preferred` is taken. Returns NULL if there is none.
  */
 const struct column_info *find_key(struct span name, enum view preferred);
+/* A key of code as it reads where the blamed instruction stands for the sample's own. */
+const struct column_info *key_of_blamed_code(const struct column_info *key);
 /* Each name once; NULL past the last. */
 const struct column_info *key_at(size_t index);
 /* Whether only memory samples have a value for it. */

@@ -37,13 +37,20 @@ bool has_exact_ip(const struct event_row *event, const struct context_row *conte
     return context->exact_ip == 1 || (event->period_unit && ends_with(event->period_unit, "_faults"));
 }
 
-static struct datum by_instruction(const struct tables *tables, struct touch touch)
+static bool tells_instruction(const struct tables *tables, struct touch touch)
 {
     const struct context_row *context = vec_at(&tables->contexts, touch.context);
-    const struct target_row *target = vec_at(&tables->targets, touch.code);
+    return vec_at(&tables->accesses, touch.access)->code ||
+           has_exact_ip(vec_at(&tables->events, context->event), context);
+}
+
+static struct datum by_instruction(const struct tables *tables, struct touch touch)
+{
+    const struct target_row *target =
+        vec_at(&tables->targets, code_of_access(tables, touch.access, touch.code));
     const struct binary_row *binary = binary_of_code(tables, touch.code);
     struct datum datum = {.type = tables->types.items, .type_offset = UNKNOWN};
-    if (!has_exact_ip(vec_at(&tables->events, context->event), context))
+    if (!tells_instruction(tables, touch))
         datum.problem = "inexact_ip";
     else if (target->is_merged)
         datum.problem = "merged_code";
@@ -109,9 +116,8 @@ static struct datum by_instruction_or_block(const struct tables *tables, struct 
 
 uint64_t instruction_access_size(const struct tables *tables, struct touch touch)
 {
-    const struct context_row *context = vec_at(&tables->contexts, touch.context);
-    return has_exact_ip(vec_at(&tables->events, context->event), context)
-               ? vec_at(&tables->targets, touch.code)->size
+    return tells_instruction(tables, touch)
+               ? vec_at(&tables->targets, code_of_access(tables, touch.access, touch.code))->size
                : 0;
 }
 

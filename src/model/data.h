@@ -1,6 +1,6 @@
 /*
  * What a memory sample touched. A static variable is known by the address. Any other data is known by the
- * instruction, if the sample's IP is that of the very instruction; or else by the type of its block.
+ * instruction, if that is blamed or the sample's IP is exact; or else by the type of its block.
  * schemas/views.sql says the same in SQL.
  */
 #pragma once
@@ -14,7 +14,7 @@
     (VARIABLE_TABLES | TABLE_BIT(TABLE_FIELDS) | TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_TARGETS) |         \
      TABLE_BIT(TABLE_NAMES) | TABLE_BIT(TABLE_CODE) | TABLE_BIT(TABLE_BINARIES) |                            \
      TABLE_BIT(TABLE_CONTEXTS) | TABLE_BIT(TABLE_EVENTS) | TABLE_BIT(TABLE_LEAVES) |                         \
-     TABLE_BIT(TABLE_BLOCK_KINDS) | TABLE_BIT(TABLE_BLOCK_TYPES))
+     TABLE_BIT(TABLE_BLOCK_KINDS) | TABLE_BIT(TABLE_BLOCK_TYPES) | TABLE_BIT(TABLE_ACCESSES))
 #define BLOCK_TABLES (TABLE_BIT(TABLE_BLOCK_KINDS) | TABLE_BIT(TABLE_ORIGINS) | TABLE_BIT(TABLE_SITES))
 #define DATA_FIELDS                                                                                          \
     (NEEDS(context) | NEEDS(code) | NEEDS(access) | NEEDS(area) | NEEDS(addr) | NEEDS_BLOCK(kind) |          \
@@ -44,6 +44,12 @@ static inline struct touch touch_of(const struct batch *batch, size_t row)
                           (uint32_t)batch->fields[FIELD(access)][row],
                           (uint32_t)batch->fields[FIELD(area)][row],
                           (uint32_t)batch->fields[BLOCK_FIELD(kind)][row]};
+}
+
+/* The instruction that made an access: the blamed one if it is inferred, or else the sample's. */
+static inline uint32_t code_of_access(const struct tables *tables, uint64_t access, uint64_t sampled_code)
+{
+    return vec_at(&tables->accesses, access)->code ?: (uint32_t)sampled_code;
 }
 
 enum data_source { SOURCE_NONE, SOURCE_VARIABLE, SOURCE_INSTRUCTION, SOURCE_ALLOCATION };

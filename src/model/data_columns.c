@@ -161,7 +161,7 @@ static const struct column_info of_data[] = {
          "inexact_ip no_debug_info other_architecture unknown_type merged_code no_struct not_symbolized",
      .sql = "CASE WHEN variable_type IS NOT NULL OR target IS NOT NULL OR block_member IS NOT NULL THEN "
             "NULL WHEN NOT is_exact THEN 'inexact_ip' ELSE coalesce( (SELECT iif(is_merged, "
-            "'merged_code', 'no_struct') FROM _targets WHERE id = base + code_id AND member_id IS NULL "
+            "'merged_code', 'no_struct') FROM _targets WHERE id = base + access_code AND member_id IS NULL "
             "AND (offset NOT NULL OR is_merged)), (SELECT ifnull(field_problem, 'not_symbolized') FROM "
             "_binaries WHERE id = binary_id), 'no_debug_info') END"},
     {INTEGER_COLUMN("allocation_id", NULL,

@@ -39,12 +39,15 @@ struct column_list {
 /* A view's columns are one or more lists. A column that a later release brings goes after all earlier ones.
  */
 extern const struct column_list sample_columns, later_sample_columns, memory_columns, data_columns,
-    later_memory_columns, op_columns, fetch_columns, report_keys;
+    later_memory_columns, blame_columns, op_columns, fetch_columns, report_keys;
 
 /* Derivations that several views share. */
 void public_sample_ids(const struct tables *tables, const struct batch *batch, uint64_t *values);
 void public_stack_ids(const struct tables *tables, const struct batch *batch, uint64_t *values);
 uint64_t recording_id_of(const struct tables *tables, uint64_t unused);
+uint64_t ip_of_stack(const struct tables *tables, uint64_t stack);
+uint64_t file_of_code(const struct tables *tables, uint64_t code);
+uint64_t line_of_code(const struct tables *tables, uint64_t code);
 uint64_t dso_of_code(const struct tables *tables, uint64_t code);
 uint64_t offset_of_code(const struct tables *tables, uint64_t code);
 uint64_t symbol_of_location(const struct tables *tables, uint64_t location);

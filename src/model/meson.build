@@ -1,4 +1,5 @@
 sources += files(
+  'blame_columns.c',
   'columns.c',
   'data.c',
   'data_columns.c',

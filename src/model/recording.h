@@ -122,6 +122,9 @@ struct event_row {
     uint64_t precise_distribution, l3_miss_only, streaming_stores_only, period_sum; /* or UNKNOWN */
     uint64_t ldlat, fetchlat;                                                       /* or 0 */
     uint64_t samples, mem_samples, latency_samples, address_samples, ibs_samples, branches;
+    /* Or 0: its samples of time that code/blame.h applies to, those with an inferred access, and with its
+     * address. */
+    uint64_t time_samples, inferred_samples, inferred_addresses;
     uint64_t waits;        /* or 0: its samples that have a row of TABLE_WAITS */
     uint64_t auxiliary;    /* it measures nothing itself */
     uint64_t all_branches; /* no filter on the kind of branch, so the code between two ran straight */
@@ -210,11 +213,14 @@ struct context_row {
     uint64_t exact_ip;
 };
 
-/* A kind of memory access. */
+/* A kind of memory access. One that was inferred from a sample of time has `code`, and is that instruction's
+ * alone. */
 struct access_row {
     const char *op, *level, *missed_level, *snoop, *tlb;
     uint64_t data_src, remote, locked, blocked_by_data, blocked_by_address; /* or UNKNOWN */
     uint64_t page_size, access_size, region;                                /* or 0 */
+    /* See struct blame in code/blame.h. */
+    uint32_t code, distance, is_written_back;
 };
 
 /* Where data lies. Its variables, if any, are those of the binary whose code is mapped at `code_addr`. */
@@ -235,7 +241,7 @@ struct sample_row {
     uint64_t time, period; /* or UNKNOWN */
     /* Each may be 0. */
     uint64_t interrupt; /* a location */
-    uint64_t access;    /* set for memory samples */
+    uint64_t access;    /* set for memory samples, and where an access is inferred */
     uint64_t latency, area, addr, phys_addr;
     uint64_t latencies; /* the instruction's in the low 16 bits, the retirement's above */
     uint64_t ibs_target;
@@ -315,7 +321,7 @@ struct branch_stack_row {
     size_t entry_count, counter_count;
 };
 
-/* The rest is what `symbolize` writes. It rewrites no sample. */
+/* The rest is what `symbolize` writes. */
 struct name_row {
     const char *name;
 };

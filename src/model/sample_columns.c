@@ -58,7 +58,7 @@ static uint64_t process_comm_of(const struct tables *tables, uint64_t context)
     return pooled_word(vec_at(&tables->processes, vec_at(&tables->contexts, context)->process)->comm);
 }
 
-static uint64_t ip_of(const struct tables *tables, uint64_t stack)
+uint64_t ip_of_stack(const struct tables *tables, uint64_t stack)
 {
     return vec_at(&tables->locations, vec_at(&tables->stacks, stack)->frames[0])->ip;
 }
@@ -93,12 +93,12 @@ static uint64_t symbol_of(const struct tables *tables, uint64_t code)
     return pooled_word(name_at(tables, vec_at(&tables->sources, code)->symbol));
 }
 
-static uint64_t file_of(const struct tables *tables, uint64_t code)
+uint64_t file_of_code(const struct tables *tables, uint64_t code)
 {
     return pooled_word(name_at(tables, vec_at(&tables->sources, code)->file));
 }
 
-static uint64_t line_of(const struct tables *tables, uint64_t code)
+uint64_t line_of_code(const struct tables *tables, uint64_t code)
 {
     return known_if(vec_at(&tables->sources, code)->line, vec_at(&tables->sources, code)->line);
 }
@@ -137,7 +137,7 @@ static const struct column_info of_samples[] = {
     {INTEGER_COLUMN(
          "ip", NULL,
          "NULL for an event that records none; its whole call chain then stands below an unknown leaf"),
-     LOOKED_UP(FIELD(stack), TABLE_STACKS, ip_of, TABLE_BIT(TABLE_LOCATIONS)), .style = STYLE_ADDRESS,
+     LOOKED_UP(FIELD(stack), TABLE_STACKS, ip_of_stack, TABLE_BIT(TABLE_LOCATIONS)), .style = STYLE_ADDRESS,
      .companion = "symbol",
      .sql = "(SELECT l.ip FROM _stacks k JOIN _locations l ON l.id = r.base + k.location_id WHERE k.id = "
             "r.base + s.stack_id)"},
@@ -165,9 +165,9 @@ static const struct column_info of_samples[] = {
      .sql = "(SELECT dso_addr FROM _sources WHERE id = r.base + s.code_id)"},
     {TEXT_COLUMN("symbol", "the demangled function that holds the code, not an inlined one"),
      BY_CODE(symbol_of), .sql = "(SELECT symbol FROM _source_rows WHERE id = r.base + s.code_id)"},
-    {TEXT_COLUMN("file", "of the innermost source line"), BY_CODE(file_of), .style = STYLE_PATH,
+    {TEXT_COLUMN("file", "of the innermost source line"), BY_CODE(file_of_code), .style = STYLE_PATH,
      NEEDS_BINARIES, .sql = "(SELECT file FROM _source_rows WHERE id = r.base + s.code_id)"},
-    {INTEGER_COLUMN("line", NULL, "the innermost source line"), BY_CODE(line_of), .aliases = "srcline",
+    {INTEGER_COLUMN("line", NULL, "the innermost source line"), BY_CODE(line_of_code), .aliases = "srcline",
      .needs = "file", .companion = "symbol", NEEDS_BINARIES,
      .sql = "(SELECT line FROM _sources WHERE id = r.base + s.code_id)"},
     {INTEGER_COLUMN("stack_id", NULL, "never NULL: with no chain, the stack is the IP alone"),

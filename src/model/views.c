@@ -393,22 +393,17 @@ static const struct column_info branches[] = {
 
 #define OWN(array)                                                                                           \
     {                                                                                                        \
-#array,                                                                                              \
-        {                                                                                                    \
-            &(const struct column_list)COLUMN_LIST(array)                                                    \
-        }                                                                                                    \
+#array, {&(const struct column_list)COLUMN_LIST(array) }, NULL                                       \
     }
 #define OF_SAMPLES(name, ...)                                                                                \
     {                                                                                                        \
-        name,                                                                                                \
-        {                                                                                                    \
-            &sample_columns, __VA_ARGS__, &later_sample_columns                                              \
-        }                                                                                                    \
+        name, {&sample_columns, __VA_ARGS__, &later_sample_columns}, NULL                                    \
     }
 
 static const struct {
     const char *name;
-    const struct column_list *lists[5];
+    const struct column_list *lists[6];
+    const char *left_out; /* columns of those lists, with spaces between them */
 } views[VIEW_COUNT] = {
     [VIEW_RECORDINGS] = OWN(recordings),
     [VIEW_EVENTS] = OWN(events),
@@ -417,6 +412,12 @@ static const struct {
     [VIEW_BINARIES] = OWN(binaries),
     [VIEW_SAMPLES] = OF_SAMPLES("samples", NULL),
     [VIEW_MEM_SAMPLES] = OF_SAMPLES("mem_samples", &memory_columns, &data_columns, &later_memory_columns),
+    [VIEW_INFERRED_ACCESSES] = {"inferred_accesses",
+                                {&sample_columns, &blame_columns, &memory_columns, &data_columns,
+                                 &later_memory_columns, &later_sample_columns},
+                                "phys_addr page_size latency instr_latency retire_latency data_src level "
+                                "missed_level remote region snoop tlb "
+                                "blocked_by_data blocked_by_address served_by cost"},
     [VIEW_IBS_OP_SAMPLES] = OF_SAMPLES("ibs_op_samples", &op_columns),
     [VIEW_IBS_FETCH_SAMPLES] = OF_SAMPLES("ibs_fetch_samples", &fetch_columns),
     [VIEW_TRACE_SAMPLES] =
@@ -443,9 +444,9 @@ const struct column_info *view_column(enum view view, size_t index)
 {
     for (size_t i = 0; i < LENGTH(views[view].lists); i++) {
         const struct column_list *list = views[view].lists[i];
-        if (list && index < list->count)
-            return &list->items[index];
-        index -= list ? list->count : 0;
+        for (size_t at = 0; list && at < list->count; at++)
+            if (!(views[view].left_out && has_word(views[view].left_out, list->items[at].name)) && !index--)
+                return &list->items[at];
     }
     return NULL;
 }

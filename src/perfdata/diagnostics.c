@@ -194,6 +194,10 @@ static const struct {
          TRAIT_DAMAGE},
     [DIAGNOSTIC_LOG_WITHOUT_SMALL_BLOCKS] =
         {"allocations_filtered", "{log of allocations leaves|logs of allocations leave} small blocks out", 0},
+    [DIAGNOSTIC_BLAME_IN_DOUBT] = {"blame_in_doubt",
+                                   "{sample of time is|samples of time are} not blamed on an access, for "
+                                   "lack of certainty, as at a jump's target",
+                                   0},
     SKIPPED(PAYLOADS, "payloads", "raw payload{ is|s are}"),
     SKIPPED(REGISTERS, "registers", "set{ of registers is|s of registers are}"),
     SKIPPED(STACK_COPIES, "stack_copies", "{copy of a stack is|copies of stacks are}"),

@@ -18,6 +18,7 @@ struct event {
     bool is_off_cpu;  /* of `perf record --off-cpu`, so each sample is a wait; told with `kind` */
     bool is_cpu_wide; /* opened on CPUs, and not on threads */
     uint64_t samples, period_sum, mem_samples, address_samples, latency_samples, ibs_samples, branches;
+    uint64_t time_samples, inferred_samples, inferred_addresses;
     uint64_t waits, lost_records, lost_samples;
 };
 

@@ -22,6 +22,27 @@ void list_events(const struct selection *selection, bool chosen, struct text *li
         text_format(list, " and %s more", with_commas(listed.count - MOST).text);
 }
 
+static void describe_inference(const struct selection *selection)
+{
+    uint64_t samples = 0;
+    uint64_t inferred = 0;
+    uint64_t addresses = 0;
+    chosen_each (event, selection) {
+        samples += event->samples;
+        inferred += event->inferred_samples;
+        addresses += event->inferred_addresses;
+    }
+    monitor_tell(
+        selection->question->monitor,
+        NOTE("inferred", COUNTED("samples", samples), COUNTED("inferred", inferred),
+             COUNTED("addresses", addresses)),
+        "Accesses are inferred from samples of time, so they have no latency or level. %.1f%% of all samples "
+        "are blamed on one, and %s.",
+        100 * (double)inferred / (double)MAX(samples, 1),
+        addresses ? inflected((int64_t)addresses, "# {has its|have their} address").text
+                  : "none has its address, which takes the registers that `perfdb record` records");
+}
+
 void selection_describe(const struct selection *selection)
 {
     AUTO_TEXT chosen = {0};
@@ -45,6 +66,8 @@ void selection_describe(const struct selection *selection)
     if (others.count)
         monitor_tell(monitor, NOTE("events_left_out", NAMED("events", text_string(&others))),
                      "Left out, as they count other units (see --event): %s", text_string(&others));
+    if (selection->is_inferred)
+        describe_inference(selection);
     vec_each (recording, &selection->recordings)
         if (!recording->row->complete)
             monitor_tell(monitor, WARNING("recording_incomplete", NAMED("recording", recording->row->name)),
@@ -125,6 +148,8 @@ void describe_memory_bias(const struct selection *selection)
     struct sampling sampling = sampling_of(selection);
     const struct monitor *monitor = selection->question->monitor;
     describe_filtering(selection);
+    if (selection->is_inferred)
+        return;
     if (!sampling.latency_samples) {
         monitor_tell(monitor, NOTE("no_latencies"),
                      "No latencies were recorded, so rows are ranked by accesses.%s",

@@ -19,6 +19,9 @@ void result_add_columns(struct result *result, const struct column *columns, siz
 
 void result_begin(struct result *result, const char *title)
 {
+    result->basis = result->question->for_people ? NULL : result->basis;
+    if (result->basis)
+        result_add_column(result, "basis", STYLE_PLAIN, 0);
     result->error = result->sink->begin(result->sink, title, result->columns.items, result->columns.count);
     result->begun = !result->error;
 }
@@ -44,6 +47,8 @@ void result_add_values(struct result *result, const struct value *values, size_t
 
 void result_send(struct result *result)
 {
+    if (result->basis)
+        result_add(result, text_value(result->basis));
     if (!result->error)
         result->error = result->sink->row(result->sink, result->values.items);
     result->values.count = 0;

@@ -17,6 +17,7 @@ struct result {
     size_t rows;
     bool begun;
     struct note if_empty;
+    const char *basis; /* unless NULL, the value of a last column `basis`; a person is told by a note */
 };
 
 /* For `if_empty`. */

@@ -67,7 +67,10 @@ static const struct stored_column events[] = {COLUMN(name, 0),
                                               COLUMN(address_samples, 0),
                                               COLUMN(fetchlat, ZERO_IS_NULL | SINCE_2),
                                               COLUMN(streaming_stores_only, SINCE_2),
-                                              COLUMN(waits, ZERO_IS_NULL | SINCE_2)};
+                                              COLUMN(waits, ZERO_IS_NULL | SINCE_2),
+                                              COLUMN(time_samples, ZERO_IS_NULL | SINCE_3),
+                                              COLUMN(inferred_samples, ZERO_IS_NULL | SINCE_3),
+                                              COLUMN(inferred_addresses, ZERO_IS_NULL | SINCE_3)};
 #undef ROW_STRUCT
 
 #define ROW_STRUCT process_row
@@ -168,7 +171,10 @@ static const struct stored_column accesses[] = {COLUMN(level, 0),
                                                 COLUMN(tlb, 0),
                                                 COLUMN(locked, 0),
                                                 COLUMN(blocked_by_data, 0),
-                                                COLUMN(blocked_by_address, 0)};
+                                                COLUMN(blocked_by_address, 0),
+                                                RENAMED("code_id", code, ZERO_IS_NULL | SINCE_3),
+                                                COLUMN(distance, ZERO_IS_NULL | SINCE_3),
+                                                COLUMN(is_written_back, ZERO_IS_NULL | SINCE_3)};
 #undef ROW_STRUCT
 
 #define ROW_STRUCT area_row

@@ -3,6 +3,7 @@ sources += files(
   'block_sites.c',
   'block_types.c',
   'data_rows.c',
+  'late_blame.c',
   'name_rows.c',
   'symbol_rows.c',
   'symbolize.c',

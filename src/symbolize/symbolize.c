@@ -4,6 +4,7 @@
 #include "base/parse.h"
 #include "code/moved_text.h"
 #include "symbolize/block_names.h"
+#include "symbolize/late_blame.h"
 #include "symbolize/touched_data.h"
 
 /* Each may hold a large debug file in memory. */
@@ -155,16 +156,31 @@ static void symbolizing_free(struct symbolizing *s)
     string_pool_free(&s->texts);
 }
 
+static struct error *start(struct symbolizing *s, const struct symbol_options *options)
+{
+    TRY(store_visit(s->source, TABLE_RECORDINGS, find_recording, s));
+    TRY(store_visit(s->source, TABLE_BINARIES, add_binary, s));
+    start_finder(s, options);
+    return NULL;
+}
+
+struct error *symbolize_again(struct database *database, uint32_t recording_id,
+                              const struct symbol_options *options)
+{
+    CLEANUP(symbolizing_free) struct symbolizing s = {.source = {database, recording_id, &s.texts}};
+    TRY(start(&s, options));
+    TRY(blame_stored_samples(s.source, &s.recording, &s.finder, &s.binaries));
+    return symbolize_recording(database, recording_id, options, NULL);
+}
+
 struct error *symbolize_recording(struct database *database, uint32_t recording_id,
                                   const struct symbol_options *options, struct preloader *preloader)
 {
     CLEANUP(symbolizing_free)
     struct symbolizing s = {.source = {database, recording_id, &s.texts}, .preloader = preloader};
-    TRY(store_visit(s.source, TABLE_RECORDINGS, find_recording, &s));
-    TRY(store_visit(s.source, TABLE_BINARIES, add_binary, &s));
+    TRY(start(&s, options));
     TRY(store_visit(s.source, TABLE_CODE, add_code, &s));
     TRY(store_visit(s.source, TABLE_AREAS, add_area, &s));
-    start_finder(&s, options);
     vec_each (binary, &s.binaries)
         vec_push(&s.by_work, &binary->resolution);
     vec_sort(&s.by_work, most_work_first);

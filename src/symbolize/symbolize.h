@@ -9,3 +9,7 @@
  * `preloader` may be NULL. */
 MUST_USE struct error *symbolize_recording(struct database *database, uint32_t recording_id,
                                            const struct symbol_options *options, struct preloader *preloader);
+/* The same for a recording that was stored earlier. It also infers the accesses whose code was missing then.
+ */
+MUST_USE struct error *symbolize_again(struct database *database, uint32_t recording_id,
+                                       const struct symbol_options *options);

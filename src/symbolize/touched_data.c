@@ -13,6 +13,7 @@ struct touching {
     VEC(bool *) variables_of_binary;
     VEC(struct placed_area) areas;
     VEC(struct event_row) events;
+    VEC(struct access_row) accesses;
     VEC(bool) is_exact; /* by context */
     VEC(bool) code;
 };
@@ -50,9 +51,12 @@ static void touch(struct touching *t, const struct batch *batch)
         if (variable)
             area->is_touched[variable - area->variables->symbols.items] = true;
     }
-    for (size_t row = 0; t->code.count && row < batch->count; row++)
-        *vec_at(&t->code, batch->fields[FIELD(code)][row]) |=
-            batch->fields[FIELD(access)][row] && *vec_at(&t->is_exact, batch->fields[FIELD(context)][row]);
+    for (size_t row = 0; t->code.count && row < batch->count; row++) {
+        uint64_t access = batch->fields[FIELD(access)][row];
+        uint32_t blamed = vec_at(&t->accesses, access)->code;
+        *vec_at(&t->code, blamed ?: batch->fields[FIELD(code)][row]) |=
+            blamed || (access && *vec_at(&t->is_exact, batch->fields[FIELD(context)][row]));
+    }
 }
 
 static struct error *read_samples(struct touching *t, struct table_source source,
@@ -63,9 +67,10 @@ static struct error *read_samples(struct touching *t, struct table_source source
     bool has_accesses = false;
     TRY(store_load(source, TABLE_EVENTS, &t->events));
     vec_each (event, &t->events)
-        has_accesses |= event->name && event->mem_samples;
+        has_accesses |= event->name && (event->mem_samples || event->inferred_samples);
     if (!has_accesses || !fields)
         return NULL;
+    TRY(store_load(source, TABLE_ACCESSES, &t->accesses));
     vec_push(&t->is_exact, false);
     TRY(store_visit(source, TABLE_CONTEXTS, add_context, t));
     CLEANUP(sample_reader_destroy)
@@ -98,6 +103,7 @@ static void touching_free(struct touching *t)
     vec_free(&t->variables_of_binary);
     vec_free(&t->areas);
     vec_free(&t->events);
+    vec_free(&t->accesses);
     vec_free(&t->is_exact);
     vec_free(&t->code);
 }

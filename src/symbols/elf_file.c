@@ -55,6 +55,14 @@ struct elf_file *elf_file_from_memory(const char *name, void *memory, size_t siz
     return finish_opening(file);
 }
 
+void elf_file_drop_descriptor(struct elf_file *file)
+{
+    if (file->descriptor < 0 || elf_cntl(file->elf, ELF_C_FDREAD) != 0)
+        return;
+    close_descriptor(&file->descriptor);
+    file->descriptor = -1;
+}
+
 void elf_file_close(struct elf_file *file)
 {
     if (!file)

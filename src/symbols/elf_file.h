@@ -26,6 +26,8 @@ struct elf_file *elf_file_open(const char *path);
 struct elf_file *elf_file_from_memory(const char *name, void *memory, size_t size);
 /* NULL is allowed. */
 void elf_file_close(struct elf_file *file);
+/* The file stays mapped and usable. For those that are held by the thousand. */
+void elf_file_drop_descriptor(struct elf_file *file);
 
 /* NULL if there is no such section, or it has no content here. `header` may be NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);

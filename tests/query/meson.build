@@ -4,9 +4,6 @@ test_programs += custom_target(
   input: '../../docs/examples/counters.c', output: 'counters', build_by_default: check.found(),
   command: [find_program('gcc', 'cc', 'clang'), '-g', '-O2', '-pthread', '-o', '@OUTPUT@', '@INPUT@'],
 )
-test_programs += executable('generate-counters', 'generate_counters.c',
-  dependencies: generator, build_by_default: check.found(),
-)
 test_programs += executable('generate-from-trace', 'generate_from_trace.c',
   dependencies: generator, build_by_default: check.found(),
 )

@@ -13,6 +13,7 @@ CREATE OR REPLACE TEMPORARY VIEW binaries AS SELECT * FROM fleet_view('binaries'
 CREATE OR REPLACE TEMPORARY VIEW diagnostics AS SELECT * FROM fleet_view('diagnostics');
 CREATE OR REPLACE TEMPORARY VIEW samples AS SELECT * FROM fleet_view('samples');
 CREATE OR REPLACE TEMPORARY VIEW mem_samples AS SELECT * FROM fleet_view('mem_samples');
+CREATE OR REPLACE TEMPORARY VIEW inferred_accesses AS SELECT * FROM fleet_view('inferred_accesses');
 CREATE OR REPLACE TEMPORARY VIEW ibs_op_samples AS SELECT * FROM fleet_view('ibs_op_samples');
 CREATE OR REPLACE TEMPORARY VIEW ibs_fetch_samples AS SELECT * FROM fleet_view('ibs_fetch_samples');
 CREATE OR REPLACE TEMPORARY VIEW stacks AS SELECT * FROM fleet_view('stacks');

@@ -11,6 +11,7 @@ CREATE OR REPLACE TEMPORARY VIEW binaries USING parquet OPTIONS (path '${fleet}/
 CREATE OR REPLACE TEMPORARY VIEW diagnostics USING parquet OPTIONS (path '${fleet}/diagnostics');
 CREATE OR REPLACE TEMPORARY VIEW samples USING parquet OPTIONS (path '${fleet}/samples');
 CREATE OR REPLACE TEMPORARY VIEW mem_samples USING parquet OPTIONS (path '${fleet}/mem_samples');
+CREATE OR REPLACE TEMPORARY VIEW inferred_accesses USING parquet OPTIONS (path '${fleet}/inferred_accesses');
 CREATE OR REPLACE TEMPORARY VIEW ibs_op_samples USING parquet OPTIONS (path '${fleet}/ibs_op_samples');
 CREATE OR REPLACE TEMPORARY VIEW ibs_fetch_samples USING parquet OPTIONS (path '${fleet}/ibs_fetch_samples');
 CREATE OR REPLACE TEMPORARY VIEW stacks USING parquet OPTIONS (path '${fleet}/stacks');

@@ -135,13 +135,14 @@ static const struct part parts[] = {
     {"call_tree", HAS_SAMPLES, "stacks", .is_whole = true, .is_heavy = true, .has_weight = true},
     {"latency_by_level", HAS_MEMORY, "mem", .by = "level,missed_level,remote", .by_in_page = "served_by",
      .is_whole = true},
-    {"latency_by_code", HAS_MEMORY, "mem", .by = "symbol,line"},
-    {"top_data", HAS_MEMORY, "mem", .by = "data_symbol,data_mapping"},
+    {"latency_by_code", HAS_ACCESSES, "mem", .by = "symbol,line"},
+    {"top_data", HAS_ADDRESSES, "mem", .by = "data_symbol,data_mapping"},
+    {"inferred_fields", HAS_INFERRED, "mem", .by = "data_field"},
     {"latency_histogram", HAS_LATENCIES, "mem", .by = "level,missed_level,remote", .flag = "histogram",
      .is_whole = true, .has_weight = true},
     {"heatmap", HAS_LATENCIES, .own_report = OWN_REPORT(plan_heatmap, finish_heatmap), .has_weight = true},
-    {"contended_lines", HAS_MEMORY, .report = "sharing"},
-    {"line_accesses", HAS_MEMORY, .own_report = OWN_REPORT(NULL, finish_accesses)},
+    {"contended_lines", HAS_ADDRESSES, .report = "sharing"},
+    {"line_accesses", HAS_ADDRESSES, .own_report = OWN_REPORT(NULL, finish_accesses)},
     {"ibs_ops", HAS_OPS, "ibs", .by = "symbol"},
     {"ibs_fetches", HAS_FETCHES, "ibs", .by = "symbol", .flag = "fetch"},
     {"hot_branches", HAS_BRANCHES, "branches", .by = "edge", .is_heavy = true},
@@ -180,7 +181,9 @@ static unsigned content_of(const struct event_row *event)
 {
     unsigned ibs = strcmp(event->mechanism, "ibs_op") == 0 ? HAS_OPS : HAS_FETCHES;
     unsigned branches = event->all_branches ? HAS_BRANCHES | HAS_BLOCKS : HAS_BRANCHES;
-    return (event->samples ? HAS_SAMPLES : 0U) | (event->mem_samples ? HAS_MEMORY : 0U) |
+    return (event->samples ? HAS_SAMPLES : 0U) |
+           (event->mem_samples ? HAS_MEMORY | HAS_ACCESSES | HAS_ADDRESSES : 0U) |
+           (event->inferred_samples ? HAS_ACCESSES : 0U) | (event->inferred_addresses ? HAS_ADDRESSES : 0U) |
            (event->latency_samples ? HAS_LATENCIES : 0U) | (event->ibs_samples ? ibs : 0) |
            (event->branches ? branches : 0);
 }
@@ -190,6 +193,7 @@ static struct error *find_content(struct document *d)
     size_t rows = 0;
     chosen_each (event, &d->everything)
         d->content |= content_of(event);
+    d->content |= (d->content & (HAS_ACCESSES | HAS_MEMORY)) == HAS_ACCESSES ? HAS_INFERRED : 0;
     vec_each (recording, &d->everything.recordings) {
         size_t stacks;
         size_t edges;

@@ -18,6 +18,9 @@ enum content {
     HAS_OPS = 16,
     HAS_FETCHES = 32,
     HAS_BLOCKS = 64,
+    HAS_ACCESSES = 128, /* measured, as with HAS_MEMORY, or inferred */
+    HAS_ADDRESSES = 256,
+    HAS_INFERRED = 512, /* and none that is measured */
 };
 
 struct array {

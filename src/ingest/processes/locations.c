@@ -28,7 +28,7 @@ static struct code_row find_code(struct locations *locations, const struct space
     return code.binary ? code : (struct code_row){is_return ? 0 : ip, 0, is_return};
 }
 
-static uint32_t add_code(struct locations *locations, struct code_row code)
+uint32_t add_code(struct locations *locations, struct code_row code)
 {
     bool added;
     uint32_t id = intern(&locations->code, struct code_row, &code, &added);

@@ -74,5 +74,7 @@ static inline struct location locate(struct locations *locations, const struct s
 struct location locate_unknown(struct locations *locations);
 /* The frame for a call chain's return address. */
 uint64_t frame_of_return(struct locations *locations, const struct space *space, uint64_t ip);
+/* The id of the code, which is stored if it is new. */
+uint32_t add_code(struct locations *locations, struct code_row code);
 const struct code_row *code_at(const struct locations *locations, uint32_t code);
 void locations_free(struct locations *locations);

@@ -6,7 +6,8 @@ struct access_kind {
     uint64_t data_src, page_size;
     uint32_t access_size;
     uint16_t has_data_src;
-    uint16_t is_store; /* by its event; older kernels call the stores of E-cores loads */
+    uint16_t is_store;       /* by its event; older kernels call the stores of E-cores loads */
+    uint32_t code, distance; /* of one that was inferred */
 };
 
 /* Zero is "not measured". */
@@ -144,7 +145,7 @@ void accesses_add(struct accesses *accesses, struct sample_row *row, uint32_t sa
 {
     struct access access = {
         .kind = {sample->data_src, sample->data_page_size, 0, (sample->fields & SAMPLE_DATA_SRC) != 0,
-                 event->kind.only_stores},
+                 event->kind.only_stores, .code = 0},
         .addr = sample->addr,
         .phys_addr = sample->phys_addr,
         .latency = sample->latency,
@@ -173,6 +174,16 @@ uint64_t data_address_of(const struct accesses *accesses, const struct event *ev
         !sample->addr && event->attr.sample_type & SAMPLE_RAW && event->kind.mechanism == MECHANISM_IBS_OP &&
         decode_ibs_op(sample->raw, accesses->features->cpu, &op) == IBS_OK && op.valid & IBS_VALID_MEMORY;
     return has_op ? op.addr : sample->addr;
+}
+
+uint32_t accesses_add_inferred(struct accesses *accesses, const struct access_row *row)
+{
+    struct access_kind kind = {.code = row->code, .distance = row->distance};
+    bool added;
+    uint32_t id = intern(&accesses->kinds, struct access_kind, &kind, &added);
+    if (added)
+        store_row(accesses->areas.spaces->writer, TABLE_ACCESSES, id, row);
+    return id;
 }
 
 void accesses_free(struct accesses *accesses)

@@ -19,4 +19,6 @@ void accesses_add(struct accesses *accesses, struct sample_row *row, uint32_t sa
 /* The address that accesses_add() will store; or 0. */
 uint64_t data_address_of(const struct accesses *accesses, const struct event *event,
                          const struct sample *sample);
+/* Stores a kind of access that was inferred, and returns its id. */
+uint32_t accesses_add_inferred(struct accesses *accesses, const struct access_row *row);
 void accesses_free(struct accesses *accesses);

@@ -127,6 +127,8 @@ static inline void write_row(struct samples *samples, const struct ready *ready,
     /* The other members of a group only counted; the access and the branches happened once. */
     if (member->event == ready->sampler) {
         accesses_add(&samples->accesses, &row, id, ready->sampler, sample, space);
+        if (!row.access)
+            infer_access(&samples->inference, &row, ready->sampler, sample, space, ready->stack.leaf);
         if (ready->block->allocation && row.access)
             store_row(samples->writer, TABLE_BLOCK_USES, id, ready->block);
         if (branch_count(sample) && !event_has_lbr_stack(ready->sampler))
@@ -237,6 +239,16 @@ static void follow_mappings(struct samples *samples, const struct timed_record *
     }
 }
 
+static struct block_use_row find_block(struct samples *samples, const struct queued_sample *queued,
+                                       uint64_t time)
+{
+    uint64_t address = data_address_of(&samples->accesses, queued->event, &queued->sample)
+                           ?: inferred_address_of(&samples->inference, queued->event, &queued->sample,
+                                                  &queued->task->process->space);
+    return address ? heaps_find(&samples->heaps, queued->task->process, address, time)
+                   : (struct block_use_row){0};
+}
+
 void samples_add(struct samples *samples, const struct timed_record *record)
 {
     if (samples->heaps.of_process.count)
@@ -247,10 +259,8 @@ void samples_add(struct samples *samples, const struct timed_record *record)
         return;
     next->task = tasks_find(samples->tasks, next->sample.pid, next->sample.tid, record->time);
     /* The block is looked up now, while the logs stand at this sample's time. */
-    uint64_t address =
-        samples->heaps.of_process.count ? data_address_of(&samples->accesses, next->event, &next->sample) : 0;
-    next->block = address ? heaps_find(&samples->heaps, next->task->process, address, record->time)
-                          : (struct block_use_row){0};
+    next->block =
+        samples->heaps.of_process.count ? find_block(samples, next, record->time) : (struct block_use_row){0};
     uint64_t cookie;
     if (chain_is_deferred(next->sample.chain, &cookie)) {
         deferred_hold(&samples->deferred, cookie,
@@ -298,6 +308,7 @@ void samples_free(struct samples *samples)
     stacks_free(&samples->stacks);
     branches_free(&samples->branches);
     accesses_free(&samples->accesses);
+    inference_free(&samples->inference);
     deferred_free(&samples->deferred);
     interner_free(&samples->contexts);
     interner_free(&samples->counter_totals);

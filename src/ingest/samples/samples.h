@@ -2,9 +2,9 @@
 #pragma once
 
 #include "ingest/heap/heaps.h"
-#include "ingest/samples/accesses.h"
 #include "ingest/samples/branches.h"
 #include "ingest/samples/deferred.h"
+#include "ingest/samples/inference.h"
 #include "ingest/samples/sample_queue.h"
 #include "ingest/samples/tracepoints.h"
 #include "ingest/samples/waits.h"
@@ -19,6 +19,7 @@ struct samples {
     struct stacks stacks;
     struct branches branches;
     struct accesses accesses;
+    struct inference inference;
     struct deferred deferred;
     struct heaps heaps;
     struct tracepoints tracepoints;

@@ -21,7 +21,7 @@ struct worker {
     struct sample_reader *reader;
     struct workspace workspace;
     uint32_t passing[BATCH_ROWS], rows[BATCH_ROWS];
-    uint64_t charged[BATCH_ROWS];
+    uint64_t charged[BATCH_ROWS], blamed[BATCH_ROWS];
 };
 
 struct pass {
@@ -64,6 +64,34 @@ static struct error *keep_chosen_events(struct row_filter *filter, const struct 
     return NULL;
 }
 
+static bool has_inferred_accesses(const struct selected_recording *recording)
+{
+    vec_each (event, &recording->events)
+        if (event->row->inferred_samples)
+            return true;
+    return false;
+}
+
+/* Whoever reads accesses gets the measured ones or the inferred ones, and never both. */
+static struct error *keep_basis(struct row_filter *filter, struct dataset *dataset, bool is_inferred)
+{
+    TRY(dataset_load(dataset, TABLE_BIT(TABLE_ACCESSES)));
+    struct id_set *passing = &filter->passing[FIELD(access)];
+    for (size_t id = 0; id < filter->tables->accesses.count; id++) {
+        if (id == passing->count)
+            vec_push(passing, true);
+        passing->items[id] &= (filter->tables->accesses.items[id].code != 0) == is_inferred;
+    }
+    filter->fields |= NEEDS(access);
+    return NULL;
+}
+
+static bool share_filter(const struct part *a, const struct part *b)
+{
+    return a->consumer->selection->blames_code == b->consumer->selection->blames_code &&
+           row_filters_agree(&a->filter, &b->filter);
+}
+
 static struct error *begin_part(struct pass *pass, struct part *part)
 {
     const struct consumer *consumer = part->consumer;
@@ -71,10 +99,15 @@ static struct error *begin_part(struct pass *pass, struct part *part)
     TRY(row_filter_prepare(&part->filter, &consumer->selection->conditions, recording->dataset));
     if (!consumer->selection->is_choosing && leaves_events_out(recording))
         TRY(keep_chosen_events(&part->filter, recording));
+    if (has_inferred_accesses(recording) &&
+        (consumer->selection->subject == SUBJECT_MEMORY || consumer->required & NEEDS(access)))
+        TRY(keep_basis(&part->filter, recording->dataset, consumer->selection->is_inferred));
+    TRY(consumer->selection->blames_code ? dataset_load(recording->dataset, TABLE_BIT(TABLE_ACCESSES))
+                                         : NULL);
+    part->filter.fields |= consumer->selection->blames_code ? NEEDS(access) : 0;
     part->filter.fields |= consumer->selection->weighs_waits ? NEEDS_WAIT(off_cpu) : 0;
     part->leader = pass->parts.items;
-    while (part->leader < part &&
-           !(reads_batches(part->leader) && row_filters_agree(&part->leader->filter, &part->filter)))
+    while (part->leader < part && !(reads_batches(part->leader) && share_filter(part->leader, part)))
         part->leader++;
     pass->fields |= reads_batches(part) ? consumer->fields | consumer->required | part->filter.fields : 0;
     return consumer->begin ? consumer->begin(consumer->context, recording) : NULL;
@@ -109,9 +142,28 @@ static struct error *serve(const struct part *part, struct batch batch, struct w
     return batch.count && consumer->add_in_order ? consumer->add_in_order(consumer->context, &batch) : NULL;
 }
 
+/* A lens charges a stack to a frame. That stands, unless the blamed instruction has a frame that it prefers.
+ */
+static uint64_t blamed_code(const struct pass *pass, const struct batch *batch, size_t row)
+{
+    const struct dataset *dataset = pass->dataset;
+    uint64_t charged = batch->fields[FIELD(code)][row];
+    uint32_t blamed = vec_at(&dataset->tables.accesses, batch->fields[FIELD(access)][row])->code;
+    if (!blamed || !pass->has_lens)
+        return blamed ?: charged;
+    const struct code_frames *frames = vec_at(&dataset->lens.of_code, blamed);
+    return frames->first_own < frames->count ? dataset->lens.frames.items[frames->first + frames->first_own]
+                                             : charged;
+}
+
 static struct error *serve_followers(const struct pass *pass, const struct part *leader, struct batch batch,
                                      struct worker *worker)
 {
+    if (leader->consumer->selection->blames_code && pass->fields & NEEDS(code)) {
+        batch_each (row, &batch)
+            worker->blamed[row] = blamed_code(pass, &batch, row);
+        batch.fields[FIELD(code)] = worker->blamed;
+    }
     row_filter_apply(&leader->filter, &batch, worker->passing, workspace_vectors(&worker->workspace, 1));
     vec_each (part, &pass->parts)
         TRY(reads_batches(part) && part->leader == leader ? serve(part, batch, worker) : NULL);

@@ -109,6 +109,7 @@ static bool has_rows(const struct selection *selection, enum view view)
         bool of_fetches = strcmp(event->mechanism, "ibs_fetch") == 0;
         const uint64_t counts[VIEW_COUNT] = {[VIEW_SAMPLES] = event->samples,
                                              [VIEW_MEM_SAMPLES] = event->mem_samples,
+                                             [VIEW_INFERRED_ACCESSES] = event->inferred_samples,
                                              [VIEW_IBS_OP_SAMPLES] = of_fetches ? 0 : event->ibs_samples,
                                              [VIEW_IBS_FETCH_SAMPLES] = of_fetches ? event->ibs_samples : 0};
         rows |= view == VIEW_BRANCHES ? event->branch_mode != NULL : counts[view];
@@ -119,6 +120,7 @@ static bool has_rows(const struct selection *selection, enum view view)
 struct error *read_view(const struct selection *selection, enum view view, struct batch_taker taker)
 {
     static const uint64_t required[VIEW_COUNT] = {[VIEW_MEM_SAMPLES] = NEEDS(access),
+                                                  [VIEW_INFERRED_ACCESSES] = NEEDS(access),
                                                   [VIEW_IBS_OP_SAMPLES] = NEEDS(ibs_valid),
                                                   [VIEW_IBS_FETCH_SAMPLES] =
                                                       FIELD_BIT(FETCH_FIELD(completed))};
@@ -132,6 +134,8 @@ struct error *read_view(const struct selection *selection, enum view view, struc
     }
     if (view == VIEW_STACK_FRAMES || view == VIEW_MAPPINGS || view == VIEW_BRANCHES)
         return read_made_view(selection, view, taker);
-    return scan_for((struct consumer){selection, fields, required[view], .add_in_order = taker.take,
+    struct selection of_view = *selection;
+    of_view.is_inferred = view == VIEW_INFERRED_ACCESSES;
+    return scan_for((struct consumer){&of_view, fields, required[view], .add_in_order = taker.take,
                                       .context = taker.context});
 }

@@ -3,6 +3,7 @@
 #include "query/engine/percentiles.h"
 #include "query/notes.h"
 #include "query/reports.h"
+#include "query/select/basis.h"
 #include "query/select/event_choice.h"
 
 enum { OVERVIEW_ROWS = 8, TABLE_ROWS = 25, OVERVIEW_TABLES = 3 };
@@ -79,13 +80,19 @@ static struct error *add_table(struct mem *mem, const struct question *question,
 static struct error *plan(void *state, const struct question *question, struct scan *scan)
 {
     static const char *const overview[OVERVIEW_TABLES] = {"served_by", "symbol", "data_symbol,data_mapping"};
+    static const char *const inferred_overview[OVERVIEW_TABLES] = {"data_field", "symbol,line",
+                                                                   "data_symbol,data_mapping"};
     struct mem *mem = state;
+    TRY(select_samples(question, SUBJECT_MEMORY, &mem->selection));
+    bool is_inferred = mem->selection.is_inferred;
     bool is_overview = question->for_people && !question->by.count && !wants_histogram(question);
     for (size_t i = 0; is_overview && i < OVERVIEW_TABLES; i++)
-        TRY(add_table(mem, question, overview[i]));
+        TRY(add_table(mem, question, (is_inferred ? inferred_overview : overview)[i]));
     if (!is_overview)
-        TRY(add_table(mem, question, wants_histogram(question) ? "op" : "level"));
-    TRY(select_samples(question, SUBJECT_MEMORY, &mem->selection));
+        TRY(add_table(mem, question,
+                      wants_histogram(question) ? "op"
+                      : is_inferred             ? "data_field"
+                                                : "level"));
     if (wants_histogram(question) && !has_latencies(&mem->selection))
         return inapplicable("no latencies were recorded.\n" HOW_TO_RECORD_MEMORY("perf mem record"));
     uint64_t own_unit = 0;
@@ -144,18 +151,21 @@ static void add_sum_values(struct result *result, const struct latency_table *ta
     const struct latency_sum *sum = grouping_state(&table->grouping, group);
     const struct latency_sum *whole = &table->wholes[is_second_unit(table, group)];
     bool timed = sum->timed;
+    const struct selection *selection = table->grouping.selection;
     struct value values[] = {count_value(sum->samples),
                              count_if(timed, sum->latency),
                              count_if(timed, sum->cost),
-                             ratio_value(sum->cost, timed ? whole->cost : 0),
+                             selection->is_inferred ? ratio_value(sum->period, whole->period)
+                                                    : ratio_value(sum->cost, timed ? whole->cost : 0),
                              ratio_value(sum->latency, sum->timed),
                              count_if(timed, ranks.p50),
                              count_if(timed, ranks.p90),
                              count_if(timed, ranks.p99),
                              count_if(timed, sum->max),
-                             ratio_value(sum->period, whole->period)};
+                             ratio_value(sum->period, selection->is_inferred ? 0 : whole->period)};
     grouping_add_values(&table->grouping, group, result);
     result_add_values(result, values, LENGTH(values));
+    add_time_value(selection, count_if(true, sum->period), result);
 }
 
 static bool is_timed(const struct latency_table *table)
@@ -165,20 +175,22 @@ static bool is_timed(const struct latency_table *table)
 
 static void add_sum_columns(const struct latency_table *table, struct result *result)
 {
+    bool is_inferred = table->grouping.selection->is_inferred;
     unsigned untimed = !is_timed(table);
     const struct column columns[] = {
         {"samples", STYLE_COUNT, 0},
         {"latency_sum", STYLE_AMOUNT, 8},
         {"cost", STYLE_AMOUNT, 3},
-        {"share", STYLE_SHARE, untimed},
+        {"share", STYLE_SHARE, untimed && !is_inferred},
         {"mean", STYLE_AMOUNT, 4},
         {"p50", STYLE_COUNT, untimed},
         {"p90", STYLE_COUNT, 5},
         {"p99", STYLE_COUNT, 1},
         {"max", STYLE_COUNT, 6},
-        {"access_share", untimed ? STYLE_SHARE : STYLE_FRACTION, untimed ? 0 : 7}};
+        {"access_share", untimed ? STYLE_SHARE : STYLE_FRACTION, untimed && !is_inferred ? 0 : 7}};
     keys_add_columns(&table->grouping.keys, result);
     result_add_columns(result, columns, LENGTH(columns));
+    add_basis_columns(table->grouping.selection, result);
 }
 
 static struct error *rank_table(struct latency_table *table, struct ranker ranker, struct ranking *groups,
@@ -224,11 +236,13 @@ static struct error *write_overview(struct mem *mem, const struct question *ques
 {
     static const char *const titles[OVERVIEW_TABLES] = {"What served the accesses", "The costliest code",
                                                         "The costliest data"};
+    bool is_inferred = mem->selection.is_inferred;
     for (size_t i = 0; i < OVERVIEW_TABLES; i++)
         TRY(write_sums(mem, &mem->tables[i],
-                       i && question->limit_is_default ? OVERVIEW_ROWS : question->limit, titles[i], sink));
+                       (i || is_inferred) && question->limit_is_default ? OVERVIEW_ROWS : question->limit,
+                       !i && is_inferred ? "The fields that were waited for" : titles[i], sink));
     AUTO_FREE char *sharing = suggested_command(question, "sharing", "filters own");
-    if (comes_from_hardware(&mem->selection))
+    if (is_inferred || comes_from_hardware(&mem->selection))
         monitor_tell(question->monitor, NOTE("next_step", NAMED("command", sharing)),
                      "Go on with --by line, --by data_member%s or `%s`.",
                      is_timed(mem->tables) ? ", --histogram" : "", sharing);
@@ -309,6 +323,7 @@ static struct error *write_histogram(struct latency_table *table, const struct q
                                                              find_buckets, &buckets}));
     tally_finish(&buckets);
     struct result result = result_for(question, sink);
+    result.basis = basis_of(table->grouping.selection);
     keys_add_columns(&table->grouping.keys, &result);
     result_add_columns(&result, columns, LENGTH(columns));
     result_begin(&result, NULL);
@@ -338,19 +353,21 @@ static void release(void *state)
     selection_free(&mem->selection);
 }
 
-const struct report mem_report = {{"mem", "", "Memory latency by level, code, data or any other key",
-                                   "by own bucket rows recording filters",
-                                   "With no --by, a table gives an overview and other formats give the "
-                                   "levels. `cost` is the sum of latency times period, "
-                                   "`share` a row's part of it, and `access_share` its part of the accesses. "
-                                   "Percentiles are exact.\n\n" KEYS_HELP "Examples:\n"
-                                   "  perfdb mem\n"
-                                   "  perfdb mem --by line,data_member --level RAM\n"
-                                   "  perfdb mem --by time --bucket 100ms\n"
-                                   "  perfdb mem --histogram --by level\n",
-                                   .options = OPTIONS(options, struct options)},
-                                  .table_rows = TABLE_ROWS,
-                                  .state_size = sizeof(struct mem),
-                                  plan,
-                                  finish,
-                                  release};
+const struct report mem_report = {
+    {"mem", "", "Memory latency by level, code, data or any other key",
+     "by own bucket rows recording filters",
+     "With no --by, a table gives an overview and other formats give the "
+     "levels. `cost` is the sum of latency times period, "
+     "`share` a row's part of it, and `access_share` its part of the accesses. "
+     "Percentiles are exact. Without measured accesses it shows those inferred from samples of time, by "
+     "field, and `share` is of their time.\n\n" KEYS_HELP "Examples:\n"
+     "  perfdb mem\n"
+     "  perfdb mem --by line,data_member --level RAM\n"
+     "  perfdb mem --by time --bucket 100ms\n"
+     "  perfdb mem --histogram --by level\n",
+     .options = OPTIONS(options, struct options)},
+    .table_rows = TABLE_ROWS,
+    .state_size = sizeof(struct mem),
+    plan,
+    finish,
+    release};

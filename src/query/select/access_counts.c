@@ -9,6 +9,8 @@ void count_access(const struct access_kinds *kinds, struct access_counts *counts
     uint32_t flags = access_flags(kinds, batch, row);
     bool timed = batch->fields[FIELD(latency)][row] && !(flags & IS_STORE);
     counts->samples++;
+    counts->period += weight_of(WEIGHT_PERIOD, batch, row);
+    counts->writes += (flags & WRITES) != 0;
     counts->loads += (flags & IS_LOAD) != 0;
     counts->stores += (flags & IS_STORE) != 0;
     counts->locked += (flags & IS_LOCKED) != 0;
@@ -22,9 +24,10 @@ void merge_access_counts(void *into, const void *from)
 {
     struct access_counts *a = into;
     const struct access_counts *b = from;
-    *a = (struct access_counts){a->cost + b->cost,     a->loads + b->loads,    a->stores + b->stores,
-                                a->locked + b->locked, a->hitm + b->hitm,      a->peer + b->peer,
-                                a->timed + b->timed,   a->samples + b->samples};
+    *a = (struct access_counts){a->cost + b->cost,     a->period + b->period, a->loads + b->loads,
+                                a->stores + b->stores, a->locked + b->locked, a->hitm + b->hitm,
+                                a->peer + b->peer,     a->timed + b->timed,   a->samples + b->samples,
+                                a->writes + b->writes};
 }
 
 /* IBS says nothing unless a line was modified, so there the CPU model tells whether it can. */
@@ -46,15 +49,15 @@ static bool reports_transfers(const struct selected_recording *recording, const 
     return has_snoops || (ibs && usable && has_levels);
 }
 
-bool tells_ops(const struct tables *tables)
+bool tells_ops(const struct tables *tables, bool is_inferred)
 {
     vec_each (access, &tables->accesses)
-        if (access->op || access->snoop)
+        if ((access->op || access->snoop) && (access->code != 0) == is_inferred)
             return true;
     return false;
 }
 
-struct sampled_kinds sampled_kinds_of(const struct selected_recording *recording,
+struct sampled_kinds sampled_kinds_of(const struct selected_recording *recording, bool is_inferred,
                                       const struct monitor *monitor)
 {
     struct sampled_kinds sampled = {0};
@@ -62,8 +65,8 @@ struct sampled_kinds sampled_kinds_of(const struct selected_recording *recording
         sampled.loads |= event->chosen && strcmp(event->row->period_unit, "stores") != 0;
         sampled.stores |= event->chosen && strcmp(event->row->period_unit, "loads") != 0;
     }
-    sampled.transfers = reports_transfers(recording, monitor) && sampled.loads;
-    return tells_ops(&recording->dataset->tables) ? sampled : (struct sampled_kinds){0};
+    sampled.transfers = !is_inferred && reports_transfers(recording, monitor) && sampled.loads;
+    return tells_ops(&recording->dataset->tables, is_inferred) ? sampled : (struct sampled_kinds){0};
 }
 
 struct error *access_kinds_survey(struct access_kinds *kinds, const struct selection *selection,
@@ -71,7 +74,7 @@ struct error *access_kinds_survey(struct access_kinds *kinds, const struct selec
 {
     vec_each (recording, &selection->recordings) {
         TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_ACCESSES)));
-        struct sampled_kinds sampled = sampled_kinds_of(recording, monitor);
+        struct sampled_kinds sampled = sampled_kinds_of(recording, selection->is_inferred, monitor);
         kinds->lacks_transfers |= !sampled.transfers;
         kinds->has_loads |= sampled.loads;
         kinds->has_stores |= sampled.stores;
@@ -84,12 +87,15 @@ struct error *access_kinds_begin(struct access_kinds *kinds, struct dataset *dat
     TRY(dataset_load(dataset, TABLE_BIT(TABLE_ACCESSES)));
     kinds->flags.count = 0;
     vec_each (access, &dataset->tables.accesses)
-        vec_push(&kinds->flags, (same_text(access->op, "load") ? IS_LOAD : 0U) |
-                                    (same_text(access->op, "store") ? IS_STORE : 0U) |
-                                    (access->locked == 1 ? IS_LOCKED : 0U) |
-                                    (same_text(access->snoop, "hitm") ? IS_HITM : 0U) |
-                                    (same_text(access->snoop, "peer") ? IS_PEER : 0U) |
-                                    (uint32_t)MIN(access->access_size, UINT16_MAX) << SIZE_SHIFT);
+        vec_push(
+            &kinds->flags,
+            (same_text(access->op, "load") ? IS_LOAD : 0U) |
+                (same_text(access->op, "store") ? IS_STORE : 0U) | (access->locked == 1 ? IS_LOCKED : 0U) |
+                (same_text(access->op, "store") || access->locked == 1 || access->is_written_back ? WRITES
+                                                                                                  : 0U) |
+                (same_text(access->snoop, "hitm") ? IS_HITM : 0U) |
+                (same_text(access->snoop, "peer") ? IS_PEER : 0U) |
+                (uint32_t)MIN(access->access_size, UINT16_MAX) << SIZE_SHIFT);
     return NULL;
 }
 

@@ -4,8 +4,9 @@
 #include "query/select/selection.h"
 
 struct access_counts {
-    sum_t cost;
+    sum_t cost, period;
     uint64_t loads, stores, locked, hitm, peer, timed, samples;
+    uint64_t writes; /* stores, locked accesses, and inferred loads whose bytes are stored again */
 };
 
 /* What a recording's chosen events sample. Where one of these is false, a count of 0 means nothing. */
@@ -14,12 +15,20 @@ struct sampled_kinds {
 };
 
 /* These two need the accesses loaded. `monitor` may be NULL. */
-struct sampled_kinds sampled_kinds_of(const struct selected_recording *recording,
+struct sampled_kinds sampled_kinds_of(const struct selected_recording *recording, bool is_inferred,
                                       const struct monitor *monitor);
-/* Whether a recording's samples tell loads from stores. */
-bool tells_ops(const struct tables *tables);
+/* Whether a recording's accesses tell loads from stores. */
+bool tells_ops(const struct tables *tables, bool is_inferred);
 
-enum access_flag { IS_LOAD = 1, IS_STORE = 2, IS_LOCKED = 4, IS_HITM = 8, IS_PEER = 16, SIZE_SHIFT = 8 };
+enum access_flag {
+    IS_LOAD = 1,
+    IS_STORE = 2,
+    IS_LOCKED = 4,
+    IS_HITM = 8,
+    IS_PEER = 16,
+    WRITES = 32,
+    SIZE_SHIFT = 8
+};
 
 /* All zeros is empty. */
 struct access_kinds {

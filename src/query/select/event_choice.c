@@ -162,10 +162,16 @@ static struct error *does_not_apply(const struct selection *selection)
     enum subject lacking =
         wants_latency || (for_code && asks_about_memory(selection)) ? SUBJECT_MEMORY : selection->subject;
     bool one = selection->recordings.count == 1;
-    return inapplicable("%s%s has no %s%s%s.\n%s", one ? "recording " : "the database",
-                        one ? selection->recordings.items[0].row->name : "",
-                        wants_latency ? "latencies" : reasons[lacking].missing, named ? " for " : "",
-                        named ?: "", reasons[lacking].advice);
+    bool lacks_code = false;
+    vec_each (recording, &selection->recordings)
+        vec_each (event, &recording->events)
+            lacks_code |= lacking == SUBJECT_MEMORY && !wants_latency && event->row->time_samples;
+    return inapplicable(
+        "%s%s has no %s%s%s%s.\n%s", one ? "recording " : "the database",
+        one ? selection->recordings.items[0].row->name : "",
+        wants_latency ? "latencies" : reasons[lacking].missing, named ? " for " : "", named ?: "",
+        lacks_code ? ", and no access is inferred, which takes the binaries (see `perfdb symbolize`)" : "",
+        reasons[lacking].advice);
 }
 
 static struct error *check_choice(struct selection *selection, const struct event_list *events)

@@ -12,7 +12,7 @@ static struct error *check_transfers(const struct selection *selection)
 {
     vec_each (recording, &selection->recordings) {
         TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_ACCESSES)));
-        if (!sampled_kinds_of(recording, NULL).transfers)
+        if (!sampled_kinds_of(recording, selection->is_inferred, NULL).transfers)
             return inapplicable("recording %s does not tell transfers between caches.\n" HOW_TO_RECORD_MEMORY(
                                     "perf c2c record"),
                                 recording->row->name);
@@ -39,14 +39,15 @@ bool asks_about_memory(const struct selection *selection)
 static uint64_t relevant_samples(const struct selection *selection, const struct event_row *event,
                                  bool about_memory)
 {
+    uint64_t accesses = selection->is_inferred ? event->inferred_samples : event->mem_samples;
     switch (selection->subject) {
     case SUBJECT_CODE:
         return selection->weighs_waits               ? event->waits
                : selection->weight >= WEIGHT_LATENCY ? event->latency_samples
-               : about_memory                        ? event->mem_samples
+               : about_memory                        ? accesses
                                                      : event->samples;
     case SUBJECT_MEMORY:
-        return event->mem_samples;
+        return accesses;
     case SUBJECT_IBS_OP:
         return strcmp(event->mechanism, "ibs_op") == 0 ? event->ibs_samples : 0;
     case SUBJECT_IBS_FETCH:
@@ -63,14 +64,53 @@ static struct error *add_recording(struct selection *selection, struct dataset *
     TRY(dataset_load(dataset, TABLE_BIT(TABLE_EVENTS)));
     vec_push(&selection->recordings,
              (struct selected_recording){.row = dataset->tables.recording, .dataset = dataset});
-    bool about_memory = asks_about_memory(selection);
-    for (size_t id = 1; id < dataset->tables.events.count; id++) {
-        const struct event_row *event = &dataset->tables.events.items[id];
+    for (size_t id = 1; id < dataset->tables.events.count; id++)
         vec_push(&vec_last(&selection->recordings)->events,
-                 (struct selected_event){.row = event,
-                                         .relevant = relevant_samples(selection, event, about_memory)});
-    }
+                 (struct selected_event){.row = &dataset->tables.events.items[id]});
     return NULL;
+}
+
+static struct error *choose_relevant_events(struct selection *selection)
+{
+    bool about_memory = asks_about_memory(selection);
+    vec_each (recording, &selection->recordings)
+        vec_each (event, &recording->events)
+            *event = (struct selected_event){
+                event->row, .relevant = relevant_samples(selection, event->row, about_memory)};
+    return choose_events(selection);
+}
+
+static bool has_measured_accesses(const struct selection *selection)
+{
+    vec_each (recording, &selection->recordings)
+        vec_each (event, &recording->events)
+            if (event->row->mem_samples)
+                return true;
+    return false;
+}
+
+static bool has_inferred_accesses(const struct selection *selection)
+{
+    vec_each (recording, &selection->recordings)
+        vec_each (event, &recording->events)
+            if (event->row->inferred_samples)
+                return true;
+    return false;
+}
+
+void take_blamed_code(struct selection *selection)
+{
+    bool has_measured = has_measured_accesses(selection);
+    chosen_each (event, selection)
+        selection->is_inferred |= !has_measured && event->inferred_samples;
+    selection->blames_code = selection->is_inferred;
+    vec_each (condition, &selection->conditions.on_keys)
+        condition->key = key_for_events(selection, condition->key);
+}
+
+const char *basis_of(const struct selection *selection)
+{
+    return selection->is_inferred ? "inferred" : "measured";
 }
 
 static struct error *add_recordings(struct selection *selection, const char *wanted, unsigned side)
@@ -86,6 +126,8 @@ static struct error *add_recordings(struct selection *selection, const char *wan
 
 const struct column_info *key_for_events(const struct selection *selection, const struct column_info *key)
 {
+    if (selection->blames_code)
+        return key_of_blamed_code(key);
     chosen_each (event, selection)
         if (strcmp(event->mechanism, "ibs_fetch") != 0)
             return key;
@@ -171,10 +213,13 @@ static struct error *choose_where_view(struct selection *selection)
     struct conditions *conditions = &selection->conditions;
     struct database *database = selection->question->session->database;
     struct error *first_error = NULL;
-    for (const enum view *view = views_for_where(selection->subject); *view; view++) {
+    bool is_inferred =
+        selection->is_inferred || (!has_measured_accesses(selection) && has_inferred_accesses(selection));
+    for (const enum view *listed = views_for_where(selection->subject); *listed; listed++) {
+        enum view view = *listed == VIEW_MEM_SAMPLES && is_inferred ? VIEW_INFERRED_ACCESSES : *listed;
         struct error *error =
-            conditions->where ? check_where(database, view_name(*view), conditions->where) : NULL;
-        conditions->where_view = *view;
+            conditions->where ? check_where(database, view_name(view), conditions->where) : NULL;
+        conditions->where_view = view;
         if (!error) {
             error_free(first_error);
             return NULL;
@@ -182,6 +227,21 @@ static struct error *choose_where_view(struct selection *selection)
         first_error = error_first(first_error, error);
     }
     return first_error;
+}
+
+/* What was measured comes first, and the two are never added up. */
+static struct error *choose_basis(struct selection *selection)
+{
+    struct error *error = choose_relevant_events(selection);
+    bool wants_accesses = selection->subject == SUBJECT_MEMORY ||
+                          (selection->subject == SUBJECT_CODE && asks_about_memory(selection));
+    if (!error || error->kind != ERROR_INAPPLICABLE || !wants_accesses || !has_inferred_accesses(selection))
+        return error;
+    error_free(error);
+    selection->is_inferred = true;
+    selection->blames_code = selection->subject == SUBJECT_MEMORY;
+    TRY(choose_where_view(selection));
+    return choose_relevant_events(selection);
 }
 
 static struct selection selection_for(const struct question *question, enum subject subject)
@@ -197,11 +257,11 @@ static struct error *select_in(struct selection *selection, const char *const *n
     const char *weights_filter = weight_asked(question)->filter;
     conditions_copy(&selection->conditions, &question->conditions);
     TRY(weights_filter ? read_filter(NULL, weights_filter, &selection->conditions) : NULL);
-    TRY(choose_where_view(selection));
     for (unsigned side = 0; side < count; side++)
         TRY(add_recordings(selection, names[side], side));
+    TRY(choose_where_view(selection));
     TRY(question->lens.own ? check_own(selection) : NULL);
-    TRY(choose_events(selection));
+    TRY(choose_basis(selection));
     drop_unused_recordings(selection);
     TRY(question->weight == weight_info(WEIGHT_HITM) ? check_transfers(selection) : NULL);
     vec_each (condition, &selection->conditions.on_keys)

@@ -38,6 +38,8 @@ struct selection {
     VEC(struct selected_recording) recordings; /* those that have a chosen event */
     struct conditions conditions;
     bool weighs_waits; /* only samples with a wait count, and that is their period */
+    bool is_inferred;  /* its accesses are those that were inferred, and not the measured ones */
+    bool blames_code;  /* the instruction that is blamed for such an access stands for the sample's own */
     bool is_choosing;  /* all events still count */
 };
 
@@ -77,6 +79,10 @@ static inline struct selection selection_of_one(const struct selection *whole,
 
 /* A key as the chosen events have it: if all are IBS fetches, `addr` or `l2_miss` is the fetch's. */
 const struct column_info *key_for_events(const struct selection *selection, const struct column_info *key);
+/* For a report on code: takes the inferred accesses, and their instructions, if none was measured. */
+void take_blamed_code(struct selection *selection);
+/* `measured` or `inferred`. */
+const char *basis_of(const struct selection *selection);
 /* Whether an event that has samples is not chosen. */
 bool leaves_events_out(const struct selected_recording *recording);
 

@@ -58,6 +58,15 @@ static const char to_format_3[] =
     "WHERE b.id >> 32 = _diagnostics.id >> 32 AND b.dso GLOB '*.allocations') WHERE code = 'binary_missing';"
     "DELETE FROM _diagnostics WHERE code = 'binary_missing' AND count <= 0;"
     "UPDATE _binaries SET problem = NULL WHERE dso GLOB '*.allocations';"
+    /* `symbolize` may infer accesses for these. Beside another event, one may only have counted in its group.
+     */
+    "UPDATE _events SET time_samples = (SELECT nullif(count(*), 0) FROM _samples s CROSS JOIN _contexts c "
+    "ON c.id = (s.id >> 32 << 32) + s.context_id WHERE s.id BETWEEN _events.id >> 32 << 32 AND _events.id | "
+    "0xffffffff "
+    "AND c.mode = 'user' AND s.access_id IS NULL) "
+    "WHERE period_unit IN ('nanoseconds', 'cycles') AND mechanism IN ('software', 'counter', 'pebs') "
+    "AND name NOT GLOB 'offcpu-time*' AND samples = (SELECT samples FROM _recordings r WHERE r.id = "
+    "(_events.id >> 32) + 1);"
     /* Waits of a recording of some CPUs, which took in the work on the others. */
     "CREATE TEMP TABLE of_some_cpus AS SELECT r.id - 1 AS number FROM _recordings r "
     "WHERE (r.cmdline GLOB '* -C*' OR r.cmdline GLOB '* --cpu*') AND (SELECT count(DISTINCT cpu) FROM "
@@ -77,6 +86,6 @@ struct migration_step migration_step(int version)
         [2] = {"_access_rows _kind_rows _typed_uses alloc_sites allocations labels switches trace_samples "
                "type_fields",
                to_format_2, UINT64_MAX},
-        [3] = {"", to_format_3, TABLE_BIT(TABLE_SOURCES)}};
+        [3] = {"_member_rows inferred_accesses", to_format_3, TABLE_BIT(TABLE_SOURCES)}};
     return steps[version];
 }

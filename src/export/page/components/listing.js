@@ -7,7 +7,7 @@ import {baseName, largest, visible} from './values.js';
 /** @typedef {import('./values.js').Row} Row */
 
 const NO_MEASURES = ['dso_addr', 'instruction', 'file', 'line', 'source', 'inlined', 'jump_target', 'target_addr',
-    'symbol', 'dso'];
+    'symbol', 'dso', 'basis'];
 
 /**
  * The lines of text that go before an instruction.

@@ -123,7 +123,7 @@ function heading(column, view, label, draw) {
 export function table({rows, styles, names = Object.keys(rows[0])}, options = {}) {
     const {omitted = [], labels = {}, firstRows = 10, keepsEmpty, view = {filter: '', all: false}} = options;
     const columns = names
-        .filter((name, index) => !omitted.includes(name) &&
+        .filter((name, index) => !omitted.includes(name) && (keepsEmpty || name !== 'basis' || rows[0].basis !== 'measured') &&
             (keepsEmpty || (options.selection && !index) || rows.some(row => row[name] !== null)))
         .map(name => describeColumn(name, styles[name], rows.map(row => row[name])));
     /** @type {(name: string) => string} */

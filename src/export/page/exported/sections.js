@@ -148,11 +148,19 @@ const withNotes = (answers, ...tables) => tables.some(Boolean) && [...tables, to
 function codeSection(page) {
     /** @type {Row[]} */
     const rows = page.report.latency_by_code;
-    const subject = rows.some(row => row.cost !== null) ? 'latency' : 'accesses';
+    const subject = rows[0]?.basis === 'inferred' ? 'waits, inferred,'
+        : rows.some(row => row.cost !== null) ? 'latency' : 'accesses';
     const title = `Memory ${subject} by ${rows.some(row => row.line !== null) ? 'source line' : 'function'}`;
     return withNotes([page.weighed.top_code],
         arrayTable(page, title, 'latency_by_code', {omitted: ['latency_sum']}), weighedTable(page, 'Functions', 'top_code'),
         rowsOf(page.weighed.top_binaries).rows.length > 1 && weighedTable(page, 'Binaries', 'top_binaries'));
+}
+
+/** @param {Page} page */
+function dataSection(page) {
+    const fields = arrayTable(page, 'The fields that were waited for', 'inferred_fields');
+    const variables = arrayTable(page, fields ? 'Variables and mappings' : null, 'top_data', {omitted: ['latency_sum']});
+    return fields ? [fields, variables, told(page.data.answers.inferred_fields)] : variables;
 }
 
 /** @param {Page} page */
@@ -195,7 +203,7 @@ export const sectionsOf = page => [
     ['sharing', 'Contended cache lines', sharingSection(page)],
     ['code', 'Code', codeSection(page)],
     ['listings', 'Costliest functions', listingSection(page)],
-    ['variables', 'Data', arrayTable(page, null, 'top_data', {omitted: ['latency_sum']})],
+    ['variables', 'Data', dataSection(page)],
     ['ibs', 'IBS', withNotes([page.data.answers.ibs_ops, page.data.answers.ibs_fetches],
         arrayTable(page, 'Ops', 'ibs_ops'), arrayTable(page, 'Fetches', 'ibs_fetches'))],
     ['branches', 'Branches', withNotes([page.data.answers.hot_branches, page.data.answers.hot_blocks],

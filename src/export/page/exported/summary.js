@@ -69,6 +69,13 @@ function memoryFindings(report) {
     ];
 }
 
+/** @param {Arrays} report */
+function inferredFindings({inferred_fields: fields}) {
+    const field = fields.find(row => row.data_field);
+    return field ? [finding('variables', strong(percent(field.share)), ' of the time at accesses is spent on ',
+        code(field.data_field), '. That is inferred from samples of time.')] : [];
+}
+
 /**
  * The costliest line of each verdict, so that one kind does not hide another.
  * @param {Arrays} report
@@ -121,7 +128,7 @@ function cautions(report, {weighed, weight}) {
 /** @param {Page} page */
 export function summarySection(page) {
     const {report} = page;
-    const findings = [...memoryFindings(report), ...sharingFindings(report), ...stallFindings(report),
+    const findings = [...memoryFindings(report), ...inferredFindings(report), ...sharingFindings(report), ...stallFindings(report),
         ...codeFindings(report, page), ...cautions(report, page)].filter(Boolean);
     return [tiles(report), findings.length > 0 && element('ul', {class: 'findings'}, findings)];
 }

@@ -112,7 +112,8 @@ export const explore = {
             ...profile.timed.includes(context.event ?? '') ? [byLatency(context)] : [],
             ranked(context, 'code', 'Code', openFunction),
             ...ofMemory ? [ranked(context, 'field', 'Fields', openType),
-                ranked(context, 'level', 'Memory levels'), ranked(context, 'site', 'Allocation sites')] : [],
+                ...profile.isInferred ? [] : [ranked(context, 'level', 'Memory levels')],
+                ranked(context, 'site', 'Allocation sites')] : [],
             flames(context),
         ];
     },

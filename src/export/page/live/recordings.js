@@ -11,6 +11,7 @@ import {ask} from './api.js';
  * @property {string[]} timed The events that have latencies.
  * @property {string[]} waiting Those that tell how long threads waited.
  * @property {string[]} ofMemory
+ * @property {boolean} isInferred Their accesses are, and so have no level.
  * @property {string[]} lacking Those of "field" and "site" that no sample has.
  * @property {number[]} buckets Of latency, that have samples.
  */
@@ -72,7 +73,8 @@ export async function profileOf(recording, signal) {
     const timed = memory.filter(row => row.cost !== null).map(row => row.event);
     return {
         event: timed[0] ?? usual[0]?.event ?? null, timed, waiting: waits.map(row => row.event),
-        ofMemory: memory.map(row => row.event), buckets: buckets.map(row => row.latency_bucket),
+        isInferred: memory.some(row => row.basis === 'inferred'),
+ofMemory: memory.map(row => row.event), buckets: buckets.map(row => row.latency_bucket),
         lacking: [...recording.accesses_with_field ? [] : ['field'], ...sites.some(row => row.alloc_site) ? [] : ['site']],
     };
 }

@@ -42,8 +42,9 @@ function grouped({state}, {id, title, report, keys, options}, controls) {
 export const latencyTab = {
     title: 'Latency', uses: PARTS,
     plan: context => [grouped(context, {
-        id: 'mem', title: 'Memory latency', report: 'mem',
-        keys: ['served_by', 'symbol', 'symbol,line', 'data_field', 'data_symbol,data_mapping', 'alloc_site', 'tid', 'cpu', 'tlb'],
+        id: 'mem', title: context.profile.isInferred ? 'Time at accesses, inferred' : 'Memory latency', report: 'mem',
+        keys: ['served_by', 'symbol', 'symbol,line', 'data_field', 'data_symbol,data_mapping', 'alloc_site', 'tid', 'cpu', 'tlb']
+            .filter(key => !context.profile.isInferred || !['served_by', 'tlb'].includes(key)),
         options: {recording: context.recording.recording_id, ...filtersOf(PARTS)},
     })],
 };

@@ -272,6 +272,7 @@ static struct error *plan(void *state, const struct question *question, struct s
     TRY(select_samples(question, SUBJECT_CODE, &a->selection));
     if (a->selection.recordings.count > 1)
         return usage_error("`annotate` shows one recording, since builds differ. Pick one with -r");
+    take_blamed_code(&a->selection);
     TRY(choose_function(a, question, &function));
     TRY(annotate_function(&a->annotation, &a->selection, function));
     uint64_t recorded = (a->selection.recordings.items->row->recorded_at + 1) * 1000000000;
@@ -288,6 +289,7 @@ static struct error *finish(void *state, const struct question *question, struct
     selection_describe(&a->selection);
     describe_weight(&a->selection);
     a->result = result_for(question, sink);
+    a->result.basis = basis_of(&a->selection);
     add_columns(&a->result);
     AUTO_FREE char *title =
         xformat("%s in %s", name_at(annotation->tables, annotation->function.symbol) ?: "?",

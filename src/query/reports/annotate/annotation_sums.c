@@ -11,6 +11,7 @@ static const char *const measured_columns[MEASURES] = {
 struct summing {
     struct annotation *annotation;
     enum weight weight;
+    bool is_inferred;
     struct id_map group_of_access; /* LEVEL_GROUPS: it tells no level. HITM is in the bit above */
     struct id_map is_inexact;      /* by context */
     enum measure_id first_measure, measure_end;
@@ -31,7 +32,8 @@ static void add_rows(const void *context, void *const *states, const struct batc
         struct group_sums *group = *states++;
         struct sample_sums *sums = &group->sums;
         uint32_t kind = *vec_at(&s->group_of_access, batch->fields[FIELD(access)][row]);
-        group->inexact += *vec_at(&s->is_inexact, batch->fields[FIELD(context)][row]);
+        bool is_blamed = s->is_inferred && batch->fields[FIELD(access)][row];
+        group->inexact += !is_blamed && *vec_at(&s->is_inexact, batch->fields[FIELD(context)][row]);
         sums->weight += weight_of(s->weight, batch, row);
         sums->latency += batch->fields[FIELD(latency)][row];
         sums->cost += weight_of(WEIGHT_COST, batch, row);
@@ -85,7 +87,7 @@ static struct error *begin_summing(void *context, const struct selected_recordin
         vec_push(&s->group_of_access, group_of(access));
         s->annotation->has_levels |= access->level != NULL;
     }
-    s->annotation->tells_transfers = sampled_kinds_of(recording, NULL).transfers;
+    s->annotation->tells_transfers = sampled_kinds_of(recording, s->is_inferred, NULL).transfers;
     vec_each (row, &tables->contexts)
         vec_push(&s->is_inexact, !has_exact_ip(vec_at(&tables->events, row->event), row));
     return NULL;
@@ -123,11 +125,12 @@ static void add_group(struct annotation *annotation, const struct grouping *grou
 
 struct error *annotate_samples(struct annotation *annotation, struct selection *selection)
 {
-    CLEANUP(summing_free) struct summing s = {annotation, selection->weight, .first_measure = 0};
+    CLEANUP(summing_free)
+    struct summing s = {annotation, selection->weight, selection->is_inferred, .first_measure = 0};
     AUTO_GROUPING grouping = {0};
     AUTO_SCAN scan = {0};
     const struct function_row *function = &annotation->function;
-    bool has_accesses = false;
+    bool has_accesses = selection->is_inferred;
     chosen_each (event, selection) {
         has_accesses |= event->mem_samples;
         s.first_measure = event->ibs_samples && strcmp(event->mechanism, "ibs_fetch") == 0 ? FETCH_LATENCY

@@ -33,6 +33,8 @@ void describe_events(const struct dataset *dataset, struct text *lines)
                     inflected((int64_t)event->samples, "# sample{|s}").text);
         if (event->mem_samples)
             text_add(lines, inflected((int64_t)event->mem_samples, ", # memory access{|es}").text);
+        if (event->inferred_samples)
+            text_add(lines, inflected((int64_t)event->inferred_samples, ", # inferred access{|es}").text);
         if (event->branches)
             text_add(lines, inflected((int64_t)event->branches, ", # branch{|es}").text);
         if (event->call_graph)
@@ -179,6 +181,8 @@ void list_applicable_reports(const struct dataset *dataset, struct text *names)
         all.samples |= event->samples;
         all.mem_samples |= event->mem_samples;
         all.address_samples |= event->address_samples;
+        all.inferred_samples |= event->inferred_samples;
+        all.inferred_addresses |= event->inferred_addresses;
         all.ibs_samples |= event->ibs_samples;
         all.branches |= event->branches;
     }
@@ -188,8 +192,9 @@ void list_applicable_reports(const struct dataset *dataset, struct text *names)
     const struct {
         const char *names;
         bool applies;
-    } reports[] = {{"mem", all.mem_samples},
-                   {"sharing", all.address_samples && tells_ops(&dataset->tables)},
+    } reports[] = {{"mem", all.mem_samples || all.inferred_samples},
+                   {"sharing", all.mem_samples ? all.address_samples && tells_ops(&dataset->tables, false)
+                                               : all.inferred_addresses},
 
                    {"ibs", all.ibs_samples},
                    {"branches", all.branches},

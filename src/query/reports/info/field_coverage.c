@@ -25,10 +25,13 @@ static int largest_first(const void *left, const void *right)
 struct error *measure_field_coverage(const struct question *question, const struct dataset *dataset,
                                      struct field_coverage *coverage)
 {
-    bool has_accesses = false;
-    vec_each (event, &dataset->tables.events)
-        has_accesses |= event->name && event->mem_samples;
-    if (!has_accesses)
+    bool has_measured = false;
+    bool has_inferred = false;
+    vec_each (event, &dataset->tables.events) {
+        has_measured |= event->name && event->mem_samples;
+        has_inferred |= event->name && event->inferred_samples;
+    }
+    if (!has_measured && !has_inferred)
         return NULL;
     struct monitor quiet = monitor_without_notes(question->monitor);
     struct question all = {
@@ -37,6 +40,7 @@ struct error *measure_field_coverage(const struct question *question, const stru
     AUTO_GROUPING grouping = {0};
     AUTO_SCAN scan = {0};
     TRY(select_samples(&all, SUBJECT_ALL_EVENTS, &selection));
+    selection.is_inferred = !has_measured;
     TRY(keys_add(&grouping.keys, "field_problem"));
     TRY(grouping_plan(
         &grouping, &selection,

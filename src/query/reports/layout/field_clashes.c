@@ -71,7 +71,7 @@ static bool may_clash(const struct type_usage *usage)
     bool is_written = false;
     bool has_transfers = !usage->tells_transfers;
     vec_each (field, &usage->fields) {
-        is_written |= field->counts.stores || field->counts.locked;
+        is_written |= field->counts.writes != 0;
         has_transfers |= field->counts.hitm || field->counts.peer;
         vec_each (use, &field->threads)
             add_thread(&threads, (uint32_t)use->thread);

@@ -14,8 +14,8 @@ static struct error *begin(void *context, const struct selected_recording *recor
 {
     struct field_reach *reach = context;
     const struct tables *tables = reach->tables = &recording->dataset->tables;
-    TRY(dataset_load(recording->dataset,
-                     TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_TARGETS) | TABLE_BIT(TABLE_USES)));
+    TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_TYPES) | TABLE_BIT(TABLE_TARGETS) |
+                                             TABLE_BIT(TABLE_USES) | TABLE_BIT(TABLE_ACCESSES)));
     interner_clear(&reach->regions);
     vec_each (use, &tables->uses)
         if (is_of_type(reach, use))
@@ -33,8 +33,9 @@ static void add_rows(void *context, const struct batch *batch, struct workspace 
     uint64_t size = MAX(reach->usage->type.size, 1);
     vec_extend(&own->by_region, (size_t)reach->regions.count + 1);
     batch_each (row, batch) {
-        struct reach_sum *sum =
-            &own->by_region.items[id_map_get(&reach->region_of_code, batch->fields[FIELD_INSTRUCTION][row])];
+        uint32_t code = code_of_access(reach->tables, batch->fields[FIELD(access)][row],
+                                       batch->fields[FIELD_INSTRUCTION][row]);
+        struct reach_sum *sum = &own->by_region.items[id_map_get(&reach->region_of_code, code)];
         double period = (double)weight_of(WEIGHT_PERIOD, batch, row);
         sum->period += period;
         sum->cost += period * (double)batch->fields[FIELD(latency)][row];

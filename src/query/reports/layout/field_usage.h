@@ -31,6 +31,7 @@ struct type_usage {
     struct arena paths;         /* of those */
     struct member_order members;
     sum_t weight;
+    const char *weight_name; /* as a sentence has it */
     bool is_timed, tells_transfers;
 
     /* See query/reports/layout/field_reach.h. */

@@ -57,7 +57,7 @@ static struct error *write_types(const struct type_sums *sums, const struct ques
     struct result result = result_for(question, sink);
     result_add_column(&result, "data_type", STYLE_PLAIN, 0);
     result_add_column(&result, "type_size", STYLE_COUNT, 0);
-    add_use_columns(&result);
+    add_use_columns(sums, &result);
     result_begin(&result, NULL);
     for (size_t i = 0; i < (limit ? MIN(limit, count) : count); i++) {
         result_add(&result, text_value(sums->usage.fields.items[i].leaf.path));
@@ -127,7 +127,7 @@ static struct error *write_fields(const struct type_sums *sums, const struct que
     const struct type_usage *usage = &sums->usage;
     struct listing listing = {sums, result_for(question, sink), 0, 0};
     result_add_columns(&listing.result, columns, LENGTH(columns));
-    add_use_columns(&listing.result);
+    add_use_columns(sums, &listing.result);
     AUTO_FREE char *title =
         xformat("%s: %s", usage->type.name, inflected((int64_t)usage->type.size, "# {byte|bytes}").text);
     result_begin(&listing.result, question->for_people ? title : NULL);
@@ -207,7 +207,7 @@ static void describe_withheld_advice(const struct type_usage *usage, const struc
         monitor_tell(
             question->monitor, NOTE("uses_unknown", COUNTED("share", usage->unread_share)),
             "For %.0f%% of this type's %s it is unknown which members the code uses, so none counts as cold.",
-            100 * usage->unread_share, usage->is_timed ? "cost" : "accesses");
+            100 * usage->unread_share, usage->weight_name);
 }
 
 static struct error *write_type(const struct type_sums *sums, const struct question *question,
@@ -221,7 +221,7 @@ static struct error *write_type(const struct type_sums *sums, const struct quest
             question->monitor, NOTE("samples_in_holes", COUNTED("samples", sums->in_padding)), "%s.",
             inflected((int64_t)sums->in_padding, "# {sample lies|samples lie} in holes, and in no row").text);
     describe_withheld_advice(&sums->usage, question);
-    if (!advice.count && sums->whole.counts.hitm)
+    if (!advice.count && sums->whole.hitm)
         suggest_sharing(sums->usage.type.name, question);
     else if (!advice.count && (question->for_people || !wants_only_advice(question)))
         monitor_tell(question->monitor, NOTE("no_advice"), NO_ADVICE);

@@ -257,8 +257,8 @@ void advise(const struct type_usage *usage, struct advice_list *list)
         is_parted |= part != parts.items && part->alignment >= usage->line_size;
     if (!is_parted && usage->weight &&
         samples_of(&usage->fields) + samples_of(&usage->overlaps) >= FEWEST_SAMPLES) {
-        AUTO_FREE char *share = xformat("%.1f%% of the %s", 100 * mark_hot(&parts, usage->weight),
-                                        usage->is_timed ? "cost" : "accesses");
+        AUTO_FREE char *share =
+            xformat("%.1f%% of the %s", 100 * mark_hot(&parts, usage->weight), usage->weight_name);
         advise_grouping(usage, &parts, share, list);
         advise_splitting(usage, &parts, share, list);
     }

@@ -62,8 +62,8 @@ static struct advice parting(const struct type_usage *usage, const struct field_
     AUTO_TEXT evidence = {0};
     text_format(&evidence, "thread %" PRId64 " writes %s while thread %" PRId64 " %s %s in the same line",
                 (int64_t)busiest_thread(written, true), written->leaf.path,
-                (int64_t)busiest_thread(used, false),
-                used->counts.stores || used->counts.locked ? "writes" : "reads", used->leaf.path);
+                (int64_t)busiest_thread(used, false), used->counts.writes ? "writes" : "reads",
+                used->leaf.path);
     if (usage->tells_transfers)
         text_format(
             &evidence, "; they have %s",

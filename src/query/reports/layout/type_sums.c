@@ -2,6 +2,7 @@
 
 #include "query/reports/layout/field_clashes.h"
 #include "query/reports/layout/type_choice.h"
+#include "query/select/basis.h"
 
 /* The keys that are grouped by. */
 enum { KEY_THREAD, KEY_NAME_OF_THREAD, KEY_TYPE, KEY_OFFSET, KEY_FIELD };
@@ -15,17 +16,8 @@ static void add_rows(const void *context, void *const *states, const struct batc
                      const uint64_t *const *inputs)
 {
     (void)inputs;
-    batch_each (row, batch) {
-        struct use_sum *sum = *states++;
-        count_access(&((const struct type_sums *)context)->kinds, &sum->counts, batch, row);
-        sum->period += weight_of(WEIGHT_PERIOD, batch, row);
-    }
-}
-
-static void merge_rows(void *into, const void *from)
-{
-    merge_access_counts(into, from);
-    ((struct use_sum *)into)->period += ((const struct use_sum *)from)->period;
+    batch_each (row, batch)
+        count_access(&((const struct type_sums *)context)->kinds, *states++, batch, row);
 }
 
 static struct error *begin_recording(void *context, const struct selected_recording *recording)
@@ -78,8 +70,12 @@ struct error *type_sums_plan(struct type_sums *sums, const struct question *ques
     TRY(access_kinds_survey(&sums->kinds, &sums->selection, question->monitor));
     TRY(question->operand_count ? plan_type(sums, question->operands[0], scan)
                                 : keys_add(&sums->grouping.keys, "tid,data_type"));
-    struct aggregate uses = {sizeof(struct use_sum), ACCESS_FIELDS,       NEEDS(access),
-                             .add = add_rows,        .merge = merge_rows, .begin = begin_recording,
+    struct aggregate uses = {sizeof(struct access_counts),
+                             ACCESS_FIELDS,
+                             NEEDS(access),
+                             .add = add_rows,
+                             .merge = merge_access_counts,
+                             .begin = begin_recording,
                              .context = sums};
     return grouping_plan(&sums->grouping, &sums->selection, &uses, scan);
 }
@@ -96,31 +92,32 @@ static struct error *list_groups(struct type_sums *sums, struct ranking *groups)
     TRY(grouping_rank(&sums->grouping, &(struct ranker){0, by_thread, &sums->grouping, NULL}, groups,
                       &available));
     vec_each (group, groups)
-        merge_rows(&sums->whole, grouping_state(&sums->grouping, *group));
+        merge_access_counts(&sums->whole, grouping_state(&sums->grouping, *group));
     return NULL;
 }
 
-static sum_t weight_in(const struct type_sums *sums, const struct use_sum *sum)
+static sum_t weight_in(const struct type_sums *sums, const struct access_counts *sum)
 {
-    return sums->whole.counts.timed ? sum->counts.cost : sum->period;
+    return sums->whole.timed ? sum->cost : sum->period;
 }
 
 static void add_group(const struct type_sums *sums, struct field_use *field, uint32_t group)
 {
-    const struct use_sum *sum = grouping_state(&sums->grouping, group);
-    merge_access_counts(&field->counts, &sum->counts);
+    const struct access_counts *sum = grouping_state(&sums->grouping, group);
+    merge_access_counts(&field->counts, sum);
     field->weight += weight_in(sums, sum);
-    usage_add(field, (struct thread_use){grouping_word(&sums->grouping, group, KEY_THREAD),
-                                         sum->counts.samples, MAX(sum->counts.stores, sum->counts.locked)});
+    usage_add(field, (struct thread_use){grouping_word(&sums->grouping, group, KEY_THREAD), sum->samples,
+                                         sum->writes});
 }
 
-void add_use_columns(struct result *result)
+void add_use_columns(const struct type_sums *sums, struct result *result)
 {
     static const struct column columns[] = {{"samples", STYLE_COUNT, 2}, {"loads", STYLE_COUNT, 3},
                                             {"stores", STYLE_COUNT, 3},  {"hitm", STYLE_COUNT, 1},
                                             {"threads", STYLE_COUNT, 1}, {"cost", STYLE_AMOUNT, 2},
                                             {"share", STYLE_SHARE, 0}};
     result_add_columns(result, columns, LENGTH(columns));
+    add_basis_columns(&sums->selection, result);
 }
 
 void add_use_values(const struct type_sums *sums, const struct field_use *field, struct result *result)
@@ -133,9 +130,10 @@ void add_use_values(const struct type_sums *sums, const struct field_use *field,
         count_if(field && (n.stores || kinds->has_stores), n.stores),
         count_if(field && (n.hitm || !kinds->lacks_transfers), n.hitm),
         count_if(field, field ? field->threads.count : 0),
-        count_if(field && sums->whole.counts.timed, n.cost),
+        count_if(field && sums->whole.timed, n.cost),
         ratio_value(field ? field->weight : 0, field ? weight_in(sums, &sums->whole) : 0)};
     result_add_values(result, values, LENGTH(values));
+    add_time_value(&sums->selection, count_if(field, n.period), result);
 }
 
 static int heaviest_first(const void *left, const void *right)
@@ -178,10 +176,11 @@ static void sum_fields(struct type_sums *sums, const struct ranking *groups)
             add_group(sums, field, *group);
         else
             sums->in_padding +=
-                ((const struct use_sum *)grouping_state(&sums->grouping, *group))->counts.samples;
+                ((const struct access_counts *)grouping_state(&sums->grouping, *group))->samples;
     }
     usage->weight = weight_in(sums, &sums->whole);
-    usage->is_timed = sums->whole.counts.timed;
+    usage->is_timed = sums->whole.timed;
+    usage->weight_name = usage->is_timed ? "cost" : sums->selection.is_inferred ? "time" : "accesses";
     usage->tells_transfers = !sums->kinds.lacks_transfers;
 }
 

@@ -5,11 +5,6 @@
 #include "query/reports/layout/field_reach.h"
 #include "query/result.h"
 
-struct use_sum {
-    struct access_counts counts;
-    sum_t period;
-};
-
 /* All zeros is ready. */
 struct type_sums {
     struct selection selection;
@@ -18,7 +13,7 @@ struct type_sums {
     struct type_usage usage;
     struct field_reach reach;
     struct interner sizes; /* of struct type_size */
-    struct use_sum whole;
+    struct access_counts whole;
     uint64_t in_padding; /* samples of the one type that lie in no field */
 };
 
@@ -29,6 +24,6 @@ MUST_USE struct error *type_sums_plan(struct type_sums *sums, const struct quest
 MUST_USE struct error *type_sums_finish(struct type_sums *sums);
 void type_sums_free(struct type_sums *sums);
 
-void add_use_columns(struct result *result);
+void add_use_columns(const struct type_sums *sums, struct result *result);
 /* `field` is NULL for a hole. */
 void add_use_values(const struct type_sums *sums, const struct field_use *field, struct result *result);

@@ -8,6 +8,8 @@ int costliest_line_first(const void *context, uint32_t a, uint32_t b)
     const struct contended_line *y = line_at(context, b);
     if (x->counts.cost != y->counts.cost)
         return COMPARE(y->counts.cost, x->counts.cost);
+    if (((const struct contention *)context)->selection->is_inferred && x->counts.period != y->counts.period)
+        return COMPARE(y->counts.period, x->counts.period);
     if (x->counts.hitm != y->counts.hitm)
         return COMPARE(y->counts.hitm, x->counts.hitm);
     return x->counts.samples != y->counts.samples ? COMPARE(y->counts.samples, x->counts.samples)

@@ -29,6 +29,7 @@ struct use_key {
 
 struct use {
     struct sighting first;
+    uint64_t last; /* a position */
     struct access_counts counts;
 };
 
@@ -60,9 +61,10 @@ struct error *contention_begin(void *context, const struct selected_recording *r
     TRY(dataset_load(recording->dataset, DATA_TABLES | BLOCK_TABLES));
     TRY(access_kinds_begin(&c->kinds, recording->dataset));
     c->tables = &recording->dataset->tables;
-    c->new_line = (struct contended_line){.recording_id = recording->row->id,
-                                          .line_size = c->tables->recording->line_mask + 1,
-                                          .sampled = sampled_kinds_of(recording, NULL)};
+    c->new_line =
+        (struct contended_line){.recording_id = recording->row->id,
+                                .line_size = c->tables->recording->line_mask + 1,
+                                .sampled = sampled_kinds_of(recording, c->selection->is_inferred, NULL)};
     return places_begin(&c->places, recording->dataset);
 }
 
@@ -98,8 +100,7 @@ static void add_candidates(void *context, void *const *states, const struct batc
         merge_candidates(
             NULL, *states++,
             &(struct candidate){sighting_of(batch, row), thread_of(context, batch, row),
-                                access_flags(&((struct contention *)context)->kinds, batch, row) &
-                                    (IS_STORE | IS_LOCKED),
+                                access_flags(&((struct contention *)context)->kinds, batch, row) & WRITES,
                                 false});
 }
 
@@ -138,6 +139,7 @@ static void merge_uses(const void *context, void *into, const void *from)
 {
     (void)context;
     keep_earlier(&((struct use *)into)->first, ((const struct use *)from)->first);
+    ((struct use *)into)->last = MAX(((struct use *)into)->last, ((const struct use *)from)->last);
     merge_access_counts(&((struct use *)into)->counts, &((const struct use *)from)->counts);
 }
 
@@ -146,6 +148,7 @@ static void add_uses(void *context, void *const *states, const struct batch *bat
     batch_each (row, batch) {
         struct use *use = *states++;
         keep_earlier(&use->first, sighting_of(batch, row));
+        use->last = MAX(use->last, batch->position + row);
         count_access(&((struct contention *)context)->kinds, &use->counts, batch, row);
     }
 }
@@ -228,16 +231,34 @@ static struct party party_of(const struct contention *c, struct member_speller *
                           .is_kernels = touch.addr >> 63};
 }
 
+/* Threads that use a line one after the other do not contend for it. The uses come by their first sample. */
+static bool threads_take_turns(const struct contention *c, const struct line_use *uses, size_t count)
+{
+    uint64_t latest = 0;
+    uint32_t its_thread = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct use *use = tally_state(&c->uses, uses[i].tag);
+        if (use->first.position < latest && uses[i].thread != its_thread)
+            return true;
+        its_thread = use->last > latest ? uses[i].thread : its_thread;
+        latest = MAX(latest, use->last);
+    }
+    return false;
+}
+
 static void conclude_line(const struct contention *c, struct contended_line *line, struct line_use *uses,
                           size_t count)
 {
     CLEANUP(member_speller_free) struct member_speller speller = {.rolls_up = true};
+    bool is_plausible = !c->selection->is_inferred || threads_take_turns(c, uses, count);
     line->verdict = judge_line(uses, count, &line->threads);
+    line->verdict = is_plausible ? line->verdict : "unknown";
+    line->is_dismissed = c->selection->is_inferred && strcmp(line->verdict, "unknown") == 0;
     const struct line_use *pair[2];
     line->has_parties = find_clash(uses, count, strcmp(line->verdict, "true_sharing") == 0, pair);
     for (size_t i = 0; line->has_parties && i < LENGTH(pair); i++)
         line->parties[i] = party_of(c, &speller, pair[i]);
-    if (!c->visit)
+    if (!c->visit || line->is_dismissed)
         return;
     AUTO_FREE struct party *parties = xcalloc(count, sizeof *parties);
     for (size_t i = 0; i < count; i++)
@@ -263,7 +284,7 @@ static struct error *judge_lines(void *context, const struct selected_recording 
         note_object(c, line, use->first);
         line->holds_wanted |= c->wanted && is_wanted(c, use->first);
         vec_push(&of_line, (struct line_use){key.thread, key.offset, key.size, *group, use->counts.samples,
-                                             use->counts.stores || use->counts.locked});
+                                             use->counts.writes});
         if (group == vec_last(&uses) ||
             memcmp(tally_key(&c->uses, group[1]), &key.place, sizeof key.place) != 0) {
             conclude_line(c, line, of_line.items, of_line.count);
@@ -281,10 +302,11 @@ static struct error *check_applies(struct contention *c)
     bool has_addresses = false;
     vec_each (recording, &c->selection->recordings) {
         TRY(dataset_load(recording->dataset, TABLE_BIT(TABLE_ACCESSES)));
-        bool tells = tells_ops(&recording->dataset->tables);
+        bool tells = tells_ops(&recording->dataset->tables, c->selection->is_inferred);
         has_ops |= tells;
         vec_each (event, &recording->events)
-            has_addresses |= tells && event->row->address_samples;
+            has_addresses |= tells && (c->selection->is_inferred ? event->row->inferred_addresses
+                                                                 : event->row->address_samples);
     }
     return has_addresses ? NULL
                          : inapplicable("the samples %s.\n" HOW_TO_RECORD_MEMORY("perf c2c record"),

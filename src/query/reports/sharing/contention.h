@@ -24,6 +24,7 @@ struct contended_line {
     uint64_t line_size;
     struct sampled_kinds sampled; /* by its recording */
     bool holds_wanted, has_parties;
+    bool is_dismissed;       /* inferred accesses do not show that threads took turns at it */
     struct party parties[2]; /* the busiest two that clash, by rising offset */
     struct access_counts counts;
 };

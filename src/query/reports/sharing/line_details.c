@@ -2,6 +2,7 @@
 
 #include "model/data.h"
 #include "query/reports/sharing/contended_lines.h"
+#include "query/select/basis.h"
 
 #define DETAIL_KEYS "line_offset,data_member,tid,symbol,line,pid"
 
@@ -68,6 +69,11 @@ static struct error *write_details(const struct contention *contention, struct g
     vec_each (column, &result.columns)
         column->dispensable = !question->by.count && has_word("pid comm", column->name) ? 4 : IF_EMPTY;
     result_add_columns(&result, columns, LENGTH(columns));
+    vec_each (column, &result.columns)
+        column->dispensable = details->selection->is_inferred && same_text(column->name, "hitm")
+                                  ? IF_EMPTY
+                                  : column->dispensable;
+    add_basis_columns(details->selection, &result);
     result_begin(&result, NULL);
     vec_each (group, &groups) {
         const struct detail *sum = grouping_state(details, *group);
@@ -80,6 +86,7 @@ static struct error *write_details(const struct contention *contention, struct g
                                  count_if(sum->size, sum->size)};
         grouping_add_values(details, *group, &result);
         result_add_values(&result, values, LENGTH(values));
+        add_time_value(details->selection, count_if(true, n->period), &result);
         result_send(&result);
     }
     result.if_empty = IF_NO_ROWS(

@@ -4,6 +4,7 @@
 #include "query/reports/sharing/contended_lines.h"
 #include "query/reports/sharing/line_choice.h"
 #include "query/reports/sharing/line_details.h"
+#include "query/select/basis.h"
 
 struct options {
     const char *line;
@@ -89,13 +90,18 @@ static struct error *write_lines(const struct contention *contention, const stru
     AUTO_VEC struct ranking lines = {0};
     AUTO_TEXT names = {0};
     AUTO_TEXT fix = {0};
-    sum_t whole = 0;
-    for (uint32_t id = 1; id <= contention->lines.count; id++)
-        whole += line_at(contention, id)->counts.cost;
+    bool is_inferred = contention->selection->is_inferred;
+    struct access_counts whole = {0};
+    for (uint32_t id = 1; id <= contention->lines.count; id++) {
+        if (line_at(contention, id)->is_dismissed)
+            continue;
+        vec_push(&lines, id);
+        merge_access_counts(&whole, &line_at(contention, id)->counts);
+    }
     struct verdicts verdicts = {0};
     const struct options *asked = question->options;
-    size_t available = rank_all(&lines, contention->lines.count, asked->per_verdict ? 0 : question->limit,
-                                costliest_line_first, contention);
+    size_t available =
+        rank(&lines, asked->per_verdict ? 0 : question->limit, costliest_line_first, contention);
     struct result result = result_for(question, sink);
     size_t shown = LENGTH(line_columns) - sink->for_people; /* a table has the fixes below it */
     result_add_columns(&result, line_columns, shown);
@@ -103,6 +109,10 @@ static struct error *write_lines(const struct contention *contention, const stru
         keep_first_of_each(contention, question->limit, &lines, &verdicts);
         result_add_column(&result, "verdict_lines", STYLE_COUNT, 0);
     }
+    vec_each (column, &result.columns) /* nothing that is inferred has these */
+        column->dispensable =
+            is_inferred && has_word("hitm cost", column->name) ? IF_EMPTY : column->dispensable;
+    add_basis_columns(contention->selection, &result);
     result_begin(&result, NULL);
     vec_each (id, &lines) {
         const struct contended_line *line = line_at(contention, *id);
@@ -116,7 +126,8 @@ static struct error *write_lines(const struct contention *contention, const stru
                                  count_if(n->stores || line->sampled.stores, n->stores),
                                  count_value(line->threads),
                                  count_if(n->timed, n->cost),
-                                 ratio_value(n->cost, n->timed ? whole : 0),
+                                 is_inferred ? ratio_value(n->period, whole.period)
+                                             : ratio_value(n->cost, n->timed ? whole.cost : 0),
                                  count_value(n->locked),
                                  count_if(line->sampled.transfers, n->peer),
                                  integer_value(line->recording_id),
@@ -124,6 +135,7 @@ static struct error *write_lines(const struct contention *contention, const stru
         result_add_values(&result, values, shown);
         if (asked->per_verdict)
             result_add(&result, count_value(*lines_with(&verdicts, line->verdict)));
+        add_time_value(contention->selection, count_if(true, n->period), &result);
         result_send(&result);
     }
     result.if_empty = IF_NO_ROWS("no_contention", "No cache line is contended.");
@@ -146,7 +158,7 @@ static struct error *choose_named_lines(struct sharing *sharing, const char *nam
     sharing->lines.places = contention->places;
     contention->places = (struct places){0};
     for (uint32_t id = 1; id <= contention->lines.count; id++)
-        if (line_at(contention, id)->holds_wanted)
+        if (line_at(contention, id)->holds_wanted && !line_at(contention, id)->is_dismissed)
             intern(&sharing->lines.lines, struct place, &line_at(contention, id)->place, NULL);
     sharing->selection.conditions.lines = &sharing->lines;
     return NULL;
@@ -183,7 +195,8 @@ static struct error *finish(void *state, const struct question *question, struct
     if (contention->kinds.lacks_transfers && !asked->line)
         monitor_tell(question->monitor, NOTE("hitm_unknown"),
                      "These events report no transfers between caches, so a line counts as contended "
-                     "if one thread writes it and another uses it.");
+                     "if one thread writes it and another uses it%s.",
+                     sharing->selection.is_inferred ? " in the same span of time" : "");
     if (contention->transfers_without_address)
         monitor_tell(question->monitor,
                      NOTE("hitm_without_address", COUNTED("samples", contention->transfers_without_address)),
