@@ -160,7 +160,8 @@ SELECT
     (SELECT cgroup FROM _contexts WHERE id = base + context_id) AS cgroup,
     (SELECT off_cpu FROM _waits WHERE id = s.id) AS off_cpu,
     (SELECT preempted FROM _waits WHERE id = s.id) AS preempted,
-    r.base, r.line_mask, s.context_id, s.code_id, s.interrupt_id, s.access_id, s.latency, s.area_id, s.addr, s.phys_addr,
+    r.base, r.line_mask, r.has_inferred,
+    s.context_id, s.code_id, s.interrupt_id, s.access_id, s.latency, s.area_id, s.addr, s.phys_addr,
     s.latencies, s.ibs_valid, s.ibs_ctl, s.ibs_data, s.ibs_data2, s.ibs_data3, s.ibs_target
 FROM _recordings r JOIN _samples s ON s.id BETWEEN r.base AND r.base + 0xffffffff AND r.id = (s.id >> 32) + 1;
 
@@ -251,8 +252,7 @@ FROM (SELECT *, ifnull(blamed, code_id) AS access_code,
         exact_ip IS 1 OR blamed NOT NULL OR (SELECT period_unit GLOB '*_faults' FROM _events WHERE id = event_id)
             AS is_exact,
         (SELECT binary_id FROM _areas WHERE id = base + area_id) AS in_binary
-    FROM (SELECT *, CASE WHEN EXISTS (SELECT 1 FROM _events WHERE inferred_samples)
-            THEN (SELECT code_id FROM _accesses WHERE id = base + access_id) END AS blamed
+    FROM (SELECT *, CASE WHEN has_inferred THEN (SELECT code_id FROM _accesses WHERE id = base + access_id) END AS blamed
         FROM _sample_rows WHERE access_id IS NOT NULL));
 
 CREATE VIEW _member_rows AS
@@ -336,7 +336,7 @@ SELECT
     cgroup,
     off_cpu,
     preempted
-FROM _member_rows WHERE blamed IS NULL;
+FROM _member_rows WHERE has_inferred IS NULL OR blamed IS NULL;
 
 CREATE VIEW inferred_accesses AS
 SELECT
@@ -397,7 +397,7 @@ SELECT
     cgroup,
     off_cpu,
     preempted
-FROM _member_rows WHERE blamed IS NOT NULL;
+FROM _member_rows WHERE has_inferred AND blamed IS NOT NULL;
 
 CREATE VIEW allocations AS
 SELECT

@@ -95,8 +95,8 @@ static int try_method(const struct method *method, struct perf_line *line)
     int error = 0;
     for (size_t i = 0; i < 2 * LENGTH(extras) && error != ENOENT; i++) {
         const char *extra = extras[i / 2];
-        AUTO_FREE char *words =
-            xformat(COMMON_WORDS " %s %s %s", i % 2 ? "--all-user" : "", extra, method->events);
+        AUTO_FREE char *words = xformat(COMMON_WORDS " %s %s %s", i % 2 ? "--all-user --user-callchains" : "",
+                                        extra, method->events);
         error = try_words(words);
         if (error)
             continue;

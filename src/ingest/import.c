@@ -115,6 +115,7 @@ static struct error *write_recording(struct import *import, const char *name, ui
         .wall_clock_offset = known_if(f->has_wall_clock, (uint64_t)f->wall_clock_offset),
         .samples = totals->count,
         .complete = !diagnostics_show_loss(&import->diagnostics),
+        .has_inferred = totals->has_inferred,
         .import_order = import_order,
     };
     store_row(import->writer, TABLE_RECORDINGS, import->result->recording_id, &row);

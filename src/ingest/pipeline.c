@@ -284,7 +284,10 @@ struct error *pipeline_run(const struct pipeline_setup *setup, struct sample_tot
     binaries_write(&p->binaries, setup->writer);
     events_finish(&samples->header->events, &samples->header->features);
     write_events(&samples->header->events, setup->writer);
-    *totals = (struct sample_totals){samples->count, samples->has_times, samples->accesses.kinds.count > 0,
-                                     samples->first_time, samples->last_time};
+    *totals =
+        (struct sample_totals){samples->count,      samples->has_times, samples->accesses.kinds.count > 0,
+                               samples->first_time, samples->last_time, .has_inferred = false};
+    vec_each (event, &samples->header->events.list)
+        totals->has_inferred |= (*event)->inferred_samples != 0;
     return NULL;
 }

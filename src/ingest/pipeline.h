@@ -23,6 +23,7 @@ struct sample_totals {
     uint32_t count;
     bool has_times, has_accesses;
     uint64_t first_time, last_time;
+    bool has_inferred;
 };
 
 MUST_USE struct error *pipeline_run(const struct pipeline_setup *setup, struct sample_totals *totals);

@@ -96,6 +96,7 @@ struct recording_row {
     uint64_t line_mask;                                /* the line size less one, or the architecture's */
     uint64_t first_time, last_time, wall_clock_offset; /* or UNKNOWN */
     uint64_t samples, complete;
+    uint64_t has_inferred; /* accesses; so the views of other recordings need not ask for each sample */
     uint64_t import_order; /* a replacement has a new id, but keeps this */
 };
 

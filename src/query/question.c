@@ -41,7 +41,7 @@ static const struct option_info options[] = {
      .takes = "a number of rows, or 0 for all"},
     RECORDING_OPTION(struct question),
     {"event", "NAME", MEMBER_OF_QUESTION(event), "only these events", "filters", 'e'},
-    {"pid", "N", ON_KEY, "only these processes", "filters"},
+    {"pid", "N", ON_KEY, "only these processes", "filters", 'p'},
     {"tid", "N", ON_KEY, "only these threads", "filters"},
     {"comm", "NAME", ON_KEY, "only threads of these names", "filters"},
     {"cpu", "N", ON_KEY, "only these CPUs, such as 0,4-7", "filters"},

@@ -52,5 +52,6 @@ struct error *store_inferred_rows(struct database *database, uint32_t recording_
                           "UPDATE _events SET inferred_samples = nullif(ifnull(inferred_samples, 0) + %lld, "
                           "0) WHERE id = %lld",
                           of_event.items[event], base + (long long)event));
+    TRY(database_runf(database, "UPDATE _recordings SET has_inferred = 1 WHERE id = %u", recording_id));
     return repack_table(database, recording_id, TABLE_SAMPLES, &(struct repacking){0});
 }

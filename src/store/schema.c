@@ -37,7 +37,8 @@ static const struct stored_column recordings[] = {COLUMN(base, 0),
                                                   COLUMN(samples, 0),
                                                   COLUMN(complete, 0),
                                                   COLUMN(import_order, 0),
-                                                  COLUMN(elf_machine, ZERO_IS_NULL | SINCE_2)};
+                                                  COLUMN(elf_machine, ZERO_IS_NULL | SINCE_2),
+                                                  COLUMN(has_inferred, ZERO_IS_NULL | SINCE_3)};
 #undef ROW_STRUCT
 
 #define ROW_STRUCT diagnostic_row

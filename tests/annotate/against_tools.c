@@ -129,9 +129,18 @@ TEST(each_instruction_has_the_samples_of_perf_annotate_and_the_line_of_addr2line
     import("-q");
     const char *ours = report_select("dso_addr, samples", "WHERE samples", "annotate work");
     ck_assert_uint_gt(count_of(ours, "\n"), 3);
-    assert_text(formatted("%s\n", ours),
-                must(shell("perf annotate --stdio -n -s work | "
-                           "sed -nE 's/^ +([1-9][0-9]*) +: +([0-9a-f]+):.*/0x\\2|\\1/p'")));
+    /* A sample with an inferred access stands at the blamed instruction, and perf leaves it where it was
+     * taken. */
+    assert_text(
+        ours,
+        sql("SELECT printf('0x%%x', s.dso_addr - ifnull(i.ip - i.access_ip, 0)), count(*) FROM samples s "
+            "LEFT JOIN inferred_accesses i USING (sample_id) WHERE s.symbol = 'work' GROUP BY 1"));
+    assert_text(
+        formatted(
+            "%s\n",
+            sql("SELECT printf('0x%%x', dso_addr), count(*) FROM samples WHERE symbol = 'work' GROUP BY 1")),
+        must(shell("perf annotate --stdio -n -s work | "
+                   "sed -nE 's/^ +([1-9][0-9]*) +: +([0-9a-f]+):.*/0x\\2|\\1/p'")));
     write_text("addresses", report("dso_addr", "annotate work"));
     assert_text(formatted("%s\n", report("file || ':' || line", "annotate work")),
                 must(shell("addr2line -e app <addresses | sed 's/ (discr.*//'")));

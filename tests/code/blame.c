@@ -140,7 +140,7 @@ TEST(symbolize_blames_the_samples_of_a_binary_that_was_missing)
         const char *all = "SELECT ip, access_ip, access_line, op FROM inferred_accesses";
         assert_same_rows(sql("%s", all), sql_in("whole.db", "%s", all));
         assert_sql("SELECT count(addr), count(data_member) > 20 FROM inferred_accesses", "0|1");
-        assert_same_rows(report("line, op, samples", "mem --by line --limit 0"),
+        assert_same_rows(report("line, op, samples", "mem --by symbol,line --limit 0"),
                          sql("SELECT access_line, op, count(*) FROM inferred_accesses GROUP BY symbol, "
                              "access_file, 1, 2"));
     }

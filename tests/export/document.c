@@ -49,7 +49,7 @@ static const struct {
 } examples[] = {
     {"pebs.data", ALWAYS MEMORY "notes"},
     {"ibs.data", ALWAYS MEMORY "ibs_ops ibs_fetches notes"},
-    {"lbr.data", ALWAYS "hot_branches hot_blocks notes"},
+    {"lbr.data", ALWAYS "latency_by_code inferred_fields hot_branches hot_blocks notes"},
 };
 
 TEST_EACH(only_the_arrays_that_apply_have_rows, LENGTH(examples))

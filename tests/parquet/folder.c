@@ -3,7 +3,7 @@
 #include "parquet/fleet.h"
 #include "support/harness.h"
 
-enum { VIEWS = 20 };
+enum { VIEWS = 21 };
 
 static void import_host(unsigned number, size_t samples)
 {

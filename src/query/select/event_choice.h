@@ -13,7 +13,8 @@
 MUST_USE struct error *choose_events(struct selection *selection);
 /* The end of a message: how to make a recording that has memory samples. */
 #define HOW_TO_RECORD_MEMORY(on_intel)                                                                       \
-    "Record with `perfdb record -- COMMAND`; or with `" on_intel                                             \
-    " -- COMMAND` on Intel, or `perf record -e ibs_op// -a -d -W --raw-samples -- COMMAND` on AMD"
+    "Record with `" on_intel                                                                                 \
+    " -- COMMAND` on Intel, or `perf record -e ibs_op// -a -d -W --raw-samples -- COMMAND` on AMD. "         \
+    "`perfdb record -- COMMAND` picks the best line for any machine"
 /* "cycles" of "cpu_core/cycles:ppp/" or "cycles:u"; "ibs_op" of "ibs_op/cnt_ctl=1/". */
 struct span plain_event_name(const char *name);
