@@ -66,7 +66,11 @@ void selection_describe(const struct selection *selection)
     if (others.count)
         monitor_tell(monitor, NOTE("events_left_out", NAMED("events", text_string(&others))),
                      "Left out, as they count other units (see --event): %s", text_string(&others));
-    if (selection->is_inferred)
+    bool shows_inferred = selection->is_inferred;
+    chosen_each (event, selection)
+        shows_inferred |= selection->subject == SUBJECT_ALL_EVENTS && event->inferred_samples &&
+                          asks_about_memory(selection);
+    if (shows_inferred)
         describe_inference(selection);
     vec_each (recording, &selection->recordings)
         if (!recording->row->complete)

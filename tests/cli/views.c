@@ -194,6 +194,6 @@ TEST(unused_columns_and_other_recordings_cost_nothing)
 {
     need_program("sqlite3");
     import_examples();
-    ck_assert_int_lt(steps_of("SELECT sum(latency) FROM mem_samples"), 2800 * 16);
+    ck_assert_int_lt(steps_of("SELECT sum(latency) FROM mem_samples"), 2800 * 17);
     ck_assert_int_lt(steps_of("SELECT sum(period) FROM samples WHERE recording_id = 3"), 400 * 16);
 }

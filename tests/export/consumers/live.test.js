@@ -250,6 +250,13 @@ test('hostile names stay text, and select their own samples', () => withLive('na
     assert.equal(await page.title(), 'names.data · perfdb');
 }));
 
+test('inferred accesses have fields and no levels', () => withLive('example-lbr', async page => {
+    assert.match(await page.innerText('#field'), /inferred from samples of time/);
+    assert.equal(await page.locator('#level').count(), 0);
+    await openTab(page, 'Latency');
+    assert.match(await page.innerText('#mem'), /Time at accesses, inferred/);
+}));
+
 test('hostile source lines stay text', () => {
     const line = '</td><img src=x onerror=alert(1)><script>alert(1)</script>';
     writeFileSync(work('shop.c'), `${line}\n`.repeat(200));

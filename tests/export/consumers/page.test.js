@@ -34,11 +34,18 @@ async function tooltipOf(page, locator) {
     return page.innerText('#tooltip');
 }
 
+test('inferred fields are shown, and called so', () => withReport('example-lbr', async page => {
+    const field = scalar('example-lbr', 'SELECT data_field FROM inferred_accesses WHERE data_field NOT NULL ' +
+        'GROUP BY data_field, op ORDER BY sum(period) DESC LIMIT 1');
+    assert.ok((await page.innerText('#inferred_fields')).includes(field), field);
+    assert.match(await page.innerText('#variables'), /inferred from samples of time/);
+}));
+
 test('sections without data are left out', async () => {
     for (const [database, filters, expected] of [
         ['pebs', [], 'overview time memory flame sharing code listings variables threads quality'],
         ['example-ibs', [], 'overview time memory flame sharing code listings variables ibs threads quality'],
-        ['example-lbr', [], 'overview time flame code listings branches threads quality'],
+        ['example-lbr', [], 'overview time flame code listings variables branches threads quality'],
         ['pebs', ['--pid', '1'], 'overview quality'],
         ['pair', ['-r', 'all', '--level', 'L2'], 'overview time memory flame code variables threads quality'],
     ]) {
