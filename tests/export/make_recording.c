@@ -1,9 +1,10 @@
 /*
- * Usage: make-recording pebs|ibs|names|maze|few|lines SAMPLES OUTPUT
+ * Usage: make-recording pebs|ibs|time|names|maze|few|lines SAMPLES OUTPUT
  *
  * Generates a recording for the exports' tests, the same each time but for its addresses:
  *   pebs, ibs  four threads in programs/shop.c, which is linked in, with false and true sharing, and a
  *              phase that waits for remote DRAM
+ *   time       a timer's samples all over the start of the same functions, from which accesses are inferred
  *   names      binaries, threads and a host with names that are special in some format
  *   maze       random deep stacks in binaries with long names, so that nothing merges
  *   few        SAMPLES of everything
@@ -134,6 +135,19 @@ static void write_shop(const char *path, uint64_t samples, bool ibs)
     gen_close(g);
 }
 
+static void write_time(const char *path, uint64_t samples)
+{
+    enum { SAMPLED_BYTES = 64 };
+    struct gen *g = gen_open(path, .cache_line_size = 64);
+    gen_event(g, .name = "cpu-clock", .type = TYPE_SOFTWARE);
+    gen_process_maps(g, getpid(), PID, true);
+    for (uint64_t i = 0; i < samples; i++)
+        gen_sample(g, .pid = PID,
+                   .ip = (uintptr_t)activities[i / SAMPLED_BYTES % LENGTH(activities)].calls[0] +
+                         i % SAMPLED_BYTES);
+    gen_close(g);
+}
+
 struct maze {
     uint32_t binaries, places, depth; /* `places` in each binary */
 };
@@ -224,11 +238,13 @@ static void write_lines(const char *path, uint32_t count)
 
 int main(int argc, char **argv)
 {
-    if (argc != 4 || !has_word("pebs ibs names maze few lines", argv[1]))
-        errx(2, "usage: make-recording pebs|ibs|names|maze|few|lines SAMPLES OUTPUT");
+    if (argc != 4 || !has_word("pebs ibs time names maze few lines", argv[1]))
+        errx(2, "usage: make-recording pebs|ibs|time|names|maze|few|lines SAMPLES OUTPUT");
     uint64_t samples = strtoull(argv[2], NULL, 10);
     if (has_word("pebs ibs", argv[1]))
         write_shop(argv[3], samples, strcmp(argv[1], "ibs") == 0);
+    else if (strcmp(argv[1], "time") == 0)
+        write_time(argv[3], samples);
     else if (has_word("few lines", argv[1]))
         (strcmp(argv[1], "few") == 0 ? write_few : write_lines)(argv[3], (uint32_t)samples);
     else

@@ -7,8 +7,11 @@
 static inline void add_basis_columns(const struct selection *selection, struct result *result)
 {
     result->basis = basis_of(selection);
-    if (selection->is_inferred)
-        result_add_column(result, "period", weight_style(selection), 2);
+    if (!selection->is_inferred)
+        return;
+    vec_each (column, &result->columns) /* nothing that is inferred has these */
+        column->dispensable = has_word("hitm cost", column->name) ? IF_EMPTY : column->dispensable;
+    result_add_column(result, "period", weight_style(selection), 2);
 }
 
 static inline void add_time_value(const struct selection *selection, struct value period,

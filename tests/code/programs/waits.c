@@ -86,7 +86,8 @@ LOOP division_loop(struct node *nodes, unsigned long seed)
 
 int main(int count, char **words)
 {
-    long (*const loops[])(struct node *, unsigned long) = {load_loop, store_loop, atomic_loop, compare_loop, float_loop, chase_loop, division_loop};
+    long (*const loops[])(struct node *, unsigned long) = {load_loop,  store_loop, atomic_loop,  compare_loop,
+                                                           float_loop, chase_loop, division_loop};
     clock_t each = (count > 1 ? strtol(words[1], NULL, 10) : 100) * (CLOCKS_PER_SEC / 1000);
     struct node *nodes = malloc(COUNT * sizeof *nodes);
     if (!nodes)

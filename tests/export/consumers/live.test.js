@@ -250,7 +250,7 @@ test('hostile names stay text, and select their own samples', () => withLive('na
     assert.equal(await page.title(), 'names.data · perfdb');
 }));
 
-test('inferred accesses have fields and no levels', () => withLive('example-lbr', async page => {
+test('inferred accesses have fields and no levels', () => withLive('time', async page => {
     assert.match(await page.innerText('#field'), /inferred from samples of time/);
     assert.equal(await page.locator('#level').count(), 0);
     await openTab(page, 'Latency');

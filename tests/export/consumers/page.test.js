@@ -34,8 +34,8 @@ async function tooltipOf(page, locator) {
     return page.innerText('#tooltip');
 }
 
-test('inferred fields are shown, and called so', () => withReport('example-lbr', async page => {
-    const field = scalar('example-lbr', 'SELECT data_field FROM inferred_accesses WHERE data_field NOT NULL ' +
+test('inferred fields are shown, and called so', () => withReport('time', async page => {
+    const field = scalar('time', 'SELECT data_field FROM inferred_accesses WHERE data_field NOT NULL ' +
         'GROUP BY data_field, op ORDER BY sum(period) DESC LIMIT 1');
     assert.ok((await page.innerText('#inferred_fields')).includes(field), field);
     assert.match(await page.innerText('#variables'), /inferred from samples of time/);

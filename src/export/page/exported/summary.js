@@ -128,7 +128,7 @@ function cautions(report, {weighed, weight}) {
 /** @param {Page} page */
 export function summarySection(page) {
     const {report} = page;
-    const findings = [...memoryFindings(report), ...inferredFindings(report), ...sharingFindings(report), ...stallFindings(report),
-        ...codeFindings(report, page), ...cautions(report, page)].filter(Boolean);
+    const findings = [...memoryFindings(report), ...inferredFindings(report), ...sharingFindings(report),
+        ...stallFindings(report), ...codeFindings(report, page), ...cautions(report, page)].filter(Boolean);
     return [tiles(report), findings.length > 0 && element('ul', {class: 'findings'}, findings)];
 }

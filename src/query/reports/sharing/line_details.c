@@ -69,10 +69,6 @@ static struct error *write_details(const struct contention *contention, struct g
     vec_each (column, &result.columns)
         column->dispensable = !question->by.count && has_word("pid comm", column->name) ? 4 : IF_EMPTY;
     result_add_columns(&result, columns, LENGTH(columns));
-    vec_each (column, &result.columns)
-        column->dispensable = details->selection->is_inferred && same_text(column->name, "hitm")
-                                  ? IF_EMPTY
-                                  : column->dispensable;
     add_basis_columns(details->selection, &result);
     result_begin(&result, NULL);
     vec_each (group, &groups) {

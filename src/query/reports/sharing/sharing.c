@@ -84,6 +84,35 @@ static const struct column line_columns[] = {
     {"share", STYLE_SHARE, 3},        {"locked", STYLE_COUNT, 5},       {"peer", STYLE_COUNT, 6},
     {"recording_id", STYLE_PLAIN, 7}, {"fix", STYLE_PLAIN, 0}};
 
+/* Returns their sums. */
+static struct access_counts list_lines(const struct contention *contention, struct ranking *lines)
+{
+    struct access_counts whole = {0};
+    for (uint32_t id = 1; id <= contention->lines.count; id++) {
+        if (line_at(contention, id)->is_dismissed)
+            continue;
+        vec_push(lines, id);
+        merge_access_counts(&whole, &line_at(contention, id)->counts);
+    }
+    return whole;
+}
+
+static void add_line_values(const struct contended_line *line, struct value share, struct result *result)
+{
+    const struct access_counts *n = &line->counts;
+    struct value values[] = {text_value(line->verdict),
+                             count_if(line->sampled.transfers, n->hitm),
+                             count_if(n->loads || line->sampled.loads, n->loads),
+                             count_if(n->stores || line->sampled.stores, n->stores),
+                             count_value(line->threads),
+                             count_if(n->timed, n->cost),
+                             share,
+                             count_value(n->locked),
+                             count_if(line->sampled.transfers, n->peer),
+                             integer_value(line->recording_id)};
+    result_add_values(result, values, LENGTH(values));
+}
+
 static struct error *write_lines(const struct contention *contention, const struct question *question,
                                  struct row_sink *sink)
 {
@@ -91,13 +120,7 @@ static struct error *write_lines(const struct contention *contention, const stru
     AUTO_TEXT names = {0};
     AUTO_TEXT fix = {0};
     bool is_inferred = contention->selection->is_inferred;
-    struct access_counts whole = {0};
-    for (uint32_t id = 1; id <= contention->lines.count; id++) {
-        if (line_at(contention, id)->is_dismissed)
-            continue;
-        vec_push(&lines, id);
-        merge_access_counts(&whole, &line_at(contention, id)->counts);
-    }
+    struct access_counts whole = list_lines(contention, &lines);
     struct verdicts verdicts = {0};
     const struct options *asked = question->options;
     size_t available =
@@ -109,30 +132,20 @@ static struct error *write_lines(const struct contention *contention, const stru
         keep_first_of_each(contention, question->limit, &lines, &verdicts);
         result_add_column(&result, "verdict_lines", STYLE_COUNT, 0);
     }
-    vec_each (column, &result.columns) /* nothing that is inferred has these */
-        column->dispensable =
-            is_inferred && has_word("hitm cost", column->name) ? IF_EMPTY : column->dispensable;
     add_basis_columns(contention->selection, &result);
     result_begin(&result, NULL);
     vec_each (id, &lines) {
         const struct contended_line *line = line_at(contention, *id);
         const struct access_counts *n = &line->counts;
-        struct value values[] = {integer_value((int64_t)line->pid),
-                                 integer_value((int64_t)line->address),
-                                 object_of(line, &names),
-                                 text_value(line->verdict),
-                                 count_if(line->sampled.transfers, n->hitm),
-                                 count_if(n->loads || line->sampled.loads, n->loads),
-                                 count_if(n->stores || line->sampled.stores, n->stores),
-                                 count_value(line->threads),
-                                 count_if(n->timed, n->cost),
-                                 is_inferred ? ratio_value(n->period, whole.period)
-                                             : ratio_value(n->cost, n->timed ? whole.cost : 0),
-                                 count_value(n->locked),
-                                 count_if(line->sampled.transfers, n->peer),
-                                 integer_value(line->recording_id),
-                                 text_value(fix_of(line, &fix))};
-        result_add_values(&result, values, shown);
+        result_add(&result, integer_value((int64_t)line->pid));
+        result_add(&result, integer_value((int64_t)line->address));
+        result_add(&result, object_of(line, &names));
+        add_line_values(line,
+                        is_inferred ? ratio_value(n->period, whole.period)
+                                    : ratio_value(n->cost, n->timed ? whole.cost : 0),
+                        &result);
+        if (!sink->for_people)
+            result_add(&result, text_value(fix_of(line, &fix)));
         if (asked->per_verdict)
             result_add(&result, count_value(*lines_with(&verdicts, line->verdict)));
         add_time_value(contention->selection, count_if(true, n->period), &result);
