@@ -64,14 +64,6 @@ static struct error *keep_chosen_events(struct row_filter *filter, const struct 
     return NULL;
 }
 
-static bool has_inferred_accesses(const struct selected_recording *recording)
-{
-    vec_each (event, &recording->events)
-        if (event->row->inferred_samples)
-            return true;
-    return false;
-}
-
 /* Whoever reads accesses gets the measured ones or the inferred ones, and never both. */
 static struct error *keep_basis(struct row_filter *filter, struct dataset *dataset, bool is_inferred)
 {
@@ -99,7 +91,7 @@ static struct error *begin_part(struct pass *pass, struct part *part)
     TRY(row_filter_prepare(&part->filter, &consumer->selection->conditions, recording->dataset));
     if (!consumer->selection->is_choosing && leaves_events_out(recording))
         TRY(keep_chosen_events(&part->filter, recording));
-    if (has_inferred_accesses(recording) &&
+    if (recording->row->has_inferred &&
         (consumer->selection->subject == SUBJECT_MEMORY || consumer->required & NEEDS(access)))
         TRY(keep_basis(&part->filter, recording->dataset, consumer->selection->is_inferred));
     TRY(consumer->selection->blames_code ? dataset_load(recording->dataset, TABLE_BIT(TABLE_ACCESSES))

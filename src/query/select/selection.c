@@ -92,9 +92,8 @@ static bool has_measured_accesses(const struct selection *selection)
 static bool has_inferred_accesses(const struct selection *selection)
 {
     vec_each (recording, &selection->recordings)
-        vec_each (event, &recording->events)
-            if (event->row->inferred_samples)
-                return true;
+        if (recording->row->has_inferred)
+            return true;
     return false;
 }
 
