@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/parse.h"
 #include "cli/commands.h"
 #include "cli/perf_line.h"
 #include "export/output.h"
@@ -26,6 +27,21 @@ static const struct option_info options[] = {
      .most = INT32_MAX},
     {"dry-run", NULL, INTO(struct options, dry_run),
      "print the line and why it was chosen, and record nothing"}};
+
+/* perf would leave an empty recording of a program that it cannot start. */
+static bool can_run(const char *program)
+{
+    if (strchr(program, '/') || !getenv("PATH"))
+        return !strchr(program, '/') || access(program, X_OK) == 0;
+    struct span rest = span_of(getenv("PATH"));
+    for (struct span folder; span_split(&rest, ':', &folder);) {
+        AUTO_FREE char *path =
+            xformat("%.*s%s%s", (int)folder.length, folder.text, folder.length ? "/" : "", program);
+        if (access(path, X_OK) == 0)
+            return true;
+    }
+    return false;
+}
 
 static struct error *check_request(const struct invocation *invocation, const char *path)
 {
@@ -143,6 +159,9 @@ struct error *run_record(struct invocation *invocation)
     TRY(show_line(invocation, &line));
     if (asked->dry_run)
         return NULL;
+    if (!asked->pid && !can_run(invocation->operands.items[0]))
+        return failure("%s: there is no such program, or it may not be run. Give its path, as in ./program",
+                       invocation->operands.items[0]);
     uint64_t earlier = modified_at(path);
     int status = 0;
     bool was_stopped = false;

@@ -72,6 +72,7 @@ TEST(a_command_keeps_its_streams_and_is_imported_even_if_it_fails)
     assert_text(outcome.out, "given\n");
     assert_sql("SELECT name, samples > 0, key FROM recordings JOIN labels USING (recording_id)", "run|1|k");
     assert_exit(perfdb("record", "-o", "missing/perf.data", "--", "true"), 1, "nothing was imported");
+    assert_exit(perfdb("record", "--", "no-such-program"), 1, "no such program");
     assert_sql("SELECT count(*) FROM recordings", "1");
 }
 
