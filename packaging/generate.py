@@ -141,8 +141,8 @@ def bash_parts(program: Program) -> dict[str, Iterable[str]]:
             "COMMON_OPTIONS": [names(program.common_options())],
             "OPTIONS": (f"    '{command.name}') echo '{names(command.options)}' ;;" for command in program.commands),
             "OPERANDS": (f"    '{command.name}') echo {command.completes()} ;;" for command in program.commands),
-            "VALUES": (f"    {' | '.join(option.spellings())}) echo {option.completes()} ;;"
-                       for option in program.all_options() if option.value)}
+            "VALUES": dict.fromkeys(f"    {' | '.join(option.spellings())}) echo {option.completes()} ;;"
+                                    for option in program.all_options() if option.value)}
 
 
 def zsh_action(completes: str) -> str:
