@@ -31,9 +31,9 @@ static const struct option_info options[] = {
 /* perf would leave an empty recording of a program that it cannot start. */
 static bool can_run(const char *program)
 {
-    if (strchr(program, '/') || !getenv("PATH"))
-        return !strchr(program, '/') || access(program, X_OK) == 0;
-    struct span rest = span_of(getenv("PATH"));
+    if (strchr(program, '/'))
+        return access(program, X_OK) == 0;
+    struct span rest = span_of(getenv("PATH") ?: "/usr/bin:/bin");
     for (struct span folder; span_split(&rest, ':', &folder);) {
         AUTO_FREE char *path =
             xformat("%.*s%s%s", (int)folder.length, folder.text, folder.length ? "/" : "", program);
