@@ -23,6 +23,7 @@ libraries = [
   dependency('libzstd'),
   dependency('zlib'),
   dependency('liblzma'),
+  dependency('libdeflate'),
   dependency('jansson'),
   dependency('capstone'),
   dependency('libdw'),

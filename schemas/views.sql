@@ -206,14 +206,17 @@ SELECT k.id, k.size,
 FROM _block_kinds k;
 
 CREATE VIEW _typed_uses AS
-SELECT id, type_id, at,
-    (SELECT member FROM _leaves l WHERE l.type_id = type AND member NOT NULL AND l.offset <= at
+SELECT id, iif(at NOT NULL, type_id, NULL) AS type_id, at, iif(at NOT NULL, NULL, rest_id) AS rest_id,
+    CASE WHEN at IS NULL THEN (SELECT name FROM _names n WHERE n.id = base + rest_id AND is_past_header)
+    ELSE (SELECT member FROM _leaves l WHERE l.type_id = type AND member NOT NULL AND l.offset <= at
         AND ifnull((at - l.offset) % stride, at - l.offset) < l.size
-        AND (stride IS NULL OR (at - l.offset) / stride < count)) AS member
-FROM (SELECT u.id, b.type_id, t.id AS type, (u.offset - b.start) % t.size AS at
+        AND (stride IS NULL OR (at - l.offset) / stride < count)) END AS member
+FROM (SELECT u.id, u.id >> 32 << 32 AS base, b.type_id, t.id AS type, b.rest_id,
+        u.offset >= ifnull(b.rest_start, 0) AS is_past_header,
+        CASE WHEN u.offset >= b.start AND (b.is_array OR u.offset - b.start < t.size)
+            THEN (u.offset - b.start) % t.size END AS at
     FROM _block_uses u JOIN _block_types b ON b.id = (u.id >> 32 << 32) + u.kind_id
-    JOIN _types t ON t.id = (u.id >> 32 << 32) + b.type_id
-    WHERE u.offset >= b.start AND (b.is_array OR u.offset - b.start < t.size));
+    LEFT JOIN _types t ON t.id = (u.id >> 32 << 32) + b.type_id);
 
 CREATE VIEW _access_rows AS
 SELECT *,
@@ -247,7 +250,9 @@ SELECT *,
         FROM _areas a JOIN _variables v ON v.binary_id = base + a.binary_id AND v.start <= addr - a.bias
         WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1) AS variable_offset,
     CASE WHEN EXISTS (SELECT 1 FROM _targets) THEN (SELECT id FROM _targets WHERE id = base + access_code AND member_id
-        AND is_exact AND dso IS NOT (SELECT mapping FROM _areas WHERE id = base + area_id)) END AS target
+        AND is_exact AND dso IS NOT (SELECT mapping FROM _areas WHERE id = base + area_id)
+        AND (naming IS NOT 2 OR NOT EXISTS (SELECT 1 FROM _typed_uses u
+            WHERE u.id = sample_id AND member NOT NULL AND rest_id IS NOT member_id))) END AS target
 FROM (SELECT *, ifnull(blamed, code_id) AS access_code,
         exact_ip IS 1 OR blamed NOT NULL OR (SELECT period_unit GLOB '*_faults' FROM _events WHERE id = event_id)
             AS is_exact,
@@ -320,7 +325,7 @@ SELECT
     (SELECT file_offset FROM _areas WHERE id = base + area_id) AS mapping_file_offset,
     coalesce(variable_field, target_member, block_member) AS data_field,
     (SELECT name FROM _types WHERE id = base + coalesce(variable_type, (SELECT type_id FROM _targets WHERE id = target), (SELECT type_id FROM _typed_uses WHERE id = sample_id AND member NOT NULL))) AS data_type,
-    CASE WHEN variable_type IS NOT NULL THEN variable_offset ELSE ifnull((SELECT offset FROM _targets WHERE id = target), (SELECT at FROM _typed_uses WHERE id = sample_id AND member NOT NULL)) END AS type_offset,
+    CASE WHEN variable_type IS NOT NULL THEN variable_offset ELSE ifnull((SELECT iif(type_id, offset, NULL) FROM _targets WHERE id = target), (SELECT at FROM _typed_uses WHERE id = sample_id AND member NOT NULL)) END AS type_offset,
     CASE WHEN variable_type IS NOT NULL THEN 'variable' WHEN target IS NOT NULL THEN 'instruction' WHEN block_member IS NOT NULL THEN 'allocation' END AS type_source,
     CASE WHEN variable_type IS NOT NULL OR target IS NOT NULL OR block_member IS NOT NULL THEN NULL WHEN NOT is_exact THEN 'inexact_ip' ELSE coalesce( (SELECT iif(is_merged, 'merged_code', 'no_struct') FROM _targets WHERE id = base + access_code AND member_id IS NULL AND (offset NOT NULL OR is_merged)), (SELECT ifnull(field_problem, 'not_symbolized') FROM _binaries WHERE id = binary_id), 'no_debug_info') END AS field_problem,
     (SELECT CAST(base + allocation_id AS INTEGER) FROM _block_uses WHERE id = sample_id) AS allocation_id,
@@ -383,7 +388,7 @@ SELECT
     (SELECT file_offset FROM _areas WHERE id = base + area_id) AS mapping_file_offset,
     coalesce(variable_field, target_member, block_member) AS data_field,
     (SELECT name FROM _types WHERE id = base + coalesce(variable_type, (SELECT type_id FROM _targets WHERE id = target), (SELECT type_id FROM _typed_uses WHERE id = sample_id AND member NOT NULL))) AS data_type,
-    CASE WHEN variable_type IS NOT NULL THEN variable_offset ELSE ifnull((SELECT offset FROM _targets WHERE id = target), (SELECT at FROM _typed_uses WHERE id = sample_id AND member NOT NULL)) END AS type_offset,
+    CASE WHEN variable_type IS NOT NULL THEN variable_offset ELSE ifnull((SELECT iif(type_id, offset, NULL) FROM _targets WHERE id = target), (SELECT at FROM _typed_uses WHERE id = sample_id AND member NOT NULL)) END AS type_offset,
     CASE WHEN variable_type IS NOT NULL THEN 'variable' WHEN target IS NOT NULL THEN 'instruction' WHEN block_member IS NOT NULL THEN 'allocation' END AS type_source,
     CASE WHEN variable_type IS NOT NULL OR target IS NOT NULL OR block_member IS NOT NULL THEN NULL WHEN NOT is_exact THEN 'inexact_ip' ELSE coalesce( (SELECT iif(is_merged, 'merged_code', 'no_struct') FROM _targets WHERE id = base + access_code AND member_id IS NULL AND (offset NOT NULL OR is_merged)), (SELECT ifnull(field_problem, 'not_symbolized') FROM _binaries WHERE id = binary_id), 'no_debug_info') END AS field_problem,
     (SELECT CAST(base + allocation_id AS INTEGER) FROM _block_uses WHERE id = sample_id) AS allocation_id,

@@ -3,10 +3,12 @@
 #include <dwarf.h>
 
 #include "code/uses.h"
+#include "code/wrappers.h"
+#include "symbols/demangle.h"
 
 static int by_address(const void *a, const void *b)
 {
-    return COMPARE(((const struct access_query *)a)->address, ((const struct access_query *)b)->address);
+    return COMPARE(((const struct call_seen *)a)->address, ((const struct call_seen *)b)->address);
 }
 
 /* Asking takes a search through all DWARF, so it waits until there is a type that could be the wrong one. */
@@ -14,21 +16,20 @@ static void forget_if_merged(struct program *program, struct access_query *queri
 {
     bool has_type = false;
     for (size_t i = 0; i < count; i++)
-        has_type |= queries[i].type && queries[i].type->member_count + queries[i].type->holds_own;
+        has_type |= queries[i].anchor ||
+                    (queries[i].type && queries[i].type->member_count + queries[i].type->holds_own);
     if (!has_type || !is_merged_function(program, queries->address))
         return;
     for (struct access_query *query = queries; query < queries + count; query++) {
         query->is_merged = !query->is_in_frame;
         query->type = NULL;
-        query->region = 0;
+        query->region = query->anchor = 0;
     }
 }
 
-/* A function's cold part lies apart from it, and is analysed again for its own queries. */
 static void answer_queries(struct use_finder *finder, struct data_names *names)
 {
-    struct program *program = finder->program;
-    vec_sort(&names->queries, by_address);
+    struct program *program = finder->analysis->program;
     struct access_query *end = names->queries.items + names->queries.count;
     for (struct access_query *first = names->queries.items, *next; first < end; first = next) {
         Dwarf_Die function;
@@ -44,17 +45,48 @@ static void answer_queries(struct use_finder *finder, struct data_names *names)
     }
 }
 
+static void name_after_anchor(struct types *types, struct layouts *layouts, const struct access_query *query,
+                              struct named_access *access)
+{
+    struct anchor anchor = *anchor_at(types, query->anchor);
+    struct field_name pointer =
+        anchor.kind == ANCHOR_FIELD ? name_pointer(layouts, types, anchor.holder, anchor.offset)
+        : anchor.kind == ANCHOR_PAYLOAD
+            ? (struct field_name){layout_of(layouts, types, anchor.holder), 0, "(payload)"}
+            : (struct field_name){0};
+    if (anchor.holder && !pointer.path)
+        return;
+    AUTO_TEXT name = {0};
+    AUTO_FREE char *variable = anchor.holder ? NULL : demangle(anchor.variable);
+    if (anchor.holder)
+        text_format(&name, ".%s", pointer.path);
+    else
+        text_format(&name, "%.*s%s%s", (int)strcspn(anchor.function ?: "", "<"), anchor.function ?: "",
+                    anchor.function ? "::" : "", variable);
+    for (uint32_t i = 0; i < anchor.indexes; i++)
+        text_add(&name, "[*]");
+    struct type *element =
+        query->type && !query->type->is_void && !query->type->holds_own ? query->type : NULL;
+    access->field = (struct field_name){element ? layout_of(layouts, types, element) : 0,
+                                        element ? query->offset : 0, NULL};
+    access->holder = pointer.layout;
+    access->anchor = arena_text(&layouts->texts, span_of(text_string(&name)));
+    access->naming = anchor.kind == ANCHOR_LOCAL || !element ? NAMED_VAGUELY : NAMED_BY_ANCHOR;
+}
+
 static void name_accesses(struct use_finder *finder, struct data_names *names)
 {
-    program_read(finder->program);
+    struct types *types = finder->analysis->program->types;
     answer_queries(finder, names);
     vec_each (query, &names->queries) {
-        struct field_name field =
-            query->type ? name_field(&names->layouts, finder->program->types, query) : (struct field_name){0};
-        if (query->type || query->is_in_frame || query->size || query->region)
-            vec_push(&names->accesses,
-                     (struct named_access){query->tag, query->size, query->type || query->is_in_frame, field,
-                                           query->region, query->is_merged});
+        struct named_access access = {query->tag, query->size, .region = query->region,
+                                      .is_merged = query->is_merged};
+        access.field = query->type ? name_field(&names->layouts, types, query) : access.field;
+        if (!access.field.path && query->anchor)
+            name_after_anchor(types, &names->layouts, query, &access);
+        access.is_known = query->type || query->is_in_frame || access.anchor;
+        if (access.is_known || query->size || query->region)
+            vec_push(&names->accesses, access);
     }
 }
 
@@ -88,13 +120,16 @@ static void add_used_bytes(struct data_names *names, struct region_use use, int 
     }
 }
 
-static void name_variable(struct types *types, struct data_names *names, struct typed_variable *variable)
+static void name_variable(struct program *program, struct data_names *names, struct typed_variable *variable)
 {
+    struct types *types = program->types;
+    struct variable_search search = {symbol_table_find(program->variables, variable->address), true,
+                                     program->declares_externs};
     Dwarf_Die die;
-    if (!find_variable(&types->index, variable->address, true, &die) ||
-        !dwarf_hasattr_integrate(&die, DW_AT_type))
+    if (!search.symbol || !find_variable(&types->index, search, &die) ||
+        (!dwarf_hasattr_integrate(&die, DW_AT_type) && dwarf_tag(&die) != DW_TAG_common_block))
         return;
-    struct type *type = type_of(types, &die);
+    struct type *type = type_of_variable(types, &die);
     variable->parts = add_variable_parts(&names->parts, type);
     variable->layout = type ? layout_of_variable(&names->layouts, types, type, dwarf_diename(&die)) : 0;
     if (type && layout_at(&names->layouts, variable->layout)->type != type)
@@ -105,19 +140,30 @@ void find_data_names(const struct image *image, const struct symbol_table *varia
                      struct data_names *names)
 {
     struct elf_file *described = image_dwarf_file(image);
-    CLEANUP(types_free) struct types types = {.index.dwarf = described ? elf_file_dwarf(described) : NULL};
+    CLEANUP(types_free)
+    struct types types = {.index = {described ? elf_file_dwarf(described) : NULL, &image->symbols.functions,
+                                    .is_large = false}};
     CLEANUP(program_free)
     struct program program = {&types, image->files.code, variables, &image->symbols.functions,
                               .thread_block_size = 0};
-    CLEANUP(use_finder_free) struct use_finder finder = {.program = &program};
+    vec_sort(&names->queries, compare_queries);
+    vec_sort(&names->calls, by_address);
+    CLEANUP(analysis_free)
+    struct analysis analysis = {&program,           names->queries.items, names->queries.count,
+                                names->calls.items, names->calls.count,   .depth = 0};
+    CLEANUP(use_finder_free) struct use_finder finder = {.analysis = &analysis};
     if (!types.index.dwarf)
         return;
-    names->was_analysed = program.file && program.file->header.e_machine == EM_X86_64 &&
+    names->was_analysed = program.file && program.file->header.e_machine == ANALYSED_MACHINE &&
                           program.file->header.e_ident[EI_CLASS] == ELFCLASS64;
-    if (names->was_analysed && names->queries.count)
+    if (names->was_analysed && names->queries.count) {
+        program_read(&program);
         name_accesses(&finder, names);
+    }
+    vec_each (call, &names->allocating)
+        call->wrappers = names->was_analysed ? count_wrappers(&program, call->return_address) : 0;
     vec_each (variable, &names->variables)
-        name_variable(&types, names, variable);
+        name_variable(&program, names, variable);
     for (uint32_t id = 1; id <= finder.uses.count; id++)
         add_used_bytes(names, *interned(&finder.uses, struct region_use, id), &(int){0});
     add_typedef_names(&names->layouts, &types);
@@ -127,6 +173,8 @@ void data_names_free(struct data_names *names)
 {
     vec_free(&names->variables);
     vec_free(&names->queries);
+    vec_free(&names->calls);
+    vec_free(&names->allocating);
     vec_free(&names->accesses);
     interner_free(&names->used);
     variable_parts_free(&names->parts);

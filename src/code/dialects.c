@@ -4,16 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "code/instructions.h"
-
-enum {
-    R8_AND_R9 = 3U << 8,
-    R10_AND_R11 = 3U << 10,
-    RESULTS = 1U << RAX | 1U << RDX,
-    ARGUMENTS = 1U << RDI | 1U << RSI | 1U << RDX | 1U << RCX | R8_AND_R9,
-    SCRATCH = RESULTS | ARGUMENTS | R10_AND_R11,
-    ALL_BUT_THE_FRAME = 0xffff & ~(1U << RSP | 1U << RBP),
-};
+#include "code/architecture.h"
 
 static struct dialect of_language(int language)
 {
@@ -25,7 +16,8 @@ static struct dialect of_language(int language)
     case DW_LANG_C99:
     case DW_LANG_C11:
     case C_17:
-        return (struct dialect){ARGUMENTS, SCRATCH, .places_as_declared = true};
+        return (struct dialect){ARGUMENTS, SCRATCH, .places_as_declared = true,
+                                .derives_by_first_member = true};
     case DW_LANG_C_plus_plus:
     case DW_LANG_C_plus_plus_03:
     case DW_LANG_C_plus_plus_11:
@@ -45,7 +37,7 @@ static struct dialect of_language(int language)
     case DW_LANG_D:
         return (struct dialect){ARGUMENTS, SCRATCH, .places_as_declared = false};
     case DW_LANG_Go:
-        return (struct dialect){SCRATCH | 1U << RBX, ALL_BUT_THE_FRAME, true, .places_as_declared = true};
+        return (struct dialect){ARGUMENTS_OF_GO, ALL_BUT_THE_FRAME, true, .places_as_declared = true};
     default:
         return (struct dialect){ALL_BUT_THE_FRAME, ALL_BUT_THE_FRAME, .call_changes_frame = true};
     }
@@ -69,6 +61,8 @@ struct dialect dialect_of(Dwarf_Die *die)
     /* gcc keeps values in the scratch registers that it knows a callee to leave alone, and reads no other. */
     if (is_gcc)
         dialect.changed_by_call = RESULTS;
+    dialect.may_not_track = is_gcc;
+    dialect.declares_externs = is_gcc && !starts_with(producer, "GNU GIMPLE");
     /* Only gcc lists its options, so only there can it be told that an old DWARF is not strict. */
     bool states_more = is_gcc && strstr(producer, " -g") && !strstr(producer, "-gstrict-dwarf");
     dialect.may_omit_alignments = version < 5 && !states_more && language != DW_LANG_Go;

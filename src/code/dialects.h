@@ -17,9 +17,12 @@ struct dialect {
     int64_t first_index;
     bool is_column_major; /* an array's first index runs fastest */
 
-    bool has_unique_names;    /* a qualified name means one class in the whole program */
-    bool places_as_declared;  /* members lie in the source's order, each at its next aligned offset */
-    bool may_omit_alignments; /* `alignas` may have left no trace in the DWARF */
+    bool has_unique_names;        /* a qualified name means one class in the whole program */
+    bool places_as_declared;      /* members lie in the source's order, each at its next aligned offset */
+    bool declares_externs;        /* the variables of other units that it uses */
+    bool may_not_track;           /* see code/untracked.h */
+    bool derives_by_first_member; /* a pointer to a struct's first member is cast to one to the struct */
+    bool may_omit_alignments;     /* `alignas` may have left no trace in the DWARF */
 };
 
 /* That of the unit which holds the DIE. */

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 #include <xxhash.h>
 
-enum { MAX_DEPTH = 100 };
+enum { MAX_DEPTH = 100, LARGE_DWARF = 32 << 20, MOST_HOMES = 4 };
 enum reading { SHALLOW, INTO_FUNCTIONS };
 
 struct indexed_unit {
@@ -27,6 +27,12 @@ struct keyed_die {
 struct name_list {
     uint64_t key;
     uint32_t first, last;
+};
+
+/* The first few units with methods of the classes of one name. */
+struct class_homes {
+    uint64_t key;
+    Dwarf_CU *units[MOST_HOMES];
 };
 
 struct unit_walk {
@@ -97,7 +103,9 @@ static bool find_in(const struct ranged_dies *ranges, uint64_t address, Dwarf_Di
     return range && address < range->end;
 }
 
-void index_variable(struct dwarf_index *index, Dwarf_Die *variable)
+enum storage { STORED_ELSEWHERE, STORED_STATIC, STORED_BY_THREAD };
+
+static enum storage storage_of(Dwarf_Die *variable, uint64_t *address)
 {
     Dwarf_Attribute location;
     Dwarf_Attribute indexed;
@@ -105,16 +113,47 @@ void index_variable(struct dwarf_index *index, Dwarf_Die *variable)
     size_t count;
     if (!dwarf_attr(variable, DW_AT_location, &location) || dwarf_getlocation(&location, &ops, &count) != 0 ||
         !count)
-        return;
-    uint64_t address = ops->number;
+        return STORED_ELSEWHERE;
+    *address = ops->number;
     bool is_indexed = ops->atom == DW_OP_addrx || ops->atom == DW_OP_GNU_addr_index;
     if (is_indexed &&
-        (dwarf_getlocation_attr(&location, ops, &indexed) != 0 || dwarf_formaddr(&indexed, &address) != 0))
-        return;
+        (dwarf_getlocation_attr(&location, ops, &indexed) != 0 || dwarf_formaddr(&indexed, address) != 0))
+        return STORED_ELSEWHERE;
     if (count == 2 && (ops[1].atom == DW_OP_form_tls_address || ops[1].atom == DW_OP_GNU_push_tls_address) &&
-        (ops->atom == DW_OP_const4u || ops->atom == DW_OP_const8u)) {
+        (ops->atom == DW_OP_const4u || ops->atom == DW_OP_const8u))
+        return STORED_BY_THREAD;
+    return count == 1 && (is_indexed || ops->atom == DW_OP_addr) ? STORED_STATIC : STORED_ELSEWHERE;
+}
+
+bool fixed_address(Dwarf_Die *variable, uint64_t *address)
+{
+    return storage_of(variable, address) == STORED_STATIC;
+}
+
+/* It differs from any address. */
+static uint64_t key_of_declaration(const char *symbol)
+{
+    return XXH3_64bits(symbol, strlen(symbol)) | UINT64_C(1) << 62;
+}
+
+static bool declared_key(Dwarf_Die *variable, uint64_t *key)
+{
+    Dwarf_Attribute attribute;
+    if (!dwarf_hasattr(variable, DW_AT_external))
+        return false;
+    const char *name =
+        dwarf_formstring(dwarf_attr(variable, DW_AT_linkage_name, &attribute)) ?: dwarf_diename(variable);
+    *key = name ? key_of_declaration(name) : 0;
+    return name;
+}
+
+void index_variable(struct dwarf_index *index, Dwarf_Die *variable)
+{
+    uint64_t address;
+    enum storage storage = storage_of(variable, &address);
+    if (storage == STORED_BY_THREAD) {
         vec_push(&index->thread_variables, (struct ranged_die){address, 0, *variable});
-    } else if (count == 1 && (is_indexed || ops->atom == DW_OP_addr)) {
+    } else if (storage == STORED_STATIC || (index->is_large && declared_key(variable, &address))) {
         bool is_new;
         struct keyed_die *known = intern_item(&index->variables, struct keyed_die, &address, &is_new);
         if (is_new)
@@ -177,7 +216,7 @@ static void read_children(const struct unit_walk *walk, Dwarf_Die *parent, uint3
         int tag = dwarf_tag(&child);
         bool is_scope = is_class_tag(tag) || tag == DW_TAG_namespace || tag == DW_TAG_module;
         bool is_code = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
-        if (tag == DW_TAG_variable)
+        if (tag == DW_TAG_variable || tag == DW_TAG_common_block)
             index_variable(walk->index, &child);
         else if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_declaration))
             add_function(walk, &child, scope);
@@ -215,6 +254,7 @@ static void list_units(struct dwarf_index *index)
     for (Dwarf_CU *unit = NULL; !index->has_unit_list &&
                                 dwarf_get_units(index->dwarf, unit, &unit, NULL, &type, &top, &inner) == 0;) {
         vec_push(&index->roots, type == DW_UT_skeleton && inner.addr ? inner : top);
+        index->is_large |= top.addr && dwarf_dieoffset(&top) > LARGE_DWARF;
         if (type == DW_UT_compile || type == DW_UT_skeleton)
             add_ranges(&index->code_of_units, &top, vec_last(&index->roots));
     }
@@ -241,20 +281,30 @@ bool find_function(struct dwarf_index *index, uint64_t address, Dwarf_Die *funct
             find_in(&read_unit(index, root.cu, INTO_FUNCTIONS)->functions, address, function));
 }
 
-static bool search_variable(struct dwarf_index *index, uint64_t address, enum reading reading, Dwarf_Die *die)
+static bool known_variable(const struct dwarf_index *index, uint64_t key, Dwarf_Die *die)
 {
-    uint32_t id;
-    while (!(id = intern_find(&index->variables, struct keyed_die, &address)))
-        if (!read_another_unit(index, reading))
-            return false;
-    *die = interned(&index->variables, struct keyed_die, id)->die;
-    return true;
+    uint32_t id = intern_find(&index->variables, struct keyed_die, &key);
+    if (id)
+        *die = interned(&index->variables, struct keyed_die, id)->die;
+    return id;
 }
 
-bool find_variable(struct dwarf_index *index, uint64_t address, bool in_functions, Dwarf_Die *variable)
+/* C++'s tables of virtual functions, its type information and its guards have no DWARF. */
+bool find_variable(struct dwarf_index *index, struct variable_search search, Dwarf_Die *variable)
 {
-    return search_variable(index, address, SHALLOW, variable) ||
-           (in_functions && search_variable(index, address, INTO_FUNCTIONS, variable));
+    const struct symbol *symbol = search.symbol;
+    list_units(index);
+    if (starts_with(symbol->name, "_ZT") || starts_with(symbol->name, "_ZG"))
+        return false;
+    while (!known_variable(index, symbol->start, variable)) {
+        if (!symbol->is_local && known_variable(index, key_of_declaration(symbol->name), variable))
+            return true;
+        if ((index->is_large && search.is_declared) ||
+            (!read_another_unit(index, SHALLOW) &&
+             !(search.in_functions && read_another_unit(index, INTO_FUNCTIONS))))
+            return search.is_declared && known_variable(index, key_of_declaration(symbol->name), variable);
+    }
+    return true;
 }
 
 const struct ranged_die *find_thread_variable(struct dwarf_index *index, uint64_t offset)
@@ -267,7 +317,7 @@ const struct ranged_die *find_thread_variable(struct dwarf_index *index, uint64_
             if (variables->items[next].start <= offset &&
                 (best == SIZE_MAX || variables->items[next].start > variables->items[best].start))
                 best = next;
-    } while ((best == SIZE_MAX || variables->items[best].start != offset) &&
+    } while ((best == SIZE_MAX || variables->items[best].start != offset) && !index->is_large &&
              read_another_unit(index, SHALLOW));
     return best == SIZE_MAX ? NULL : &variables->items[best];
 }
@@ -278,9 +328,42 @@ static struct scope scope_of(struct dwarf_index *index, const Dwarf_Die *type)
     return scope_at(index, intern_find(&index->scopes, struct scope, &type->addr));
 }
 
+/* A mangled method is `_ZN`, and then its scopes and its name, each after its length. */
+static void note_homes(struct dwarf_index *index, const struct symbol *method)
+{
+    Dwarf_Die root;
+    if (!starts_with(method->name, "_ZN") || !find_in(&index->code_of_units, method->start, &root))
+        return;
+    char *at = (char *)method->name + strspn(method->name, "_ZNKRO");
+    for (size_t length; (length = strtoul(at, &at, 10)) && length <= strlen(at); at += length) {
+        Dwarf_CU **units =
+            intern_item(&index->homes, struct class_homes, &(uint64_t){XXH3_64bits(at, length)}, NULL)->units;
+        size_t place = 0;
+        while (place + 1 < MOST_HOMES && units[place] && units[place] != root.cu)
+            place++;
+        units[place] = root.cu;
+    }
+}
+
+static void read_homes(struct dwarf_index *index, const char *class)
+{
+    if (!index->homes.count) {
+        intern(&index->homes, struct class_homes, &(uint64_t){0}, NULL);
+        vec_each (function, &index->functions->symbols)
+            note_homes(index, function);
+    }
+    uint32_t id =
+        intern_find(&index->homes, struct class_homes, &(uint64_t){XXH3_64bits(class, strcspn(class, "<"))});
+    for (size_t i = 0; id && i < MOST_HOMES && interned(&index->homes, struct class_homes, id)->units[i]; i++)
+        read_unit(index, interned(&index->homes, struct class_homes, id)->units[i], SHALLOW);
+}
+
 struct namesakes classes_called(struct dwarf_index *index, Dwarf_Die *type, const char *name)
 {
-    return (struct namesakes){.key = hash_in(index, scope_of(index, type).outer, name)};
+    struct namesakes namesakes = {.key = hash_in(index, scope_of(index, type).outer, name)};
+    if (index->is_large && !intern_find(&index->names, struct name_list, &namesakes.key))
+        read_homes(index, name);
+    return namesakes;
 }
 
 struct namesakes functions_called(const char *name)
@@ -300,7 +383,7 @@ bool next_namesake(struct dwarf_index *index, struct namesakes *namesakes)
 {
     uint32_t next;
     while (!(next = next_listed(index, namesakes)))
-        if (!read_another_unit(index, SHALLOW))
+        if (index->is_large || !read_another_unit(index, SHALLOW))
             return false;
     namesakes->at = next;
     return dwarf_die_addr_die(index->dwarf, index->named.items[next - 1].die, &namesakes->die);
@@ -320,6 +403,7 @@ void dwarf_index_free(struct dwarf_index *index)
     vec_free(&index->code_of_units);
     vec_free(&index->thread_variables);
     interner_free(&index->units);
+    interner_free(&index->homes);
     interner_free(&index->scopes);
     interner_free(&index->names);
     vec_free(&index->named);

@@ -2,7 +2,9 @@
  * Finds things in a binary's DWARF: a function or a variable by its address, a class by its qualified name.
  *
  * DWARF has no index that compilers always write, so units are read as they are needed: first the one that
- * the question is about, and the others only until the answer turns up.
+ * the question is about, and the others only until the answer turns up. What is nowhere would so cost a
+ * reading of all, which takes seconds in a large program. There a variable is sought in the units at hand,
+ * which declare what they use, and a class also in those that have code of its methods.
  */
 #pragma once
 
@@ -10,6 +12,7 @@
 
 #include "base/intern.h"
 #include "base/text.h"
+#include "symbols/symbol_table.h"
 
 struct ranged_die {
     uint64_t start, end;
@@ -26,10 +29,12 @@ struct name_verdict {
     bool is_ambiguous; /* classes that differ have this name */
 };
 
-/* All zeros but `dwarf` is ready. It is for one thread, as libdw is. */
+/* All zeros but the first two is ready. It is for one thread, as libdw is. */
 struct dwarf_index {
     Dwarf *dwarf;
-    bool has_unit_list;
+    const struct symbol_table *functions;
+    bool has_unit_list, is_large;
+    struct interner homes; /* of classes, by their own names */
     VEC(Dwarf_Die) roots;
     struct ranged_dies code_of_units;
     size_t next_unread[2]; /* among the roots: for a shallow reading, and for one that enters functions */
@@ -44,10 +49,17 @@ struct dwarf_index {
 };
 
 bool find_function(struct dwarf_index *index, uint64_t address, Dwarf_Die *function);
-/* By its first byte. A function's static variable is found only if `in_functions`, or if that was read. */
-bool find_variable(struct dwarf_index *index, uint64_t address, bool in_functions, Dwarf_Die *variable);
+/* A function's static variable is found only if `in_functions`, or if that was read. It may be a declaration.
+ * `is_declared`: a unit that uses it declares it. */
+struct variable_search {
+    const struct symbol *symbol;
+    bool in_functions, is_declared;
+};
+
+bool find_variable(struct dwarf_index *index, struct variable_search search, Dwarf_Die *variable);
 /* The one that starts last at or before the offset; NULL if there is none. */
 const struct ranged_die *find_thread_variable(struct dwarf_index *index, uint64_t offset);
+bool fixed_address(Dwarf_Die *variable, uint64_t *address);
 /* Notes a variable that the caller came across, if its address is fixed. */
 void index_variable(struct dwarf_index *index, Dwarf_Die *variable);
 

@@ -1,7 +1,7 @@
 #include "code/flow.h"
 
 /* Values settle in a few rounds. Code on which they do not gets no answer. */
-enum { MOST_ROUNDS = 64, RETURN_ADDRESS = -8 };
+enum { MOST_ROUNDS = 64 };
 
 enum block_mark { UNREACHED, CHANGED, DONE, SEALED };
 
@@ -14,8 +14,15 @@ struct flow {
     struct known_value *states; /* at each block's start */
     uint8_t *marks;
     struct access_query *queries, *queries_end;
-    struct struct_uses *uses; /* NULL until the values have settled */
+    struct function_effects *effects; /* NULL until the values have settled */
 };
+
+int compare_queries(const void *a, const void *b)
+{
+    const struct access_query *left = a;
+    const struct access_query *right = b;
+    return COMPARE(left->address, right->address) ?: COMPARE(left->tag, right->tag);
+}
 
 static struct known_value *state_of(const struct flow *flow, size_t block)
 {
@@ -28,20 +35,20 @@ static struct known_value join_cell(struct flow *flow, size_t block, size_t cell
     struct known_value held = state_of(flow, block)[cell];
     struct known_value offered = machine->state[cell];
     /* They can differ only after a call that does not return. */
-    if (cell == RSP && held.kind == KNOWN_FRAME)
+    if (cell == STACK_POINTER && held.kind == KNOWN_FRAME)
         return held;
     if (held.kind != offered.kind && (held.kind == KNOWN_POINTER || offered.kind == KNOWN_POINTER)) {
         held = machine_pointer(machine, held);
         offered = machine_pointer(machine, offered);
     }
-    return machine_recall(machine, join_values(held, offered, symbol_at_start(machine, block, cell)));
+    return join_values(held, offered, symbol_at_start(machine, block, cell));
 }
 
 /* The usual outcomes of a join, told quickly. */
 static inline bool adds_nothing(const struct known_value *held, const struct known_value *offered,
                                 uint32_t own_symbol)
 {
-    bool is_own_unknown = held->symbol == own_symbol && held->step == 1;
+    bool is_own_unknown = held->symbol == own_symbol && held->step == 1 && held->kind == KNOWN_NUMBER;
     return !offered->kind ||
            (is_own_unknown && (held->is_mixed || (offered->kind == KNOWN_NUMBER && !offered->is_mixed))) ||
            same_value(*held, *offered);
@@ -53,8 +60,11 @@ static void pass_on(struct flow *flow, size_t block)
         return;
     struct known_value *state = state_of(flow, block);
     bool changes = flow->marks[block] == UNREACHED;
-    if (changes)
+    if (changes) {
         memcpy(state, flow->machine.state, flow->machine.cells * sizeof *state);
+        flow->marks[block] = CHANGED;
+        return;
+    }
     for (size_t cell = 0; cell < REGISTER_COUNT + flow->machine.slot_count; cell++) {
         if (adds_nothing(&state[cell], &flow->machine.state[cell],
                          symbol_at_start(&flow->machine, block, cell)))
@@ -66,29 +76,43 @@ static void pass_on(struct flow *flow, size_t block)
     flow->marks[block] = changes ? CHANGED : flow->marks[block];
 }
 
+/* Just before a buffer, as in `text[length - 1]`, is still of it. Further back is some header. */
+static bool is_in_anchor(const struct types *types, struct known_value pointer, bool is_settled)
+{
+    const struct anchor *anchor = pointer.anchor ? anchor_at(types, pointer.anchor) : NULL;
+    if (!anchor || (anchor->kind == ANCHOR_PAYLOAD && pointer.offset < -1))
+        return false;
+    if (anchor->is_raw && pointer.offset < -2 * WORD && (pointer.type->is_void || !is_settled))
+        return false;
+    return (is_settled || anchor->is_raw) && (anchor->kind != ANCHOR_LOCAL || anchor->indexes);
+}
+
 static void answer(struct machine *machine, struct access_query *query)
 {
     const struct instruction *in = &machine->function->code.items[machine->at];
     if (!in->has_memory || !in->memory.is_only_access) {
-        query->is_in_frame = !in->has_memory || in->memory.base == RSP;
+        query->is_in_frame = !in->has_memory || in->memory.base == STACK_POINTER;
         return;
     }
-    struct known_value pointer = machine_pointer(machine, machine_address(machine));
+    struct known_value pointer = machine_target(machine, machine_address(machine), in->memory.size);
     query->is_in_frame = pointer.kind == KNOWN_FRAME;
     query->type = settle_pointer(pointer, &query->offset) ? pointer.type : NULL;
+    query->anchor = is_in_anchor(machine->program->types, pointer, query->type) ? pointer.anchor : 0;
+    query->type = query->type && query->type->is_void ? NULL : query->type;
     query->size = in->memory.size;
     query->class = in->memory.class;
 }
 
 static void note_use(struct flow *flow, struct known_value address, struct struct_use use)
 {
-    struct known_value pointer = machine_pointer(&flow->machine, address);
+    struct known_value pointer =
+        machine_target(&flow->machine, address, use.argument == NO_REGISTER ? use.size : 0);
     if (!settle_pointer(pointer, &use.offset) || !pointer.type->holds_own)
         return;
     use.type = pointer.type;
     use.size = use.size ? use.size : pointer.type->size;
     use.instruction = flow->machine.at;
-    vec_push(flow->uses, use);
+    vec_push(&flow->effects->uses, use);
 }
 
 static void note_uses(struct flow *flow)
@@ -101,7 +125,7 @@ static void note_uses(struct flow *flow)
                      .size = in->memory.is_only_access || in->operation != OP_OTHER ? in->memory.size : 0,
                      .argument = NO_REGISTER});
     bool is_tail_call = in->operation == OP_JUMP && machine->block->next[1] == NO_INDEX &&
-                        machine->state[RSP].offset == RETURN_ADDRESS;
+                        machine->state[STACK_POINTER].offset == STACK_ON_ENTRY;
     if (in->operation != OP_CALL && !is_tail_call)
         return;
     uint64_t callee = machine_callee(machine);
@@ -109,6 +133,10 @@ static void note_uses(struct flow *flow)
         uint8_t reg = (uint8_t)__builtin_ctz(left);
         note_use(flow, machine->state[reg],
                  (struct struct_use){.size = 1, .callee = callee, .argument = reg});
+        struct argument argument = {in->address + in->length, callee,
+                                    machine_pointer(machine, machine->state[reg]), reg};
+        if (callee && !is_tail_call && argument.value.kind == KNOWN_POINTER)
+            vec_push(&flow->effects->arguments, argument);
     }
 }
 
@@ -117,7 +145,7 @@ static struct access_query *run_block(struct flow *flow, size_t block, struct ac
 {
     struct machine *machine = &flow->machine;
     memcpy(machine->state, state_of(flow, block), machine->cells * sizeof *machine->state);
-    machine->block = &machine->function->blocks.items[block];
+    machine_enter(machine, block);
     for (uint32_t at = machine->block->first; at < machine->block->end; at++) {
         uint64_t address = machine->function->code.items[at].address;
         machine->at = at;
@@ -125,7 +153,7 @@ static struct access_query *run_block(struct flow *flow, size_t block, struct ac
         for (; query < flow->queries_end && query->address <= address; query++)
             if (query->address == address)
                 answer(machine, query);
-        if (flow->uses)
+        if (flow->effects)
             note_uses(flow);
         machine_step(machine);
     }
@@ -149,7 +177,7 @@ static void visit(struct flow *flow, size_t block)
     run_block(flow, block, flow->queries_end);
     const struct instruction *last = &machine->function->code.items[machine->at];
     if (last->operation == OP_JUMP && last->target.kind != OPERAND_CONSTANT && last->memory.base != FROM_IP)
-        pass_on(flow, flow->block_count + (machine->state[RSP].offset != RETURN_ADDRESS));
+        pass_on(flow, flow->block_count + (machine->state[STACK_POINTER].offset != STACK_ON_ENTRY));
     pass_on(flow, machine->block->next[0]);
     pass_on(flow, machine->block->next[1]);
 }
@@ -172,25 +200,41 @@ static bool settle(struct flow *flow)
 static void start_at(struct flow *flow, size_t block)
 {
     for (size_t cell = 0; cell < flow->machine.cells; cell++)
-        state_of(flow, block)[cell] =
-            cell < REGISTER_COUNT
-                ? machine_recall(&flow->machine, unknown_value(symbol_at_start(&flow->machine, block, cell)))
-                : (struct known_value){0};
+        state_of(flow, block)[cell] = cell < REGISTER_COUNT
+                                          ? unknown_value(symbol_at_start(&flow->machine, block, cell))
+                                          : (struct known_value){0};
     flow->marks[block] = CHANGED;
 }
 
+static bool asks_of_unreached(const struct flow *flow)
+{
+    const struct function *function = flow->machine.function;
+    const struct access_query *query = flow->queries;
+    for (size_t i = 0; i < flow->block_count; i++)
+        for (; query < flow->queries_end &&
+               query->address <= function->code.items[function->blocks.items[i].end - 1].address;
+             query++)
+            if (!flow->marks[i])
+                return true;
+    return false;
+}
+
 /* Blocks that no path reaches, such as handlers of exceptions, know only what DWARF says, and tell the others
- * nothing. */
+ * nothing. They are many, so they run only if they were sampled. */
 static bool find_states(struct flow *flow)
 {
     const struct function *function = flow->machine.function;
-    memset(flow->states, 0, (flow->block_count + HUBS) * flow->machine.cells * sizeof *flow->states);
     memset(flow->marks, UNREACHED, flow->block_count + HUBS);
     start_at(flow, function->entry);
-    state_of(flow, function->entry)[RSP] =
-        (struct known_value){.kind = KNOWN_FRAME, .offset = RETURN_ADDRESS};
+    for (size_t reg = 0; reg < REGISTER_COUNT; reg++)
+        state_of(flow, function->entry)[reg] =
+            better_value(state_of(flow, function->entry)[reg], flow->machine.facts->arguments[reg]);
+    state_of(flow, function->entry)[STACK_POINTER] =
+        (struct known_value){.kind = KNOWN_FRAME, .offset = STACK_ON_ENTRY};
     if (!settle(flow))
         return false;
+    if (!asks_of_unreached(flow))
+        return true;
     for (size_t block = 0; block < flow->block_count + HUBS; block++) {
         if (flow->marks[block] || block >= flow->block_count)
             flow->marks[block] = SEALED;
@@ -200,15 +244,15 @@ static bool find_states(struct flow *flow)
     return settle(flow);
 }
 
-static void answer_all(struct flow *flow, struct struct_uses *uses)
+static void answer_all(struct flow *flow, struct function_effects *effects)
 {
     struct access_query *query = flow->queries;
-    uses->count = 0;
-    flow->uses = uses;
+    effects->uses.count = effects->arguments.count = 0;
+    flow->effects = effects;
     for (size_t block = 0; block < flow->block_count; block++)
         if (flow->marks[block])
             query = run_block(flow, block, query);
-    flow->uses = NULL;
+    flow->effects = NULL;
 }
 
 static void flow_free(struct flow *flow)
@@ -218,17 +262,9 @@ static void flow_free(struct flow *flow)
     free(flow->marks);
 }
 
-static bool knows_all(const struct access_query *queries, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!queries[i].type && !queries[i].is_in_frame)
-            return false;
-    return true;
-}
-
 bool follow_function(struct program *program, const struct function *function,
                      const struct function_facts *facts, struct access_query *queries, size_t count,
-                     struct struct_uses *uses)
+                     struct function_effects *effects)
 {
     CLEANUP(flow_free)
     struct flow flow = {{program, function, facts, .cells = 0},
@@ -236,18 +272,16 @@ bool follow_function(struct program *program, const struct function *function,
                         .queries = queries,
                         .queries_end = count ? queries + count : queries};
     machine_prepare(&flow.machine);
-    flow.states = xcalloc(flow.block_count + HUBS, flow.machine.cells * sizeof *flow.states);
+    flow.states = xmalloc((flow.block_count + HUBS) * flow.machine.cells * sizeof *flow.states);
     flow.marks = xcalloc(flow.block_count + HUBS, 1);
     if (!find_states(&flow))
         return false;
     flow.machine.is_learning = true;
-    answer_all(&flow, uses);
+    answer_all(&flow, effects);
     if (!flow.machine.learnt.count)
         return true;
     flow.machine.is_learning = false;
-    if (knows_all(queries, count))
-        flow.queries_end = queries;
     if (find_states(&flow))
-        answer_all(&flow, uses);
+        answer_all(&flow, effects);
     return true;
 }

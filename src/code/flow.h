@@ -11,7 +11,8 @@
  *
  * Where paths meet, a register keeps what no path contradicts, and loops are run until nothing changes. A
  * value of unknown type, such as what malloc() returns, may get a type a little later, when it becomes a
- * variable or is stored in a field. That is noted, and the function is run once more with it.
+ * variable or is stored in a field; and a pointer to a member may turn out to be into the struct around that.
+ * This is noted, and the function is run once more with it.
  */
 #pragma once
 
@@ -20,14 +21,19 @@
 struct access_query {
     uint64_t address; /* of the instruction */
     uint32_t tag;     /* the caller's */
+    bool is_hot;      /* it has enough of the samples to be worth a look at its callees */
     /* Filled in. */
     struct type *type; /* NULL: unknown */
     uint64_t offset;   /* within it */
+    uint32_t anchor;   /* its name if it is no field, even with no type; see code/anchors.h */
     uint8_t size, class;
     bool is_in_frame; /* with no type: it is a spilled register, or some other word of the stack frame */
     bool is_merged;   /* so it has no one type; see is_merged_function() */
     uint32_t region;  /* see code/uses.h; 0 if its function was not analysed */
 };
+
+/* For qsort(): by address, and then by tag. */
+int compare_queries(const void *a, const void *b);
 
 /* What an instruction does with a struct: it touches some bytes, or hands a pointer to them to a callee. */
 struct struct_use {
@@ -43,10 +49,21 @@ struct struct_uses {
     size_t count, capacity;
 };
 
-/*
- * Answers the queries, which are sorted by address, and lists the uses of all its instructions. `function`
- * has its blocks. Fails if its values never settle.
- */
+/* A pointer that a call hands over. */
+struct argument {
+    uint64_t return_address, callee;
+    struct known_value value;
+    uint8_t reg;
+};
+
+/* All zeros is empty. */
+struct function_effects {
+    struct struct_uses uses;
+    VEC(struct argument) arguments; /* of direct calls, by rising address */
+};
+
+/* Answers the queries, which are sorted by address. `function` has its blocks. Fails if its values never
+ * settle. */
 bool follow_function(struct program *program, const struct function *function,
                      const struct function_facts *facts, struct access_query *queries, size_t count,
-                     struct struct_uses *uses);
+                     struct function_effects *effects);

@@ -78,9 +78,13 @@ bool function_find_blocks(struct function *function, uint64_t entry)
     AUTO_FREE uint32_t *block_at =
         xcalloc(function->code.count, sizeof *block_at); /* at first: is it a target? */
     block_at[first] = true;
-    vec_each (instruction, &function->code)
-        if (jump_target(function, instruction) != NO_INDEX)
-            block_at[jump_target(function, instruction)] = true;
+    vec_each (in, &function->code) {
+        if (jump_target(function, in) != NO_INDEX)
+            block_at[jump_target(function, in)] = true;
+        function->has_frame_pointer |= in->operation == OP_MOVE && in->target.kind == OPERAND_REGISTER &&
+                                       in->target.reg == FRAME_POINTER &&
+                                       in->source.kind == OPERAND_REGISTER && in->source.reg == STACK_POINTER;
+    }
     cut_blocks(function, block_at);
     function->entry = block_at[first];
     vec_each (block, &function->blocks) {

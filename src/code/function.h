@@ -20,6 +20,7 @@ struct function {
     VEC(struct instruction) code; /* by rising address */
     VEC(struct block) blocks;
     uint32_t entry; /* a block */
+    bool has_frame_pointer;
 };
 
 /* Decodes one of its ranges, up to the first bytes that are no instruction. */

@@ -35,14 +35,14 @@ static void take_memory(const struct decoded *d, const ZydisDecodedOperand *oper
     const ZydisDecodedOperandMem *mem = &operand->mem;
     uint8_t base = number_of(mem->base);
     uint64_t next = instruction->address + instruction->length;
-    bool is_flat = d->whole.address_width == 64 && mem->segment != ZYDIS_REGISTER_GS;
+    bool is_flat = d->whole.address_width == 64;
     instruction->has_memory = is_flat || mem->type == ZYDIS_MEMOP_TYPE_AGEN;
     instruction->memory = (struct memory_operand){
         .displacement = (int64_t)((uint64_t)mem->disp.value + (base == FROM_IP ? next : 0)),
         .base = base,
         .index = number_of(mem->index),
         .scale = mem->scale,
-        .is_thread_local = mem->segment == ZYDIS_REGISTER_FS,
+        .is_thread_local = mem->segment == ZYDIS_REGISTER_FS || mem->segment == ZYDIS_REGISTER_GS,
         .has_vector_index = mem->type == ZYDIS_MEMOP_TYPE_VSIB,
         .is_written = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE,
         .is_only_access = is_flat && mem->type != ZYDIS_MEMOP_TYPE_AGEN,
@@ -113,6 +113,8 @@ static enum operation arithmetic_of(const struct decoded *d, struct instruction 
         return with_constant(in, OP_SUBTRACT, 1);
     case ZYDIS_MNEMONIC_NEG:
         return with_constant(in, OP_MULTIPLY, -1);
+    case ZYDIS_MNEMONIC_NOT:
+        return with_constant(in, OP_INVERT, -1);
     case ZYDIS_MNEMONIC_XOR:
         return is_twice ? with_constant(in, OP_MOVE, 0) : OP_OTHER;
     case ZYDIS_MNEMONIC_SHL:

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
-
-/* In the order of their encoding. */
-enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, REGISTER_COUNT = 16, NO_REGISTER, FROM_IP };
+#include "code/architecture.h"
 
 enum operation {
     OP_OTHER, /* its results are unknown */
@@ -14,6 +12,7 @@ enum operation {
     OP_ADD,
     OP_SUBTRACT,
     OP_MULTIPLY, /* the source by `constant` */
+    OP_INVERT,
     OP_MASK,
     OP_CHOOSE, /* cmov */
     OP_SWAP,
@@ -36,12 +35,12 @@ struct operand {
     uint8_t size; /* bytes */
 };
 
-enum data_class { DATA_ANY, DATA_INTEGER, DATA_FLOAT };
+enum data_class { DATA_ANY, DATA_INTEGER, DATA_FLOAT, DATA_ADDRESS };
 
 struct memory_operand {
     int64_t displacement; /* with FROM_IP, the address itself */
     uint8_t base, index, scale;
-    bool is_thread_local;
+    bool is_thread_local; /* in the kernel, each CPU's own */
     bool has_vector_index;
     bool is_written;
     bool is_only_access; /* so a sample of the instruction is about this operand */

@@ -159,7 +159,7 @@ uint32_t find_layout(const struct layouts *layouts, const struct type *type)
     return intern_find(&layouts->of_types, struct layout, &(uint64_t){key_of(type)});
 }
 
-static uint32_t layout_of(struct layouts *layouts, struct types *types, struct type *type)
+uint32_t layout_of(struct layouts *layouts, struct types *types, struct type *type)
 {
     bool is_new;
     uint32_t id = intern(&layouts->of_types, struct layout, &(uint64_t){key_of(type)}, &is_new);
@@ -168,8 +168,8 @@ static uint32_t layout_of(struct layouts *layouts, struct types *types, struct t
     struct flattening f = {layouts, types, interned(&layouts->of_types, struct layout, id), .steps = 0};
     if (type->name)
         text_add(&f.path, type->name);
-    else if (has_members(type))
-        text_add(&f.path, ANONYMOUS);
+    else if (has_members(type) || type->is_void)
+        text_add(&f.path, type->is_void ? "void" : ANONYMOUS);
     else
         spell_type(&types->index, &type->die, &f.path);
     f.layout->name = arena_text(&layouts->texts, span_of(text_string(&f.path)));
@@ -186,33 +186,6 @@ static uint32_t layout_of(struct layouts *layouts, struct types *types, struct t
     sort_leaves(f.layout);
     vec_free(&f.path);
     return id;
-}
-
-/* The member at an offset that holds a struct of the user's; or else, in a node, the one that is there. */
-static const struct type_member *way_in(const struct type *type, uint64_t offset)
-{
-    const struct type_member *found = NULL;
-    members_each (member, type) {
-        bool leads_on = member->type->holds_own || (is_node(type) && member->type->member_count &&
-                                                    (member->is_base || member->size > 1));
-        if (!member_covers(member, offset) || !leads_on || (member->is_base && member->size <= 1))
-            continue;
-        if (found && !same_type(found->type, member->type))
-            return NULL;
-        found = member;
-    }
-    return found;
-}
-
-static struct type *own_root(struct type *type, uint64_t *offset)
-{
-    for (;;) {
-        const struct type_member *member = type->is_library ? way_in(type, *offset) : NULL;
-        if (type->kind != TYPE_ARRAY && !member)
-            return type;
-        *offset = member ? *offset - member->offset : *offset % type->element->size;
-        type = member ? member->type : type->element;
-    }
 }
 
 /* How far into the leaf, or into its like in a later element, the offset lies; UINT64_MAX if it does not. */
@@ -235,7 +208,9 @@ static int fit_of(const struct leaf *leaf, const struct access_query *query, uin
     uint64_t size = leaf->element_size ? leaf->element_size : leaf->size;
     bool is_whole = size && size == query->size && distance % size == 0;
     bool is_other_class =
-        query->class != DATA_ANY && (leaf->kind == TYPE_FLOAT) != (query->class == DATA_FLOAT);
+        query->class == DATA_ADDRESS
+            ? leaf->kind == TYPE_INTEGER || leaf->kind == TYPE_FLOAT
+            : query->class != DATA_ANY && (leaf->kind == TYPE_FLOAT) != (query->class == DATA_FLOAT);
     return 1 + is_whole + (is_other_class ? 0 : 2);
 }
 
@@ -278,6 +253,17 @@ struct field_name name_field(struct layouts *layouts, struct types *types, const
         return (struct field_name){0};
     AUTO_TEXT path = {0};
     spell_field(layout_at(layouts, field.layout), query, field.offset, &path);
+    field.path = path.count ? arena_text(&layouts->texts, span_of(text_string(&path))) : NULL;
+    return field;
+}
+
+struct field_name name_pointer(struct layouts *layouts, struct types *types, struct type *holder,
+                               uint64_t offset)
+{
+    struct field_name field = {layout_of(layouts, types, holder), offset, NULL};
+    AUTO_TEXT path = {0};
+    spell_field(layout_at(layouts, field.layout), &(struct access_query){.size = WORD, .class = DATA_ADDRESS},
+                offset, &path);
     field.path = path.count ? arena_text(&layouts->texts, span_of(text_string(&path))) : NULL;
     return field;
 }

@@ -47,6 +47,10 @@ struct field_name {
 
 /* The user's own struct and its field, wherever they lie in the query's type. */
 struct field_name name_field(struct layouts *layouts, struct types *types, const struct access_query *query);
+/* The path of the pointer at an offset of a struct; NULL if it has none. */
+struct field_name name_pointer(struct layouts *layouts, struct types *types, struct type *holder,
+                               uint64_t offset);
+uint32_t layout_of(struct layouts *layouts, struct types *types, struct type *type);
 /* That of a variable's type or, for an array or a wrapper, of its elements. A struct without a name is called
  * typeof(VARIABLE). */
 uint32_t layout_of_variable(struct layouts *layouts, struct types *types, struct type *type,

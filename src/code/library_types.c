@@ -148,6 +148,11 @@ static struct type *whole_node(struct types *types, struct type *holder, struct 
     return interned(&types->nodes, struct known_node, id)->node;
 }
 
+static bool is_boxed_slice(const struct type *type)
+{
+    return type->is_library && starts_with_any(type->name, "alloc::boxed::Box<[");
+}
+
 void refine_pointee(struct types *types, struct type *holder, struct pointee *pointee)
 {
     struct type *declared = pointee->type;
@@ -156,14 +161,18 @@ void refine_pointee(struct types *types, struct type *holder, struct pointee *po
         return;
     if (declared->size == 1 && is_called(holder, "Vec< RawVec< VecDeque<") &&
         first_argument(holder, &element)) {
-        *pointee = (struct pointee){type_from(types, &element), true};
+        *pointee = (struct pointee){type_from(types, &element), .is_array = true};
         return;
     }
-    pointee->is_array = is_called(holder, "vector< _Vector_ __normal_iterator< __wrap_iter< _Deque_iterator< "
-                                          "span< Vec< RawVec< Iter< IterMut< &[ &mut");
+    if (declared->size == 1 && is_called(holder, "RawTable<") && first_argument(holder, &element))
+        pointee->before = type_from(types, &element);
+    pointee->is_array =
+        is_called(holder, "vector< _Vector_ __normal_iterator< __wrap_iter< _Deque_iterator< "
+                          "span< Vec< RawVec< Iter< IterMut< IntoIter< Drain< Bucket< &[ &mut *const *mut") ||
+        is_boxed_slice(holder);
     bool is_bucket = declared->kind == TYPE_POINTER;
     struct type *base = is_bucket ? pointee_of(types, declared) : declared;
     struct type *node = base && is_node(base) ? whole_node(types, holder, base) : NULL;
     if (node)
-        *pointee = (struct pointee){is_bucket ? pointer_to(types, node) : node, is_bucket};
+        *pointee = (struct pointee){is_bucket ? pointer_to(types, node) : node, .is_array = is_bucket};
 }

@@ -23,8 +23,9 @@ bool is_node(const struct type *type);
 
 /* What a pointer leads to. */
 struct pointee {
-    struct type *type; /* NULL: unknown */
-    bool is_array;     /* others of its kind lie beside it */
+    struct type *type;   /* NULL: unknown */
+    bool is_array;       /* others of its kind lie beside it */
+    struct type *before; /* an array of these ends where it starts, as in Rust's hash tables; or NULL */
 };
 
 /* Improves on the declared pointee of a pointer that lies, at any depth, within the library class `holder`.

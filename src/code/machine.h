@@ -24,13 +24,16 @@ struct machine {
 
     size_t cells;     /* of a state */
     uint32_t *stated; /* by instruction and register: one more than the index of a register fact, or 0 */
-    bool has_frame_pointer;
     int64_t slot_offsets[MOST_SLOTS];
     size_t slot_count;
     uint64_t escaped;        /* a bit for each slot whose address was taken */
     struct interner results; /* of struct call_result */
+    struct interner
+        frame_places; /* the frame facts that may cover each place that was asked for, in `covering` */
+    struct id_map covering;
     bool is_learning;
     struct interner learnt; /* the types that symbols turned out to have */
+    bool *has_lessons;      /* by block */
 
     /* Where it stands. */
     const struct block *block;
@@ -47,11 +50,16 @@ static inline uint32_t symbol_at_start(const struct machine *machine, size_t blo
     return (uint32_t)((machine->function->code.count + block) * SYMBOLS_PER_PLACE + cell);
 }
 
-/* What was learnt of a value, or else the value itself. */
+/* Starts on a block, whose state is in place. */
+void machine_enter(struct machine *machine, size_t block);
+/* What was learnt of a value in the block at hand, or else the value itself. */
 struct known_value machine_recall(const struct machine *machine, struct known_value value);
 /* An address in the stack, in static data or in thread-local data as a pointer into its variable, if there is
  * one. */
 struct known_value machine_pointer(struct machine *machine, struct known_value address);
+
+/* The same for an access of so many bytes, which may show that the pointer is into some outer struct. */
+struct known_value machine_target(struct machine *machine, struct known_value address, uint64_t size);
 
 /* These are about the instruction `at`, and come in this order. */
 void machine_apply_facts(struct machine *machine);
@@ -65,5 +73,5 @@ uint32_t fresh_symbol(const struct machine *machine, unsigned which);
 struct known_value machine_load(struct machine *machine, struct known_value address, uint32_t fresh);
 void machine_store(struct machine *machine, struct known_value address, size_t size,
                    struct known_value value);
-/* Notes that an unknown value, and so each copy of it, is this pointer. */
+/* Notes that a value, and so each copy of it, is this pointer, if that tells more. */
 void machine_learn(struct machine *machine, struct known_value value, struct known_value pointer);

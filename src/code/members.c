@@ -84,6 +84,14 @@ static bool place_member(Dwarf_Die *die, struct type_member *member)
     return true;
 }
 
+static bool place_in_block(Dwarf_Die *block, Dwarf_Die *variable, struct type_member *member)
+{
+    uint64_t start;
+    bool is_placed = fixed_address(block, &start) && fixed_address(variable, &member->offset);
+    member->offset -= is_placed ? start : 0;
+    return is_placed;
+}
+
 static struct type *opaque_type(struct types *types, Dwarf_Die *declared)
 {
     AUTO_TEXT name = {0};
@@ -100,9 +108,11 @@ static void add_members(struct types *types, Dwarf_Die *parent, struct member_li
         int tag = dwarf_tag(&child);
         if ((tag == DW_TAG_variant_part || tag == DW_TAG_variant) && depth < MAX_DEPTH)
             add_members(types, &child, members, depth + 1);
+        bool is_common = tag == DW_TAG_variable && dwarf_tag(parent) == DW_TAG_common_block;
+        tag = is_common ? DW_TAG_member : tag;
         struct type_member member = {.name = tag == DW_TAG_member ? dwarf_diename(&child) : NULL,
                                      .is_base = tag == DW_TAG_inheritance,
-                                     .is_variant = !is_class_tag(dwarf_tag(parent))};
+                                     .is_variant = !is_common && !is_class_tag(dwarf_tag(parent))};
         if ((tag != DW_TAG_member && !member.is_base) || dwarf_hasattr(&child, DW_AT_declaration) ||
             !die_reference(&child, DW_AT_type, &member.declared))
             continue;
@@ -111,7 +121,9 @@ static void add_members(struct types *types, Dwarf_Die *parent, struct member_li
         member.size = member.type->size;
         member.is_artificial = dwarf_hasattr(&child, DW_AT_artificial);
         member.alignment = with_stated(alignment_as_declared(&member.declared, member.type, 0), &child);
-        bool is_placed = place_member(&child, &member) && member.offset < OPEN_ENDED;
+        bool is_placed =
+            (is_common ? place_in_block(parent, &child, &member) : place_member(&child, &member)) &&
+            member.offset < OPEN_ENDED;
         if (is_placed)
             vec_push(members, member);
         members->has_virtual_base |= member.is_base && (!is_placed || member.type->has_virtual_base);
@@ -135,8 +147,8 @@ static void size_opaque_member(struct type_member *member, const struct member_l
 static void open_last_member(struct types *types, struct type *type)
 {
     struct type_member *last = &type->members[type->member_count - 1];
-    if (type->kind == TYPE_STRUCT && !type->is_library && type->member_count > 1 &&
-        last->type->kind == TYPE_ARRAY && last->size == last->type->element->size) {
+    if (type->kind == TYPE_STRUCT && !type->is_library && last->type->kind == TYPE_ARRAY &&
+        last->size == last->type->element->size) {
         last->type = new_type(types, *last->type);
         last->type->is_open_ended = true;
     }
@@ -181,6 +193,8 @@ struct type *describe_members(struct types *types, struct type class, unsigned d
     add_members(types, &class.die, &members, depth);
     class.has_virtual_base = members.has_virtual_base;
     class.holds_own = !class.is_library && members.count;
+    if (dwarf_tag(&class.die) == DW_TAG_common_block && members.count)
+        class.size = vec_last(&members)->offset + vec_last(&members)->size;
     vec_each (member, &members) {
         if (member->type->is_opaque)
             size_opaque_member(member, &members, &class);

@@ -1,4 +1,6 @@
 sources += files(
+  'analysis.c',
+  'anchors.c',
   'arrangement.c',
   'blame.c',
   'data_names.c',
@@ -13,6 +15,7 @@ sources += files(
   'machine.c',
   'members.c',
   'moved_text.c',
+  'outer_types.c',
   'positions.c',
   'predecessors.c',
   'program.c',
@@ -20,8 +23,10 @@ sources += files(
   'steps.c',
   'type_names.c',
   'types.c',
+  'untracked.c',
   'uses.c',
   'values.c',
   'variable_parts.c',
   'variables.c',
+  'wrappers.c',
 )

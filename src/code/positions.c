@@ -27,9 +27,30 @@ static bool is_same(const struct type *a, const struct type *b)
                                (a->kind != TYPE_ARRAY || is_same(a->element, b->element)));
 }
 
+static bool starts_like(const struct type *outer, const struct type *header)
+{
+    if (outer->kind != TYPE_STRUCT || header->kind != TYPE_STRUCT || header->member_count < 2 ||
+        header->member_count >= outer->member_count || header->is_library)
+        return false;
+    for (size_t i = 0; i < header->member_count; i++)
+        if (!header->members[i].name || !same_text(header->members[i].name, outer->members[i].name) ||
+            header->members[i].offset != outer->members[i].offset ||
+            header->members[i].type->identity != outer->members[i].type->identity)
+            return false;
+    return true;
+}
+
+bool lies_past_members(const struct type *type, uint64_t offset)
+{
+    for (size_t i = type->member_count; offset < type->size && i--;)
+        if (offset < type->members[i].offset + type->members[i].size)
+            return false;
+    return !type->is_open_ended && (offset >= type->size || !type->has_virtual_base);
+}
+
 static bool holds(const struct type *outer, uint64_t offset, const struct type *inner, int *steps)
 {
-    if (!offset && is_same(outer, inner))
+    if (!offset && (is_same(outer, inner) || starts_like(outer, inner)))
         return true;
     if (outer->kind == TYPE_ARRAY)
         return holds(outer->element, offset % outer->element->size, inner, steps);
@@ -45,6 +66,53 @@ bool type_holds(const struct type *outer, uint64_t offset, const struct type *in
     return holds(outer, offset, inner, &(int){0});
 }
 
+static bool has_field(const struct type *type, uint64_t offset, uint64_t size, int *steps)
+{
+    if (type->kind == TYPE_ARRAY)
+        return has_field(type->element, offset % type->element->size, size, steps);
+    members_each (member, type)
+        if (member_covers(member, offset) && ++*steps < MOST_STEPS &&
+            (member->bits || has_field(member->type, offset - member->offset, size, steps)))
+            return true;
+    return !has_members(type) && !offset && type->size == size;
+}
+
+bool starts_field(const struct type *type, uint64_t offset, uint64_t size)
+{
+    return has_field(type, offset, size, &(int){0});
+}
+
+const struct type_member *way_in(const struct type *type, uint64_t offset)
+{
+    const struct type_member *found = NULL;
+    members_each (member, type) {
+        bool leads_on = member->type->holds_own || (is_node(type) && member->type->member_count &&
+                                                    (member->is_base || member->size > 1));
+        if (!member_covers(member, offset) || !leads_on || (member->is_base && member->size <= 1))
+            continue;
+        if (found && !same_type(found->type, member->type))
+            return NULL;
+        found = member;
+    }
+    return found;
+}
+
+struct type *own_root(struct type *type, uint64_t *offset)
+{
+    for (;;) {
+        const struct type_member *member = type->is_library ? way_in(type, *offset) : NULL;
+        if (type->kind != TYPE_ARRAY && !member)
+            return type;
+        *offset = member ? *offset - member->offset : *offset % type->element->size;
+        type = member ? member->type : type->element;
+    }
+}
+
+static bool tells_type(const struct type *pointee)
+{
+    return pointee && !pointee->is_void;
+}
+
 struct pointer_search {
     struct types *types;
     int steps;
@@ -58,7 +126,7 @@ static bool find_pointer(struct pointer_search *search, struct type *type, uint6
     if (type->kind == TYPE_ARRAY)
         return find_pointer(search, type->element, offset % type->element->size, found);
     if (type->kind == TYPE_POINTER && !offset) {
-        *found = (struct pointee){pointee_of(search->types, type), false};
+        *found = (struct pointee){.type = pointee_of(search->types, type)};
         return true;
     }
     bool has_one = false;
@@ -67,8 +135,9 @@ static bool find_pointer(struct pointer_search *search, struct type *type, uint6
         if (!member_covers(member, offset) || ++search->steps >= MOST_STEPS ||
             !find_pointer(search, member->type, offset - member->offset, &next))
             continue;
-        search->disagrees |= has_one && !same_type(next.type, found->type);
-        *found = next;
+        bool has_type = has_one && tells_type(found->type);
+        search->disagrees |= has_type && tells_type(next.type) && !same_type(next.type, found->type);
+        *found = has_type ? *found : next;
         has_one = true;
     }
     if (has_one && type->is_library)

@@ -15,17 +15,17 @@ static void add_slot(struct program *program, const GElf_Rela *relocation, Elf_D
                      const GElf_Shdr *table)
 {
     uint64_t type = GELF_R_TYPE(relocation->r_info);
-    bool is_address = type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT ||
-                      (type == R_X86_64_RELATIVE && relocation->r_offset - table->sh_addr < table->sh_size);
+    bool is_address = type == RELOCATES_DATA || type == RELOCATES_CALL ||
+                      (type == RELOCATES_OWN && relocation->r_offset - table->sh_addr < table->sh_size);
     int index = (int)GELF_R_SYM(relocation->r_info);
     GElf_Sym symbol = {0};
-    if ((!is_address && type != R_X86_64_TPOFF64 && type != R_X86_64_DTPMOD64) ||
+    if ((!is_address && type != RELOCATES_THREAD_OFFSET && type != RELOCATES_THREAD_INDEX) ||
         (index && (!gelf_getsym(symbols, index, &symbol) || symbol.st_shndx == SHN_UNDEF)))
         return;
     struct linked_slot slot = {relocation->r_offset, symbol.st_value + (uint64_t)relocation->r_addend,
-                               is_address                 ? SLOT_ADDRESS
-                               : type == R_X86_64_TPOFF64 ? SLOT_THREAD_OFFSET
-                                                          : SLOT_THREAD_INDEX};
+                               is_address                        ? SLOT_ADDRESS
+                               : type == RELOCATES_THREAD_OFFSET ? SLOT_THREAD_OFFSET
+                                                                 : SLOT_THREAD_INDEX};
     if (slot.kind == SLOT_THREAD_INDEX && !index)
         slot.value = stored_word(program->file, slot.address + sizeof(uint64_t));
     *intern_item(&program->slots, struct linked_slot, &slot.address, NULL) = slot;
@@ -34,11 +34,14 @@ static void add_slot(struct program *program, const GElf_Rela *relocation, Elf_D
 void program_read(struct program *program)
 {
     Elf *elf = program->file->elf;
+    program->declares_externs = true;
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
         if (segment.p_type == PT_TLS)
             program->thread_block_size =
                 segment.p_memsz + (-(segment.p_vaddr + segment.p_memsz) & (MAX(segment.p_align, 1) - 1));
+    program->has_cpu_variables =
+        program->file->header.e_type == ET_REL || elf_file_section(program->file, ".data..percpu", NULL);
     GElf_Shdr header;
     GElf_Shdr table;
     if (!elf_file_section(program->file, ".got", &table))
@@ -60,7 +63,8 @@ struct linked_slot slot_at(const struct program *program, uint64_t address)
     return id ? *interned(&program->slots, struct linked_slot, id) : (struct linked_slot){0};
 }
 
-/* A mangled name tells its function, and the forms of one constructor read alike. In C only DWARF can tell.
+/* A mangled name tells its function, and the forms of one constructor read alike. In C only DWARF can tell,
+ * and where that is too large to search, two names are taken for two functions.
  */
 static bool is_another_function(struct program *program, const char *name, const char *own_name)
 {
@@ -76,8 +80,9 @@ static bool is_another_function(struct program *program, const char *name, const
     plain[strcspn(plain, ".")] = own_plain[strcspn(own_plain, ".")] = 0;
     struct namesakes defined = functions_called(plain);
     struct namesakes own_defined = functions_called(own_plain);
-    return strcmp(plain, own_plain) != 0 && next_namesake(&program->types->index, &defined) &&
-           next_namesake(&program->types->index, &own_defined);
+    struct dwarf_index *index = &program->types->index;
+    return strcmp(plain, own_plain) != 0 &&
+           (index->is_large || (next_namesake(index, &defined) && next_namesake(index, &own_defined)));
 }
 
 bool is_merged_function(struct program *program, uint64_t address)
@@ -108,20 +113,33 @@ struct object static_object_at(struct program *program, uint64_t address)
 {
     const struct symbol *symbol = symbol_table_find(program->variables, address);
     Dwarf_Die variable;
-    if (!symbol || !find_variable(&program->types->index, symbol->start, false, &variable))
+    if (!symbol ||
+        !find_variable(&program->types->index,
+                       (struct variable_search){symbol, false, program->declares_externs}, &variable))
         return (struct object){0};
-    return (struct object){type_of(program->types, &variable), symbol->start};
+    struct type *type = type_of_variable(program->types, &variable);
+    return (struct object){type, symbol->start, variable_anchor(program->types, type, NULL, symbol->name)};
+}
+
+bool holds_cpu_offset(const struct program *program, uint64_t address)
+{
+    const struct symbol *symbol =
+        program->has_cpu_variables ? symbol_table_find(program->variables, address) : NULL;
+    return symbol && has_word("this_cpu_off __per_cpu_offset", symbol->name);
 }
 
 struct object thread_object_at(struct program *program, uint64_t offset)
 {
+    if (program->has_cpu_variables)
+        return static_object_at(program, offset);
     const struct ranged_die *found =
         offset < program->thread_block_size ? find_thread_variable(&program->types->index, offset) : NULL;
     if (!found)
         return (struct object){0};
     struct ranged_die variable = *found;
     struct type *type = type_of(program->types, &variable.die);
-    return (struct object){type && offset - variable.start < type->size ? type : NULL, variable.start};
+    return (struct object){type && offset - variable.start < type->size ? type : NULL, variable.start,
+                           variable_anchor(program->types, type, NULL, dwarf_diename(&variable.die))};
 }
 
 void program_free(struct program *program)

@@ -2,7 +2,8 @@
  */
 #pragma once
 
-#include "code/types.h"
+#include "code/anchors.h"
+#include "code/architecture.h"
 #include "symbols/elf_file.h"
 #include "symbols/symbol_table.h"
 
@@ -12,7 +13,9 @@ struct program {
     const struct elf_file *file;
     const struct symbol_table *variables, *functions;
     uint64_t thread_block_size; /* its thread-local variables end where the register fs points */
+    bool has_cpu_variables;     /* it is the kernel, whose like of those lie from address 0 on */
     struct interner slots;
+    bool declares_externs; /* see struct dialect; so far, all units that were followed do */
 };
 
 /* What the dynamic linker puts into a slot of the global offset table. */
@@ -43,9 +46,12 @@ bool find_sole_function(struct program *program, uint64_t address, Dwarf_Die *fu
 struct object {
     struct type *type; /* NULL: unknown */
     uint64_t start;
+    uint32_t anchor;
 };
 
 /* The variable that holds an address, or an offset in the thread-local block. */
 struct object static_object_at(struct program *program, uint64_t address);
 struct object thread_object_at(struct program *program, uint64_t offset);
+/* Whether the word there is how far some CPU's own variables lie from address 0. */
+bool holds_cpu_offset(const struct program *program, uint64_t address);
 void program_free(struct program *program);

@@ -1,7 +1,6 @@
 /* What each operation does to the machine's state. */
 #include "code/machine.h"
 
-enum { WORD = 8 };
 /* Symbols of an instruction. Those before are for the registers, and for machine_address(). */
 enum { OF_TARGET = REGISTER_COUNT + 4, OF_SOURCE, OF_RESULT, OF_SLOTS = 2 * REGISTER_COUNT };
 
@@ -49,7 +48,8 @@ static void forget_registers(struct machine *machine, unsigned registers)
 
 static void move_stack(struct machine *machine, int64_t bytes)
 {
-    machine->state[RSP] = add_values(machine->state[RSP], constant_value(bytes), fresh_symbol(machine, RSP));
+    machine->state[STACK_POINTER] = add_values(machine->state[STACK_POINTER], constant_value(bytes),
+                                               fresh_symbol(machine, STACK_POINTER));
 }
 
 uint64_t machine_callee(const struct machine *machine)
@@ -85,7 +85,7 @@ static struct known_value declared_result(struct machine *machine)
 
 static struct known_value call_result(struct machine *machine)
 {
-    struct known_value argument = machine->state[RDI];
+    struct known_value argument = machine->state[FIRST_ARGUMENT];
     struct linked_slot slot = slot_at(machine->program, (uint64_t)argument.offset);
     if (argument.kind == KNOWN_STATIC && slot.kind == SLOT_THREAD_INDEX)
         return (struct known_value){.kind = KNOWN_THREAD, .offset = (int64_t)slot.value};
@@ -101,7 +101,10 @@ static void call(struct machine *machine)
     struct known_value result = call_result(machine);
     const struct dialect *dialect = &machine->facts->dialect;
     forget_registers(machine, dialect->changed_by_call);
-    machine->state[RAX] = result.kind ? result : machine->state[RAX];
+    if (result.kind) {
+        result.symbol = result.kind == KNOWN_POINTER ? fresh_symbol(machine, RESULT) : 0;
+        machine->state[RESULT] = machine_recall(machine, result);
+    }
     for (unsigned i = 0; i < machine->slot_count; i++)
         if (dialect->call_changes_frame || machine->escaped >> i & 1 ||
             is_constant(machine->state[REGISTER_COUNT + i]))
@@ -133,6 +136,8 @@ static struct known_value compute(struct machine *machine, const struct instruct
         return multiply_value(source, in->operation == OP_MOVE ? 1 : in->constant, fresh);
     struct known_value target = read_operand(machine, in->target, OF_TARGET);
     switch (in->operation) {
+    case OP_INVERT:
+        return subtract_values(source, target, fresh);
     case OP_ADD:
         return add_values(target, source, fresh);
     case OP_SUBTRACT:
@@ -155,13 +160,14 @@ void machine_step(struct machine *machine)
     } else if (in->operation == OP_PUSH) {
         move_stack(machine, -WORD);
     } else if (in->operation == OP_POP || in->operation == OP_LEAVE) {
-        machine->state[RSP] = machine->state[in->operation == OP_LEAVE ? RBP : RSP];
-        forget_registers(machine, in->changes & ~(1U << RSP));
+        machine->state[STACK_POINTER] =
+            machine->state[in->operation == OP_LEAVE ? FRAME_POINTER : STACK_POINTER];
+        forget_registers(machine, in->changes & ~(1U << STACK_POINTER));
         move_stack(machine, WORD);
     } else if (in->operation == OP_CALL) {
         call(machine);
     } else if (in->operation == OP_RETURN) {
-        machine_learn(machine, machine->state[RAX], machine->facts->result);
+        machine_learn(machine, machine->state[RESULT], machine->facts->result);
     } else {
         if (in->has_memory && in->memory.is_written)
             machine_store(machine, machine_address(machine), in->memory.size,

@@ -211,7 +211,8 @@ bool find_definition(struct dwarf_index *index, Dwarf_Die *type)
     bool is_private =
         strstr(text_string(&name), "(anonymous namespace)") || strstr(text_string(&name), "lambda");
     bool is_unique = dialect_of(&found.die).has_unique_names && !is_private;
-    if (!is_unique && (is_private ? found.die.cu != type->cu : !is_only_definition(index, found)))
+    if (!is_unique &&
+        (is_private || index->is_large ? found.die.cu != type->cu : !is_only_definition(index, found)))
         return false;
     *type = found.die;
     return true;

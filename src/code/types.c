@@ -164,6 +164,8 @@ static struct type *describe_scalar(struct types *types, Dwarf_Die *die)
 static struct type *describe_new(struct types *types, Dwarf_Die *die, unsigned depth)
 {
     Dwarf_Die type;
+    if (dwarf_tag(die) == DW_TAG_common_block)
+        return describe_class(types, die, NULL, depth);
     if (dwarf_peel_type(die, &type) != 0)
         return NULL;
     follow_signature(&type);
@@ -200,6 +202,12 @@ static struct type *describe(struct types *types, Dwarf_Die *die, unsigned depth
 struct type *type_of(struct types *types, Dwarf_Die *typed)
 {
     return describe_type_of(types, typed, 0);
+}
+
+struct type *type_of_variable(struct types *types, Dwarf_Die *variable)
+{
+    return dwarf_tag(variable) == DW_TAG_common_block ? describe(types, variable, 0)
+                                                      : type_of(types, variable);
 }
 
 struct type *type_from(struct types *types, Dwarf_Die *die)
@@ -239,12 +247,22 @@ struct type *pointer_to(struct types *types, struct type *pointee)
     return known->type;
 }
 
+bool leads_to_void(Dwarf_Die *pointer)
+{
+    Dwarf_Die target;
+    return dwarf_tag(pointer) == DW_TAG_pointer_type &&
+           (!die_reference(pointer, DW_AT_type, &target) || dwarf_peel_type(&target, &target) == 1);
+}
+
 struct type *pointee_of(struct types *types, struct type *pointer)
 {
-    if (!pointer->has_pointee) {
-        pointer->has_pointee = true;
-        pointer->element = type_of(types, &pointer->die);
-    }
+    if (pointer->has_pointee)
+        return pointer->element;
+    if (!types->void_type)
+        types->void_type =
+            new_type(types, (struct type){TYPE_INTEGER, .size = 1, .alignment = {1, 1}, .is_void = true});
+    pointer->has_pointee = true;
+    pointer->element = leads_to_void(&pointer->die) ? types->void_type : type_of(types, &pointer->die);
     return pointer->element;
 }
 
@@ -256,5 +274,8 @@ void types_free(struct types *types)
     interner_free(&types->by_die);
     interner_free(&types->pointers);
     interner_free(&types->nodes);
+    interner_free(&types->anchors);
+    interner_free(&types->firsts);
+    interner_free(&types->listed_units);
     vec_free(&types->typedefs);
 }

@@ -38,6 +38,7 @@ struct type {
     uint64_t identity;    /* a hash of its name and of all that it holds by value */
     uint64_t size;
     struct bounds alignment;
+    bool is_void;          /* it stands for the bytes that a `void *` leads to */
     bool is_opaque;        /* DWARF only declares it, so `size` is the room that its holder leaves for it */
     bool has_virtual_base; /* whose place varies, and which is no member */
     bool is_open_ended;    /* it is, or ends in, an array of unknown length */
@@ -58,7 +59,9 @@ struct types {
     struct dwarf_index index;
     struct arena arena;
     struct string_pool names;
-    struct interner by_die, pointers, nodes;
+    struct interner by_die, pointers, nodes, anchors;
+    struct interner firsts, listed_units; /* see code/outer_types.c */
+    struct type *void_type;
     VEC(struct type_alias {
         const struct type *type;
         Dwarf_Die definition;
@@ -68,8 +71,12 @@ struct types {
 /* The type of a variable, a member or a function's result. NULL for void, a function, or a mere declaration.
  */
 struct type *type_of(struct types *types, Dwarf_Die *typed);
+/* That of a static variable. A COMMON block of Fortran's is taken for a struct of its variables. */
+struct type *type_of_variable(struct types *types, Dwarf_Die *variable);
 /* The same for a type's own DIE. */
 struct type *type_from(struct types *types, Dwarf_Die *die);
+bool leads_to_void(Dwarf_Die *pointer);
+/* NULL for a function or a mere declaration, but not for void. */
 struct type *pointee_of(struct types *types, struct type *pointer);
 struct type *pointer_to(struct types *types, struct type *pointee);
 /* Adds to `typedefs` those that a unit has for the classes which are described so far. */
@@ -79,6 +86,12 @@ void types_free(struct types *types);
 static inline bool has_members(const struct type *type)
 {
     return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
+}
+
+/* Bytes, which may be anything. */
+static inline bool is_raw(const struct type *type)
+{
+    return type->kind == TYPE_INTEGER && type->size == 1;
 }
 
 /* Either may be NULL. */

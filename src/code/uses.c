@@ -6,6 +6,7 @@ enum { MOST_CALL_DEPTH = 2 };
 struct stretch {
     uint32_t first, last;
     uint32_t region;
+    bool has_struct, is_hot;
 };
 
 struct stretches {
@@ -18,31 +19,6 @@ struct callee {
     struct struct_uses uses; /* none of which hands anything over */
 };
 
-/* Without an entry of its own, a function starts at its first range. */
-static bool read_code(struct function *function, const struct elf_file *file, Dwarf_Die *die)
-{
-    Dwarf_Addr base;
-    Dwarf_Addr start;
-    Dwarf_Addr end;
-    Dwarf_Addr entry = 0;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
-        struct span bytes = bytes_at(file, start);
-        entry = entry ? entry : start;
-        function_add_code(function, (struct span){bytes.text, MIN(bytes.length, end - start)}, start);
-    }
-    return function_find_blocks(function, entry);
-}
-
-static bool follow(struct program *program, Dwarf_Die *die, struct function *function,
-                   struct access_query *queries, size_t count, struct struct_uses *uses)
-{
-    CLEANUP(function_facts_free) struct function_facts facts = {.types = program->types};
-    if (!read_code(function, program->file, die))
-        return false;
-    read_function_facts(&facts, die);
-    return follow_function(program, function, &facts, queries, count, uses);
-}
-
 static void add_resolved(struct use_finder *finder, struct struct_use use, bool may_be_stale, int depth,
                          struct struct_uses *all);
 
@@ -51,11 +27,9 @@ static struct struct_uses uses_of_callee(struct use_finder *finder, uint64_t add
     bool is_new;
     uint32_t id = intern(&finder->callees, struct callee, &address, &is_new);
     Dwarf_Die die;
-    if (is_new && find_sole_function(finder->program, address, &die)) {
-        CLEANUP(function_free) struct function function = {0};
-        AUTO_VEC struct struct_uses own = {0};
+    if (is_new && find_sole_function(finder->analysis->program, address, &die)) {
+        struct struct_uses own = follow(finder->analysis, &die)->effects.uses;
         struct struct_uses all = {0};
-        follow(finder->program, &die, &function, NULL, 0, &own);
         vec_each (use, &own)
             add_resolved(finder, *use, false, depth + 1, &all);
         interned(&finder->callees, struct callee, id)->uses = all;
@@ -93,7 +67,7 @@ static void find_loops(const struct function *function, struct stretches *loops)
     vec_each (block, &function->blocks) {
         if (block->next[1] == NO_INDEX || function->blocks.items[block->next[1]].first > block->first)
             continue;
-        struct stretch loop = {function->blocks.items[block->next[1]].first, block->end - 1, 0};
+        struct stretch loop = {function->blocks.items[block->next[1]].first, block->end - 1, .region = 0};
         for (; loops->count && vec_last(loops)->last >= loop.first; loops->count--)
             loop.first = MIN(loop.first, vec_last(loops)->first);
         vec_push(loops, loop);
@@ -110,29 +84,44 @@ static void add_region(struct use_finder *finder, const struct function *functio
     AUTO_VEC struct struct_uses all = {0};
     vec_each (use, uses)
         if (use->instruction >= region.first && use->instruction <= region.last)
-            add_resolved(finder, *use, !(set >> use->argument & 1), 0, &all);
+            add_resolved(finder, *use, !(set >> use->argument & 1), region.is_hot ? 0 : MOST_CALL_DEPTH,
+                         &all);
     vec_each (use, &all)
         intern(&finder->uses, struct region_use,
                (&(struct region_use){use->type, use->offset, use->size, region.region}), NULL);
 }
 
+/* Addresses come in rising order, and `next` is the first loop that may still hold one. */
+static struct stretch *region_at(const struct function *function, struct stretches *loops,
+                                 struct stretch *whole, uint64_t address, size_t *next)
+{
+    uint32_t at = instruction_from(function, address);
+    while (*next < loops->count && loops->items[*next].last < at)
+        ++*next;
+    return *next < loops->count && loops->items[*next].first <= at ? &loops->items[*next] : whole;
+}
+
+/* A region whose samples are in no struct is not read. */
 void analyse_function(struct use_finder *finder, Dwarf_Die *die, struct access_query *queries, size_t count)
 {
-    CLEANUP(function_free) struct function function = {0};
-    AUTO_VEC struct struct_uses uses = {0};
+    const struct followed *followed = follow(finder->analysis, die);
+    struct function function = followed->function;
+    struct struct_uses uses = followed->effects.uses;
     AUTO_VEC struct stretches loops = {0};
-    if (!follow(finder->program, die, &function, queries, count, &uses))
+    if (!function.code.count)
         return;
     find_loops(&function, &loops);
-    struct stretch whole = {0, (uint32_t)function.code.count - 1, 0};
+    struct stretch whole = {0, (uint32_t)function.code.count - 1, .region = 0};
     size_t next = 0;
     for (struct access_query *query = queries; query < queries + count; query++) {
-        uint32_t at = instruction_from(&function, query->address);
-        while (next < loops.count && loops.items[next].last < at)
-            next++;
-        struct stretch *region =
-            next < loops.count && loops.items[next].first <= at ? &loops.items[next] : &whole;
-        if (!region->region) {
+        struct stretch *region = region_at(&function, &loops, &whole, query->address, &next);
+        region->has_struct |= query->type && query->type->holds_own;
+        region->is_hot |= query->is_hot;
+    }
+    next = 0;
+    for (struct access_query *query = queries; query < queries + count; query++) {
+        struct stretch *region = region_at(&function, &loops, &whole, query->address, &next);
+        if (!region->region && region->has_struct) {
             region->region = query->tag;
             add_region(finder, &function, &uses, *region);
         }

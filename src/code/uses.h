@@ -7,11 +7,12 @@
  * a struct once does not make its fields count for the loop that reads it a million times.
  *
  * A region also uses what its callees do with the pointers that it hands them. A pointer to a field uses that
- * field; a pointer to a whole struct, handed to code that cannot be followed, uses all of it.
+ * field; a pointer to a whole struct, handed to code that cannot be followed, uses all of it. Following
+ * callees takes time, so a region with next to no samples does without.
  */
 #pragma once
 
-#include "code/flow.h"
+#include "code/analysis.h"
 
 struct region_use {
     const struct type *type;
@@ -19,9 +20,9 @@ struct region_use {
     uint64_t region; /* the tag of its first query */
 };
 
-/* The caller sets `program`, and the rest starts as zeros. */
+/* The caller sets `analysis`, and the rest starts as zeros. */
 struct use_finder {
-    struct program *program;
+    struct analysis *analysis;
     struct interner uses; /* of struct region_use */
     struct interner callees;
 };

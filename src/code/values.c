@@ -1,7 +1,7 @@
 #include "code/values.h"
 
 /* Larger steps say nothing of types, and smaller ones cannot overflow. */
-#define MOST_STEP (INT64_C(1) << 31)
+#define MOST_STEP (INT64_C(1) << 29)
 
 static int64_t wrapped_sum(int64_t a, int64_t b)
 {
@@ -18,22 +18,28 @@ static uint64_t magnitude(int64_t number)
     return number < 0 ? -(uint64_t)number : (uint64_t)number;
 }
 
-static int64_t common_step(int64_t first, int64_t second)
+static int32_t common_step(int64_t first, int64_t second)
 {
     uint64_t a = magnitude(first);
     for (uint64_t b = magnitude(second), rest; b; a = b, b = rest)
         rest = a % b;
-    return a > MOST_STEP ? 1 : (int64_t)a;
+    return a > MOST_STEP ? 1 : (int32_t)a;
 }
 
-struct known_value pointer_value(struct pointee pointee)
+struct known_value pointer_value(struct pointee pointee, uint32_t anchor)
 {
     for (; pointee.type && pointee.type->kind == TYPE_ARRAY; pointee.type = pointee.type->element)
         pointee.is_array = true;
     if (!pointee.type)
         return (struct known_value){0};
-    return (struct known_value){pointee.type, .kind = KNOWN_POINTER,
+    return (struct known_value){pointee.type, .anchor = anchor, .kind = KNOWN_POINTER,
                                 .is_in_array = pointee.is_array || !has_members(pointee.type)};
+}
+
+struct known_value pointer_at(struct types *types, struct type *object, uint64_t offset, uint32_t anchor)
+{
+    struct pointee pointee = pointee_at(types, object, offset);
+    return pointer_value(pointee, pointee_anchor(types, object, offset, anchor, pointee));
 }
 
 static bool repeats(const struct type *type)
@@ -64,7 +70,13 @@ static struct known_value number(int64_t offset, int64_t step, uint32_t symbol)
 {
     if (magnitude(step) > MOST_STEP)
         return unknown_value(symbol);
-    return (struct known_value){NULL, offset, step, step ? symbol : 0, .kind = KNOWN_NUMBER};
+    return (struct known_value){NULL, offset, (int32_t)step, step ? symbol : 0, .kind = KNOWN_NUMBER};
+}
+
+/* The kernel adds it to a pointer to get at one CPU's copy of the object. */
+static bool is_cpu_offset(struct known_value value)
+{
+    return value.kind == KNOWN_THREAD && !value.offset && !value.step;
 }
 
 struct known_value add_values(struct known_value a, struct known_value b, uint32_t fresh)
@@ -72,8 +84,13 @@ struct known_value add_values(struct known_value a, struct known_value b, uint32
     if (!a.kind || !b.kind)
         return (struct known_value){0};
     if (b.kind != KNOWN_NUMBER)
-        return a.kind == KNOWN_NUMBER ? add_values(b, a, fresh) : unknown_value(fresh);
+        return a.kind == KNOWN_NUMBER || is_cpu_offset(a)
+                   ? add_values(b, is_cpu_offset(a) ? constant_value(0) : a, fresh)
+               : is_cpu_offset(b) ? a
+                                  : unknown_value(fresh);
     a.offset = wrapped_sum(a.offset, b.offset);
+    if (a.kind == KNOWN_POINTER && b.step)
+        a.symbol = fresh;
     if (a.kind != KNOWN_NUMBER)
         return with_step(a, b.step);
     if (!a.step || !b.step || a.symbol == b.symbol)
@@ -87,7 +104,7 @@ struct known_value subtract_values(struct known_value a, struct known_value b, u
         return number(wrapped_difference(a.offset, b.offset),
                       common_step(common_step(a.step, b.step), (int64_t)a.type->size), fresh);
     /* What is taken from a pointer and is no known multiple of anything is most likely another pointer. */
-    if (a.kind == KNOWN_POINTER && b.kind == KNOWN_NUMBER && b.step == 1)
+    if (a.kind == KNOWN_POINTER && (b.kind == KNOWN_POINTER || (b.kind == KNOWN_NUMBER && b.step == 1)))
         return unknown_value(fresh);
     return add_values(a, multiply_value(b, -1, fresh), fresh);
 }
@@ -111,7 +128,7 @@ struct known_value mask_value(struct known_value value, int64_t mask, uint32_t f
         return value;
     /* A stack pointer that is aligned afresh starts a second frame, far from the first. */
     if (value.kind == KNOWN_FRAME && mask < 0)
-        return (struct known_value){.kind = KNOWN_FRAME, .offset = -MOST_STEP};
+        return (struct known_value){.kind = KNOWN_FRAME, .offset = INT32_MIN};
     uint64_t lowest = (uint64_t)mask & -(uint64_t)mask;
     return is_constant(value) ? constant_value(value.offset & mask) : number(0, (int64_t)lowest, fresh);
 }
@@ -152,10 +169,11 @@ static struct known_value mixed_value(uint32_t symbol)
 static bool prevails(struct known_value pointer, struct known_value other)
 {
     uint64_t offset;
-    if (pointer.kind != KNOWN_POINTER || other.kind != KNOWN_NUMBER || other.is_mixed)
+    if (pointer.kind != KNOWN_POINTER || other.is_mixed)
         return false;
-    return is_null(other) ||
-           (other.step == 1 && !pointer.step && settle_pointer(pointer, &offset) && !offset);
+    bool has_no_type = other.kind == KNOWN_POINTER ? other.type->is_void && !pointer.type->is_void
+                                                   : other.kind == KNOWN_NUMBER && other.step == 1;
+    return is_null(other) || (has_no_type && !pointer.step && settle_pointer(pointer, &offset) && !offset);
 }
 
 static struct known_value join_pointers(struct known_value a, struct known_value b, uint32_t fresh)
@@ -167,18 +185,24 @@ static struct known_value join_pointers(struct known_value a, struct known_value
     return encloses(b, a) ? a : mixed_value(fresh);
 }
 
-struct known_value join_values(struct known_value a, struct known_value b, uint32_t fresh)
+/* Each unit has descriptions of its own of numbers and pointers. */
+static bool are_alike(const struct type *a, const struct type *b)
 {
-    if (!a.kind || prevails(b, a))
+    if (same_type(a, b) || has_members(a) || a->kind != b->kind || a->size != b->size)
+        return same_type(a, b);
+    return a->kind != TYPE_POINTER ||
+           (a->element ? same_type(a->element, b->element) : a->identity == b->identity);
+}
+
+static struct known_value join_types(struct known_value a, struct known_value b, uint32_t fresh)
+{
+    if (prevails(b, a))
         return b;
-    if (!b.kind || same_value(a, b) || prevails(a, b))
+    if (prevails(a, b))
         return a;
     if (a.kind != b.kind || a.is_mixed || b.is_mixed)
         return mixed_value(fresh);
-    bool are_alike =
-        same_type(a.type, b.type) || (a.type->kind == TYPE_POINTER && b.type->kind == TYPE_POINTER &&
-                                      same_type(a.type->element, b.type->element) && a.type->element);
-    if (!are_alike)
+    if (!are_alike(a.type, b.type))
         return join_pointers(a, b, fresh);
     a.is_in_array |= b.is_in_array;
     a = with_step(with_step(a, b.step), wrapped_difference(a.offset, b.offset));
@@ -187,16 +211,40 @@ struct known_value join_values(struct known_value a, struct known_value b, uint3
     return a;
 }
 
-struct known_value better_value(struct known_value followed, struct known_value stated)
+struct known_value join_values(struct known_value a, struct known_value b, uint32_t fresh)
 {
-    if (!stated.kind)
-        return followed;
+    if (!a.kind || !b.kind || same_value(a, b))
+        return a.kind ? a : b;
+    struct known_value joined = join_types(a, b, fresh);
+    if (joined.kind != KNOWN_POINTER)
+        return joined;
+    joined.symbol = a.symbol == b.symbol && a.offset == b.offset && a.type == b.type ? a.symbol : fresh;
+    joined.anchor = a.anchor == b.anchor || is_null(b) ? a.anchor : is_null(a) ? b.anchor : 0;
+    return joined;
+}
+
+static struct known_value better_type(struct known_value followed, struct known_value stated)
+{
+    uint64_t offset;
     if (followed.kind != KNOWN_POINTER)
         return stated;
+    if (stated.type->is_void ||
+        (is_raw(stated.type) && (followed.step != 1 || settle_pointer(followed, &offset))))
+        return followed.type->is_void ? stated : followed;
     if (!same_type(followed.type, stated.type))
-        return encloses(followed, stated) ? followed : stated;
+        return has_members(followed.type) && encloses(followed, stated) ? followed : stated;
     /* It has moved on by whole objects, so they are an array. */
     stated.is_in_array |= followed.is_in_array ||
                           with_step(stated, wrapped_difference(followed.offset, stated.offset)).is_in_array;
     return stated;
+}
+
+struct known_value better_value(struct known_value followed, struct known_value stated)
+{
+    if (!stated.kind)
+        return followed;
+    struct known_value better = better_type(followed, stated);
+    better.anchor = followed.anchor ?: stated.anchor;
+    better.symbol = followed.kind == KNOWN_POINTER || followed.step == 1 ? followed.symbol : 0;
+    return better;
 }

@@ -6,11 +6,13 @@
  * bytes from 32 on and the price at 8, it is a pointer to an order with the offset 40 and the step 12.
  *
  * A number's unknown factor has a name, its `symbol`, which says where the code got it. So 8x - x is known to
- * be 7x, which is how compilers multiply; and what is learnt later about x holds for all its copies.
+ * be 7x, which is how compilers multiply; and what is learnt later about x holds for all its copies. A
+ * pointer has a symbol for the same reason: when one copy is cast to the object around it, they all point
+ * into that.
  */
 #pragma once
 
-#include "code/positions.h"
+#include "code/anchors.h"
 
 enum known_kind {
     KNOWN_UNSET, /* no path has led here yet */
@@ -23,12 +25,14 @@ enum known_kind {
 
 struct known_value {
     struct type *type;
-    int64_t offset, step;
-    uint32_t symbol; /* of a number that has a step */
+    int64_t offset;
+    int32_t step;
+    uint32_t symbol; /* of a number that has a step, or of a pointer; 0: it has no copies */
+    uint32_t anchor; /* of a pointer; see code/anchors.h */
     enum known_kind kind : 8;
     bool is_in_array; /* a pointer may be whole objects further, besides its step */
-    bool is_mixed; /* an unknown number that is a pointer of one type on some paths, and of another on others
-                    */
+    bool is_mixed;    /* an unknown number that is a pointer of one type on some paths, and of another on
+                             others */
 };
 
 static inline struct known_value constant_value(int64_t constant)
@@ -54,11 +58,14 @@ static inline bool is_null(struct known_value value)
 static inline bool same_value(struct known_value a, struct known_value b)
 {
     return a.kind == b.kind && a.type == b.type && a.offset == b.offset && a.step == b.step &&
-           a.symbol == b.symbol && a.is_in_array == b.is_in_array && a.is_mixed == b.is_mixed;
+           a.symbol == b.symbol && a.anchor == b.anchor && a.is_in_array == b.is_in_array &&
+           a.is_mixed == b.is_mixed;
 }
 
 /* KNOWN_UNSET if the pointee is unknown. */
-struct known_value pointer_value(struct pointee pointee);
+struct known_value pointer_value(struct pointee pointee, uint32_t anchor);
+/* The pointer that lies at an offset of an object, whose anchor is given; unset if there is none. */
+struct known_value pointer_at(struct types *types, struct type *object, uint64_t offset, uint32_t anchor);
 /* Where a pointer points in its type. Fails if that is outside it, or may be in different fields. */
 bool settle_pointer(struct known_value pointer, uint64_t *offset);
 
@@ -72,5 +79,6 @@ struct known_value join_values(struct known_value a, struct known_value b, uint3
 
 /* Whether the pointer `outer` tells all that the pointer `inner` does, since its object holds the other's. */
 bool encloses(struct known_value outer, struct known_value inner);
-/* The better of what the code showed and what a variable's type states. `stated` is a pointer, or unset. */
+/* The better of what the code showed and what a variable's type states. `stated` is a pointer, or unset. The
+ * first anchor stays, since it is the closest to where the data belongs. */
 struct known_value better_value(struct known_value followed, struct known_value stated);

@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 
-enum { WORD = 8, MOST_FACTS = 1 << 20 };
+enum { MOST_FACTS = 1 << 20 };
 
 /* One piece of a location, as far as it is of the form "register, plus constant, perhaps loaded". */
 struct location {
@@ -14,11 +14,11 @@ struct location {
     bool is_indirect; /* the word there holds the variable's address */
 };
 
-static uint8_t register_from_dwarf(uint64_t number)
-{
-    static const uint8_t first[] = {RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP};
-    return number < LENGTH(first) ? first[number] : number < REGISTER_COUNT ? (uint8_t)number : NO_REGISTER;
-}
+/* The innermost that has code, and the innermost function, inlined or not. */
+struct scope {
+    Dwarf_Die *die;
+    const char *function;
+};
 
 static struct location read_start(const struct function_facts *facts, const Dwarf_Op *op)
 {
@@ -52,23 +52,16 @@ static struct location read_location(const struct function_facts *facts, const D
     return location;
 }
 
-static bool leads_to_struct(struct types *types, struct type *type)
-{
-    for (int depth = 0; type && depth < 8; depth++) {
-        if (has_members(type))
-            return true;
-        type = type->kind == TYPE_POINTER ? pointee_of(types, type) : type->element;
-    }
-    return false;
-}
-
+/* Where a pointer to a number lies far into what the register points to, that is some other object. */
 static void add_register_fact(struct function_facts *facts, struct code_range range, struct location location,
                               struct known_value value)
 {
     value.offset = (int64_t)((uint64_t)value.offset - (uint64_t)location.offset);
-    if (value.kind && location.reg < REGISTER_COUNT && location.reg != RSP &&
-        leads_to_struct(facts->types, value.type))
-        vec_push(&facts->registers, (struct register_fact){range, value, location.reg});
+    /* An empty range is a moment between two instructions. */
+    range.end += range.start == range.end;
+    if (value.kind && location.reg < REGISTER_COUNT && location.reg != STACK_POINTER &&
+        (has_members(value.type) || (uint64_t)location.offset + value.type->size <= 2 * value.type->size))
+        vec_push(&facts->registers, (struct register_fact){range, value, .reg = location.reg});
 }
 
 static void add_piece(struct function_facts *facts, struct frame_fact piece, struct location location)
@@ -78,23 +71,24 @@ static void add_piece(struct function_facts *facts, struct frame_fact piece, str
     if (location.is_value) {
         if (piece.size == WORD)
             add_register_fact(facts, piece.range, location,
-                              pointer_value(pointee_at(facts->types, piece.type, piece.skipped)));
+                              pointer_at(facts->types, piece.type, piece.skipped, piece.anchor));
         return;
     }
     if (location.is_indirect)
         piece = (struct frame_fact){piece.range, piece.skipped ? NULL : pointer_to(facts->types, piece.type),
-                                    .size = WORD};
+                                    .size = WORD, .anchor = piece.anchor};
     if (!piece.type)
         return;
     piece.reg = location.reg;
     piece.offset = location.offset;
-    if (location.reg == RSP || location.reg == RBP || location.reg == FRAME_ORIGIN ||
+    if (location.reg == STACK_POINTER || location.reg == FRAME_POINTER || location.reg == FRAME_ORIGIN ||
         location.reg == facts->frame_base)
         vec_push(&facts->frame, piece);
     /* A compiler also says that a copy of a field lies where the field does, so only a whole struct tells. */
     if (has_members(piece.type) && piece.size == piece.type->size && piece.size > WORD &&
         location.reg != facts->frame_base)
-        add_register_fact(facts, piece.range, location, pointer_value((struct pointee){piece.type, false}));
+        add_register_fact(facts, piece.range, location,
+                          pointer_value((struct pointee){.type = piece.type}, piece.anchor));
 }
 
 void add_location(struct function_facts *facts, struct frame_fact variable, const Dwarf_Op *ops, size_t count)
@@ -116,35 +110,48 @@ void add_location(struct function_facts *facts, struct frame_fact variable, cons
 }
 
 /* A variable that has one location has it throughout its scope. */
-static void add_for_scope(struct function_facts *facts, struct type *type, Dwarf_Die *scope,
+static void add_for_scope(struct function_facts *facts, struct frame_fact variable, Dwarf_Die *scope,
                           const Dwarf_Op *ops, size_t count)
 {
     Dwarf_Addr base;
-    struct code_range range;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(scope, at, &base, &range.start, &range.end)) > 0;)
-        add_location(facts, (struct frame_fact){range, type, .stays = true}, ops, count);
+    variable.stays = true;
+    for (ptrdiff_t at = 0;
+         (at = dwarf_ranges(scope, at, &base, &variable.range.start, &variable.range.end)) > 0;)
+        add_location(facts, variable, ops, count);
 }
 
-static void add_variable(struct function_facts *facts, Dwarf_Die *variable, Dwarf_Die *scope)
+static void add_variable(struct function_facts *facts, Dwarf_Die *variable, struct scope scope)
 {
+    bool may_tell = facts->dialect.derives_by_first_member || dwarf_hasattr(variable, DW_AT_location);
+    struct type *type = may_tell ? type_of(facts->types, variable) : NULL;
+    struct type *pointee = type && type->kind == TYPE_POINTER ? pointee_of(facts->types, type) : NULL;
+    if (pointee && has_members(pointee))
+        intern(&facts->mentioned, struct type *, &pointee, NULL);
     Dwarf_Attribute location;
-    struct type *type =
-        dwarf_attr(variable, DW_AT_location, &location) ? type_of(facts->types, variable) : NULL;
-    if (!type)
+    if (!type || !dwarf_attr(variable, DW_AT_location, &location))
         return;
+    bool matters = pointee || has_members(type) || type->kind == TYPE_ARRAY;
+    struct frame_fact fact = {.type = type};
+    fact.anchor = matters && !(pointee && pointee->holds_own && !pointee->is_library)
+                      ? variable_anchor(facts->types, type, scope.function ?: "", dwarf_diename(variable))
+                      : 0;
     Dwarf_Op *ops;
     size_t count;
     if (dwarf_whatform(&location) != DW_FORM_sec_offset && dwarf_getlocation(&location, &ops, &count) == 0) {
         index_variable(&facts->types->index, variable);
-        add_for_scope(facts, type, scope, ops, count);
+        size_t first = facts->registers.count;
+        add_for_scope(facts, fact, scope.die, ops, count);
+        for (size_t i = first; i < facts->registers.count; i++) {
+            facts->registers.items[i].is_parameter = dwarf_tag(variable) == DW_TAG_formal_parameter;
+            dwarf_decl_line(variable, &facts->registers.items[i].line);
+        }
         return;
     }
+    facts->has_lists = true;
     Dwarf_Addr base;
-    struct code_range range;
-    bool matters = leads_to_struct(facts->types, type);
-    for (ptrdiff_t at = 0; matters && (at = dwarf_getlocations(&location, at, &base, &range.start, &range.end,
-                                                               &ops, &count)) > 0;)
-        add_location(facts, (struct frame_fact){.range = range, .type = type}, ops, count);
+    for (ptrdiff_t at = 0; matters && (at = dwarf_getlocations(&location, at, &base, &fact.range.start,
+                                                               &fact.range.end, &ops, &count)) > 0;)
+        add_location(facts, fact, ops, count);
 }
 
 static void add_call(struct function_facts *facts, Dwarf_Die *site)
@@ -167,8 +174,14 @@ bool find_callee(const struct function_facts *facts, uint64_t return_address, Dw
     return id;
 }
 
-/* `scope` is the nearest that has code. */
-static void add_children(struct function_facts *facts, Dwarf_Die *parent, Dwarf_Die *scope, int depth)
+static struct scope enter_scope(struct scope outer, Dwarf_Die *die)
+{
+    bool has_code = dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges);
+    return (struct scope){has_code ? die : outer.die,
+                          dwarf_tag(die) == DW_TAG_inlined_subroutine ? dwarf_diename(die) : outer.function};
+}
+
+static void add_children(struct function_facts *facts, Dwarf_Die *parent, struct scope scope, int depth)
 {
     Dwarf_Die child;
     dwarf_each (child, parent) {
@@ -176,13 +189,12 @@ static void add_children(struct function_facts *facts, Dwarf_Die *parent, Dwarf_
         bool is_scope = tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine;
         if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
             add_variable(facts, &child, scope);
+        else if (tag == DW_TAG_common_block)
+            index_variable(&facts->types->index, &child);
         else if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)
             add_call(facts, &child);
         else if ((is_scope || tag == DW_TAG_GNU_formal_parameter_pack) && depth < LIMIT_INLINE_DEPTH)
-            add_children(facts, &child,
-                         dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges) ? &child
-                                                                                                    : scope,
-                         depth + 1);
+            add_children(facts, &child, enter_scope(scope, &child), depth + 1);
     }
 }
 
@@ -194,7 +206,7 @@ struct known_value result_of(struct types *types, Dwarf_Die *function)
     bool is_in_register = type && type->size == WORD &&
                           (type->kind == TYPE_POINTER ||
                            (type->is_library && strstr(type->name ? type->name : "", "iterator<")));
-    return is_in_register ? pointer_value(pointee_at(types, type, 0)) : (struct known_value){0};
+    return is_in_register ? pointer_value(pointee_at(types, type, 0), 0) : (struct known_value){0};
 }
 
 void read_function_facts(struct function_facts *facts, Dwarf_Die *function)
@@ -211,7 +223,8 @@ void read_function_facts(struct function_facts *facts, Dwarf_Die *function)
         facts->frame_base_offset = base.offset;
     }
     facts->result = result_of(facts->types, function);
-    add_children(facts, function, function, 0);
+    facts->unit = function->cu;
+    add_children(facts, function, (struct scope){function, dwarf_diename(function)}, 0);
 }
 
 void function_facts_free(struct function_facts *facts)
@@ -219,4 +232,5 @@ void function_facts_free(struct function_facts *facts)
     vec_free(&facts->registers);
     vec_free(&facts->frame);
     interner_free(&facts->calls);
+    interner_free(&facts->mentioned);
 }

@@ -1,6 +1,6 @@
 /*
  * What DWARF states about one function: which register or stack slot holds which variable, and when; and what
- * its calls return. Only what can lead to a struct is kept.
+ * its calls return. Only what is or holds a pointer, a struct or an array is kept.
  */
 #pragma once
 
@@ -20,6 +20,8 @@ struct register_fact {
     struct code_range range;
     struct known_value value;
     uint8_t reg;
+    bool is_parameter;
+    int line; /* of the declaration; 0 if it has a list of locations */
 };
 
 /* While the code is in `range`, `size` bytes of a variable, from `skipped` on, lie at a register plus
@@ -29,6 +31,7 @@ struct frame_fact {
     struct type *type;
     int64_t offset;
     uint64_t skipped, size;
+    uint32_t anchor;
     uint8_t reg;
     bool stays; /* it has no other place, so it is there outside the range too, unless another is */
 };
@@ -48,6 +51,11 @@ struct function_facts {
     VEC(struct frame_fact) frame;
     struct interner calls; /* of struct call_fact */
     struct known_value result;
+    struct interner
+        mentioned; /* of struct type *: the structs that its variables point to, with a place or not */
+    struct known_value arguments[REGISTER_COUNT]; /* what its callers agree on; see code/analysis.h */
+    Dwarf_CU *unit;
+    bool has_lists; /* of locations */
 };
 
 void read_function_facts(struct function_facts *facts, Dwarf_Die *function);

@@ -44,6 +44,12 @@ static bool tells_instruction(const struct tables *tables, struct touch touch)
            has_exact_ip(vec_at(&tables->events, context->event), context);
 }
 
+/* A page fault in the binary's own mapping may be of the code, and not of what that touches. */
+static bool may_be_fetch(const struct tables *tables, struct touch touch)
+{
+    return vec_at(&tables->areas, touch.area)->mapping == binary_of_code(tables, touch.code)->dso;
+}
+
 static struct datum by_instruction(const struct tables *tables, struct touch touch)
 {
     const struct target_row *target =
@@ -60,12 +66,13 @@ static struct datum by_instruction(const struct tables *tables, struct touch tou
                                               : "no_debug_info";
     else if (!target->member)
         datum.problem = "no_struct";
-    else if (vec_at(&tables->areas, touch.area)->mapping ==
-             binary->dso) /* it may be the fetch of the code that faulted */
+    else if (may_be_fetch(tables, touch))
         datum.problem = "unknown_type";
     else
         datum = (struct datum){SOURCE_INSTRUCTION, vec_at(&tables->types, target->type), target->offset,
-                               .member = name_at(tables, target->member)};
+                               .member = name_at(tables, target->member),
+                               .naming = (enum target_naming)target->naming};
+    datum.type_offset = datum.type->name ? datum.type_offset : UNKNOWN;
     return datum;
 }
 
@@ -106,12 +113,18 @@ static struct datum by_instruction_or_block(const struct tables *tables, struct 
 {
     struct datum datum = by_instruction(tables, touch);
     const struct block_type_row *type = vec_at(&tables->block_types, touch.block_kind);
-    uint64_t offset =
-        datum.source || !type->type ? UNKNOWN : offset_in_block_type(tables, type, touch.block_offset);
+    if (datum.source && datum.naming != NAMED_VAGUELY)
+        return datum;
+    uint64_t offset = offset_in_block_type(tables, type, touch.block_offset);
     const struct leaf_row *leaf = offset == UNKNOWN ? NULL : leaf_at(tables, type->type, offset);
-    return leaf ? (struct datum){SOURCE_ALLOCATION, vec_at(&tables->types, type->type), offset,
-                                 .member = leaf->member}
-                : datum;
+    if (leaf)
+        return (struct datum){SOURCE_ALLOCATION, vec_at(&tables->types, type->type), offset,
+                              .member = leaf->member};
+    if (type->rest && offset == UNKNOWN && touch.block_offset >= type->rest_start &&
+        name_at(tables, type->rest) != datum.member)
+        return (struct datum){SOURCE_ALLOCATION, tables->types.items, UNKNOWN,
+                              .member = name_at(tables, type->rest)};
+    return datum;
 }
 
 uint64_t instruction_access_size(const struct tables *tables, struct touch touch)

@@ -60,6 +60,7 @@ struct datum {
     uint64_t type_offset;        /* or UNKNOWN */
     const char *problem;         /* with no source: why. It is NULL for what is no memory sample */
     const char *member;          /* unless it is known by a variable */
+    enum target_naming naming;
     const struct extent_row *variable;
     uint64_t variable_offset;
 };

@@ -119,7 +119,8 @@ static const struct column_info of_data[] = {
             "WHERE a.id = base + area_id ORDER BY v.start DESC LIMIT 1)"},
     {TEXT_COLUMN("data_member",
                  "the path to the field: from a static variable, as in `stats.per_thread[2].hits`, "
-                 "or else from a type, as in `order.items[*].price`"),
+                 "or else from a type, as in `order.items[*].price`; [a buffer](symbols.md#buffers) goes by "
+                 "what points to it"),
      BY_DATUM(data_members), .aliases = "field member", NEEDS_BINARIES,
      .sql = "coalesce(variable_member, target_member, block_member)"},
     {INTEGER_COLUMN(
@@ -133,9 +134,8 @@ static const struct column_info of_data[] = {
     {TEXT_COLUMN("data_field",
                  "`data_member` with a star for every index, so that `slots[*].count` is one row"),
      BY_DATUM(data_fields), NEEDS_BINARIES, .sql = "coalesce(variable_field, target_member, block_member)"},
-    {TEXT_COLUMN(
-         "data_type",
-         "the type that `data_member` starts in; for a variable that is an array, that of its elements"),
+    {TEXT_COLUMN("data_type", "the type that `data_member` starts in; for a variable that is an array, and "
+                              "for a buffer, that of its elements"),
      BY_DATUM(data_types), .aliases = "type", NEEDS_BINARIES,
      .sql = "(SELECT name FROM _types WHERE id = base + coalesce(variable_type, (SELECT type_id FROM "
             "_targets WHERE id = target), (SELECT type_id FROM _typed_uses WHERE id = sample_id AND "
@@ -145,7 +145,8 @@ static const struct column_info of_data[] = {
          "the offset in that type. Where an instruction does not tell an index, it is that of some "
          "element, mostly the first"),
      BY_DATUM(type_offsets), .needs = "data_type", NEEDS_BINARIES,
-     .sql = "CASE WHEN variable_type IS NOT NULL THEN variable_offset ELSE ifnull((SELECT offset FROM "
+     .sql = "CASE WHEN variable_type IS NOT NULL THEN variable_offset ELSE ifnull((SELECT iif(type_id, "
+            "offset, NULL) FROM "
             "_targets WHERE id = target), (SELECT at FROM _typed_uses WHERE id = sample_id AND member NOT "
             "NULL)) END"},
     {TEXT_COLUMN("type_source",

@@ -2,6 +2,7 @@
 
 #include "base/parse.h"
 #include "model/frame_names.h"
+#include "model/sites.h"
 #include "model/toolchains.h"
 
 struct ownership {
@@ -193,6 +194,20 @@ void lens_build(struct lens *lens, struct lens_options options, struct tables *t
         vec_push(&lens->of_code, frames);
     }
     lens->all_hidden = options.hidden ? add_all_hidden(tables) : 0;
+    interner_free(&b.known);
+    frame_matcher_free(&b.hidden);
+}
+
+static bool may_be_site(void *context, uint32_t code, uint32_t symbol, uint32_t file)
+{
+    struct building *b = context;
+    return code < b->tables->code.count && !is_hidden(b, code, symbol) && is_own(b, code, file);
+}
+
+void move_sites(struct lens_options options, struct tables *tables)
+{
+    struct building b = {NULL, options, tables, .hidden = {options.hidden, tables, {0}}};
+    name_sites(tables, &(struct site_sieve){may_be_site, &b});
     interner_free(&b.known);
     frame_matcher_free(&b.hidden);
 }

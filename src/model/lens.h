@@ -41,4 +41,6 @@ struct lens {
 
 /* The tables have CODE_TABLES and the inlines loaded, and get more rows. */
 void lens_build(struct lens *lens, struct lens_options options, struct tables *tables);
+/* With --own or --hide, moves each block's site up to a frame that they leave. It needs SITE_TABLES. */
+void move_sites(struct lens_options options, struct tables *tables);
 void lens_free(struct lens *lens);

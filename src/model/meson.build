@@ -8,6 +8,7 @@ sources += files(
   'placing.c',
   'rows.c',
   'sample_columns.c',
+  'sites.c',
   'tables.c',
   'texts.c',
   'toolchains.c',

@@ -423,18 +423,30 @@ struct leaf_row {
     uint64_t is_bits;
 };
 
+/* How a target got its name; see code/anchors.h. Stored in the database, so the numbers stay. */
+enum target_naming {
+    NAMED_AS_FIELD,
+    NAMED_BY_ANCHOR,
+    NAMED_VAGUELY, /* after a local variable or a `void *`, so its block's name is the better one */
+};
+
 /* Under its code's id: what the instruction's memory operand points to. */
 struct target_row {
-    uint32_t type, member; /* the second is a name. Both are 0 for what is no field of a struct */
+    uint32_t type, member; /* the second is a name. Both are 0 for what has none */
     uint64_t offset;       /* UNKNOWN where it is unknown what the operand points to */
     uint64_t size;         /* of the access; or 0 */
     uint32_t region;       /* 0: what its loop or function uses is unknown */
     uint32_t is_merged;    /* several functions have this code */
+    uint32_t naming;
+    uint32_t wrappers; /* of a return address; see code/wrappers.h */
 };
 
-/* Under its kind's id: the type of the object that such blocks hold from `start` on, or of each in an array.
+/*
+ * Under its kind's id: the type of the object that such blocks hold from `start` on, or of each in an array.
+ * What lies past that object, and past `rest_start`, goes by the name `rest`. Either may be 0.
  */
 struct block_type_row {
     uint32_t type, is_array;
     uint64_t start;
+    uint32_t rest, rest_start;
 };

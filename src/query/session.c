@@ -1,6 +1,7 @@
 #include "query/session.h"
 
 #include "model/frame_names.h"
+#include "model/sites.h"
 #include "query/stacks/forest.h"
 #include "store/labels.h"
 
@@ -109,6 +110,9 @@ static struct error *check_events(const struct dataset *dataset)
 
 struct error *dataset_load(struct dataset *dataset, uint64_t tables)
 {
+    struct lens_options lens = dataset->session->lens;
+    bool moves_sites = (lens.own || lens.hidden) && tables & ~dataset->loaded & TABLE_BIT(TABLE_SITES);
+    tables |= moves_sites ? SITE_TABLES : 0;
     bool makes_lens = lens_is_used(dataset->session->lens) &&
                       tables & ~dataset->loaded & (TABLE_BIT(TABLE_CODE) | TABLE_BIT(TABLE_SOURCES));
     tables |= makes_lens ? CODE_TABLES | TABLE_BIT(TABLE_INLINES) : 0;
@@ -125,6 +129,8 @@ struct error *dataset_load(struct dataset *dataset, uint64_t tables)
     }
     if (makes_lens)
         lens_build(&dataset->lens, dataset->session->lens, &dataset->tables);
+    if (moves_sites)
+        move_sites(lens, &dataset->tables);
     return tables & CALLERS_OF_STACKS ? find_leaves(dataset) : NULL;
 }
 

@@ -339,7 +339,9 @@ static const struct stored_column targets[] = {RENAMED("type_id", type, ZERO_IS_
                                                COLUMN(offset, 0),
                                                COLUMN(size, ZERO_IS_NULL),
                                                RENAMED("region_id", region, ZERO_IS_NULL | SINCE_3),
-                                               COLUMN(is_merged, ZERO_IS_NULL | SINCE_3)};
+                                               COLUMN(is_merged, ZERO_IS_NULL | SINCE_3),
+                                               COLUMN(naming, ZERO_IS_NULL | SINCE_3),
+                                               COLUMN(wrappers, ZERO_IS_NULL | SINCE_3)};
 #undef ROW_STRUCT
 
 #define ROW_STRUCT origin_row
@@ -371,8 +373,9 @@ static const struct stored_column sites[] = {COLUMN(name, 0)};
 #undef ROW_STRUCT
 
 #define ROW_STRUCT block_type_row
-static const struct stored_column block_types[] = {RENAMED("type_id", type, 0), COLUMN(is_array, 0),
-                                                   COLUMN(start, 0)};
+static const struct stored_column block_types[] = {
+    RENAMED("type_id", type, 0), COLUMN(is_array, 0), COLUMN(start, 0),
+    RENAMED("rest_id", rest, ZERO_IS_NULL | SINCE_3), COLUMN(rest_start, ZERO_IS_NULL | SINCE_3)};
 #undef ROW_STRUCT
 
 #define ROW_STRUCT function_row

@@ -1,6 +1,7 @@
 #include "symbolize/block_names.h"
 
 #include "model/data.h"
+#include "model/sites.h"
 #include "store/symbols.h"
 
 struct naming {
@@ -35,9 +36,11 @@ struct error *name_blocks(struct database *database, const struct recording_row 
                        table_array(&n.tables, (enum table)__builtin_ctzll(left))));
     TRY(infer_block_types(database, &n.tables, &n.types));
     TRY(writer_create(database, recording->id, &n.writer));
-    write_sites(&n.tables, n.writer);
+    name_sites(&n.tables, NULL);
+    for (uint32_t id = 1; id < n.tables.sites.count; id++)
+        store_row(n.writer, TABLE_SITES, id, &n.tables.sites.items[id]);
     vec_each (type, &n.types)
-        if (type->type)
+        if (type->type || type->rest)
             store_row(n.writer, TABLE_BLOCK_TYPES, (uint32_t)(type - n.types.items), type);
     return writer_flush(n.writer);
 }

@@ -1,7 +1,8 @@
 /*
  * Finds the type of blocks from the samples in them whose instructions tell theirs. Blocks of one size from
  * one stack are taken to be alike. The largest type that was seen is theirs, if every other sample agrees
- * with it.
+ * with it. What lies outside that is a buffer, and has the name that its samples agree on; see
+ * code/anchors.h.
  */
 #include "model/data.h"
 #include "store/chunks/sample_reader.h"
@@ -13,18 +14,23 @@ enum { MOST_HEADER_BYTES = 64 };
 struct inference {
     const struct tables *tables;
     struct block_types *types;
-    bool *is_refuted; /* by kind */
+    struct doubts {
+        bool of_type, of_rest;
+        bool is_rest_vague;
+    } * doubts; /* by kind */
 };
 
 /* With an index in its path, the offset does not tell where the object starts. */
 static bool tells_start(const struct datum *datum, struct touch touch)
 {
-    return datum->source == SOURCE_INSTRUCTION && datum->type->size && datum->type->size != UNKNOWN &&
+    return datum->naming == NAMED_AS_FIELD && datum->type->size && datum->type->size != UNKNOWN &&
            datum->type_offset <= touch.block_offset && !strstr(datum->member, "[*]");
 }
 
 static void propose(const struct inference *inference, struct touch touch, const struct datum *datum)
 {
+    if (!tells_start(datum, touch))
+        return;
     const struct tables *tables = inference->tables;
     struct block_type_row *best = &inference->types->items[touch.block_kind];
     uint64_t size = datum->type->size;
@@ -33,14 +39,38 @@ static void propose(const struct inference *inference, struct touch touch, const
     uint32_t type = (uint32_t)(datum->type - tables->types.items);
     bool is_in_array = start >= size && room > size + MOST_HEADER_BYTES && (room - start % size) % size == 0;
     if (!best->type || size > tables->types.items[best->type].size)
-        *best = (struct block_type_row){type, false, start};
+        *best = (struct block_type_row){type, false, .start = start};
     if (best->type == type && is_in_array)
-        *best = (struct block_type_row){type, true, start % size};
+        *best = (struct block_type_row){type, true, .start = start % size};
+}
+
+/* Whatever points to a buffer may be copied to local variables, so their names count only if it has no other.
+ */
+static void name_rest(const struct inference *inference, struct touch touch, const struct datum *datum)
+{
+    const struct tables *tables = inference->tables;
+    struct block_type_row *type = &inference->types->items[touch.block_kind];
+    struct doubts *doubts = &inference->doubts[touch.block_kind];
+    uint32_t name = vec_at(&tables->targets, code_of_access(tables, touch.access, touch.code))->member;
+    bool is_vague = datum->naming == NAMED_VAGUELY;
+    if (offset_in_block_type(tables, type, touch.block_offset) != UNKNOWN ||
+        (is_vague && type->rest && !doubts->is_rest_vague))
+        return;
+    if (!type->rest || doubts->is_rest_vague > is_vague) {
+        *doubts = (struct doubts){doubts->of_type, false, is_vague};
+        type->rest = name;
+        type->rest_start = MOST_HEADER_BYTES;
+    }
+    doubts->of_rest |= type->rest != name || datum->naming == NAMED_AS_FIELD;
+    type->rest_start = (uint32_t)MIN(type->rest_start, touch.block_offset);
 }
 
 /* The same field may be named from a base class or an inner struct. */
 static void verify(const struct inference *inference, struct touch touch, const struct datum *datum)
 {
+    name_rest(inference, touch, datum);
+    if (!tells_start(datum, touch))
+        return;
     const struct block_type_row *type = &inference->types->items[touch.block_kind];
     uint64_t offset = offset_in_block_type(inference->tables, type, touch.block_offset);
     const struct leaf_row *leaf = offset == UNKNOWN ? NULL : leaf_at(inference->tables, type->type, offset);
@@ -48,7 +78,7 @@ static void verify(const struct inference *inference, struct touch touch, const 
     bool agrees = is_same_type ? offset == datum->type_offset
                                : offset == UNKNOWN || !leaf || starts_with(datum->member, "std::") ||
                                      ends_with(leaf->member, datum->member + strlen(datum->type->name));
-    inference->is_refuted[touch.block_kind] |= !agrees;
+    inference->doubts[touch.block_kind].of_type |= !agrees;
 }
 
 static struct error *for_each_typed_sample(struct database *database, const struct inference *inference,
@@ -67,7 +97,7 @@ static struct error *for_each_typed_sample(struct database *database, const stru
             struct datum datum = touch.block_kind && touch.block_kind < inference->types->count
                                      ? datum_of(tables, touch)
                                      : (struct datum){0};
-            if (tells_start(&datum, touch))
+            if (datum.source == SOURCE_INSTRUCTION)
                 visit(inference, touch, &datum);
         }
     }
@@ -80,11 +110,13 @@ struct error *infer_block_types(struct database *database, const struct tables *
     if (tables->targets.count <= 1)
         return NULL;
     vec_extend(types, tables->block_kinds.count);
-    AUTO_FREE bool *is_refuted = xcalloc(types->count, sizeof *is_refuted);
-    struct inference inference = {tables, types, is_refuted};
+    AUTO_FREE struct doubts *doubts = xcalloc(types->count, sizeof *doubts);
+    struct inference inference = {tables, types, doubts};
     TRY(for_each_typed_sample(database, &inference, propose));
     TRY(for_each_typed_sample(database, &inference, verify));
-    for (size_t kind = 0; kind < types->count; kind++)
-        types->items[kind].type = is_refuted[kind] ? 0 : types->items[kind].type;
+    for (size_t kind = 0; kind < types->count; kind++) {
+        types->items[kind].type = doubts[kind].of_type ? 0 : types->items[kind].type;
+        types->items[kind].rest = doubts[kind].of_type || doubts[kind].of_rest ? 0 : types->items[kind].rest;
+    }
     return NULL;
 }

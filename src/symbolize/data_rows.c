@@ -132,16 +132,26 @@ void write_data(struct data_writer *writer, const struct resolution *resolution,
     AUTO_VEC struct type_list types = {.binary = resolution->identity.path};
     vec_each (access, &data->accesses) {
         struct stored_type type =
-            type_for(writer, &types, data, access->field.path ? access->field.layout : 0);
-        AUTO_FREE char *member = type.id ? xformat("%s.%s", type.name, access->field.path) : NULL;
+            type_for(writer, &types, data, access->field.path || access->anchor ? access->field.layout : 0);
+        AUTO_FREE char *member =
+            access->anchor
+                ? xformat("%s%s", type_for(writer, &types, data, access->holder).name ?: "", access->anchor)
+            : type.id ? xformat("%s.%s", type.name, access->field.path)
+                      : NULL;
         struct target_row row = {type.id,
                                  member ? write_name(writer->names, member) : 0,
                                  known_if(access->is_known, access->field.offset),
                                  access->size,
                                  access->region,
-                                 access->is_merged};
+                                 access->is_merged,
+                                 access->naming,
+                                 .wrappers = 0};
         store_row(writer->names->writer, TABLE_TARGETS, access->tag, &row);
     }
+    vec_each (call, &data->allocating)
+        if (call->wrappers)
+            store_row(writer->names->writer, TABLE_TARGETS, call->tag,
+                      &(struct target_row){.offset = UNKNOWN, .wrappers = call->wrappers});
     write_variables(writer, &types, resolution, data);
     for (uint32_t id = 1; id <= data->used.count; id++) {
         const struct used_bytes *used = interned(&data->used, struct used_bytes, id);

@@ -7,8 +7,8 @@
 #include "symbolize/late_blame.h"
 #include "symbolize/touched_data.h"
 
-/* Each may hold a large debug file in memory. */
-enum { MOST_WORKERS = 4 };
+/* A worker holds a binary's DWARF in memory, and an open binary its symbols. */
+enum { MOST_WORKERS = 4, MOST_KEPT_OPEN = 32 };
 
 struct symbolizing {
     struct table_source source;
@@ -18,6 +18,7 @@ struct symbolizing {
     struct preloader *preloader;
     struct stored_binaries binaries;
     VEC(struct resolution *) by_work;
+    pthread_mutex_t large_dwarf; /* one at a time */
 };
 
 static struct build_id build_id_of(const char *hex, bool maybe_padded)
@@ -100,7 +101,21 @@ static int most_work_first(const void *a, const void *b)
                    (*(struct resolution *const *)a)->code.count);
 }
 
-static struct error *code_job(void *context, size_t index, size_t worker)
+static void finish_binary(struct stored_binary *binary)
+{
+    struct resolution *r = &binary->resolution;
+    copy_sampled_functions(r, &binary->functions);
+    resolve_lines(r);
+    take_function_lines(r, &binary->functions);
+    if (r->rank >= RANK_TYPES &&
+        (binary->data.variables.count || binary->data.queries.count || binary->data.allocating.count))
+        find_data_names(&r->image, &r->variables, &binary->data);
+    image_close(&r->image);
+}
+
+/* Which data to name is known only once all code has its addresses. DWARF waits until then, to be read once.
+ */
+static struct error *symbols_job(void *context, size_t index, size_t worker)
 {
     (void)worker;
     struct symbolizing *s = context;
@@ -109,24 +124,26 @@ static struct error *code_job(void *context, size_t index, size_t worker)
     if (binary->resolution.identity.kind == BINARY_MOVED)
         verify_moved_text(&binary->resolution, &s->finder);
     resolve_code(&binary->resolution);
-    copy_sampled_functions(&binary->resolution, &binary->functions);
-    resolve_lines(&binary->resolution);
-    take_function_lines(&binary->resolution, &binary->functions);
+    if (binary->resolution.rank < RANK_TYPES)
+        finish_binary(binary);
+    else if (index >= MOST_KEPT_OPEN)
+        image_close(&binary->resolution.image);
     return NULL;
 }
 
-static struct error *data_job(void *context, size_t index, size_t worker)
+static struct error *dwarf_job(void *context, size_t index, size_t worker)
 {
     (void)worker;
     struct symbolizing *s = context;
     struct stored_binary *binary = (struct stored_binary *)s->by_work.items[index];
     struct resolution *r = &binary->resolution;
-    if (r->rank >= RANK_TYPES && (binary->data.variables.count || binary->data.queries.count)) {
-        if (!r->stays_open)
-            image_open(&r->image, &s->finder, &r->identity);
-        find_data_names(&r->image, &r->variables, &binary->data);
-    }
-    image_close(&r->image);
+    if (r->rank < RANK_TYPES)
+        return NULL;
+    if (index >= MOST_KEPT_OPEN)
+        image_open(&r->image, &s->finder, &r->identity);
+    pthread_mutex_t unshared = PTHREAD_MUTEX_INITIALIZER;
+    HOLD_LOCK(has_large_dwarf(&r->image) ? &s->large_dwarf : &unshared);
+    finish_binary(binary);
     return NULL;
 }
 
@@ -177,23 +194,23 @@ struct error *symbolize_recording(struct database *database, uint32_t recording_
                                   const struct symbol_options *options, struct preloader *preloader)
 {
     CLEANUP(symbolizing_free)
-    struct symbolizing s = {.source = {database, recording_id, &s.texts}, .preloader = preloader};
+    struct symbolizing s = {.source = {database, recording_id, &s.texts},
+                            .preloader = preloader,
+                            .large_dwarf = PTHREAD_MUTEX_INITIALIZER};
     TRY(start(&s, options));
     TRY(store_visit(s.source, TABLE_CODE, add_code, &s));
     TRY(store_visit(s.source, TABLE_AREAS, add_area, &s));
     vec_each (binary, &s.binaries)
         vec_push(&s.by_work, &binary->resolution);
     vec_sort(&s.by_work, most_work_first);
-    for (size_t i = 0; i < MIN(s.by_work.count, MOST_WORKERS); i++)
-        s.by_work.items[i]->stays_open = s.by_work.items[i]->areas.count;
     preloader_stop(preloader);
     const struct monitor *monitor = database_monitor(database);
     TRY(run_in_parallel(
-        &(struct parallel_work){s.by_work.count, MOST_WORKERS, code_job, &s, monitor, "naming code"}));
-    warn_of_refused_kernel(&s, monitor);
+        &(struct parallel_work){s.by_work.count, MOST_WORKERS, symbols_job, &s, monitor, "naming code"}));
     TRY(find_touched_data(s.source, &s.recording, &s.binaries));
-    TRY(run_in_parallel(
-        &(struct parallel_work){s.by_work.count, MOST_WORKERS, data_job, &s, monitor, "naming data"}));
+    TRY(run_in_parallel(&(struct parallel_work){s.by_work.count, MOST_WORKERS, dwarf_job, &s, monitor,
+                                                "naming lines and data"}));
+    warn_of_refused_kernel(&s, monitor);
     TRY(store_symbols(database, recording_id, &s.binaries));
     return name_blocks(database, &s.recording);
 }

@@ -2,6 +2,10 @@
 
 #include "model/data.h"
 #include "store/chunks/sample_reader.h"
+#include "symbolize/seen_calls.h"
+
+/* An instruction is hot if it has this part of the accesses. */
+enum { HOT_PART = 1000 };
 
 struct placed_area {
     const struct symbol_table *variables; /* NULL: it has none */
@@ -14,8 +18,10 @@ struct touching {
     VEC(struct placed_area) areas;
     VEC(struct event_row) events;
     VEC(struct access_row) accesses;
-    VEC(bool) is_exact; /* by context */
-    VEC(bool) code;
+    VEC(bool) is_exact;  /* by context */
+    VEC(uint32_t) code;  /* its accesses */
+    VEC(bool) stackless; /* by code */
+    uint64_t total;
 };
 
 static void place_areas(struct touching *t, const struct resolution *resolution)
@@ -31,6 +37,7 @@ static void place_areas(struct touching *t, const struct resolution *resolution)
     }
     if (resolution->rank >= RANK_TYPES && resolution->code.count)
         vec_extend(&t->code, (size_t)vec_last(&resolution->code)->id + 1);
+    vec_extend(&t->stackless, t->code.count);
 }
 
 static void add_context(void *context, uint32_t id, const void *stored)
@@ -54,8 +61,11 @@ static void touch(struct touching *t, const struct batch *batch)
     for (size_t row = 0; t->code.count && row < batch->count; row++) {
         uint64_t access = batch->fields[FIELD(access)][row];
         uint32_t blamed = vec_at(&t->accesses, access)->code;
-        *vec_at(&t->code, blamed ?: batch->fields[FIELD(code)][row]) |=
-            blamed || (access && *vec_at(&t->is_exact, batch->fields[FIELD(context)][row]));
+        bool is_told = blamed || (access && *vec_at(&t->is_exact, batch->fields[FIELD(context)][row]));
+        *vec_at(&t->code, blamed ?: batch->fields[FIELD(code)][row]) += is_told;
+        t->total += is_told;
+        *vec_at(&t->stackless, batch->fields[FIELD(code)][row]) |=
+            access && !batch->fields[FIELD(stack)][row];
     }
 }
 
@@ -63,7 +73,7 @@ static struct error *read_samples(struct touching *t, struct table_source source
                                   const struct recording_row *recording)
 {
     uint64_t fields = (t->areas.count ? NEEDS(area) | NEEDS(addr) : 0) |
-                      (t->code.count ? NEEDS(code) | NEEDS(access) | NEEDS(context) : 0);
+                      (t->code.count ? NEEDS(code) | NEEDS(access) | NEEDS(context) | NEEDS(stack) : 0);
     bool has_accesses = false;
     TRY(store_load(source, TABLE_EVENTS, &t->events));
     vec_each (event, &t->events)
@@ -93,7 +103,11 @@ static void list_touched(const struct touching *t, struct stored_binary *binary,
                      (struct typed_variable){.address = r->variables.symbols.items[i].start});
     vec_each (code, &r->code)
         if (r->rank >= RANK_TYPES && code->is_placed && t->code.items[code->id])
-            vec_push(&binary->data.queries, (struct access_query){.address = code->address, .tag = code->id});
+            vec_push(
+                &binary->data.queries,
+                (struct access_query){.address = code->address,
+                                      .tag = code->id,
+                                      .is_hot = (uint64_t)t->code.items[code->id] * HOT_PART >= t->total});
 }
 
 static void touching_free(struct touching *t)
@@ -106,6 +120,7 @@ static void touching_free(struct touching *t)
     vec_free(&t->accesses);
     vec_free(&t->is_exact);
     vec_free(&t->code);
+    vec_free(&t->stackless);
 }
 
 struct error *find_touched_data(struct table_source source, const struct recording_row *recording,
@@ -117,5 +132,5 @@ struct error *find_touched_data(struct table_source source, const struct recordi
     TRY(read_samples(&t, source, recording));
     for (size_t i = 0; i < t.variables_of_binary.count; i++)
         list_touched(&t, &binaries->items[i], t.variables_of_binary.items[i]);
-    return NULL;
+    return list_seen_calls(source, binaries, t.stackless.items, t.stackless.count);
 }

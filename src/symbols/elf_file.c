@@ -1,9 +1,9 @@
 #include "symbols/elf_file.h"
 
 #include <elfutils/libdwelf.h>
-#include <zstd.h>
 
 #include "base/file.h"
+#include "symbols/packed_sections.h"
 
 /* GNU ld does not pad the note of an id of odd length, and libelf then passes over it. */
 static struct cursor find_build_id(const struct elf_file *file)
@@ -34,6 +34,17 @@ static struct elf_file *finish_opening(struct elf_file *file)
     return file;
 }
 
+/* An object file is mapped privately, so that it can be linked. */
+static Elf *begin(const char *path, int descriptor)
+{
+    GElf_Ehdr header;
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    if (gelf_getehdr(elf, &header) ? header.e_type != ET_REL : !strstr(base_name(path), ".ko."))
+        return elf;
+    elf_end(elf);
+    return dwelf_elf_begin(descriptor);
+}
+
 struct elf_file *elf_file_open(const char *path)
 {
     int descriptor = open_regular_file(path);
@@ -41,8 +52,8 @@ struct elf_file *elf_file_open(const char *path)
         return NULL;
     struct elf_file *file = xcalloc(1, sizeof *file);
     elf_version(EV_CURRENT);
-    *file = (struct elf_file){
-        .path = xstrdup(path), .descriptor = descriptor, .elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL)};
+    *file =
+        (struct elf_file){.path = xstrdup(path), .descriptor = descriptor, .elf = begin(path, descriptor)};
     return finish_opening(file);
 }
 
@@ -115,38 +126,11 @@ bool elf_file_has_dwarf(const struct elf_file *file)
     return elf_file_section(file, ".debug_info", NULL) || elf_file_section(file, ".zdebug_info", NULL);
 }
 
-/* elfutils knows zstd only from 0.189 on. The section is changed in libelf's own copy of the headers. */
-static void unpack_zstd(struct elf_file *file, Elf_Scn *section)
-{
-    enum { COMPRESSED_BY_ZSTD = 2, MOST_EXPANSION = 1000 };
-    GElf_Chdr packing;
-    GElf_Shdr header;
-    if (!gelf_getchdr(section, &packing) || packing.ch_type != COMPRESSED_BY_ZSTD ||
-        elf_compress(section, 0, 0) >= 0 || !gelf_getshdr(section, &header))
-        return;
-    Elf_Data *data = elf_getdata(section, NULL);
-    size_t start = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
-    if (!data || data->d_size <= start || packing.ch_size / MOST_EXPANSION > data->d_size)
-        return;
-    void *content = xcalloc(packing.ch_size, 1);
-    vec_push(&file->unpacked, content);
-    if (ZSTD_decompress(content, packing.ch_size, (char *)data->d_buf + start, data->d_size - start) !=
-        packing.ch_size)
-        return;
-    header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-    header.sh_size = packing.ch_size;
-    gelf_update_shdr(section, &header);
-    data->d_buf = content;
-    data->d_size = packing.ch_size;
-    data->d_type = ELF_T_BYTE;
-}
-
 Dwarf *elf_file_dwarf(struct elf_file *file)
 {
     if (file->dwarf)
         return file->dwarf;
-    for (Elf_Scn *section = NULL; file->descriptor >= 0 && (section = elf_nextscn(file->elf, section));)
-        unpack_zstd(file, section);
+    unpack_debug_sections(file);
     /* libdw would follow the link by itself, to a file of any build. */
     Elf_Data *link = elf_getdata(elf_file_section(file, ".gnu_debugaltlink", NULL), NULL);
     if (link)
@@ -249,8 +233,24 @@ bool elf_file_code_segment(const struct elf_file *file, GElf_Phdr *segment)
     return next_segment(file, &index, PF_X, segment) && !next_segment(file, &index, PF_X, &another);
 }
 
+static struct span bytes_in_section(const struct elf_file *file, uint64_t address)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        bool is_there =
+            gelf_getshdr(section, &header) && header.sh_addr && address - header.sh_addr < header.sh_size;
+        Elf_Data *data = is_there ? elf_getdata(section, NULL) : NULL;
+        if (data && data->d_buf && address - header.sh_addr < data->d_size)
+            return (struct span){(char *)data->d_buf + (address - header.sh_addr),
+                                 data->d_size - (address - header.sh_addr)};
+    }
+    return (struct span){0};
+}
+
 struct span bytes_at(const struct elf_file *file, uint64_t address)
 {
+    if (file->is_linked)
+        return bytes_in_section(file, address);
     size_t size = 0;
     const char *bytes = elf_rawfile(file->elf, &size);
     GElf_Phdr segment;

@@ -14,13 +14,14 @@ struct elf_file {
     Elf *elf;
     GElf_Ehdr header;
     struct build_id build_id;
-    bool is_cut; /* it ends before its table of sections does */
+    bool is_linked; /* see module_link.h */
+    bool is_cut;    /* it ends before its table of sections does */
     Dwarf *dwarf;
     struct elf_file *supplement; /* the DWARF that it shares with other files; see supplement.h */
     VEC(void *) unpacked; /* our own copies of sections, which libelf gives out in place of the file's */
 };
 
-/* NULL unless `path` is a regular ELF file. */
+/* NULL unless `path` is a regular ELF file, or a packed kernel module. */
 struct elf_file *elf_file_open(const char *path);
 /* Takes over `memory`, which came from malloc(). */
 struct elf_file *elf_file_from_memory(const char *name, void *memory, size_t size);

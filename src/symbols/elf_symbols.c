@@ -46,28 +46,15 @@ static bool next_symbol(struct symbol_reader *reader)
     return false;
 }
 
-/* A kernel module has no addresses. The kernel lays its lasting code out in order, from the module's start.
- */
 static void place_sections(const struct elf_file *file, struct placements *placements)
 {
-    uint64_t module_size = 0;
-    size_t names = 0;
-    elf_getshdrstrndx(file->elf, &names);
     vec_push(placements, (struct placement){0});
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
         GElf_Shdr header = {0};
         gelf_getshdr(section, &header);
-        struct placement placed = {header.sh_addr, 0, header.sh_flags & SHF_ALLOC,
-                                   header.sh_flags & SHF_EXECINSTR};
-        if (file->header.e_type == ET_REL) {
-            const char *name = elf_strptr(file->elf, names, header.sh_name);
-            uint64_t alignment = MAX(header.sh_addralign, 1);
-            placed.loaded &= placed.is_code && name && !starts_with(name, ".init");
-            placed.start = (module_size + alignment - 1) / alignment * alignment;
-            module_size = placed.loaded ? placed.start + header.sh_size : module_size;
-        }
-        placed.end = placed.start + header.sh_size;
-        vec_push(placements, placed);
+        vec_push(placements,
+                 (struct placement){header.sh_addr, header.sh_addr + header.sh_size,
+                                    header.sh_flags & SHF_ALLOC, header.sh_flags & SHF_EXECINSTR});
     }
 }
 

@@ -234,6 +234,9 @@ static void try_usual_places(struct search *search, const char *root, const char
     for (size_t i = 0; search->identity->kind == BINARY_KERNEL && release && i < LENGTH(kernels); i++)
         try_path(search, xformat("%s%s%s%s", root, kernels[i][0], release, kernels[i][1]));
     try_path(search, path_by_build_id(root, "/usr/lib/debug", &search->wanted, ".debug"));
+    const char *ending = search->identity->kind == BINARY_MODULE ? strstr(path, ".ko") : NULL;
+    if (ending)
+        try_path(search, xformat("%s/usr/lib/debug%.*s.ko", root, (int)(ending - path), path));
 }
 
 static void try_index(struct search *search, struct folder_index *index)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "symbols/module_link.h"
 #include "symbols/supplement.h"
 
 enum { SMALLEST_PAGE = 4096, LARGEST_PAGE = 65536 };
@@ -10,10 +11,19 @@ enum { SMALLEST_PAGE = 4096, LARGEST_PAGE = 65536 };
 struct elf_file *image_dwarf_file(const struct image *image)
 {
     struct elf_file *files[] = {image->files.debug, image->files.code};
-    for (size_t i = 0; i < LENGTH(files); i++) /* a module's DWARF would first need relocating */
-        if (files[i] && files[i]->header.e_type != ET_REL && elf_file_has_dwarf(files[i]))
+    for (size_t i = 0; i < LENGTH(files); i++)
+        if (files[i] && (files[i]->header.e_type != ET_REL || files[i]->is_linked) &&
+            elf_file_has_dwarf(files[i]))
             return files[i];
     return NULL;
+}
+
+bool has_large_dwarf(const struct image *image)
+{
+    enum { LARGE_ON_DISK = 48 << 20 };
+    const struct elf_file *described = image_dwarf_file(image);
+    size_t size = 0;
+    return described && elf_rawfile(described->elf, &size) && size > LARGE_ON_DISK;
 }
 
 /* A debug file keeps its segments' addresses but not their offsets. The recorded mapping has those, if it is
@@ -56,6 +66,19 @@ static bool has_recorded_size(const struct image *image, const struct binary_ide
     return !has_end || !tells_kernel_size(identity->load_address, identity->load_size);
 }
 
+static const char *place_module(struct image *image)
+{
+    struct elf_file *files[] = {image->files.debug, image->files.code};
+    for (size_t i = 0; i < LENGTH(files); i++) {
+        if (files[i] && files[i]->header.e_type != ET_REL)
+            return "the file here is no kernel module";
+        if (files[i])
+            link_module(files[i]);
+    }
+    image->shift = MODULE_START;
+    return NULL;
+}
+
 /* Returns why offsets cannot be turned into addresses. */
 static const char *place_elf(struct image *image, const struct binary_identity *identity)
 {
@@ -66,9 +89,10 @@ static const char *place_elf(struct image *image, const struct binary_identity *
                : has_recorded_size(image, identity)
                    ? NULL
                    : "the vmlinux is of another kernel, which has another size";
-    image->by_segments = identity->kind != BINARY_MODULE && image->files.code;
-    bool placed =
-        image->by_segments || identity->kind == BINARY_MODULE || shift_from_mapping(image, identity);
+    if (identity->kind == BINARY_MODULE)
+        return place_module(image);
+    image->by_segments = image->files.code;
+    bool placed = image->by_segments || shift_from_mapping(image, identity);
     return placed ? NULL : "only its debug file was found, which does not tell how it was mapped";
 }
 
@@ -130,7 +154,7 @@ static void open_elf(struct image *image, const struct finder *finder, const str
     image->source = source ? xstrdup(source->path) : NULL;
 }
 
-/* Their symbols are small offsets into each CPU's own area, and not addresses. */
+/* Their symbols are small offsets into each CPU's own area, and in a list they have no size to end them. */
 static void drop_per_cpu_variables(struct symbol_table *variables)
 {
     size_t kept = 0;
@@ -144,10 +168,16 @@ static void drop_per_cpu_variables(struct symbol_table *variables)
 static void open_kernel_code(struct image *image, const struct finder *finder,
                              const struct binary_identity *identity)
 {
-    /* A list that the user names goes first. Otherwise a kernel's image has more to tell, and a module's
-     * less. */
+    /* A list that the user names goes first. Otherwise a kernel's image has more to tell, and a module's file
+     * only if it has DWARF. */
     const struct symbol_options *options = finder->options;
     bool list_first = identity->kind == BINARY_MODULE || (options->kallsyms && !options->vmlinux);
+    if (identity->kind == BINARY_MODULE) {
+        open_elf(image, finder, identity);
+        if (image->rank >= RANK_TYPES)
+            return;
+        image_close(image);
+    }
     if (list_first)
         open_from_kallsyms(image, finder, identity);
     const char *list_problem = image->files.problem;
@@ -161,7 +191,8 @@ static void open_kernel_code(struct image *image, const struct finder *finder,
         image->files.problem = list_problem;
     if (!image->rank && options->vmlinux && identity->kind == BINARY_KERNEL)
         image->files.problem = elf_problem;
-    drop_per_cpu_variables(&image->symbols.variables);
+    if (!image->files.code && !image->files.debug)
+        drop_per_cpu_variables(&image->symbols.variables);
 }
 
 void image_open(struct image *image, const struct finder *finder, const struct binary_identity *identity)

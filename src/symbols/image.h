@@ -39,6 +39,8 @@ bool image_bias(const struct image *image, uint64_t mapping_start, uint64_t mapp
 void image_find_lines(struct image *image, struct source_answers *answers, struct string_pool *names);
 /* NULL if there is none that can be used. */
 struct elf_file *image_dwarf_file(const struct image *image);
+/* So that it takes hundreds of megabytes when it is read. */
+bool has_large_dwarf(const struct image *image);
 
 /* For image_open(): generated code, from perf-PID.map and from a jitdump file. */
 void open_from_jit_lists(struct image *image, const struct finder *finder,

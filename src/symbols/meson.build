@@ -13,6 +13,8 @@ sources += files(
   'jitdump.c',
   'kernel_image.c',
   'line_program.c',
+  'module_link.c',
+  'packed_sections.c',
   'plt.c',
   'preloader.c',
   'resolver.c',

@@ -89,8 +89,6 @@ void resolve_lines(struct resolution *resolution)
     image_find_lines(&resolution->image, &resolution->source, &resolution->names);
     if (resolution->rank)
         resolution->problem = resolution->image.files.loss;
-    if (!resolution->stays_open)
-        image_close(&resolution->image);
 }
 
 void resolution_free(struct resolution *resolution)

@@ -27,13 +27,12 @@ struct function_alias {
     uint32_t name, alias;
 };
 
-/* The caller sets the first five; the rest starts as zeros. */
+/* The caller sets the first four; the rest starts as zeros. */
 struct resolution {
     uint32_t id;
     struct binary_identity identity;
     VEC(struct code_request) code;
     VEC(struct area_request) areas;
-    bool stays_open; /* for naming its data; with many binaries, only a few can */
 
     enum symbols_rank rank;
     char *symbols_from;
@@ -46,7 +45,7 @@ struct resolution {
     VEC(struct function_alias) aliases; /* of the functions that were asked for */
     struct source_answers source;       /* each query's tag is an index into `code` */
     struct symbol_table variables;
-    struct image image; /* from resolve_binary() to resolve_lines(), or longer if it stays open */
+    struct image image; /* the caller closes it, and may open it again */
 };
 
 /* Opens the image. `preloader` may be NULL. */

@@ -1,5 +1,4 @@
-/* Picks the frame of an allocation's stack that a user would change. */
-#include "symbolize/block_names.h"
+#include "model/sites.h"
 
 #define POOL_HEADER "perfdb_pool_"
 
@@ -11,8 +10,10 @@ struct frame {
 };
 
 struct site_search {
-    struct frame first, found;
-    bool skips_one; /* the pool's own function, which told of the block */
+    const struct site_sieve *sieve; /* or NULL */
+    struct frame first, found, sifted;
+    bool is_passed_on; /* all frames so far are an allocator's, a library's or a wrapper's */
+    bool skips_one;    /* the pool's own function, which told of the block */
 };
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
@@ -74,40 +75,47 @@ static bool is_of_library(const struct tables *tables, const struct frame *frame
            (frame->file && strstr(frame->file, "/include/c++/"));
 }
 
-static void consider(const struct tables *tables, struct site_search *search, struct frame frame)
+static void consider(const struct tables *tables, struct site_search *search, struct inline_row row,
+                     bool is_wrapper)
 {
+    struct frame frame = {row.code, name_at(tables, row.symbol), name_at(tables, row.file), row.line};
     search->first = search->first.code ? search->first : frame;
     if (enters_allocator(frame.function)) {
-        *search = (struct site_search){.first = search->first};
+        *search = (struct site_search){search->sieve, search->first, .is_passed_on = true};
         return;
     }
-    if (search->found.code || is_of_library(tables, &frame))
+    if (search->sifted.code || (!search->is_passed_on && !search->sieve) || is_of_library(tables, &frame))
         return;
-    search->found = search->skips_one ? search->found : frame;
-    search->skips_one = false;
+    if (search->skips_one) {
+        search->skips_one = false;
+        return;
+    }
+    search->found = search->is_passed_on ? frame : search->found;
+    search->is_passed_on &= is_wrapper;
+    if (!search->is_passed_on && search->sieve &&
+        search->sieve->accepts(search->sieve->context, row.code, row.symbol, row.file))
+        search->sifted = frame;
 }
 
 static void consider_code(const struct tables *tables, struct site_search *search, uint32_t code)
 {
     size_t first;
     size_t count = inlines_of_code(tables, code, &first);
-    for (size_t i = first; i < first + count; i++) {
-        const struct inline_row *inlined = &tables->inlines.items[i];
-        consider(tables, search,
-                 (struct frame){code, name_at(tables, inlined->symbol), name_at(tables, inlined->file),
-                                inlined->line});
-    }
+    uint32_t wrappers = vec_at(&tables->targets, code)->wrappers;
+    for (size_t i = 0; i < count; i++)
+        consider(tables, search, tables->inlines.items[first + i], i < wrappers);
     const struct source_row *source = vec_at(&tables->sources, code);
     consider(tables, search,
-             (struct frame){code, name_at(tables, source->symbol), name_at(tables, source->outer_file),
-                            source->outer_line});
+             (struct inline_row){code, 0, source->symbol, source->outer_file, source->outer_line},
+             count < wrappers);
 }
 
 /* A block that a library took for itself, on a thread or at a time of its own, has that library's function.
  */
-static struct frame find_site(const struct tables *tables, const struct origin_row *origin)
+static struct frame find_site(const struct tables *tables, const struct origin_row *origin,
+                              const struct site_sieve *sieve)
 {
-    struct site_search search = {.skips_one = origin->is_pool};
+    struct site_search search = {sieve, .is_passed_on = true, .skips_one = origin->is_pool};
     const struct frames_row *row = vec_at(&tables->stacks, origin->stack);
     for (uint32_t limit = UINT32_MAX;; limit = row->caller, row = vec_at(&tables->callers, row->caller)) {
         for (size_t i = 0; i < FRAMES_PER_ROW && row->frames[i]; i++)
@@ -115,7 +123,7 @@ static struct frame find_site(const struct tables *tables, const struct origin_r
         if (!row->caller || row->caller >= limit)
             break;
     }
-    return search.found.code ? search.found : search.first;
+    return search.sifted.code ? search.sifted : search.found.code ? search.found : search.first;
 }
 
 static const char *spell_site(const struct tables *tables, struct frame frame, bool with_folder,
@@ -132,7 +140,7 @@ static const char *spell_site(const struct tables *tables, struct frame frame, b
 }
 
 /* A site names its file's folder only if a file of the same name has a site that reads alike. */
-void write_sites(const struct tables *tables, struct writer *writer)
+void name_sites(struct tables *tables, const struct site_sieve *sieve)
 {
     CLEANUP(string_pool_free) struct string_pool spellings = {0};
     AUTO_VEC VEC(struct spelling {
@@ -142,7 +150,7 @@ void write_sites(const struct tables *tables, struct writer *writer)
     AUTO_VEC VEC(struct frame) frames = {0};
     AUTO_TEXT site = {0};
     for (uint32_t id = 1; id < tables->origins.count; id++) {
-        struct frame frame = find_site(tables, &tables->origins.items[id]);
+        struct frame frame = find_site(tables, &tables->origins.items[id], sieve);
         uint32_t number = string_pool_id(&spellings, spell_site(tables, frame, false, &site));
         vec_extend(&by_spelling, (size_t)number + 1);
         struct spelling *known = &by_spelling.items[number];
@@ -150,10 +158,12 @@ void write_sites(const struct tables *tables, struct writer *writer)
             (struct spelling){frame.file, known->is_shared || (known->file && known->file != frame.file)};
         vec_push(&frames, frame);
     }
+    tables->sites.count = 0;
+    vec_push(&tables->sites, (struct name_row){NULL});
     for (uint32_t i = 0; i < frames.count; i++) {
         uint32_t number = string_pool_id(&spellings, spell_site(tables, frames.items[i], false, &site));
         bool is_shared = vec_at(&by_spelling, number)->is_shared;
-        store_row(writer, TABLE_SITES, i + 1,
-                  &(struct name_row){spell_site(tables, frames.items[i], is_shared, &site)});
+        uint64_t word = text_word(tables->texts, spell_site(tables, frames.items[i], is_shared, &site));
+        vec_push(&tables->sites, (struct name_row){word_text(tables->texts, word, NULL)});
     }
 }
