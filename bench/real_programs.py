@@ -9,7 +9,7 @@ from pathlib import Path
 from inputs import ROOT
 
 WORK = ROOT / "bench/real"
-PACKAGES = ["dpkg-dev", "make", "tcl", "libevent-dev", "librust-petgraph-dev"]
+NEEDED_PACKAGES = ["dpkg-dev", "make", "tcl", "libevent-dev", "librust-petgraph-dev"]
 
 
 @dataclass

@@ -111,6 +111,9 @@ static enum storage storage_of(Dwarf_Die *variable, uint64_t *address)
     Dwarf_Attribute indexed;
     Dwarf_Op *ops;
     size_t count;
+    Dwarf_Die first;
+    if (dwarf_tag(variable) == DW_TAG_common_block && dwarf_child(variable, &first) == 0)
+        variable = &first;
     if (!dwarf_attr(variable, DW_AT_location, &location) || dwarf_getlocation(&location, &ops, &count) != 0 ||
         !count)
         return STORED_ELSEWHERE;

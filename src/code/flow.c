@@ -41,6 +41,10 @@ static struct known_value join_cell(struct flow *flow, size_t block, size_t cell
         held = machine_pointer(machine, held);
         offered = machine_pointer(machine, offered);
     }
+    if (held.kind == KNOWN_POINTER && held.type != offered.type)
+        held = machine_payload(machine, held, offered);
+    if (offered.kind == KNOWN_POINTER && held.type != offered.type)
+        offered = machine_payload(machine, offered, held);
     return join_values(held, offered, symbol_at_start(machine, block, cell));
 }
 

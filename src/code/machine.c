@@ -276,17 +276,22 @@ static bool is_payload(struct known_value followed, struct known_value stated)
 {
     return followed.kind == KNOWN_POINTER && !has_members(stated.type) && followed.type->holds_own &&
            !followed.type->is_library && !followed.is_in_array && !followed.type->is_open_ended &&
-           followed.offset - stated.offset == (int64_t)followed.type->size;
+           followed.offset == (int64_t)followed.type->size;
+}
+
+struct known_value machine_payload(struct machine *machine, struct known_value value,
+                                   struct known_value bytes)
+{
+    if (bytes.kind != KNOWN_POINTER || !is_payload(value, bytes))
+        return value;
+    bytes.anchor = payload_anchor(machine->program->types, value.type);
+    return bytes;
 }
 
 static struct known_value as_stated(struct machine *machine, struct known_value value,
                                     struct known_value stated)
 {
-    value = machine_pointer(machine, value);
-    if (!is_payload(value, stated))
-        return better_value(value, stated);
-    stated.anchor = payload_anchor(machine->program->types, value.type);
-    return stated;
+    return better_value(machine_payload(machine, machine_pointer(machine, value), stated), stated);
 }
 
 void machine_apply_facts(struct machine *machine)

@@ -58,7 +58,12 @@ struct known_value machine_recall(const struct machine *machine, struct known_va
  * one. */
 struct known_value machine_pointer(struct machine *machine, struct known_value address);
 
-/* The same for an access of so many bytes, which may show that the pointer is into some outer struct. */
+/* A pointer just past a struct, where `bytes` is to be its like, as one into the payload; any other as it is.
+ */
+struct known_value machine_payload(struct machine *machine, struct known_value value,
+                                   struct known_value bytes);
+/* As machine_pointer(), for an access of so many bytes, which may show that the pointer is into some outer
+ * struct. */
 struct known_value machine_target(struct machine *machine, struct known_value address, uint64_t size);
 
 /* These are about the instruction `at`, and come in this order. */

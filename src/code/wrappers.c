@@ -35,11 +35,16 @@ static void list_frames(Dwarf_Die scope, uint64_t address, struct frames *frames
     }
 }
 
+/* One without parameters decides for itself what the block is for. */
 static bool returns_untyped(Dwarf_Die *function)
 {
     Dwarf_Die type;
-    return die_reference(function, DW_AT_type, &type) && dwarf_peel_type(&type, &type) == 0 &&
-           leads_to_void(&type);
+    Dwarf_Die child;
+    bool has_parameter = false;
+    dwarf_each (child, function)
+        has_parameter |= dwarf_tag(&child) == DW_TAG_formal_parameter;
+    return has_parameter && die_reference(function, DW_AT_type, &type) &&
+           dwarf_peel_type(&type, &type) == 0 && leads_to_void(&type);
 }
 
 static bool is_in_stack(const struct memory_operand *memory, bool has_frame_pointer)

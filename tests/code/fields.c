@@ -19,7 +19,7 @@ TEST_EACH(pointers_indexes_and_the_stack_lead_to_fields, LENGTH(compilers))
     assert_text(fields_of("probe_chain"), "path.next path.start point.y");
     assert_text(fields_of("probe_index"), "path.corners[*].y");
     assert_text(fields_of("probe_stack"), "point.x point.y");
-    assert_text(fields_of("probe_number"), "NULL");
+    assert_text(fields_of("probe_number"), "probe_number::numbers[*]");
     assert_text(fields_of("probe_cast"), "NULL");
     assert_sql("SELECT data_type, type_offset, type_source FROM mem_samples WHERE data_member = 'path.next'",
                "path|80|instruction");
@@ -156,6 +156,5 @@ TEST(info_counts_the_accesses_without_a_field)
                    "for gap in json.load(sys.stdin)[0][\"field_problem_list\"]: "
                    "print(*gap.values(), sep=\"|\")' | head -c -1")),
         sql("SELECT field_problem, count(*) FROM mem_samples WHERE data_member IS NULL GROUP BY 1"));
-    assert_sql("SELECT field_problem FROM mem_samples WHERE symbol IN ('probe_number', 'probe_cast')",
-               "unknown_type\nunknown_type");
+    assert_sql("SELECT field_problem FROM mem_samples WHERE symbol = 'probe_cast'", "unknown_type");
 }

@@ -5,7 +5,8 @@ usage: score.py LAYOUT DATABASE [--verbose]
 
 It prints how many samples lie in the program's objects, and the percentages of them that got the right field and a
 wrong one. A line `inner TYPE OFFSET INNER` says that the field may also be named from the struct INNER there. The
-name of a library's own field, such as a string's pointer, is true but not the user's, and counts as neither.
+name of a library's own field, such as a string's pointer, is true but not the user's, and counts as neither. Nor
+does the name of a buffer, which is that of a pointer and does not start with the data's type.
 """
 import bisect
 import re
@@ -52,8 +53,9 @@ def judge(member, names):
 def main():
     layout = Layout(open(sys.argv[1]))
     verdicts, misses = Counter(), Counter()
-    query = "SELECT addr, data_member, symbol, dso_addr, field_problem FROM mem_samples WHERE addr"
-    for address, member, symbol, code, problem in sqlite3.connect(sys.argv[2]).execute(query):
+    query = "SELECT addr, data_member, symbol, dso_addr, field_problem, data_type FROM mem_samples WHERE addr"
+    for address, member, symbol, code, problem, data_type in sqlite3.connect(sys.argv[2]).execute(query):
+        member = member if member and member.startswith(f"{data_type}.") else None
         names = layout.names_at(address)
         if names and address % 4096 == 0:  # a wide access may have begun in a field on the page before
             names = names.union(*(layout.names_at(address - back) for back in range(1, WIDEST_ACCESS)))
@@ -61,7 +63,8 @@ def main():
         verdict = judge(member, names) if names else "wrong" if (member or "").split(".")[0] in layout.fields else None
         if verdict and (names or address % 4096):  # an access across two pages may fault at the second
             verdicts[verdict] += 1
-            misses[verdict, (symbol or "")[:50], hex(code or 0), member or problem, min(names, default="")] += 1
+            misses[verdict, (symbol or "")[:50], hex(code or 0), member or problem or "buffer",
+                   min(names, default="")] += 1
     total = sum(verdicts.values())
     print(total, *(f"{100 * verdicts[verdict] / max(total, 1):.2f}" for verdict in ("right", "wrong")))
     if "--verbose" in sys.argv:

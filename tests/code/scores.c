@@ -22,7 +22,7 @@ static const struct {
     {"clang++ -std=c++17 -O2 -gdwarf-4", "bank.cpp", 80, false},
     {"g++ -std=c++17 -O0 -gdwarf-4", "scene.cpp", 80, false},
     {"clang++ -std=c++17 -O2 -gdwarf-5", "scene.cpp", 80, true},
-    {"rustc -O", "fleet.rs", 40, false},
+    {"rustc -O", "fleet.rs", 70, false},
 };
 
 TEST_EACH(most_heap_accesses_get_the_right_field_and_hardly_any_a_wrong_one, LENGTH(builds))

@@ -11,7 +11,7 @@ static void import_typed(void)
 
 #define FIELDS                                                                                               \
     "SELECT " FUNCTION ", data_member, type_offset, type_source, count(*) FROM " PROBES " GROUP BY 1, 2"
-#define NAMED "open_buffer|NULL|NULL|NULL|1\nopen_ledger|ledger.total|8192|allocation|3"
+#define NAMED "open_buffer|poke::byte[*]|0|instruction|1\nopen_ledger|ledger.total|8192|allocation|3"
 
 TEST(a_blocks_type_names_the_fields_that_an_instruction_does_not)
 {
@@ -20,6 +20,39 @@ TEST(a_blocks_type_names_the_fields_that_an_instruction_does_not)
     assert_text(
         report("data_member, samples", "mem --by data_member --filter type_source=allocation --symbol poke"),
         "ledger.total|3");
+}
+
+static void import_wrapped(int compiler)
+{
+    build(compiler == 1 ? "clang" : "gcc", "wrapped.c", compiler == 2 ? "-O0" : "-fno-builtin");
+    must(record("-- ./program"));
+    import_own();
+}
+
+TEST_EACH(a_site_lies_outside_the_functions_that_only_pass_a_block_on, 3)
+{
+    import_wrapped(_i);
+    assert_sql("SELECT " FUNCTION " FROM " PROBES " ORDER BY time", "plain\nnested\nfrom_pool\nnew_store");
+}
+
+TEST(hide_and_own_move_a_site_up_its_stack)
+{
+    import_wrapped(0);
+    const char *sites = report("alloc_site", "mem --by alloc_site --symbol poke --hide 'from_pool,new_*'");
+    assert_contains(sites, "pooled (");
+    assert_contains(sites, "constructed (");
+    assert_contains(report("alloc_site", "mem --by alloc_site --own 'wrapped.c'"), "from_pool (");
+    assert_text(report("samples", "mem --symbol poke --hide from_pool --filter 'alloc_site=pooled*'"), "1");
+}
+
+TEST(a_copy_into_a_buffer_gets_the_name_of_its_block)
+{
+    import_wrapped(0);
+    assert_sql("SELECT DISTINCT data_member, data_type, type_source FROM mem_samples WHERE alloc_site GLOB "
+               "'buffer*' ORDER BY time",
+               "store.bytes[*]|char|instruction\nstore.bytes[*]|NULL|allocation");
+    assert_same_rows(report("data_member, data_type, samples", "mem --by data_member,data_type"),
+                     sql("SELECT data_member, data_type, count(*) FROM mem_samples GROUP BY 1, 2"));
 }
 
 TEST(only_who_did_not_track_is_told_to)

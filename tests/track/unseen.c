@@ -13,7 +13,7 @@ static void build_unseen(void)
 TEST_EACH(a_plugin_that_binds_deeply_leaves_no_stale_site, 2)
 {
     build_unseen();
-    write_text("plugin.c", "#include <stdlib.h>\nvoid *replace(void *old, size_t size) { free(old); void "
+    write_text("plugin.c", "#include <stdlib.h>\nchar *replace(void *old, size_t size) { free(old); void "
                            "*volatile b = malloc(size); return b; }");
     must(shell("gcc -O1 -g -fno-builtin -shared -fPIC -Wl,-z,now,-z,relro plugin.c -o plugin.so"));
     must(record("./program plugin %s",
