@@ -1,4 +1,4 @@
-foreach folder : ['base', 'decode', 'perfdata', 'model', 'symbols', 'code', 'store', 'symbolize', 'ingest', 'query', 'export', 'server', 'cli', 'track']
+foreach folder : ['base', 'decode', 'perfdata', 'model', 'symbols', 'code', 'store', 'symbolize', 'ingest', 'query', 'diagnose', 'export', 'server', 'cli', 'track']
   subdir(folder)
 endforeach
 

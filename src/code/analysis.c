@@ -33,11 +33,6 @@ static size_t first_from(const void *items, size_t count, size_t size, uint64_t 
     return low;
 }
 
-static uint64_t entry_of(const struct function *function)
-{
-    return function->code.items[function->blocks.items[function->entry].first].address;
-}
-
 /* The registers whose variables, on entry, do not tell whose data they point to. */
 static unsigned vague_arguments(const struct function_facts *facts, uint64_t entry)
 {

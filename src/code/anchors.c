@@ -18,12 +18,11 @@ static bool needs_anchor(const struct type *type)
     return type && (!has_members(type) || type->is_library);
 }
 
-uint32_t variable_anchor(struct types *types, const struct type *type, const char *function,
-                         const char *variable)
+uint32_t variable_anchor(struct types *types, const struct type *type, struct anchor anchor)
 {
-    if (!variable || !needs_anchor(type))
+    if (!anchor.variable || !needs_anchor(type))
         return 0;
-    struct anchor anchor = {function, variable, .kind = function ? ANCHOR_LOCAL : ANCHOR_STATIC};
+    anchor.kind = anchor.function ? ANCHOR_LOCAL : ANCHOR_STATIC;
     for (; type->kind == TYPE_ARRAY; type = type->element)
         anchor.indexes++;
     return id_of(types, anchor);

@@ -23,12 +23,13 @@ struct anchor {
     struct type *before;             /* see struct pointee */
     uint32_t indexes;                /* how many `[*]` follow */
     uint16_t kind;
-    uint16_t is_raw; /* it was declared as bytes, so it holds whatever they are cast to */
+    bool is_inlined; /* the variable is an inlined function's, so one of the function around it is the better
+                        name */
+    bool is_raw;     /* it was declared as bytes, so it holds whatever they are cast to */
 };
 
-/* That of a variable's own bytes. `function` is NULL for a static one. */
-uint32_t variable_anchor(struct types *types, const struct type *type, const char *function,
-                         const char *variable);
+/* That of a variable's own bytes, from its `variable` and, unless it is static, its `function`. */
+uint32_t variable_anchor(struct types *types, const struct type *type, struct anchor anchor);
 uint32_t payload_anchor(struct types *types, struct type *header);
 /* That of what a pointer leads to, which lies at `offset` of an object that has the anchor `outer`. */
 uint32_t pointee_anchor(struct types *types, struct type *object, uint64_t offset, uint32_t outer,

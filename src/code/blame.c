@@ -12,6 +12,8 @@ enum { RETIRED_ALONG = 6 };
 struct decoded_function {
     uint64_t start;
     uint8_t *predecessors;
+    struct function code;
+    struct function_patterns patterns;
 };
 
 /* The unwinder's index lists every function, in a stripped binary too, and costs nothing to read. */
@@ -56,8 +58,8 @@ void blamer_open(struct blamer *blamer, const struct finder *finder, const struc
     elf_file_drop_descriptor(blamer->file);
 }
 
-/* The length of the instruction that ran before the one at an address; or NO_PREDECESSOR. */
-static uint8_t predecessor_at(struct blamer *blamer, uint64_t address)
+/* NULL if it is unknown, or too long. */
+static struct decoded_function *function_at(struct blamer *blamer, uint64_t address)
 {
     size_t next = 0;
     for (size_t high = blamer->starts.count; next < high;) {
@@ -72,11 +74,21 @@ static uint8_t predecessor_at(struct blamer *blamer, uint64_t address)
     if (next < blamer->starts.count)
         code.length = MIN(code.length, blamer->starts.items[next] - start);
     if (address - start >= code.length || code.length > LIMIT_FUNCTION_BYTES)
-        return NO_PREDECESSOR;
+        return NULL;
     struct decoded_function *function = intern_item(&blamer->decoded, struct decoded_function, &start, NULL);
-    if (!function->predecessors)
-        function->predecessors = find_predecessors(blamer->file, start, code);
-    return function->predecessors[address - start];
+    if (!function->predecessors) {
+        function_add_code(&function->code, code, start);
+        function_find_blocks(&function->code, start);
+        function->predecessors = find_predecessors(blamer->file, &function->code, code.length);
+    }
+    return function;
+}
+
+/* The length of the instruction that ran before the one at an address; or NO_PREDECESSOR. */
+static uint8_t predecessor_at(struct blamer *blamer, uint64_t address)
+{
+    const struct decoded_function *function = function_at(blamer, address);
+    return function ? function->predecessors[address - function->start] : NO_PREDECESSOR;
 }
 
 static bool decode_at(const struct blamer *blamer, uint64_t address, struct instruction *instruction)
@@ -150,6 +162,9 @@ struct blame blame_at(struct blamer *blamer, uint64_t offset, bool is_exact)
                           .is_written_back = !in.memory.is_written && is_written_back(blamer, &in),
                           .keeps_address = !changes_address(&in, &in.memory) && !in.memory.is_thread_local &&
                                            !in.memory.has_vector_index};
+    struct decoded_function *function = function_at(blamer, in.address);
+    if (function)
+        blame.pattern = pattern_at(&function->patterns, &function->code, in.address);
     if (in.memory.base == FROM_IP)
         blame.memory.displacement = (int64_t)((uint64_t)in.memory.displacement - address);
     return blame;
@@ -157,8 +172,11 @@ struct blame blame_at(struct blamer *blamer, uint64_t offset, bool is_exact)
 
 void blamer_close(struct blamer *blamer)
 {
-    for (uint32_t id = 1; id <= blamer->decoded.count; id++)
+    for (uint32_t id = 1; id <= blamer->decoded.count; id++) {
         free(interned(&blamer->decoded, struct decoded_function, id)->predecessors);
+        function_free(&interned(&blamer->decoded, struct decoded_function, id)->code);
+        function_patterns_free(&interned(&blamer->decoded, struct decoded_function, id)->patterns);
+    }
     interner_free(&blamer->decoded);
     vec_free(&blamer->starts);
     elf_file_close(blamer->file);
@@ -177,5 +195,7 @@ struct access_row row_of_blame(const struct blame *blame, uint32_t code)
                                .access_size = blame->is_prefetch ? 0 : blame->memory.size,
                                .code = code,
                                .distance = blame->distance,
-                               .is_written_back = blame->is_written_back};
+                               .is_written_back = blame->is_written_back,
+                               .lead = blame->keeps_address ? LEAD_NONE : blame->pattern.lead_kind,
+                               .pattern = blame->pattern.row};
 }

@@ -14,7 +14,7 @@
 #pragma once
 
 #include "base/intern.h"
-#include "code/instructions.h"
+#include "code/patterns.h"
 #include "model/recording.h"
 #include "symbols/finder.h"
 
@@ -31,7 +31,8 @@ struct blame {
     uint8_t distance;             /* in bytes, back from the sample's IP */
     bool is_locked, is_prefetch;
     bool is_written_back; /* a load whose bytes the next few instructions store again */
-    bool keeps_address;   /* the registers still give the address when it has run */
+    struct pattern pattern;
+    bool keeps_address; /* the registers still give the address when it has run */
 };
 
 /* The code of one binary. All zeros has none. */

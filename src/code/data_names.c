@@ -80,7 +80,7 @@ static void name_accesses(struct use_finder *finder, struct data_names *names)
     answer_queries(finder, names);
     vec_each (query, &names->queries) {
         struct named_access access = {query->tag, query->size, .region = query->region,
-                                      .is_merged = query->is_merged};
+                                      .is_merged = query->is_merged, .pattern = query->pattern};
         access.field = query->type ? name_field(&names->layouts, types, query) : access.field;
         if (!access.field.path && query->anchor)
             name_after_anchor(types, &names->layouts, query, &access);

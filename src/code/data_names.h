@@ -25,6 +25,7 @@ struct named_access {
     enum target_naming naming;
     uint32_t region; /* see code/uses.h */
     bool is_merged;
+    struct pattern_row pattern;
 };
 
 struct wrapped_call {

@@ -17,10 +17,12 @@
 #pragma once
 
 #include "code/machine.h"
+#include "model/recording.h"
 
 struct access_query {
     uint64_t address; /* of the instruction */
     uint32_t tag;     /* the caller's */
+    bool is_measured; /* and so its pattern is wanted */
     bool is_hot;      /* it has enough of the samples to be worth a look at its callees */
     /* Filled in. */
     struct type *type; /* NULL: unknown */
@@ -29,7 +31,8 @@ struct access_query {
     uint8_t size, class;
     bool is_in_frame; /* with no type: it is a spilled register, or some other word of the stack frame */
     bool is_merged;   /* so it has no one type; see is_merged_function() */
-    uint32_t region;  /* see code/uses.h; 0 if its function was not analysed */
+    struct pattern_row pattern;
+    uint32_t region; /* see code/uses.h; 0 if its function was not analysed */
 };
 
 /* For qsort(): by address, and then by tag. */

@@ -29,6 +29,19 @@ uint32_t instruction_at(const struct function *function, uint64_t address)
     return index < function->code.count && function->code.items[index].address == address ? index : NO_INDEX;
 }
 
+uint32_t block_of(const struct function *function, uint32_t instruction)
+{
+    size_t low = 0;
+    for (size_t high = function->blocks.count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        if (function->blocks.items[middle].first <= instruction)
+            low = middle;
+        else
+            high = middle;
+    }
+    return (uint32_t)low;
+}
+
 static int by_address(const void *a, const void *b)
 {
     return COMPARE(((const struct instruction *)a)->address, ((const struct instruction *)b)->address);

@@ -31,4 +31,12 @@ bool function_find_blocks(struct function *function, uint64_t entry);
 uint32_t instruction_from(const struct function *function, uint64_t address);
 /* The one that starts there, or NO_INDEX. */
 uint32_t instruction_at(const struct function *function, uint64_t address);
+/* The last block that starts at or before an instruction. */
+uint32_t block_of(const struct function *function, uint32_t instruction);
+
+static inline uint64_t entry_of(const struct function *function)
+{
+    return function->code.items[function->blocks.items[function->entry].first].address;
+}
+
 void function_free(struct function *function);

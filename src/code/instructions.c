@@ -77,6 +77,11 @@ static void take_operands(const struct decoded *d, struct instruction *instructi
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
             operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
             instruction->changes |= (uint16_t)(1U << number_of(operand->reg.value));
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+            operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) {
+            instruction->reads |= (uint16_t)(1U << number_of(operand->reg.value));
+            instruction->reads_more |= number_of(operand->reg.value) >= REGISTER_COUNT;
+        }
     }
     /* A repeated instruction is at another byte each time. */
     bool repeats =
@@ -174,5 +179,10 @@ bool decode_instruction(struct span bytes, uint64_t address, struct instruction 
                              (instruction->operation == OP_SWAP && instruction->has_memory);
     instruction->is_prefetch = d.whole.meta.category == ZYDIS_CATEGORY_PREFETCH;
     instruction->computes_long = computes_long(&d);
+    instruction->is_pause = d.whole.mnemonic == ZYDIS_MNEMONIC_PAUSE;
+    instruction->is_product = d.whole.mnemonic == ZYDIS_MNEMONIC_IMUL && d.whole.operand_count_visible == 2;
+    instruction->reads_more |= !instruction->reads && !instruction->has_memory;
+    if (d.whole.mnemonic == ZYDIS_MNEMONIC_MOVZX)
+        instruction->most = instruction->source.size == 1 ? UINT8_MAX : UINT16_MAX;
     return true;
 }

@@ -52,10 +52,13 @@ struct instruction {
     int64_t constant;
     struct memory_operand memory; /* if `has_memory` */
     struct operand target, source;
-    uint16_t changes; /* a bit for each register */
+    uint16_t changes, reads; /* a bit for each register; those of an address are not read */
+    uint16_t most;           /* its result is no larger; 0: unknown */
     uint8_t operation, length;
     bool has_memory;
-    bool is_locked, is_prefetch;
+    bool is_locked, is_prefetch, is_pause;
+    bool is_product;    /* of the target and the source */
+    bool reads_more;    /* than registers and memory: flags, vectors or a clock */
     bool computes_long; /* a division or the like, which is slow wherever its operands lie */
     bool is_resumable;  /* an interrupt may come while it is half done */
 };

@@ -303,6 +303,10 @@ void machine_apply_facts(struct machine *machine)
             (reg == FRAME_POINTER && machine->function->has_frame_pointer && value->kind == KNOWN_FRAME))
             continue;
         struct known_value pointer = machine->facts->registers.items[stated[reg] - 1].value;
+        const struct types *types = machine->program->types;
+        if (value->anchor && pointer.anchor && anchor_at(types, value->anchor)->is_inlined &&
+            !anchor_at(types, pointer.anchor)->is_inlined)
+            value->anchor = 0;
         if (adds_nothing(pointer, *value))
             continue;
         machine_learn(machine, *value, pointer);

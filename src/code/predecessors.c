@@ -1,7 +1,5 @@
 #include "code/predecessors.h"
 
-#include "code/function.h"
-
 /* They bound the work for each target, in instructions, and for each table. */
 enum { LONGEST_LOOP = 64, MOST_CASES = 4096, MOST_CASES_ELSEWHERE = 16 };
 
@@ -79,20 +77,18 @@ static bool is_entry_of_loop(const struct function *function, uint32_t index, st
     return false;
 }
 
-uint8_t *find_predecessors(const struct elf_file *file, uint64_t start, struct span code)
+uint8_t *find_predecessors(const struct elf_file *file, const struct function *function, size_t bytes)
 {
-    uint8_t *lengths = xcalloc(code.length, sizeof *lengths);
-    CLEANUP(function_free) struct function function = {0};
-    function_add_code(&function, code, start);
-    if (function.code.count > MOST_INSTRUCTIONS) /* jumps in the rest are unknown */
+    uint8_t *lengths = xcalloc(bytes, sizeof *lengths);
+    if (function->code.count > MOST_INSTRUCTIONS) /* jumps in the rest are unknown */
         return lengths;
-    AUTO_FREE struct arrivals *arrivals = xcalloc(function.code.count, sizeof *arrivals);
-    find_arrivals(file, &function, arrivals);
-    for (uint32_t i = 1; i < function.code.count; i++) {
-        const struct instruction *before = &function.code.items[i - 1];
+    AUTO_FREE struct arrivals *arrivals = xcalloc(function->code.count, sizeof *arrivals);
+    find_arrivals(file, function, arrivals);
+    for (uint32_t i = 1; i < function->code.count; i++) {
+        const struct instruction *before = &function->code.items[i - 1];
         bool falls_through = before->operation < OP_CALL || before->operation == OP_BRANCH;
-        if (falls_through && (!arrivals[i].any || is_entry_of_loop(&function, i, arrivals[i])))
-            lengths[before[1].address - start] = before->length;
+        if (falls_through && (!arrivals[i].any || is_entry_of_loop(function, i, arrivals[i])))
+            lengths[before[1].address - function->code.items->address] = before->length;
     }
     return lengths;
 }

@@ -12,6 +12,7 @@
  */
 #pragma once
 
+#include "code/function.h"
 #include "symbols/elf_file.h"
 
 enum { NO_PREDECESSOR = 0 };
@@ -20,4 +21,4 @@ enum { NO_PREDECESSOR = 0 };
  * The result has an item for each byte of the code: the length of the instruction before the one that starts
  * there, or NO_PREDECESSOR. The caller frees it. The file is searched for the tables of switches.
  */
-uint8_t *find_predecessors(const struct elf_file *file, uint64_t start, struct span code);
+uint8_t *find_predecessors(const struct elf_file *file, const struct function *function, size_t bytes);

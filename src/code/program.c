@@ -118,7 +118,8 @@ struct object static_object_at(struct program *program, uint64_t address)
                        (struct variable_search){symbol, false, program->declares_externs}, &variable))
         return (struct object){0};
     struct type *type = type_of_variable(program->types, &variable);
-    return (struct object){type, symbol->start, variable_anchor(program->types, type, NULL, symbol->name)};
+    return (struct object){type, symbol->start,
+                           variable_anchor(program->types, type, (struct anchor){.variable = symbol->name})};
 }
 
 bool holds_cpu_offset(const struct program *program, uint64_t address)
@@ -138,8 +139,9 @@ struct object thread_object_at(struct program *program, uint64_t offset)
         return (struct object){0};
     struct ranged_die variable = *found;
     struct type *type = type_of(program->types, &variable.die);
-    return (struct object){type && offset - variable.start < type->size ? type : NULL, variable.start,
-                           variable_anchor(program->types, type, NULL, dwarf_diename(&variable.die))};
+    return (struct object){
+        type && offset - variable.start < type->size ? type : NULL, variable.start,
+        variable_anchor(program->types, type, (struct anchor){.variable = dwarf_diename(&variable.die)})};
 }
 
 void program_free(struct program *program)

@@ -16,7 +16,7 @@ static bool is_on_line(Dwarf_Die *unit, uint64_t address, int wanted)
 static struct code_range narrowed(const struct register_fact *fact, const struct function *function,
                                   Dwarf_Die *unit)
 {
-    uint64_t entry = function->code.items[function->blocks.items[function->entry].first].address;
+    uint64_t entry = entry_of(function);
     struct code_range found = fact->range;
     bool is_changed = false;
     for (uint32_t i = instruction_from(function, fact->range.start);

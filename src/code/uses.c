@@ -1,5 +1,7 @@
 #include "code/uses.h"
 
+#include "code/patterns.h"
+
 enum { MOST_CALL_DEPTH = 2 };
 
 /* Instructions, by their indexes. */
@@ -62,7 +64,7 @@ static void add_resolved(struct use_finder *finder, struct struct_use use, bool 
 }
 
 /* Any loop lies within the stretches that its backward jumps span, so those are joined where they overlap. */
-static void find_loops(const struct function *function, struct stretches *loops)
+static void find_stretches(const struct function *function, struct stretches *loops)
 {
     vec_each (block, &function->blocks) {
         if (block->next[1] == NO_INDEX || function->blocks.items[block->next[1]].first > block->first)
@@ -101,6 +103,14 @@ static struct stretch *region_at(const struct function *function, struct stretch
     return *next < loops->count && loops->items[*next].first <= at ? &loops->items[*next] : whole;
 }
 
+static void add_patterns(const struct function *function, struct access_query *queries, size_t count)
+{
+    CLEANUP(function_patterns_free) struct function_patterns patterns = {0};
+    for (struct access_query *query = queries; query < queries + count; query++)
+        if (query->is_measured)
+            query->pattern = pattern_at(&patterns, function, query->address).row;
+}
+
 /* A region whose samples are in no struct is not read. */
 void analyse_function(struct use_finder *finder, Dwarf_Die *die, struct access_query *queries, size_t count)
 {
@@ -110,7 +120,8 @@ void analyse_function(struct use_finder *finder, Dwarf_Die *die, struct access_q
     AUTO_VEC struct stretches loops = {0};
     if (!function.code.count)
         return;
-    find_loops(&function, &loops);
+    find_stretches(&function, &loops);
+    add_patterns(&function, queries, count);
     struct stretch whole = {0, (uint32_t)function.code.count - 1, .region = 0};
     size_t next = 0;
     for (struct access_query *query = queries; query < queries + count; query++) {

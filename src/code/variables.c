@@ -18,6 +18,7 @@ struct location {
 struct scope {
     Dwarf_Die *die;
     const char *function;
+    bool is_inlined;
 };
 
 static struct location read_start(const struct function_facts *facts, const Dwarf_Op *op)
@@ -133,7 +134,9 @@ static void add_variable(struct function_facts *facts, Dwarf_Die *variable, stru
     bool matters = pointee || has_members(type) || type->kind == TYPE_ARRAY;
     struct frame_fact fact = {.type = type};
     fact.anchor = matters && !(pointee && pointee->holds_own && !pointee->is_library)
-                      ? variable_anchor(facts->types, type, scope.function ?: "", dwarf_diename(variable))
+                      ? variable_anchor(facts->types, type,
+                                        (struct anchor){scope.function ?: "", dwarf_diename(variable),
+                                                        .is_inlined = scope.is_inlined})
                       : 0;
     Dwarf_Op *ops;
     size_t count;
@@ -177,8 +180,9 @@ bool find_callee(const struct function_facts *facts, uint64_t return_address, Dw
 static struct scope enter_scope(struct scope outer, Dwarf_Die *die)
 {
     bool has_code = dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges);
-    return (struct scope){has_code ? die : outer.die,
-                          dwarf_tag(die) == DW_TAG_inlined_subroutine ? dwarf_diename(die) : outer.function};
+    bool is_call = dwarf_tag(die) == DW_TAG_inlined_subroutine;
+    return (struct scope){has_code ? die : outer.die, is_call ? dwarf_diename(die) : outer.function,
+                          is_call || outer.is_inlined};
 }
 
 static void add_children(struct function_facts *facts, Dwarf_Die *parent, struct scope scope, int depth)
@@ -224,7 +228,7 @@ void read_function_facts(struct function_facts *facts, Dwarf_Die *function)
     }
     facts->result = result_of(facts->types, function);
     facts->unit = function->cu;
-    add_children(facts, function, (struct scope){function, dwarf_diename(function)}, 0);
+    add_children(facts, function, (struct scope){function, dwarf_diename(function), false}, 0);
 }
 
 void function_facts_free(struct function_facts *facts)

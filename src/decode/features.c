@@ -113,20 +113,33 @@ static void decode_elf_machine(struct features *features, struct cursor *section
         features->arch = "aarch64";
 }
 
+/* As in "48K"; 0 for anything else. */
+static uint64_t read_kibibytes(struct span text)
+{
+    uint64_t count;
+    return span_ends_with(text, "K") && parse_unsigned((struct span){text.text, text.length - 1}, &count) &&
+                   count < INT32_MAX
+               ? count << 10
+               : 0;
+}
+
 static void decode_caches(struct features *features, struct cursor *section)
 {
     if (cursor_u32(section) != 1) /* the section's version */
         return;
     for (uint32_t count = cursor_u32(section); more(&count, section);) {
-        cursor_take(section, 4); /* level */
+        uint32_t level = cursor_u32(section);
         uint32_t line_size = cursor_u32(section);
         cursor_take(section, 8); /* sets, ways */
         struct span type = read_span(section);
-        read_span(section); /* size */
+        uint64_t size = read_kibibytes(read_span(section));
         read_span(section); /* CPUs */
-        if (!features->cache_line_size && is_line_size(line_size) && !section->overrun &&
-            !span_is(type, "Instruction"))
+        if (section->overrun || span_is(type, "Instruction"))
+            continue;
+        if (!features->cache_line_size && is_line_size(line_size))
             features->cache_line_size = line_size;
+        if (level - 1 < LENGTH(features->cache_sizes) && !features->cache_sizes[level - 1])
+            features->cache_sizes[level - 1] = size;
     }
 }
 
@@ -245,6 +258,14 @@ void features_free(struct features *features)
     vec_free(&features->numa);
     vec_free(&features->build_ids);
     vec_free(&features->trace_formats);
+}
+
+uint32_t features_node_count(const struct features *features)
+{
+    uint32_t count = 0;
+    vec_each (range, &features->numa)
+        count += range == features->numa.items || range->node != range[-1].node;
+    return count;
 }
 
 const char *features_pmu_name(const struct features *features, uint32_t type)

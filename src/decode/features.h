@@ -37,6 +37,7 @@ struct features {
     const char *hostname, *os_release, *perf_version, *arch, *cpu_desc, *cpuid, *cmdline;
     struct cpu_model cpu;
     uint32_t cpu_count, online_cpu_count, cache_line_size, elf_machine;
+    uint64_t cache_sizes[3]; /* of data, by level */
     bool has_wall_clock;
     int64_t wall_clock_offset;
     bool from_perf_stat, directory;
@@ -55,6 +56,8 @@ bool decode_feature(struct features *features, uint64_t feature, struct cursor s
 bool features_add_build_id(struct features *features, struct record record);
 void features_free(struct features *features);
 
+/* Of the NUMA nodes that have CPUs. */
+uint32_t features_node_count(const struct features *features);
 const char *features_pmu_name(const struct features *features, uint32_t type);
 /* A numeric capability of a PMU, or 0. */
 uint64_t features_capability(const struct features *features, const char *pmu, const char *name);

@@ -3,9 +3,9 @@
 #include "model/declaring.h"
 
 /* A key of reports goes before the column of its name. */
-static const struct column_list *const key_lists[] = {&report_keys,    &sample_columns, &later_sample_columns,
-                                                      &memory_columns, &data_columns,   &later_memory_columns,
-                                                      &op_columns,     &fetch_columns,  &blame_columns};
+static const struct column_list *const key_lists[] = {
+    &report_keys,          &sample_columns, &later_sample_columns, &memory_columns, &data_columns,
+    &later_memory_columns, &op_columns,     &fetch_columns,        &blame_columns,  &pattern_columns};
 
 const struct column_info *find_column(enum view view, const char *name)
 {

@@ -127,6 +127,14 @@ static struct datum by_instruction_or_block(const struct tables *tables, struct 
     return datum;
 }
 
+const struct pattern_row *pattern_of_touch(const struct tables *tables, struct touch touch)
+{
+    const struct access_row *access = vec_at(&tables->accesses, touch.access);
+    return access->code || !touch.access || !tells_instruction(tables, touch)
+               ? &access->pattern
+               : &vec_at(&tables->targets, touch.code)->pattern;
+}
+
 uint64_t instruction_access_size(const struct tables *tables, struct touch touch)
 {
     return tells_instruction(tables, touch)

@@ -68,6 +68,8 @@ struct datum {
 /* These may run on any thread. */
 struct datum datum_of(const struct tables *tables, struct touch touch);
 
+/* That of an access's instruction, if that is known. Never NULL. */
+const struct pattern_row *pattern_of_touch(const struct tables *tables, struct touch touch);
 /* How many bytes the instruction reads or writes; 0 if that is unknown. */
 uint64_t instruction_access_size(const struct tables *tables, struct touch touch);
 

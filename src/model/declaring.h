@@ -39,7 +39,7 @@ struct column_list {
 /* A view's columns are one or more lists. A column that a later release brings goes after all earlier ones.
  */
 extern const struct column_list sample_columns, later_sample_columns, memory_columns, data_columns,
-    later_memory_columns, blame_columns, op_columns, fetch_columns, report_keys;
+    later_memory_columns, blame_columns, pattern_columns, op_columns, fetch_columns, report_keys;
 
 /* Derivations that several views share. */
 void public_sample_ids(const struct tables *tables, const struct batch *batch, uint64_t *values);

@@ -198,18 +198,35 @@ void lens_build(struct lens *lens, struct lens_options options, struct tables *t
     frame_matcher_free(&b.hidden);
 }
 
-static bool may_be_site(void *context, uint32_t code, uint32_t symbol, uint32_t file)
+struct frame_judge {
+    struct building building;
+};
+
+struct frame_judge *frame_judge_create(struct lens_options options, struct tables *tables)
 {
-    struct building *b = context;
+    return xmemdup(&(struct frame_judge){{NULL, options, tables, .hidden = {options.hidden, tables, {0}}}},
+                   sizeof(struct frame_judge));
+}
+
+bool judge_frame(void *judge, uint32_t code, uint32_t symbol, uint32_t file)
+{
+    struct building *b = &((struct frame_judge *)judge)->building;
     return code < b->tables->code.count && !is_hidden(b, code, symbol) && is_own(b, code, file);
+}
+
+void frame_judge_free(struct frame_judge **judge)
+{
+    if (!*judge)
+        return;
+    interner_free(&(*judge)->building.known);
+    frame_matcher_free(&(*judge)->building.hidden);
+    free(*judge);
 }
 
 void move_sites(struct lens_options options, struct tables *tables)
 {
-    struct building b = {NULL, options, tables, .hidden = {options.hidden, tables, {0}}};
-    name_sites(tables, &(struct site_sieve){may_be_site, &b});
-    interner_free(&b.known);
-    frame_matcher_free(&b.hidden);
+    CLEANUP(frame_judge_free) struct frame_judge *judge = frame_judge_create(options, tables);
+    name_sites(tables, &(struct site_sieve){judge_frame, judge});
 }
 
 void lens_free(struct lens *lens)

@@ -41,6 +41,12 @@ struct lens {
 
 /* The tables have CODE_TABLES and the inlines loaded, and get more rows. */
 void lens_build(struct lens *lens, struct lens_options options, struct tables *tables);
+/* Says of single frames whether --own and --hide leave them. The caller frees it with frame_judge_free(). */
+struct frame_judge;
+NEVER_NULL struct frame_judge *frame_judge_create(struct lens_options options, struct tables *tables);
+bool judge_frame(void *judge, uint32_t code, uint32_t symbol, uint32_t file);
+void frame_judge_free(struct frame_judge **judge);
+
 /* With --own or --hide, moves each block's site up to a frame that they leave. It needs SITE_TABLES. */
 void move_sites(struct lens_options options, struct tables *tables);
 void lens_free(struct lens *lens);

@@ -5,6 +5,8 @@ sources += files(
   'data_columns.c',
   'frame_names.c',
   'lens.c',
+  'loop_fields.c',
+  'pattern_columns.c',
   'placing.c',
   'rows.c',
   'sample_columns.c',

@@ -93,6 +93,7 @@ struct recording_row {
     uint64_t recorded_at; /* Unix seconds; a binary that changed later is not the recorded one */
     const char *hostname, *os_release, *perf_version, *arch, *cpu_desc, *cpuid, *cmdline;
     uint64_t nr_cpus, cache_line_size, elf_machine;    /* or 0 */
+    uint64_t l1_size, l2_size, l3_size, nr_nodes;      /* or 0; the first are of a core's caches of data */
     uint64_t line_mask;                                /* the line size less one, or the architecture's */
     uint64_t first_time, last_time, wall_clock_offset; /* or UNKNOWN */
     uint64_t samples, complete;
@@ -214,6 +215,40 @@ struct context_row {
     uint64_t exact_ip;
 };
 
+/* See code/patterns.h. Stored in the database, so the numbers stay. */
+enum access_pattern {
+    PATTERN_UNKNOWN, /* it is in no loop of its own function */
+    PATTERN_FIXED,
+    PATTERN_SPINNING,
+    PATTERN_SEQUENTIAL,
+    PATTERN_STRIDED,
+    PATTERN_CHASING,
+    PATTERN_SCATTERED,
+};
+
+/* Each may be 0. */
+struct pattern_row {
+    uint64_t step; /* in bytes, with a sign */
+    uint32_t kind;
+    uint32_t reach;         /* its index lets it touch no more bytes than these */
+    uint32_t before, after; /* the bytes from its loop's first instruction, and to the last */
+    uint32_t length;        /* of that loop, in instructions */
+};
+
+static inline enum access_pattern pattern_of_step(uint64_t step)
+{
+    enum { LINE = 64 };
+    return step + LINE - 1 < 2 * LINE - 1 ? PATTERN_SEQUENTIAL : PATTERN_STRIDED;
+}
+
+/* What a sample's `lead` is, where its instruction has overwritten the address. Stored in the database. */
+enum lead {
+    LEAD_NONE,
+    LEAD_NEXT,   /* where a chase goes next */
+    LEAD_ARRAY,  /* the start of the array that was indexed */
+    LEAD_FEEDER, /* where the pointer was loaded from */
+};
+
 /* A kind of memory access. One that was inferred from a sample of time has `code`, and is that instruction's
  * alone. */
 struct access_row {
@@ -221,7 +256,8 @@ struct access_row {
     uint64_t data_src, remote, locked, blocked_by_data, blocked_by_address; /* or UNKNOWN */
     uint64_t page_size, access_size, region;                                /* or 0 */
     /* See struct blame in code/blame.h. */
-    uint32_t code, distance, is_written_back;
+    uint32_t code, distance, is_written_back, lead;
+    struct pattern_row pattern;
 };
 
 /* Where data lies. Its variables, if any, are those of the binary whose code is mapped at `code_addr`. */
@@ -245,7 +281,10 @@ struct sample_row {
     uint64_t access;    /* set for memory samples, and where an access is inferred */
     uint64_t latency, area, addr, phys_addr;
     uint64_t latencies; /* the instruction's in the low 16 bits, the retirement's above */
-    uint64_t ibs_target;
+    union {
+        uint64_t ibs_target;
+        uint64_t lead; /* of an inferred access without an address; see enum lead */
+    };
     /* UNKNOWN unless it is an IBS op. The first is an enum ibs_validity. */
     uint64_t ibs_valid, ibs_ctl, ibs_data, ibs_data2, ibs_data3;
 };
@@ -438,7 +477,8 @@ struct target_row {
     uint32_t region;       /* 0: what its loop or function uses is unknown */
     uint32_t is_merged;    /* several functions have this code */
     uint32_t naming;
-    uint32_t wrappers; /* of a return address; see code/wrappers.h */
+    uint32_t wrappers;          /* of a return address; see code/wrappers.h */
+    struct pattern_row pattern; /* an inferred access has its own */
 };
 
 /*

@@ -304,7 +304,7 @@ static const struct column_info of_ops[] = {
      .valid = IBS_VALID_BRANCH},
     {INTEGER_COLUMN("is_return", NULL, "it is a return"), OP_DATA(34, 1), .valid = IBS_VALID_BRANCH},
     {INTEGER_COLUMN("branch_target_ip", NULL, "where it went"), STORED(FIELD(ibs_target)), OR_NULL,
-     .style = STYLE_ADDRESS},
+     .valid = UINT16_MAX, .style = STYLE_ADDRESS},
     {INTEGER_COLUMN("microcode", NULL, "the op came from microcode"), OP_DATA(40, 1)},
     {INTEGER_COLUMN("is_load", NULL, "the op loads"), OP_DATA3(0, 1)},
     {INTEGER_COLUMN("is_store", NULL, "the op stores"), OP_DATA3(1, 1)},

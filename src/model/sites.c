@@ -49,7 +49,7 @@ static bool is_of_rust_library(const char *function)
 }
 
 /* All that an allocator calls is the allocator's too, also where it is linked into the program. */
-static bool enters_allocator(const char *function)
+bool enters_allocator(const char *function)
 {
     static const char *const prefixes[] = {
         "je_",      "_rjem_",     "mi_malloc",    "mi_zalloc",      "mi_calloc",  "mi_realloc",
@@ -73,6 +73,12 @@ static bool is_of_library(const struct tables *tables, const struct frame *frame
            /* In C++, `core` and `alloc` are anybody's namespaces. */
            ((!frame->file || ends_with(frame->file, ".rs")) && is_of_rust_library(frame->function)) ||
            (frame->file && strstr(frame->file, "/include/c++/"));
+}
+
+bool is_standard_frame(const struct tables *tables, struct inline_row frame)
+{
+    return is_of_library(
+        tables, &(struct frame){frame.code, name_at(tables, frame.symbol), name_at(tables, frame.file), 0});
 }
 
 static void consider(const struct tables *tables, struct site_search *search, struct inline_row row,

@@ -28,6 +28,10 @@ static const struct column_info recordings[] = {
     {INTEGER_COLUMN("import_order", NULL, "the newest recording has the largest; `import --force` keeps it")},
     {INTEGER_COLUMN("elf_machine", NULL,
                     "the recorded programs' `e_machine`, which perf tells from Linux 7.0")},
+    {INTEGER_COLUMN("l1_size", "bytes", "of the first CPU's cache of data, from the file's header")},
+    {INTEGER_COLUMN("l2_size", "bytes", "the same")},
+    {INTEGER_COLUMN("l3_size", "bytes", "the same")},
+    {INTEGER_COLUMN("nr_nodes", NULL, "NUMA nodes that have CPUs, from the file's header")},
 };
 
 static const struct column_info events[] = {
@@ -402,7 +406,7 @@ static const struct column_info branches[] = {
 
 static const struct {
     const char *name;
-    const struct column_list *lists[6];
+    const struct column_list *lists[8];
     const char *left_out; /* columns of those lists, with spaces between them */
 } views[VIEW_COUNT] = {
     [VIEW_RECORDINGS] = OWN(recordings),
@@ -411,13 +415,17 @@ static const struct {
     [VIEW_MAPPINGS] = OWN(mappings),
     [VIEW_BINARIES] = OWN(binaries),
     [VIEW_SAMPLES] = OF_SAMPLES("samples", NULL),
-    [VIEW_MEM_SAMPLES] = OF_SAMPLES("mem_samples", &memory_columns, &data_columns, &later_memory_columns),
-    [VIEW_INFERRED_ACCESSES] = {"inferred_accesses",
-                                {&sample_columns, &blame_columns, &memory_columns, &data_columns,
-                                 &later_memory_columns, &later_sample_columns},
-                                "phys_addr page_size latency instr_latency retire_latency data_src level "
-                                "missed_level remote region snoop tlb "
-                                "blocked_by_data blocked_by_address served_by cost"},
+    [VIEW_MEM_SAMPLES] = {"mem_samples",
+                          {&sample_columns, &memory_columns, &data_columns, &later_memory_columns,
+                           &later_sample_columns, &pattern_columns},
+                          NULL},
+    [VIEW_INFERRED_ACCESSES] =
+        {"inferred_accesses",
+         {&sample_columns, &blame_columns, &memory_columns, &data_columns, &later_memory_columns,
+          &later_sample_columns, &pattern_columns},
+         "data_node phys_addr page_size latency instr_latency retire_latency data_src level "
+         "missed_level remote region snoop tlb "
+         "blocked_by_data blocked_by_address served_by cost"},
     [VIEW_IBS_OP_SAMPLES] = OF_SAMPLES("ibs_op_samples", &op_columns),
     [VIEW_IBS_FETCH_SAMPLES] = OF_SAMPLES("ibs_fetch_samples", &fetch_columns),
     [VIEW_TRACE_SAMPLES] =

@@ -12,6 +12,7 @@ sources += files(
   'engine/timeline.c',
   'engine/totals.c',
   'engine/view_batches.c',
+  'engine/working_set.c',
   'notes.c',
   'question.c',
   'reports.c',

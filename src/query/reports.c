@@ -1,13 +1,14 @@
 #include "query/reports.h"
 
 extern const struct report top_report, mem_report, sharing_report, ibs_report, stacks_report, branches_report,
-    precision_report, diff_report, layout_report, annotate_report, events_report;
+    precision_report, diff_report, layout_report, annotate_report, events_report, diagnose_report;
 
 const struct report *report_at(size_t index)
 {
     static const struct report *const reports[] = {
-        &top_report,    &mem_report,      &sharing_report,   &layout_report, &annotate_report, &ibs_report,
-        &stacks_report, &branches_report, &precision_report, &events_report, &diff_report,
+        &diagnose_report, &top_report,       &mem_report,    &sharing_report,
+        &layout_report,   &annotate_report,  &ibs_report,    &stacks_report,
+        &branches_report, &precision_report, &events_report, &diff_report,
     };
     return index < LENGTH(reports) ? reports[index] : NULL;
 }

@@ -27,6 +27,14 @@ struct error *runner_ask(struct runner *runner, const struct report *report, con
     return question_derive(&runner_add(runner)->question, report, parent, inherited, more);
 }
 
+struct error *runner_ask_within(struct runner *runner, const struct report *report,
+                                const struct question *parent, const struct setting *more)
+{
+    TRY(runner_ask(runner, report, parent, SAME_SAMPLES, more));
+    (*vec_last(&runner->runs))->question.lens = parent->lens;
+    return NULL;
+}
+
 /* Returns the error if it concerns all questions, and otherwise makes it this one's answer. */
 static struct error *keep_error(struct run *run, struct error *error)
 {

@@ -47,6 +47,10 @@ NEVER_NULL struct run *runner_add(struct runner *runner);
 MUST_USE struct error *runner_ask(struct runner *runner, const struct report *report,
                                   const struct question *parent, const char *inherited,
                                   const struct setting *more);
+/* The same from within a report, about its samples. It has the parent's lens, so that the session's tables
+ * stay. */
+MUST_USE struct error *runner_ask_within(struct runner *runner, const struct report *report,
+                                         const struct question *parent, const struct setting *more);
 /* Plans the waiting questions and scans for them, so that their errors can be seen before any is written. */
 MUST_USE struct error *runner_start(struct runner *runner);
 /*

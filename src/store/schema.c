@@ -14,6 +14,12 @@
     COLUMN_OF(name, member, _Generic(MEMBER_OF_ROW(member), const char * : CELL_TEXT, default : CELL_INTEGER), flags)
 #define COLUMN(member, flags) RENAMED(#member, member, flags)
 
+#define OF_PATTERN(name, member) RENAMED(name, pattern.member, ZERO_IS_NULL | SINCE_3)
+#define PATTERN_COLUMNS                                                                                      \
+    OF_PATTERN("pattern", kind), OF_PATTERN("step", step), OF_PATTERN("reach", reach),                       \
+        OF_PATTERN("loop_before", before), OF_PATTERN("loop_after", after),                                  \
+        OF_PATTERN("loop_length", length)
+
 #define ROW_STRUCT recording_row
 static const struct stored_column recordings[] = {COLUMN(base, 0),
                                                   COLUMN(name, 0),
@@ -38,7 +44,11 @@ static const struct stored_column recordings[] = {COLUMN(base, 0),
                                                   COLUMN(complete, 0),
                                                   COLUMN(import_order, 0),
                                                   COLUMN(elf_machine, ZERO_IS_NULL | SINCE_2),
-                                                  COLUMN(has_inferred, ZERO_IS_NULL | SINCE_3)};
+                                                  COLUMN(has_inferred, ZERO_IS_NULL | SINCE_3),
+                                                  COLUMN(l1_size, ZERO_IS_NULL | SINCE_3),
+                                                  COLUMN(l2_size, ZERO_IS_NULL | SINCE_3),
+                                                  COLUMN(l3_size, ZERO_IS_NULL | SINCE_3),
+                                                  COLUMN(nr_nodes, ZERO_IS_NULL | SINCE_3)};
 #undef ROW_STRUCT
 
 #define ROW_STRUCT diagnostic_row
@@ -175,7 +185,9 @@ static const struct stored_column accesses[] = {COLUMN(level, 0),
                                                 COLUMN(blocked_by_address, 0),
                                                 RENAMED("code_id", code, ZERO_IS_NULL | SINCE_3),
                                                 COLUMN(distance, ZERO_IS_NULL | SINCE_3),
-                                                COLUMN(is_written_back, ZERO_IS_NULL | SINCE_3)};
+                                                COLUMN(is_written_back, ZERO_IS_NULL | SINCE_3),
+                                                COLUMN(lead, ZERO_IS_NULL | SINCE_3),
+                                                PATTERN_COLUMNS};
 #undef ROW_STRUCT
 
 #define ROW_STRUCT area_row
@@ -341,7 +353,8 @@ static const struct stored_column targets[] = {RENAMED("type_id", type, ZERO_IS_
                                                RENAMED("region_id", region, ZERO_IS_NULL | SINCE_3),
                                                COLUMN(is_merged, ZERO_IS_NULL | SINCE_3),
                                                COLUMN(naming, ZERO_IS_NULL | SINCE_3),
-                                               COLUMN(wrappers, ZERO_IS_NULL | SINCE_3)};
+                                               COLUMN(wrappers, ZERO_IS_NULL | SINCE_3),
+                                               PATTERN_COLUMNS};
 #undef ROW_STRUCT
 
 #define ROW_STRUCT origin_row

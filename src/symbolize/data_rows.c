@@ -145,7 +145,7 @@ void write_data(struct data_writer *writer, const struct resolution *resolution,
                                  access->region,
                                  access->is_merged,
                                  access->naming,
-                                 .wrappers = 0};
+                                 .pattern = access->pattern};
         store_row(writer->names->writer, TABLE_TARGETS, access->tag, &row);
     }
     vec_each (call, &data->allocating)

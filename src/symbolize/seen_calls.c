@@ -1,5 +1,7 @@
 #include "symbolize/seen_calls.h"
 
+#include "model/sites.h"
+
 /* Wrappers seldom nest deeper. */
 enum { MOST_ROWS_OF_WRAPPERS = 4 };
 
@@ -7,7 +9,7 @@ struct placed_code {
     struct data_names *data; /* NULL: it cannot be analysed */
     uint64_t address;
     uint32_t last_caller; /* one more than its id */
-    bool is_return, is_allocating;
+    bool is_return, is_allocating, is_allocator;
 };
 
 struct seeing {
@@ -39,18 +41,8 @@ static void add_call(struct seeing *s, uint32_t inner, uint32_t outer)
                                     caller->data == callee->data && caller->is_return ? caller->address : 0});
 }
 
-static void add_row(struct seeing *s, const struct frames_row *row)
+static void add_allocating(struct seeing *s, const struct frames_row *row)
 {
-    for (size_t i = 0; i < FRAMES_PER_ROW && row->frames[i]; i++) {
-        uint64_t next = i + 1 < FRAMES_PER_ROW ? row->frames[i + 1] : 0;
-        add_call(s, code_of(s, row->frames[i]),
-                 code_of(s, next ?: vec_at(&s->callers, row->caller)->frames[0]));
-    }
-}
-
-static void add_origin(struct seeing *s, const struct origin_row *origin)
-{
-    const struct frames_row *row = vec_at(&s->stacks, origin->stack);
     for (int rows = 0; rows < MOST_ROWS_OF_WRAPPERS; rows++, row = vec_at(&s->callers, row->caller)) {
         for (size_t i = 0; i < FRAMES_PER_ROW; i++) {
             uint32_t id = code_of(s, row->frames[i]);
@@ -59,6 +51,31 @@ static void add_origin(struct seeing *s, const struct origin_row *origin)
                 vec_push(&code->data->allocating, (struct wrapped_call){code->address, id, 0});
             code->is_allocating = true;
         }
+    }
+}
+
+static void add_row(struct seeing *s, const struct frames_row *row)
+{
+    for (size_t i = 0; i < FRAMES_PER_ROW && row->frames[i]; i++) {
+        uint64_t next = i + 1 < FRAMES_PER_ROW ? row->frames[i + 1] : 0;
+        uint32_t code = code_of(s, row->frames[i]);
+        add_call(s, code, code_of(s, next ?: vec_at(&s->callers, row->caller)->frames[0]));
+        if (s->code.items[code].is_allocator)
+            add_allocating(s, row);
+    }
+}
+
+static void place_code(struct seeing *s, struct stored_binary *binary)
+{
+    const struct resolution *r = &binary->resolution;
+    AUTO_FREE bool *is_allocator = xcalloc((size_t)r->names.table.count + 1, sizeof *is_allocator);
+    for (uint32_t id = 1; id <= r->names.table.count; id++)
+        is_allocator[id] = enters_allocator(string_pool_text(&r->names, id));
+    vec_each (code, &r->code) {
+        vec_extend(&s->code, (size_t)code->id + 1);
+        s->code.items[code->id] = (struct placed_code){
+            r->rank >= RANK_TYPES && code->is_placed ? &binary->data : NULL, code->address,
+            .is_return = code->is_return, .is_allocator = is_allocator[code->name]};
     }
 }
 
@@ -78,21 +95,18 @@ struct error *list_seen_calls(struct table_source source, struct stored_binaries
     CLEANUP(seeing_free) struct seeing s = {0};
     bool has_queries = false;
     vec_extend(&s.code, MAX(count, 1));
-    vec_each (binary, binaries) {
+    vec_each (binary, binaries)
         has_queries |= binary->data.queries.count;
-        vec_each (code, &binary->resolution.code)
-            if (binary->resolution.rank >= RANK_TYPES && code->is_placed && code->id < count)
-                s.code.items[code->id] =
-                    (struct placed_code){&binary->data, code->address, .is_return = code->is_return};
-    }
     TRY(store_load(source, TABLE_ORIGINS, &s.origins));
     if (!has_queries && s.origins.count <= 1)
         return NULL;
     TRY(store_load(source, TABLE_LOCATIONS, &s.locations));
     TRY(store_load(source, TABLE_CALLERS, &s.callers));
     TRY(store_load(source, TABLE_STACKS, &s.stacks));
+    vec_each (binary, binaries)
+        place_code(&s, binary);
     vec_each (origin, &s.origins)
-        add_origin(&s, origin);
+        add_allocating(&s, vec_at(&s.stacks, origin->stack));
     vec_each (row, &s.callers)
         add_row(&s, row);
     vec_each (row, &s.stacks)

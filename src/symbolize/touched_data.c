@@ -22,6 +22,7 @@ struct touching {
     VEC(uint32_t) code;  /* its accesses */
     VEC(bool) stackless; /* by code */
     uint64_t total;
+    bool has_measured;
 };
 
 static void place_areas(struct touching *t, const struct resolution *resolution)
@@ -64,6 +65,7 @@ static void touch(struct touching *t, const struct batch *batch)
         bool is_told = blamed || (access && *vec_at(&t->is_exact, batch->fields[FIELD(context)][row]));
         *vec_at(&t->code, blamed ?: batch->fields[FIELD(code)][row]) += is_told;
         t->total += is_told;
+        t->has_measured |= is_told && !blamed;
         *vec_at(&t->stackless, batch->fields[FIELD(code)][row]) |=
             access && !batch->fields[FIELD(stack)][row];
     }
@@ -107,6 +109,7 @@ static void list_touched(const struct touching *t, struct stored_binary *binary,
                 &binary->data.queries,
                 (struct access_query){.address = code->address,
                                       .tag = code->id,
+                                      .is_measured = t->has_measured,
                                       .is_hot = (uint64_t)t->code.items[code->id] * HOT_PART >= t->total});
 }
 

@@ -7,7 +7,8 @@ struct access_kind {
     uint32_t access_size;
     uint16_t has_data_src;
     uint16_t is_store;       /* by its event; older kernels call the stores of E-cores loads */
-    uint32_t code, distance; /* of one that was inferred */
+    uint32_t code, distance; /* these are of one that was inferred */
+    uint64_t step;
 };
 
 /* Zero is "not measured". */
@@ -178,7 +179,7 @@ uint64_t data_address_of(const struct accesses *accesses, const struct event *ev
 
 uint32_t accesses_add_inferred(struct accesses *accesses, const struct access_row *row)
 {
-    struct access_kind kind = {.code = row->code, .distance = row->distance};
+    struct access_kind kind = {.code = row->code, .distance = row->distance, .step = row->pattern.step};
     bool added;
     uint32_t id = intern(&accesses->kinds, struct access_kind, &kind, &added);
     if (added)

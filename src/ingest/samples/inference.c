@@ -2,12 +2,18 @@
 
 #include "ingest/origin.h"
 
+/* Each step of an instruction takes a row. */
+enum { MOST_STEPS = 1000 };
+
 struct known_blame {
     struct blame_key {
         uint32_t code, is_exact;
     } key;
     struct blame blame;
     uint32_t access; /* 0 until a sample has it */
+    uint32_t code;   /* that is blamed */
+    uint64_t step;   /* of `access` */
+    uint32_t steps;  /* how many different ones it has had */
 };
 
 static bool is_sample_of_time(const struct event *event, const struct sample *sample)
@@ -69,19 +75,64 @@ static bool read_register(struct registers registers, uint8_t name, uint64_t *va
     return is_there || name == NO_REGISTER;
 }
 
-static uint64_t address_of(const struct blame *blame, const struct event *event, const struct sample *sample)
+/* None unless they are those of the sampled instruction. */
+static struct registers registers_at_ip(const struct event *event, const struct sample *sample)
 {
-    const struct memory_operand *memory = &blame->memory;
     struct registers registers = registers_of(event, sample);
     uint64_t ip;
+    return read_register(registers, FROM_IP, &ip) && ip != sample->ip ? (struct registers){0} : registers;
+}
+
+static uint64_t value_of(const struct memory_operand *memory, struct registers registers,
+                         const struct sample *sample)
+{
     uint64_t base = sample->ip;
     uint64_t index;
-    if (!blame->keeps_address || !registers.mask ||
-        (read_register(registers, FROM_IP, &ip) && ip != sample->ip) ||
-        (memory->base != FROM_IP && !read_register(registers, memory->base, &base)) ||
+    if (!registers.mask || (memory->base != FROM_IP && !read_register(registers, memory->base, &base)) ||
         !read_register(registers, memory->index, &index))
         return 0;
     return base + index * memory->scale + (uint64_t)memory->displacement;
+}
+
+static uint64_t address_of(const struct blame *blame, const struct event *event, const struct sample *sample)
+{
+    return blame->keeps_address ? value_of(&blame->memory, registers_at_ip(event, sample), sample) : 0;
+}
+
+/* 0 if the sample does not hold it. */
+static uint64_t step_of(const struct step_source *source, struct registers registers,
+                        const struct sample *sample)
+{
+    uint64_t value;
+    uint64_t top;
+    if (!source->factor || !registers.mask || !read_register(registers, source->reg, &value) ||
+        !read_register(registers, STACK_POINTER, &top))
+        return 0;
+    struct cursor word = cursor_from(sample->stack, value + (uint64_t)source->displacement - top);
+    value = !source->size ? value : source->size == WORD ? cursor_u64(&word) : cursor_u32(&word);
+    return (uint64_t)((int64_t)(int32_t)value * source->factor);
+}
+
+static uint32_t access_of(struct inference *inference, struct known_blame *known, uint64_t step)
+{
+    step = known->steps < MOST_STEPS ? step : 0;
+    if (known->access && known->step == step)
+        return known->access;
+    if (!known->code) {
+        struct code_row blamed = *code_at(inference->locations, known->key.code);
+        blamed.offset -= known->blame.distance;
+        known->code = add_code(inference->locations, blamed);
+    }
+    struct access_row access = row_of_blame(&known->blame, known->code);
+    if (step) {
+        access.pattern.step = step;
+        access.pattern.kind = pattern_of_step(step);
+    }
+    uint32_t rows = inference->accesses->kinds.count;
+    known->step = step;
+    known->access = accesses_add_inferred(inference->accesses, &access);
+    known->steps += known->access > rows;
+    return known->access;
 }
 
 void infer_access(struct inference *inference, struct sample_row *row, struct event *event,
@@ -95,13 +146,11 @@ void infer_access(struct inference *inference, struct sample_row *row, struct ev
              known && known->blame.kind == BLAME_IN_DOUBT);
     if (!known || known->blame.kind != BLAME_ACCESS)
         return;
-    if (!known->access) {
-        struct code_row blamed = *code_at(inference->locations, leaf.code);
-        blamed.offset -= known->blame.distance;
-        struct access_row access = row_of_blame(&known->blame, add_code(inference->locations, blamed));
-        known->access = accesses_add_inferred(inference->accesses, &access);
-    }
-    row->access = known->access;
+    const struct pattern *pattern = &known->blame.pattern;
+    struct registers registers = registers_at_ip(event, sample);
+    row->access = access_of(inference, known, step_of(&pattern->step, registers, sample));
+    row->lead =
+        !known->blame.keeps_address && pattern->lead_kind ? value_of(&pattern->lead, registers, sample) : 0;
     row->addr = address_of(&known->blame, event, sample);
     row->area = row->addr ? area_of(&inference->accesses->areas, space, row->addr) : 0;
     event->inferred_samples++;

@@ -1,6 +1,7 @@
 /* `mem`: memory latency by any keys, as sums or as a histogram. */
 #include "model/latency_buckets.h"
 #include "query/engine/percentiles.h"
+#include "query/engine/working_set.h"
 #include "query/notes.h"
 #include "query/reports.h"
 #include "query/select/basis.h"
@@ -57,15 +58,22 @@ static void merge_sums(void *into, const void *from)
 }
 
 struct options {
-    bool histogram;
+    bool histogram, working_set;
 };
 
 static const struct option_info options[] = {
-    {"histogram", NULL, INTO(struct options, histogram), "show the distribution of latency"}};
+    {"histogram", NULL, INTO(struct options, histogram), "show the distribution of latency"},
+    {"working-set", NULL, INTO(struct options, working_set),
+     "estimate how many bytes each row's accesses use"}};
 
 static bool wants_histogram(const struct question *question)
 {
     return ((const struct options *)question->options)->histogram;
+}
+
+static bool wants_working_set(const struct question *question)
+{
+    return ((const struct options *)question->options)->working_set;
 }
 
 static struct error *add_table(struct mem *mem, const struct question *question, const char *keys)
@@ -83,6 +91,8 @@ static struct error *plan(void *state, const struct question *question, struct s
     static const char *const inferred_overview[OVERVIEW_TABLES] = {"data_field", "symbol,line",
                                                                    "data_symbol,data_mapping"};
     struct mem *mem = state;
+    if (wants_histogram(question) && wants_working_set(question))
+        return usage_error("--working-set is of sums, so it does not go with --histogram");
     TRY(select_samples(question, SUBJECT_MEMORY, &mem->selection));
     bool is_inferred = mem->selection.is_inferred;
     bool is_overview = question->for_people && !question->by.count && !wants_histogram(question);
@@ -173,6 +183,15 @@ static bool is_timed(const struct latency_table *table)
     return table->wholes[0].timed || table->wholes[1].timed;
 }
 
+static struct error *find_row_sets(struct latency_table *table, const struct ranking *groups,
+                                   struct working_set *sets)
+{
+    AUTO_FREE uint64_t *counts = xcalloc(groups->count, sizeof *counts);
+    for (size_t i = 0; i < groups->count; i++)
+        counts[i] = ((const struct latency_sum *)grouping_state(&table->grouping, groups->items[i]))->samples;
+    return find_working_sets(&table->grouping, groups, counts, sets);
+}
+
 static void add_sum_columns(const struct latency_table *table, struct result *result)
 {
     bool is_inferred = table->grouping.selection->is_inferred;
@@ -191,6 +210,10 @@ static void add_sum_columns(const struct latency_table *table, struct result *re
     keys_add_columns(&table->grouping.keys, result);
     result_add_columns(result, columns, LENGTH(columns));
     add_basis_columns(table->grouping.selection, result);
+    static const struct column of_sets[] = {{"working_set", STYLE_AMOUNT, 0},
+                                            {"working_set_low", STYLE_AMOUNT, 2},
+                                            {"working_set_high", STYLE_AMOUNT, 2}};
+    result_add_columns(result, of_sets, wants_working_set(result->question) ? LENGTH(of_sets) : 0);
 }
 
 static struct error *rank_table(struct latency_table *table, struct ranker ranker, struct ranking *groups,
@@ -222,11 +245,17 @@ static struct error *write_sums(struct mem *mem, struct latency_table *table, si
         ranks[i] = (struct percentiles){.count = sum->timed, .max = sum->max};
     }
     TRY(find_percentiles(&table->grouping, &groups, ranks));
+    AUTO_FREE struct working_set *sets =
+        xcalloc(wants_working_set(question) ? groups.count : 0, sizeof *sets);
+    TRY(wants_working_set(question) ? find_row_sets(table, &groups, sets) : NULL);
     struct result result = result_for(question, sink);
     add_sum_columns(table, &result);
     result_begin(&result, title);
     for (size_t i = 0; i < groups.count; i++) {
         add_sum_values(&result, table, groups.items[i], ranks[i]);
+        for (size_t bound = 0; wants_working_set(question) && bound < 3; bound++)
+            result_add(&result, count_if(sets[i].bytes,
+                                         (uint64_t[]){sets[i].bytes, sets[i].low, sets[i].high}[bound]));
         result_send(&result);
     }
     return result_end(&result, title ? 0 : available);

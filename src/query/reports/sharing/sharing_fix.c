@@ -2,9 +2,7 @@
 
 #include <inttypes.h>
 
-/* A path ends before the internals of a library's type, such as `.__data.__lock`, which the user cannot move.
- */
-static size_t own_length_of(const char *field)
+size_t own_length_of(const char *field)
 {
     const char *internal = strstr(field, ".__");
     internal = internal ? internal : strstr(field, "._M_");
@@ -47,14 +45,20 @@ static bool names_lock(const char *name)
     return false;
 }
 
-/* A name does not always tell a lock, so not even the advice for other data may lead to one for each thread.
- */
-static void describe_true_sharing(const struct party parties[2], struct text *fix)
+bool is_of_lock(const struct party parties[2])
 {
     bool is_lock = false;
     for (size_t i = 0; i < 2; i++)
         is_lock |= names_lock(parties[i].field) || names_lock(parties[i].variable) ||
                    names_lock(parties[i].function);
+    return is_lock;
+}
+
+/* A name does not always tell a lock, so not even the advice for other data may lead to one for each thread.
+ */
+static void describe_true_sharing(const struct party parties[2], struct text *fix)
+{
+    bool is_lock = is_of_lock(parties);
     text_add(fix, is_lock ? "Padding cannot help: threads take turns at " : "Padding cannot help: write ");
     add_name(parties, false, fix);
     text_add(

@@ -17,6 +17,11 @@ struct party {
     bool is_kernels;
 };
 
+/* A path ends before the internals of a library's type, such as `.__data.__lock`, which the user cannot move.
+ */
+size_t own_length_of(const char *field);
+/* By their names. */
+bool is_of_lock(const struct party parties[2]);
 /* Adds a sentence without its full stop, or nothing if the verdict is `unknown`. The parties come by rising
  * offset. */
 void describe_fix(const char *verdict, const struct party parties[2], uint64_t line_size, struct text *fix);

@@ -1,0 +1,113 @@
+#include "query/engine/working_set.h"
+
+#include <math.h>
+
+#include "base/intern.h"
+
+enum { PAGE = 4096, FEWEST_REPEATS = 5, COARSER = 8 };
+
+struct census {
+    double seen, once, twice;
+    double repeats; /* addresses in a piece that an earlier one has */
+};
+
+static int rising(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static struct census count_pieces(const struct addresses *addresses, uint64_t size)
+{
+    struct census census = {0};
+    for (size_t first = 0, next = 0; first < addresses->count; first = next) {
+        while (next < addresses->count && addresses->items[next] / size == addresses->items[first] / size)
+            next++;
+        census.seen++;
+        census.once += next - first == 1;
+        census.twice += next - first == 2;
+    }
+    census.repeats = (double)addresses->count - census.seen;
+    return census;
+}
+
+/* `doubt` is in standard deviations of the number of pairs. */
+static double pieces_of(struct census census, double doubt)
+{
+    double pairs = census.twice + 1 + doubt * sqrt(census.twice + 1);
+    double unseen = census.once * (census.once - 1) / 2;
+    return census.seen + (unseen <= 0 ? 0 : pairs > 0 ? unseen / pairs : INFINITY);
+}
+
+/* By the smallest pieces, from `size` on, that repeat often enough. */
+static double bytes_from(const struct addresses *addresses, uint64_t size, double span)
+{
+    for (; (double)size < span && size < UINT64_MAX / COARSER; size = size < PAGE ? PAGE : size * COARSER) {
+        struct census census = count_pieces(addresses, size);
+        if (census.repeats >= FEWEST_REPEATS &&
+            (census.twice >= FEWEST_REPEATS || census.once < census.repeats))
+            return pieces_of(census, 0) * (double)size;
+    }
+    return span;
+}
+
+struct working_set estimate_working_set(struct addresses *addresses, uint64_t line_size)
+{
+    if (!addresses->count)
+        return (struct working_set){0};
+    vec_sort(addresses, rising);
+    double line = (double)line_size;
+    uint64_t lines_apart = *vec_last(addresses) / line_size - *addresses->items / line_size;
+    double span = fmin(((double)lines_apart + 1) * line, (double)INT64_MAX / 2);
+    struct census lines = count_pieces(addresses, line_size);
+    double high = fmin(span, pieces_of(lines, -2) * line);
+    for (uint64_t size = PAGE; (double)size < high; size *= COARSER)
+        high = fmin(high, pieces_of(count_pieces(addresses, size), -2) * (double)size);
+    double low = fmin(pieces_of(lines, 2) * line, high);
+    return (struct working_set){(uint64_t)fmax(low, fmin(bytes_from(addresses, line_size, span), high)),
+                                (uint64_t)low, (uint64_t)high,
+                                (uint64_t)ceil(bytes_from(addresses, PAGE, span) / PAGE),
+                                (lines.once + 2 * lines.twice) / (double)addresses->count};
+}
+
+bool is_picked(uint64_t position, uint64_t count)
+{
+    return (hash_mix(hash_mix(1, position), 0) >> 8) % (count / WORKING_SET_SAMPLES + 1) == 0;
+}
+
+struct collection {
+    const uint64_t *counts;
+    VEC(struct addresses) of_group;
+    pthread_mutex_t lock;
+};
+
+static void collect(void *context, const struct batch *batch, uint64_t *places, size_t worker)
+{
+    (void)worker;
+    struct collection *c = context;
+    HOLD_LOCK(&c->lock);
+    batch_each (row, batch) {
+        uint64_t address = batch->fields[FIELD(addr)][row];
+        if (address && is_picked(batch->position + row, c->counts[places[row]]))
+            vec_push(&c->of_group.items[places[row]], address);
+    }
+}
+
+static void collection_free(struct collection *c)
+{
+    vec_each (addresses, &c->of_group)
+        vec_free(addresses);
+    vec_free(&c->of_group);
+}
+
+struct error *find_working_sets(struct grouping *grouping, const struct ranking *groups,
+                                const uint64_t *counts, struct working_set *sets)
+{
+    CLEANUP(collection_free) struct collection c = {counts, .lock = PTHREAD_MUTEX_INITIALIZER};
+    vec_extend(&c.of_group, groups->count);
+    TRY(grouping_revisit(
+        grouping, &(struct revisit){groups->items, groups->count, NEEDS(addr), NEEDS(addr), collect, &c}));
+    for (size_t i = 0; i < groups->count; i++)
+        sets[i] = estimate_working_set(&c.of_group.items[i],
+                                       grouping->selection->recordings.items->row->line_mask + 1);
+    return NULL;
+}
