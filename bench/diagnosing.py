@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from inputs import ROOT, Bench
+from real_programs import MORE_PROGRAMS, PROGRAMS, build, build_cured
 from timing import remove, row, table
 
 AILMENTS = ROOT / "bench/ailments"
@@ -77,3 +78,18 @@ def diagnosing(bench: Bench) -> None:
     table("Healthy programs", "program", "findings")
     for source in sorted((AILMENTS / "healthy").iterdir()):
         row(source.name, ", ".join(finding["finding"] for finding in findings_of(bench, compiled(source, False))) or "none")
+
+
+def following(bench: Bench) -> None:
+    table("Real programs", "program", "rank", "finding", "in", "predicted", "measured")
+    for program in (program for program in PROGRAMS + MORE_PROGRAMS if program.cure):
+        build(program)
+        cured = program.words(build_cured(program))
+        pairs = [(cpu_seconds(*program.words()), cpu_seconds(*cured)) for _ in range(bench.runs)]
+        gain = 1 - min(after for _, after in pairs) / min(before for before, _ in pairs)
+        found = next((f for f in findings_of(bench, *program.words()) if f["finding"] == program.finding), None)
+        if found:
+            row(program.name, str(found["rank"]), found["finding"], found["symbol"],
+                f"{found['gain_low']:.0%} to {found['gain_high']:.0%}", f"{gain:.0%}")
+        else:
+            row(program.name, "", "none", "", "", f"{gain:.0%}")

@@ -19,6 +19,8 @@ class Program:
     build: str    # a shell script, run in the source's folder
     binary: str   # from that folder
     command: str  # `{}` stands for the binary
+    cure: str = ""  # a shell script that follows a finding of `diagnose`
+    finding: str = "pointer_chase"  # that finding
 
     @property
     def folder(self) -> Path:
@@ -32,7 +34,9 @@ PROGRAMS = [
     Program("Lua", "lua5.4",
             """echo '#define DEB_HOST_MULTIARCH ""' > src/lua5.4-deb-multiarch.h
             cc -O2 -g -DLUA_USE_POSIX -o lua $(ls src/*.c | grep -v luac.c) -lm""",
-            "lua", "{} {work}/work.lua"),
+            "lua", "{} {work}/work.lua",
+            """sed -i 's/tb->nuse >= tb->size)/tb->nuse >= tb->size \\/ 4)/' src/lstring.c
+            sed -i 's/g->strt.size \\/ 4/g->strt.size \\/ 16/' src/lgc.c"""),
     Program("SQLite", "sqlite3",
             """[ -e sqlite3.c ] || { ./configure --disable-tcl && make sqlite3.c shell.c; }
             cc -O2 -g -o sqlite3 sqlite3.c shell.c -lm""",
@@ -45,7 +49,8 @@ PROGRAMS = [
     Program("memcached", "memcached",
             """[ -e Makefile ] || ./configure CFLAGS='-O2 -g' --disable-docs --disable-coverage
             make -j"$(nproc)" memcached""",
-            "memcached", "/usr/bin/python3 {work}/cache_client.py {}"),
+            "memcached", "/usr/bin/python3 {work}/cache_client.py {}",
+            "sed -i 's/HASHPOWER_DEFAULT 16/HASHPOWER_DEFAULT 22/' memcached.h"),
     Program("CPython", "python3.11",
             """[ -e Makefile ] || ./configure OPT='-O2 -g -DNDEBUG -fwrapv' --without-ensurepip
             printf '*static*\\n_json _json.c\\n' > Modules/Setup.local
@@ -55,7 +60,25 @@ PROGRAMS = [
             """cp -rn "$WORK"/graph/. .
             cargo build --release --offline --config 'source.crates-io.replace-with="debian"' \
                 --config 'source.debian.directory="/usr/share/cargo/registry"'""",
-            "target/release/graph", "{}"),
+            "target/release/graph", "{}",
+            "sed -i 's/^    for (from, to, length) in list/    list.sort_unstable();\\n&/; s/let list/let mut list/' src/main.rs"),
+]
+
+
+# Only their findings are followed.
+MORE_PROGRAMS = [
+    Program("mawk", "mawk",
+            """[ -e Makefile ] || ./configure CFLAGS='-O2 -g'
+            make -j"$(nproc)" """,
+            "mawk", "{} -f {work}/work.awk",
+            "sed -i 's/MAX_AVE_LIST_LENGTH   12/MAX_AVE_LIST_LENGTH 1/' array.c"),
+    Program("xz", "xz-utils",
+            """[ -e Makefile ] || ./configure CFLAGS='-O2 -g' --disable-shared --disable-nls --disable-doc
+            make -j"$(nproc)" """,
+            "src/xz/xz", "{} -9 -T1 -c /usr/bin/python3.11",
+            r"""sed -i -e '1i #define _GNU_SOURCE\n#include <sys/mman.h>' \
+                -e 's/ptr = calloc(1, size);/& madvise((void *)((size_t)ptr \& -4096), size, MADV_HUGEPAGE);/' \
+                src/liblzma/common/common.c""", "small_pages"),
 ]
 
 
@@ -88,3 +111,13 @@ def build(program: Program) -> None:
                        check=True, stdout=sys.stderr)
     program.folder.mkdir(exist_ok=True)
     compile_in(program, program.folder)
+
+
+def build_cured(program: Program) -> Path:
+    """Returns the folder of a copy that has the cure."""
+    folder = program.folder.with_name(f"{program.folder.name}-cured")
+    if not folder.exists():
+        subprocess.run(["cp", "-a", program.folder, folder], check=True)
+        subprocess.run(["bash", "-ec", program.cure], cwd=folder, check=True)
+        compile_in(program, folder)
+    return folder

@@ -8,13 +8,15 @@ import tempfile
 import time
 
 KEYS = 500_000
+BUFFER = bytearray(1 << 20)
 
 
 def ask(server: socket.socket, request: bytes) -> None:
     server.sendall(request + b"mn\r\n")
     tail = b""
     while not tail.endswith(b"MN\r\n"):
-        tail = tail[-4:] + (server.recv(1 << 20) or sys.exit("memcached went away"))
+        size = server.recv_into(BUFFER) or sys.exit("memcached went away")
+        tail = tail[-4:] + BUFFER[max(size - 4, 0):size]
 
 
 def main() -> None:

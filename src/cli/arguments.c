@@ -18,7 +18,7 @@ static struct error *read_notes_format(const struct option_info *option, const c
 static const struct option_info options[] = {
     {"file", "FILE", GENERAL(file), "read the SQL from FILE", .letter = 'f', .names_file = true},
     {"output", "PATH", GENERAL(output), "the file or folder to write to", .letter = 'o', .names_file = true},
-    {"format", "FORMAT", GENERAL(format), "table (default), json, jsonl or csv", "rows"},
+    {"format", "FORMAT", GENERAL(format), "table (default), json, jsonl, csv or markdown", "rows"},
     {"db", "PATH", GENERAL(database), "the database (default: perf.db)", "always", 'd', .names_file = true},
     {"notes", "FORMAT", READ_INTO(read_notes_format, struct general_options, has_json_notes),
      "text (default), or json for a line with a code for each note", "always"},

@@ -54,16 +54,7 @@ static void suggest_next(const struct dataset *dataset, struct text *lines)
 {
     AUTO_TEXT reports = {0};
     list_applicable_reports(dataset, &reports);
-    bool tells_of_memory = false;
-    vec_each (event, &dataset->tables.events)
-        tells_of_memory |= known_or(event->latency_samples, 0) != 0;
-    vec_each (access, &dataset->tables.accesses)
-        tells_of_memory |= !access->code && (access->op || access->level);
-    vec_each (event, &dataset->tables.events)
-        tells_of_memory |= event->inferred_addresses != 0;
     const char *best = reports.count ? text_string(&reports) : "info";
-    if (starts_with(best, "mem ") && !tells_of_memory) /* bare addresses */
-        best += strlen("mem ");
     text_format(lines, "Next: perfdb %.*s", (int)strcspn(best, " "), best);
     add_recording_options(lines, dataset);
     text_add(lines, "\n");

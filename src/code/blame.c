@@ -11,7 +11,7 @@ enum { RETIRED_ALONG = 6 };
 
 struct decoded_function {
     uint64_t start;
-    uint8_t *predecessors;
+    int32_t *predecessors;
     struct function code;
     struct function_patterns patterns;
 };
@@ -49,6 +49,7 @@ void blamer_open(struct blamer *blamer, const struct finder *finder, const struc
         return;
     blamer->file = files.code;
     files.code = NULL;
+    blamer->fuses_jumps = starts_with(finder->origin.cpuid ?: "", "GenuineIntel");
     read_unwind_index(blamer);
     /* The index may leave out the program's own code, and have only that of its start-up. */
     if (!blamer->starts.count || elf_file_section(blamer->file, ".gopclntab", NULL)) {
@@ -79,13 +80,14 @@ static struct decoded_function *function_at(struct blamer *blamer, uint64_t addr
     if (!function->predecessors) {
         function_add_code(&function->code, code, start);
         function_find_blocks(&function->code, start);
-        function->predecessors = find_predecessors(blamer->file, &function->code, code.length);
+        function->predecessors =
+            find_predecessors(blamer->file, &function->code, code.length, blamer->fuses_jumps);
     }
     return function;
 }
 
-/* The length of the instruction that ran before the one at an address; or NO_PREDECESSOR. */
-static uint8_t predecessor_at(struct blamer *blamer, uint64_t address)
+/* The distance back to the instruction that ran before the one at an address; or NO_PREDECESSOR. */
+static int32_t predecessor_at(struct blamer *blamer, uint64_t address)
 {
     const struct decoded_function *function = function_at(blamer, address);
     return function ? function->predecessors[address - function->start] : NO_PREDECESSOR;
@@ -124,8 +126,8 @@ static bool is_in_shadow_of_division(struct blamer *blamer, const struct instruc
 {
     struct instruction earlier = *access;
     for (int i = 0; i < RETIRED_ALONG; i++) {
-        uint8_t distance = predecessor_at(blamer, earlier.address);
-        if (!distance || !decode_at(blamer, earlier.address - distance, &earlier) ||
+        int32_t distance = predecessor_at(blamer, earlier.address);
+        if (!distance || !decode_at(blamer, earlier.address - (uint64_t)distance, &earlier) ||
             changes_address(&earlier, &access->memory))
             return false;
         if (earlier.computes_long)
@@ -140,6 +142,23 @@ static bool may_wait_for_data(const struct instruction *in)
     return in->has_memory && in->memory.is_only_access && !is_of_stack && !in->computes_long;
 }
 
+/* A `pause` takes the time of a spin, which waits for the word that it reads. */
+static bool find_spin(struct blamer *blamer, uint64_t address, struct instruction *access)
+{
+    enum { FURTHEST = 6 };
+    struct decoded_function *function = function_at(blamer, address);
+    uint32_t at = function ? instruction_at(&function->code, address) : NO_INDEX;
+    if (at == NO_INDEX || !at || !function->code.code.items[at - 1].is_pause)
+        return false;
+    for (uint32_t back = 0; back <= MIN(at, FURTHEST); back++) {
+        *access = function->code.code.items[at - back];
+        if (may_wait_for_data(access) &&
+            pattern_at(&function->patterns, &function->code, access->address).row.kind == PATTERN_SPINNING)
+            return true;
+    }
+    return false;
+}
+
 struct blame blame_at(struct blamer *blamer, uint64_t offset, bool is_exact)
 {
     uint64_t address;
@@ -147,8 +166,14 @@ struct blame blame_at(struct blamer *blamer, uint64_t offset, bool is_exact)
     if (!blamer->file || !elf_file_address(blamer->file, offset, &address) ||
         !decode_at(blamer, address, &in))
         return (struct blame){.kind = BLAME_NOTHING};
-    uint8_t distance = is_exact || in.is_resumable ? 0 : predecessor_at(blamer, address);
-    if (!is_exact && (!distance || !decode_at(blamer, address - distance, &in)))
+    struct instruction spin;
+    bool spins = !is_exact && find_spin(blamer, address, &spin);
+    int32_t distance = spins                         ? (int32_t)(address - spin.address)
+                       : is_exact || in.is_resumable ? 0
+                                                     : predecessor_at(blamer, address);
+    if (spins)
+        in = spin;
+    else if (!is_exact && (!distance || !decode_at(blamer, address - (uint64_t)distance, &in)))
         return (struct blame){.kind = BLAME_IN_DOUBT};
     if (!may_wait_for_data(&in))
         return (struct blame){.kind = BLAME_NOTHING};
@@ -194,7 +219,7 @@ struct access_row row_of_blame(const struct blame *blame, uint32_t code)
                                .blocked_by_address = UNKNOWN,
                                .access_size = blame->is_prefetch ? 0 : blame->memory.size,
                                .code = code,
-                               .distance = blame->distance,
+                               .distance = (uint64_t)blame->distance,
                                .is_written_back = blame->is_written_back,
                                .lead = blame->keeps_address ? LEAD_NONE : blame->pattern.lead_kind,
                                .pattern = blame->pattern.row};

@@ -28,7 +28,7 @@ enum blame_kind {
 struct blame {
     enum blame_kind kind;
     struct memory_operand memory; /* with FROM_IP, the displacement counts from the sample's IP */
-    uint8_t distance;             /* in bytes, back from the sample's IP */
+    int32_t distance;             /* in bytes, back from the sample's IP; a jump may make it negative */
     bool is_locked, is_prefetch;
     bool is_written_back; /* a load whose bytes the next few instructions store again */
     struct pattern pattern;
@@ -38,6 +38,7 @@ struct blame {
 /* The code of one binary. All zeros has none. */
 struct blamer {
     struct elf_file *file;
+    bool fuses_jumps;        /* the recording's CPU does; see predecessors.h */
     VEC(uint64_t) starts;    /* of its functions, rising */
     struct interner decoded; /* the functions that were asked about */
 };

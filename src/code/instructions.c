@@ -179,6 +179,9 @@ bool decode_instruction(struct span bytes, uint64_t address, struct instruction 
                              (instruction->operation == OP_SWAP && instruction->has_memory);
     instruction->is_prefetch = d.whole.meta.category == ZYDIS_CATEGORY_PREFETCH;
     instruction->computes_long = computes_long(&d);
+    bool compares = d.whole.mnemonic == ZYDIS_MNEMONIC_CMP || d.whole.mnemonic == ZYDIS_MNEMONIC_TEST;
+    instruction->fuses_with_jump = compares && instruction->has_memory && !d.whole.raw.imm[0].size &&
+                                   instruction->memory.base != FROM_IP;
     instruction->is_pause = d.whole.mnemonic == ZYDIS_MNEMONIC_PAUSE;
     instruction->is_product = d.whole.mnemonic == ZYDIS_MNEMONIC_IMUL && d.whole.operand_count_visible == 2;
     instruction->reads_more |= !instruction->reads && !instruction->has_memory;

@@ -57,10 +57,12 @@ struct instruction {
     uint8_t operation, length;
     bool has_memory;
     bool is_locked, is_prefetch, is_pause;
-    bool is_product;    /* of the target and the source */
-    bool reads_more;    /* than registers and memory: flags, vectors or a clock */
-    bool computes_long; /* a division or the like, which is slow wherever its operands lie */
-    bool is_resumable;  /* an interrupt may come while it is half done */
+    bool fuses_with_jump; /* a compare of memory and a register, which a core may join with the jump after it
+                           */
+    bool is_product;      /* of the target and the source */
+    bool reads_more;      /* than registers and memory: flags, vectors or a clock */
+    bool computes_long;   /* a division or the like, which is slow wherever its operands lie */
+    bool is_resumable;    /* an interrupt may come while it is half done */
 };
 
 /* Fails if the bytes do not start with an instruction. */

@@ -6,14 +6,17 @@ enum { LONGEST_LOOP = 64, MOST_CASES = 4096, MOST_CASES_ELSEWHERE = 16 };
 /* The jumps that lead to an instruction, by their indexes. */
 struct arrivals {
     uint32_t lowest, highest;
-    bool any;
+    uint32_t compare, compares; /* the last of those that retire with such a jump, and their number */
+    bool any, is_case;
     bool may_have_waited; /* one of them is conditional or indirect, and so can be mispredicted */
 };
 
 static void arrive(struct arrivals *at, uint32_t from, bool may_have_waited)
 {
-    *at = (struct arrivals){at->any ? MIN(at->lowest, from) : from, MAX(at->highest, from), true,
-                            at->may_have_waited || may_have_waited};
+    at->lowest = at->any ? MIN(at->lowest, from) : from;
+    at->highest = MAX(at->highest, from);
+    at->any = true;
+    at->may_have_waited |= may_have_waited;
 }
 
 static bool is_jump(const struct instruction *in)
@@ -35,8 +38,10 @@ static void mark_cases(const struct function *function, struct span table, uint6
             uint64_t target =
                 is_relative ? address + (uint64_t)(int32_t)cursor_u32(&entries) : cursor_u64(&entries);
             uint32_t index = instruction_at(function, target);
-            if (index != NO_INDEX)
+            if (index != NO_INDEX) {
                 arrive(&arrivals[index], index, true);
+                arrivals[index].is_case = true;
+            }
             elsewhere = index == NO_INDEX ? elsewhere + 1 : 0;
         }
     }
@@ -77,18 +82,49 @@ static bool is_entry_of_loop(const struct function *function, uint32_t index, st
     return false;
 }
 
-uint8_t *find_predecessors(const struct elf_file *file, const struct function *function, size_t bytes)
+static void add_fused_compares(const struct function *function, struct arrivals *arrivals)
 {
-    uint8_t *lengths = xcalloc(bytes, sizeof *lengths);
+    for (uint32_t i = 1; i + 1 < function->code.count; i++) {
+        const struct instruction *jump = &function->code.items[i];
+        if (jump->operation != OP_BRANCH || !jump[-1].fuses_with_jump || arrivals[i].any)
+            continue;
+        uint32_t ways[] = {i + 1, instruction_at(function, (uint64_t)jump->constant)};
+        for (size_t way = 0; way < LENGTH(ways) && ways[way] != NO_INDEX; way++) {
+            arrivals[ways[way]].compare = i - 1;
+            arrivals[ways[way]].compares++;
+        }
+    }
+}
+
+/* Padding before a loop retires along with what is before it. */
+static bool follows_a_wait(const struct function *function, uint32_t index)
+{
+    const struct instruction *before = &function->code.items[index - 1];
+    while (before > function->code.items && before->operation == OP_NOTHING && !before->is_pause)
+        before--;
+    return before->operation == OP_CALL ||
+           (before->operation < OP_CALL && (before->computes_long || before->is_pause ||
+                                            (before->has_memory && before->memory.is_only_access)));
+}
+
+int32_t *find_predecessors(const struct elf_file *file, const struct function *function, size_t bytes,
+                           bool fuses_jumps)
+{
+    int32_t *distances = xcalloc(bytes, sizeof *distances);
     if (function->code.count > MOST_INSTRUCTIONS) /* jumps in the rest are unknown */
-        return lengths;
+        return distances;
     AUTO_FREE struct arrivals *arrivals = xcalloc(function->code.count, sizeof *arrivals);
     find_arrivals(file, function, arrivals);
+    if (fuses_jumps)
+        add_fused_compares(function, arrivals);
     for (uint32_t i = 1; i < function->code.count; i++) {
-        const struct instruction *before = &function->code.items[i - 1];
-        bool falls_through = before->operation < OP_CALL || before->operation == OP_BRANCH;
-        if (falls_through && (!arrivals[i].any || is_entry_of_loop(function, i, arrivals[i])))
-            lengths[before[1].address - function->code.items->address] = before->length;
+        const struct instruction *in = &function->code.items[i];
+        int32_t *distance = &distances[in->address - function->code.items->address];
+        bool falls_through = in[-1].operation < OP_CALL || in[-1].operation == OP_BRANCH;
+        if (arrivals[i].compares == 1 && !arrivals[i].is_case && !follows_a_wait(function, i))
+            *distance = (int32_t)(in->address - function->code.items[arrivals[i].compare].address);
+        else if (falls_through && (!arrivals[i].any || is_entry_of_loop(function, i, arrivals[i])))
+            *distance = in[-1].length;
     }
-    return lengths;
+    return distances;
 }

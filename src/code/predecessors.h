@@ -9,6 +9,10 @@
  *
  * One kind of target keeps its predecessor: that in the middle of a loop, if only a plain jump from outside
  * leads there. Compilers enter a loop so, once, and a plain jump waits for nothing.
+ *
+ * Intel's cores retire `cmp %rax, 8(%rdi); jne 1b` as one, so the compare's wait shows where the jump leads,
+ * either way. There the compare counts as the predecessor, unless another way in may have waited for memory
+ * too.
  */
 #pragma once
 
@@ -18,7 +22,9 @@
 enum { NO_PREDECESSOR = 0 };
 
 /*
- * The result has an item for each byte of the code: the length of the instruction before the one that starts
- * there, or NO_PREDECESSOR. The caller frees it. The file is searched for the tables of switches.
+ * The result has an item for each byte of the code: how many bytes before the instruction that starts
+ * there its predecessor does, or NO_PREDECESSOR. The caller frees it. The file is searched for the tables of
+ * switches.
  */
-uint8_t *find_predecessors(const struct elf_file *file, const struct function *function, size_t bytes);
+int32_t *find_predecessors(const struct elf_file *file, const struct function *function, size_t bytes,
+                           bool fuses_jumps);

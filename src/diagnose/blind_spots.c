@@ -85,10 +85,11 @@ void add_where_time_goes(const struct evidence *e, struct text *text)
                                                 : "The faults come from ");
     for (uint32_t id = 1; id <= MIN(functions.by_key.count, MOST_FUNCTIONS); id++) {
         const struct picks *picks = &interned(&functions.by_key, struct group, id)->picks;
-        if (id == 1 || weight_of_picks(picks) >= 0.02)
-            text_format(text, "%s%s (%.0f%%)", id > 1 ? ", " : "",
-                        own_line_of(e, *picks->items)->symbol ?: "unknown code",
-                        100 * weight_of_picks(picks));
+        if (id > 1 && weight_of_picks(picks) < 0.02)
+            break;
+        text_add(text, id > 1 ? ", " : "");
+        add_own_line(text, &(struct own_line){own_line_of(e, *picks->items)->symbol, NULL, 0});
+        text_format(text, " (%.0f%%)", 100 * weight_of_picks(picks));
     }
     text_add(text, ".");
 }

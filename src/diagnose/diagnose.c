@@ -3,6 +3,7 @@
 
 #include "diagnose/blind_spots.h"
 #include "diagnose/findings.h"
+#include "model/frame_names.h"
 #include "query/reports/annotate/source_files.h"
 #include "query/result.h"
 
@@ -162,11 +163,14 @@ static struct error *show_finding(struct diagnosis *d, struct finding *f, size_t
     else
         text_format(&title, "%.0f%% of the cost", 100 * f->share);
     add_own_line(&line, &f->own);
-    text_format(&line, "%s%s", source_of(d, f) ? ":  " : "", source_of(d, f) ?: "");
+    const char *source = source_of(d, f);
+    if (source && *source)
+        text_format(&line, strchr(source, '`') ? ":  %s" : ":  `%s`", source);
     add_paragraph(&prose, "Where:  ", text_string(&line));
     line.count = 0;
-    text_format(&line, "%s%s%s", f->data ?: "", f->site ? f->data ? ", allocated in " : "allocated in " : "",
-                f->site ?: "");
+    add_short_name(&line, f->data ?: "");
+    text_add(&line, !f->site ? "" : f->data ? ", allocated in " : "allocated in ");
+    add_short_name(&line, f->site ?: "");
     add_paragraph(&prose, "Data:   ", line.count ? text_string(&line) : NULL);
     add_paragraph(&prose, "Why:    ", text_string(&f->evidence));
     add_paragraph(&prose, "Change: ", text_string(&f->change));

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "model/frame_names.h"
+
 struct weighed_key {
     uint64_t key;
     double weight;
@@ -204,7 +206,7 @@ struct short_text spell_bytes(double bytes)
 
 void add_own_line(struct text *text, const struct own_line *own)
 {
-    text_add(text, own->symbol ?: "unknown code");
+    add_short_name(text, own->symbol ?: "unknown code");
     if (own->file && own->line)
         text_format(text, " (%s:%llu)", base_name(own->file), (unsigned long long)own->line);
 }

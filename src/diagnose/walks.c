@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/frame_names.h"
+
 enum { FEWEST_IN_WALK = 12, PAGE = 4096 };
 
 /* Where only the start of the data is known, the access must have this part of its loop's time. */
@@ -35,6 +37,13 @@ void add_working_set(const struct walk *walk, struct text *text)
         text_format(text, ", where %s holds %s", is_past_all ? "the last cache" : "L2",
                     spell_bytes((double)(is_past_all ? e->last_cache : e->l2)).text);
     text_add(text, ".");
+}
+
+struct own_line holder_of(const struct evidence *e, const struct observation *sample)
+{
+    const struct source_row *source = vec_at(&e->tables->sources, instruction_of(e, sample));
+    return (struct own_line){name_at(e->tables, source->symbol), name_at(e->tables, source->outer_file),
+                             source->outer_line};
 }
 
 static const struct type_row *struct_of(const struct evidence *e, const struct observation *sample)
@@ -234,15 +243,18 @@ static struct error *add_cause(struct findings *findings, struct diagnosed *firs
                            : finding->data ? without_indexes(finding->data)
                            : finding->site ? xformat("the blocks of %s", finding->site)
                                            : xstrdup("its data");
-    walk->name = name;
-    set_command(
-        finding, walk->evidence, "mem --by line,data_field,access_pattern,access_step --working-set",
-        "--is symbol=",
-        name_at(
-            walk->evidence->tables,
-            vec_at(&walk->evidence->tables->sources, instruction_of(walk->evidence, walk->typical))->symbol),
-        NULL);
+    AUTO_TEXT short_name = {0};
+    add_short_name(&short_name, name);
+    walk->name = text_string(&short_name);
+    struct own_line holder = holder_of(walk->evidence, walk->typical);
+    set_command(finding, walk->evidence, "mem --by line,data_field,access_pattern,access_step --working-set",
+                "--is symbol=", holder.symbol, NULL);
     TRY(first->ailment->describe(walk, finding));
+    if (holder.symbol && holder.symbol != finding->own.symbol) {
+        text_add(&finding->evidence, " The instruction lies in ");
+        add_own_line(&finding->evidence, &holder);
+        text_add(&finding->evidence, ".");
+    }
     finding->least *= walk->missing;
     return NULL;
 }

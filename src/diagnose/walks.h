@@ -36,5 +36,7 @@ extern const struct ailment small_pages, sparse_struct, set_conflict, large_stri
 
 /* Whether it misses, and uses so many bytes or more. */
 bool outgrows(const struct walk *walk, uint64_t bytes);
+/* The function that holds a sample's instruction, whatever was inlined into it. */
+struct own_line holder_of(const struct evidence *evidence, const struct observation *sample);
 /* Adds a sentence on its working set and the caches, with a space before it. */
 void add_working_set(const struct walk *walk, struct text *text);

@@ -22,6 +22,7 @@ sources += files(
   'text/csv_rows.c',
   'text/formats.c',
   'text/json_rows.c',
+  'text/markdown_rows.c',
   'text/table_layout.c',
   'text/table_rows.c',
   'viewers/flamegraph.c',

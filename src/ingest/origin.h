@@ -10,5 +10,6 @@ static inline struct recording_origin origin_of(const struct reader *reader)
     return (struct recording_origin){.path = reader->real_path,
                                      .hostname = features->hostname,
                                      .os_release = features->os_release,
+                                     .cpuid = features->cpuid,
                                      .recorded_at = reader_recorded_at(reader)};
 }

@@ -256,7 +256,8 @@ struct access_row {
     uint64_t data_src, remote, locked, blocked_by_data, blocked_by_address; /* or UNKNOWN */
     uint64_t page_size, access_size, region;                                /* or 0 */
     /* See struct blame in code/blame.h. */
-    uint32_t code, distance, is_written_back, lead;
+    uint64_t distance; /* with a sign */
+    uint32_t code, is_written_back, lead;
     struct pattern_row pattern;
 };
 

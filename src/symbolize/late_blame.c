@@ -41,7 +41,7 @@ static void judge(struct late_blame *l, struct verdict *verdict)
     if (blame.kind != BLAME_ACCESS)
         return;
     bool is_new;
-    code.offset -= blame.distance;
+    code.offset -= (uint64_t)blame.distance;
     uint32_t id = intern(&l->code_ids, struct code_row, &code, &is_new);
     if (is_new)
         vec_push(&l->rows.code, code);

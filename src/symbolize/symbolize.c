@@ -65,6 +65,7 @@ static void start_finder(struct symbolizing *s, const struct symbol_options *opt
     struct recording_origin origin = {.path = same_text(s->recording.path, "-") ? NULL : s->recording.path,
                                       .hostname = s->recording.hostname,
                                       .os_release = s->recording.os_release,
+                                      .cpuid = s->recording.cpuid,
                                       .recorded_at = (int64_t)s->recording.recorded_at};
     vec_each (binary, &s->binaries)
         if (binary->resolution.identity.kind == BINARY_KERNEL)

@@ -35,7 +35,7 @@ struct binary_identity {
 /* The machine that recorded. Text is NULL where unknown. */
 struct recording_origin {
     const char *path; /* of the recording, on this machine */
-    const char *hostname, *os_release;
+    const char *hostname, *os_release, *cpuid;
     int64_t recorded_at;           /* Unix seconds */
     struct binary_identity kernel; /* all zeros if it is not known yet */
 };

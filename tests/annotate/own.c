@@ -102,7 +102,8 @@ TEST(exports_end_their_stacks_at_the_own_frame)
             formatted("perfdb export %s --symbol twice " OWN " | zcat -f | tr -d '\\0'", formats[i]);
         const char *exported = must(shell("%s", command));
         assert_contains(exported, "twice");
-        assert_lacks(exported, "probe_read");
+        /* The data is named after its parameter. */
+        ck_assert_uint_eq(count_of(exported, "probe_read"), count_of(exported, "probe_read::p"));
     }
     assert_text(must(shell("perfdb export heatmap " OWN)), must(shell("perfdb export heatmap")));
 }

@@ -23,7 +23,7 @@ TEST(import_reads_perf_data_into_perf_db_and_says_what_to_try_next)
     struct outcome outcome = perfdb("import");
     assert_exit(outcome, 0, "1,200 samples");
     assert_contains(outcome.err, "cpu/mem-loads/P");
-    assert_contains(outcome.err, "perfdb mem");
+    assert_contains(outcome.err, "perfdb diagnose");
     assert_text(outcome.out, "");
     assert_text(must(run("ls", "-A")), "perf.data\nperf.db\n");
     assert_sql("PRAGMA journal_mode; PRAGMA integrity_check", "delete\nok");

@@ -75,5 +75,5 @@ TEST(info_as_json_offers_its_lists_as_arrays)
     assert_contains(json, "\"event_list\":[\"cpu/mem-loads/P\",\"cpu/mem-stores/P\"]");
     assert_contains(json, "\"diagnostic_list\":[{\"code\":\"binary_missing\",\"count\":1}]");
     assert_contains(json, "\"missing_binary_list\":[\"/opt/generated/kvstore\"]");
-    assert_contains(json, "\"report_list\":[\"mem\",\"sharing\",");
+    assert_contains(json, "\"report_list\":[\"diagnose\",\"mem\",\"sharing\",");
 }

@@ -27,6 +27,11 @@ static const struct {
     {"mov (%r8),%rax; here: nop", .blamed = "3|load|8|0|NULL"},
     {"jmp here; 1: mov 8(%rdi),%rax; here: test %eax,%eax; jne 1b", .blamed = "4|load|8|0|8"},
     {"div %rcx; mov (%rdi,%rdx,8),%rax; here: nop", .blamed = "4|load|8|0|32"},
+    {"1: cmp %rax,8(%rdi); jne 1b; here: nop", .blamed = "6|load|8|0|8"},
+    {"xor %eax,%eax; here: inc %rax; cmp %rax,8(%rdi); jne here", .blamed = "-3|load|8|0|8"},
+    {"mov (%rdi),%rax; nop; here: inc %rax; cmp %rax,8(%rdi); jne here", "", .is_in_doubt = true},
+    {"cmp %rax,(%rdi); je here; cmp %rax,8(%rdi); jne here; ret; here: nop", "", .is_in_doubt = true},
+    {"1: cmpq $1,8(%rdi); jne 1b; here: nop", .blamed = ""},
     {"lea 8(%rdi),%rax; here: nop", .blamed = ""},
     {"nopl 8(%rdi); here: nop", .blamed = ""},
     {"pop %rax; here: nop", .blamed = ""},
@@ -144,4 +149,14 @@ TEST(symbolize_blames_the_samples_of_a_binary_that_was_missing)
                          sql("SELECT access_line, op, count(*) FROM inferred_accesses GROUP BY symbol, "
                              "access_file, 1, 2"));
     }
+}
+
+TEST(only_intels_cores_show_a_compares_wait_past_its_jump)
+{
+    assemble("1: cmp %rax,8(%rdi); jne 1b; here: nop");
+    struct gen *g = start(CPUID_ZEN3, (struct gen_event){"cpu-clock", .type = TYPE_SOFTWARE});
+    sample_at(g, address_of("app", "here"), false);
+    gen_close(g);
+    import("-q");
+    assert_sql(BLAMED, "");
 }

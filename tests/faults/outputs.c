@@ -1,7 +1,7 @@
 /* Results that cannot be delivered. */
 #include "faults/bad_luck.h"
 
-static const char *const formats[] = {"table", "json", "jsonl", "csv"};
+static const char *const formats[] = {"table", "json", "jsonl", "csv", "markdown"};
 
 TEST_EACH(a_closed_pipe_ends_even_an_endless_query_quietly, LENGTH(formats))
 {

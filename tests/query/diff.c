@@ -159,7 +159,7 @@ TEST(a_replaced_recording_keeps_its_place)
     import_sampling("before", (struct sampling){.seed = 1, .period = 2000, .work = 1});
     import_sampling("after", (struct sampling){.seed = 2, .period = 2000, .work = 2});
     assert_exit(perfdb("import", "--force", "--binaries", data_file(""), "before"), 0,
-                "Next: perfdb top -r 3");
+                "Next: perfdb diagnose -r 3");
     assert_exit(perfdb("diff", "--fail-above", "10"), 1, "From before to after");
     assert_contains(notes("top"), "Recording after;");
     assert_contains(perfdb("symbolize").err, "after: ");

@@ -214,13 +214,13 @@ TEST(each_line_tells_its_recording)
     assert_text(report_select("DISTINCT recording_id", "ORDER BY 1", "sharing -r all"), "1\n2");
 }
 
-TEST(bare_addresses_suggest_no_memory_report)
+TEST(bare_addresses_suggest_no_sharing)
 {
     struct gen *g = gen_open("perf.data", .cpus = 1);
     gen_event(g, EVENT_CYCLES, .fields = SAMPLE_IP | SAMPLE_ADDR);
     gen_sample(g, .ip = 0x1000, .addr = HEAP);
     gen_close(g);
-    assert_exit(perfdb("import"), 0, "Next: perfdb top\n");
-    assert_text(report("report_list", "info"), "[\"mem\",\"top\",\"stacks\",\"precision\"]");
+    assert_exit(perfdb("import"), 0, "Next: perfdb diagnose\n");
+    assert_text(report("report_list", "info"), "[\"diagnose\",\"mem\",\"top\",\"stacks\",\"precision\"]");
     assert_exit(perfdb("top", "--cpu", "0"), 0, "--sample-cpu");
 }

@@ -12,8 +12,10 @@ struct error *row_writer_create(const char *format, struct output *output, struc
         *writer = json_writer_create(output, strcmp(format, "jsonl") == 0);
     else if (strcmp(format, "csv") == 0)
         *writer = csv_writer_create(output);
+    else if (strcmp(format, "markdown") == 0)
+        *writer = markdown_writer_create(output);
     else
-        return usage_error("--format is table, json, jsonl or csv, not '%s'", format);
+        return usage_error("--format is table, markdown, json, jsonl or csv, not '%s'", format);
     return NULL;
 }
 

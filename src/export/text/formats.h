@@ -21,7 +21,7 @@ struct row_writer {
     void (*close)(struct row_writer *writer, bool complete); /* may be NULL */
 };
 
-/* `format` is table, json, jsonl or csv; NULL is table. */
+/* `format` is table, markdown, json, jsonl or csv; NULL is table. */
 MUST_USE struct error *row_writer_create(const char *format, struct output *output, struct terminal terminal,
                                          struct row_writer **writer);
 /* If `complete`, ends the document as its format asks. NULL is allowed. */
@@ -30,6 +30,7 @@ void row_writer_destroy(struct row_writer *writer, bool complete);
 /* One top-level array of flat objects, however many results there are. */
 struct row_writer *json_writer_create(struct output *output, bool one_object_per_line);
 struct row_writer *csv_writer_create(struct output *output);
+struct row_writer *markdown_writer_create(struct output *output);
 struct row_writer *table_writer_create(struct output *output, struct terminal terminal);
 
 /* A number or a blob in its exact form: "0x…" for an address, and hexadecimal for a blob. */

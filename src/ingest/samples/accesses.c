@@ -179,7 +179,8 @@ uint64_t data_address_of(const struct accesses *accesses, const struct event *ev
 
 uint32_t accesses_add_inferred(struct accesses *accesses, const struct access_row *row)
 {
-    struct access_kind kind = {.code = row->code, .distance = row->distance, .step = row->pattern.step};
+    struct access_kind kind = {
+        .code = row->code, .distance = (uint32_t)row->distance, .step = row->pattern.step};
     bool added;
     uint32_t id = intern(&accesses->kinds, struct access_kind, &kind, &added);
     if (added)

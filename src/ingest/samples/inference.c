@@ -120,7 +120,7 @@ static uint32_t access_of(struct inference *inference, struct known_blame *known
         return known->access;
     if (!known->code) {
         struct code_row blamed = *code_at(inference->locations, known->key.code);
-        blamed.offset -= known->blame.distance;
+        blamed.offset -= (uint64_t)known->blame.distance;
         known->code = add_code(inference->locations, blamed);
     }
     struct access_row access = row_of_blame(&known->blame, known->code);

@@ -4,7 +4,9 @@
 
 #include "base/intern.h"
 
-enum { PAGE = 4096, FEWEST_REPEATS = 5, COARSER = 8 };
+enum { PAGE = 4096, FEWEST_REPEATS = 5, COARSER = 8, MISSED_AT_ENDS = 6 /* gaps between addresses */ };
+
+#define DOUBT 2.5
 
 struct census {
     double seen, once, twice;
@@ -30,12 +32,14 @@ static struct census count_pieces(const struct addresses *addresses, uint64_t si
     return census;
 }
 
-/* `doubt` is in standard deviations of the number of pairs. */
+/* `doubt` is in standard deviations. The error of those that were not seen is a factor, and not a sum. */
 static double pieces_of(struct census census, double doubt)
 {
-    double pairs = census.twice + 1 + doubt * sqrt(census.twice + 1);
-    double unseen = census.once * (census.once - 1) / 2;
-    return census.seen + (unseen <= 0 ? 0 : pairs > 0 ? unseen / pairs : INFINITY);
+    double unseen = census.once * (census.once - 1) / 2 / (census.twice + 1);
+    if (unseen <= 0)
+        return census.seen + fmax(doubt, 0) * census.once;
+    double variance = 1 / unseen + 4 / census.once + 1 / (census.twice + 1); /* over the square of `unseen` */
+    return census.twice > 0 || doubt <= 0 ? census.seen + unseen * exp(doubt * sqrt(variance)) : INFINITY;
 }
 
 /* By the smallest pieces, from `size` on, that repeat often enough. */
@@ -59,10 +63,13 @@ struct working_set estimate_working_set(struct addresses *addresses, uint64_t li
     uint64_t lines_apart = *vec_last(addresses) / line_size - *addresses->items / line_size;
     double span = fmin(((double)lines_apart + 1) * line, (double)INT64_MAX / 2);
     struct census lines = count_pieces(addresses, line_size);
-    double high = fmin(span, pieces_of(lines, -2) * line);
+    /* The first and the last address of a sample lie a little within the ends. */
+    double high =
+        fmin(span * (1 + MISSED_AT_ENDS / (double)addresses->count), pieces_of(lines, DOUBT) * line);
     for (uint64_t size = PAGE; (double)size < high; size *= COARSER)
-        high = fmin(high, pieces_of(count_pieces(addresses, size), -2) * (double)size);
-    double low = fmin(pieces_of(lines, 2) * line, high);
+        high = fmin(high, pieces_of(count_pieces(addresses, size), DOUBT) * (double)size);
+    high = fmin(high, (double)INT64_MAX / 2);
+    double low = fmin(pieces_of(lines, -DOUBT) * line, high);
     return (struct working_set){(uint64_t)fmax(low, fmin(bytes_from(addresses, line_size, span), high)),
                                 (uint64_t)low, (uint64_t)high,
                                 (uint64_t)ceil(bytes_from(addresses, PAGE, span) / PAGE),

@@ -84,16 +84,27 @@ def all_keys():
     return keys.split(", ")
 
 
+def import_reads(name, source, function="main"):
+    """A database in which a function's first access reads the variable `one`."""
+    (WORK / f"{name}.c").write_text(source)
+    run("gcc", "-g", "-O1", "-pie", f"{name}.c", "-o", name)
+    base = 0x108000  # where Valgrind would load it
+    address = base + int(re.search(r"(\w+) B one", run("nm", name))[1], 16)
+    ip = base + int(re.search(r"(?m)^ +(\w+):.*(mov|add).*\(", run("objdump", f"--disassemble={function}", name))[1], 16)
+    build_id = re.search(r"Build ID: (\w+)", run("readelf", "-n", name))[1]
+    subprocess.run([BUILD / "tests/query/generate-from-trace", f"{name}.data", WORK / name, build_id],
+                   input=f"I  {ip:x},1\n L {address:x},1\n" * 1000, text=True, cwd=WORK, check=True)
+    perfdb(name, "import", f"{name}.data")
+    return name
+
+
 def import_padded():
-    """A database in which a struct that wastes space is read."""
-    (WORK / "padded.c").write_text("struct padded { char a; long b; char c; } one;\nint main(void) {}\n")
-    run("gcc", "-g", "-pie", "padded.c", "-o", "padded")
-    address = 0x108000 + int(re.search(r"(\w+) B one", run("nm", "padded"))[1], 16)  # where Valgrind would load it
-    build_id = re.search(r"Build ID: (\w+)", run("readelf", "-n", "padded"))[1]
-    subprocess.run([BUILD / "tests/query/generate-from-trace", "padded.data", WORK / "padded", build_id],
-                   input=f"I  109000,1\n L {address:x},1\n" * 1000, text=True, cwd=WORK, check=True)
-    perfdb("padded", "import", "padded.data")
-    return "padded"
+    return import_reads("padded", "struct padded { char a; long b; char c; } one;\nint main(void) { return one.a; }\n")
+
+
+def import_looping():
+    return import_reads("looping", "struct pair { long a, b; } one;\nint main(void) {}\n"
+                        "long sum(struct pair *p) { long s = 0; while (s < 99) s += p++->a; return s; }\n", "sum")
 
 
 def report_cases():
@@ -101,16 +112,19 @@ def report_cases():
     return [
         ("info", "pair", "info"),
         ("info", "example-lbr", "info"),
+        ("diagnose", "example-pebs", "diagnose"),
         ("top", "names", "top"),
         ("events", "example-pebs", "events"),
         *[("mem", "example-pebs", "mem", "--by", key) for key in all_keys()],
         ("mem", "ibs", "mem"),
+        ("mem", "ibs", "mem", "--working-set"),
         ("mem-histogram", "pebs", "mem", "--histogram", "--by", "level"),
         ("sharing", "pebs", "sharing"),
         ("sharing-line", "pebs", "sharing", "--line", line),
         ("sharing-line", "example-pebs", "sharing", "--line", "stats"),
         ("layout", "example-pebs", "layout"),
         ("layout-type", "example-pebs", "layout", "queue"),
+        ("layout-loops", import_looping(), "layout", "pair", "--loops"),
         ("layout-advice", import_padded(), "layout", "padded", "--advice"),
         *[("annotate", f"example-{kind}", "annotate") for kind in ["pebs", "ibs", "lbr"]],
         ("ibs", "example-ibs", "ibs", "--by", "line"),

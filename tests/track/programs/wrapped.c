@@ -1,4 +1,6 @@
-/* Blocks that come through wrappers, from a pool, and from a constructor; and a buffer that is copied into. */
+/* Blocks that come through wrappers, from a pool, and from a constructor; and a buffer that is copied into.
+ */
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,6 +61,7 @@ SITE(buffer, checked((size_t)64 * SIZE))
 
 int main(int count, char **words)
 {
+    mallopt(M_PERTURB, 0); /* or malloc() would take the buffer's faults */
     probe(plain());
     probe(nested());
     probe(pooled());

@@ -13,9 +13,9 @@ fn main() {
     for town in 0..TOWNS {
         roads.add_node(town);
     }
-    for _ in 0..6 * TOWNS {
-        let (from, to) = (random() % TOWNS, random() % TOWNS);
-        roads.add_edge(NodeIndex::new(from), NodeIndex::new(to), random() % 1000);
+    let list: Vec<_> = (0..6 * TOWNS).map(|_| (random() % TOWNS, random() % TOWNS, random() % 1000)).collect();
+    for (from, to, length) in list {
+        roads.add_edge(NodeIndex::new(from), NodeIndex::new(to), length);
     }
     let reached: usize = (0..4)
         .map(|start| dijkstra(&roads, NodeIndex::new(start), None, |road| *road.weight()).len())

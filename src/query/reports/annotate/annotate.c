@@ -11,6 +11,8 @@ enum { WHOLE_UP_TO = 200, CONTEXT = 6, HOT_PER_MILLE = 5 };
 
 static const struct option_info options[] = {
     SOURCE_OPTION(struct annotate_options),
+    {"hot", NULL, INTO(struct annotate_options, hot),
+     "show only the instructions that have 1% of the function, and those around them"},
     {"rank", "N", INTO(struct annotate_options, rank),
      "of the functions that match, show the Nth costliest (default: 1)", .least = 1,
      .takes = "a number from 1 on"}};
@@ -152,10 +154,36 @@ static void write_remarks(struct annotate *a, struct line_run line, struct line_
     }
 }
 
+static bool is_near_heat(const struct annotation *annotation, size_t index, size_t context, double per_mille)
+{
+    size_t count = annotation->instructions.count;
+    for (size_t i = index - MIN(index, context); i < MIN(count, index + context + 1); i++)
+        if (annotation->instructions.items[i].sampled.samples &&
+            1000 * (double)annotation->instructions.items[i].sampled.weight >=
+                per_mille * (double)annotation->whole.weight)
+            return true;
+    return false;
+}
+
+static bool is_shown(const struct annotate *a, size_t index)
+{
+    if (a->options->hot)
+        return is_near_heat(&a->annotation, index, CONTEXT / 3, 2 * HOT_PER_MILLE);
+    return !a->options->for_page || a->annotation.instructions.count <= WHOLE_UP_TO ||
+           is_near_heat(&a->annotation, index, CONTEXT, HOT_PER_MILLE);
+}
+
 static void write_for_people(struct annotate *a, const struct annotated *in)
 {
     struct result *result = &a->result;
-    write_remarks(a, in->line, in == a->annotation.instructions.items ? (struct line_run){0} : in[-1].line);
+    size_t index = (size_t)(in - a->annotation.instructions.items);
+    bool follows = index && is_shown(a, index - 1);
+    a->text.count = 0;
+    if (index && !follows) {
+        text_add(&a->text, "...");
+        write_remark(a);
+    }
+    write_remarks(a, in->line, follows ? in[-1].line : (struct line_run){0});
     add_measures(&a->annotation, in, result);
     if (in->member == UNKNOWN)
         result_add(result, text_value(""));
@@ -180,17 +208,6 @@ static void add_columns(struct result *result)
     result_add_columns(result, for_people ? &flat[LENGTH(flat) - 1] : of_function,
                        for_people ? 1 : LENGTH(of_function));
     result_add_columns(result, flat, for_people ? 2 : 0);
-}
-
-static bool is_near_heat(const struct annotation *annotation, size_t index)
-{
-    size_t count = annotation->instructions.count;
-    for (size_t i = index - MIN(index, CONTEXT); i < MIN(count, index + CONTEXT + 1); i++)
-        if (annotation->instructions.items[i].sampled.samples &&
-            1000 * (double)annotation->instructions.items[i].sampled.weight >=
-                HOT_PER_MILLE * (double)annotation->whole.weight)
-            return true;
-    return count <= WHOLE_UP_TO;
 }
 
 /* As overloads have, which are one row of `top`. */
@@ -295,9 +312,9 @@ static struct error *finish(void *state, const struct question *question, struct
         xformat("%s in %s", name_at(annotation->tables, annotation->function.symbol) ?: "?",
                 vec_at(&annotation->tables->binaries, annotation->function.binary)->short_name ?: "?");
     result_begin(&a->result, question->for_people ? title : NULL);
-    size_t count = annotation->instructions.count;
-    for (size_t i = 0; i < (question->limit ? MIN(question->limit, count) : count) && !a->result.error; i++)
-        if (!a->options->for_page || is_near_heat(annotation, i))
+    size_t count = 0;
+    for (size_t i = 0; i < annotation->instructions.count && !a->result.error; i++)
+        if (is_shown(a, i) && (++count <= question->limit || !question->limit))
             (question->for_people ? write_for_people : write_flat)(a, &annotation->instructions.items[i]);
     TRY(result_end(&a->result, 0));
     if (question->limit && question->limit < count)

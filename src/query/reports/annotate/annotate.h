@@ -8,5 +8,6 @@ struct annotate_options {
     uint64_t rank;
     /* For a page that is handed on: only the instructions around the costly ones, source only from within
      * `source`, and the function's name only in the first row. */
+    bool hot;
     bool for_page;
 };

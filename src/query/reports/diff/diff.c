@@ -4,6 +4,7 @@
 #include "query/notes.h"
 #include "query/reports.h"
 #include "query/reports/diff/comparison.h"
+#include "query/reports/diff/finding_changes.h"
 #include "query/reports/diff/mismatches.h"
 
 #define KEYS_OF_ONE_RUN                                                                                      \
@@ -215,16 +216,31 @@ static const char *name_of_side(const struct comparison *c, unsigned side)
                              : c->selection.recordings.items[side ? c->runs[OLD] : 0].row->name;
 }
 
-static void describe(const struct comparison *c, const struct question *question)
+/* A person reads it first, above the rows. */
+static struct error *summarise(const struct comparison *c, const struct question *question,
+                               struct row_sink *sink)
 {
-    describe_weight(&c->selection);
-    if (c->wholes[OLD].weight)
+    AUTO_TEXT prose = {0};
+    AUTO_FREE char *total = xformat("From %s to %s the total changed by %+.1f%%.%s", name_of_side(c, OLD),
+                                    name_of_side(c, NEW), 100 * (mean_whole(c, NEW) / mean_whole(c, OLD) - 1),
+                                    c->is_relative ? "" : " To compare shares, add --relative.");
+    if (c->wholes[OLD].weight && question->for_people) {
+        text_add(&prose, "  ");
+        text_add_printable(&prose, span_of(total));
+        text_add(&prose, "\n");
+    } else if (c->wholes[OLD].weight) {
         monitor_tell(
             question->monitor,
             NOTE("total_change", COUNTED("old", mean_whole(c, OLD)), COUNTED("new", mean_whole(c, NEW))),
-            "From %s to %s the total changed by %+.1f%%.%s", name_of_side(c, OLD), name_of_side(c, NEW),
-            100 * (mean_whole(c, NEW) / mean_whole(c, OLD) - 1),
-            c->is_relative ? "" : " To compare shares, add --relative.");
+            "%s", total);
+    }
+    TRY(tell_finding_changes(c, &prose));
+    return show_prose("In all", &prose, sink);
+}
+
+static void describe(const struct comparison *c, const struct question *question)
+{
+    describe_weight(&c->selection);
     if (((const struct options *)question->options)->inclusive && !c->is_inclusive)
         monitor_tell(
             question->monitor, WARNING("inclusive_unused"),
@@ -272,6 +288,7 @@ static struct error *finish(void *state, const struct question *question, struct
     struct diff *diff = state;
     selection_describe(&diff->comparison.selection);
     comparison_judge(&diff->comparison);
+    TRY(summarise(&diff->comparison, question, sink));
     describe(&diff->comparison, question);
     const char *const sides[] = {name_of_side(&diff->comparison, OLD), name_of_side(&diff->comparison, NEW)};
     TRY(warn_of_mismatches(&diff->comparison, sides));

@@ -185,6 +185,7 @@ void list_applicable_reports(const struct dataset *dataset, struct text *names)
         all.inferred_addresses |= event->inferred_addresses;
         all.ibs_samples |= event->ibs_samples;
         all.branches |= event->branches;
+        all.time_samples |= event->time_samples;
     }
     bool has_code = false;
     vec_each (binary, &dataset->tables.binaries)
@@ -192,10 +193,10 @@ void list_applicable_reports(const struct dataset *dataset, struct text *names)
     const struct {
         const char *names;
         bool applies;
-    } reports[] = {{"mem", all.mem_samples || all.inferred_samples},
+    } reports[] = {{"diagnose", all.time_samples || all.mem_samples || all.branches},
+                   {"mem", all.mem_samples || all.inferred_samples},
                    {"sharing", all.mem_samples ? all.address_samples && tells_ops(&dataset->tables, false)
                                                : all.inferred_addresses},
-
                    {"ibs", all.ibs_samples},
                    {"branches", all.branches},
                    {"top stacks precision", all.samples},

@@ -2,6 +2,7 @@
 #include "query/notes.h"
 #include "query/reports.h"
 #include "query/reports/layout/layout_advice.h"
+#include "query/reports/layout/type_loops.h"
 #include "query/reports/layout/type_sums.h"
 #include "query/select/event_choice.h"
 
@@ -10,11 +11,12 @@
 enum { TYPES_IN_TABLE = 25 };
 
 struct options {
-    bool advice;
+    bool advice, loops;
 };
 
 static const struct option_info options[] = {
-    {"advice", NULL, INTO(struct options, advice), "show only the advice; in JSON and CSV, as rows"}};
+    {"advice", NULL, INTO(struct options, advice), "show only the advice; in JSON and CSV, as rows"},
+    {"loops", NULL, INTO(struct options, loops), "show the fields that each hot loop uses together"}};
 
 static bool wants_only_advice(const struct question *question)
 {
@@ -22,8 +24,12 @@ static bool wants_only_advice(const struct question *question)
 }
 static struct error *plan(void *state, const struct question *question, struct scan *scan)
 {
-    if (wants_only_advice(question) && !question->operand_count)
-        return usage_error("--advice needs a TYPE. `perfdb layout` lists the costliest");
+    bool wants_loops = ((const struct options *)question->options)->loops;
+    if ((wants_only_advice(question) || wants_loops) && !question->operand_count)
+        return usage_error("--%s needs a TYPE. `perfdb layout` lists the costliest",
+                           wants_loops ? "loops" : "advice");
+    if (wants_only_advice(question) && wants_loops)
+        return usage_error("--advice and --loops are different rows. Give only one of them");
     return type_sums_plan(state, question, scan);
 }
 
@@ -238,6 +244,8 @@ static struct error *finish(void *state, const struct question *question, struct
     struct type_sums *sums = state;
     selection_describe(&sums->selection);
     describe_memory_bias(&sums->selection);
+    if (((const struct options *)question->options)->loops)
+        return write_type_loops(&sums->selection, sums->usage.type.name, sink);
     TRY(type_sums_finish(sums));
     return question->operand_count ? write_type(sums, question, sink) : write_types(sums, question, sink);
 }
