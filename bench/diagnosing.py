@@ -8,7 +8,7 @@ from typing import Any
 
 from inputs import ROOT, Bench
 from real_programs import MORE_PROGRAMS, PROGRAMS, build, build_cured
-from timing import remove, row, table
+from timing import compare, in_turns, remove, row, table
 
 AILMENTS = ROOT / "bench/ailments"
 Finding = dict[str, Any]
@@ -87,9 +87,14 @@ def following(bench: Bench) -> None:
         cured = program.words(build_cured(program))
         pairs = [(cpu_seconds(*program.words()), cpu_seconds(*cured)) for _ in range(bench.runs)]
         gain = 1 - min(after for _, after in pairs) / min(before for before, _ in pairs)
-        found = next((f for f in findings_of(bench, *program.words()) if f["finding"] == program.finding), None)
+        found = next((f for f in findings_of(bench, *program.words()) if f["symbol"] == program.ailing), None)
         if found:
             row(program.name, str(found["rank"]), found["finding"], found["symbol"],
                 f"{found['gain_low']:.0%} to {found['gain_high']:.0%}", f"{gain:.0%}")
         else:
             row(program.name, "", "none", "", "", f"{gain:.0%}")
+
+
+def diagnose_speed(bench: Bench) -> None:
+    table("A diagnosis against one report", "on `pebs`", "`diagnose`", "`mem`", "ratio")
+    compare("", *in_turns(3 * bench.runs, *(bench.running(report, bench.database("pebs")) for report in ("diagnose", "mem"))))

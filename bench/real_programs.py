@@ -20,7 +20,7 @@ class Program:
     binary: str   # from that folder
     command: str  # `{}` stands for the binary
     cure: str = ""  # a shell script that follows a finding of `diagnose`
-    finding: str = "pointer_chase"  # that finding
+    ailing: str = ""  # the function of that finding
 
     @property
     def folder(self) -> Path:
@@ -36,7 +36,7 @@ PROGRAMS = [
             cc -O2 -g -DLUA_USE_POSIX -o lua $(ls src/*.c | grep -v luac.c) -lm""",
             "lua", "{} {work}/work.lua",
             """sed -i 's/tb->nuse >= tb->size)/tb->nuse >= tb->size \\/ 4)/' src/lstring.c
-            sed -i 's/g->strt.size \\/ 4/g->strt.size \\/ 16/' src/lgc.c"""),
+            sed -i 's/g->strt.size \\/ 4/g->strt.size \\/ 16/' src/lgc.c""", "internshrstr"),
     Program("SQLite", "sqlite3",
             """[ -e sqlite3.c ] || { ./configure --disable-tcl && make sqlite3.c shell.c; }
             cc -O2 -g -o sqlite3 sqlite3.c shell.c -lm""",
@@ -50,7 +50,7 @@ PROGRAMS = [
             """[ -e Makefile ] || ./configure CFLAGS='-O2 -g' --disable-docs --disable-coverage
             make -j"$(nproc)" memcached""",
             "memcached", "/usr/bin/python3 {work}/cache_client.py {}",
-            "sed -i 's/HASHPOWER_DEFAULT 16/HASHPOWER_DEFAULT 22/' memcached.h"),
+            "sed -i 's/HASHPOWER_DEFAULT 16/HASHPOWER_DEFAULT 22/' memcached.h", "assoc_find"),
     Program("CPython", "python3.11",
             """[ -e Makefile ] || ./configure OPT='-O2 -g -DNDEBUG -fwrapv' --without-ensurepip
             printf '*static*\\n_json _json.c\\n' > Modules/Setup.local
@@ -61,7 +61,8 @@ PROGRAMS = [
             cargo build --release --offline --config 'source.crates-io.replace-with="debian"' \
                 --config 'source.debian.directory="/usr/share/cargo/registry"'""",
             "target/release/graph", "{}",
-            "sed -i 's/^    for (from, to, length) in list/    list.sort_unstable();\\n&/; s/let list/let mut list/' src/main.rs"),
+            "sed -i 's/^    for (from, to, length) in list/    list.sort_unstable();\\n&/; s/let list/let mut list/' src/main.rs",
+            "graph::main::{{closure}}"),
 ]
 
 
@@ -71,14 +72,14 @@ MORE_PROGRAMS = [
             """[ -e Makefile ] || ./configure CFLAGS='-O2 -g'
             make -j"$(nproc)" """,
             "mawk", "{} -f {work}/work.awk",
-            "sed -i 's/MAX_AVE_LIST_LENGTH   12/MAX_AVE_LIST_LENGTH 1/' array.c"),
+            "sed -i 's/MAX_AVE_LIST_LENGTH   12/MAX_AVE_LIST_LENGTH 1/' array.c", "find_by_sval"),
     Program("xz", "xz-utils",
             """[ -e Makefile ] || ./configure CFLAGS='-O2 -g' --disable-shared --disable-nls --disable-doc
             make -j"$(nproc)" """,
             "src/xz/xz", "{} -9 -T1 -c /usr/bin/python3.11",
             r"""sed -i -e '1i #define _GNU_SOURCE\n#include <sys/mman.h>' \
-                -e 's/ptr = calloc(1, size);/& madvise((void *)((size_t)ptr \& -4096), size, MADV_HUGEPAGE);/' \
-                src/liblzma/common/common.c""", "small_pages"),
+                -e 's/ptr = [mc]alloc(.*size);/{ & madvise((void *)((size_t)ptr \& -4096), size, MADV_HUGEPAGE); }/' \
+                src/liblzma/common/common.c""", "lzma_mf_bt4_find"),
 ]
 
 

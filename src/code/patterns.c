@@ -33,7 +33,8 @@ static bool spins(const struct function *function, uint32_t index)
                           (in == access || (!in->has_memory && (in->operation == OP_MOVE || !in->changes) &&
                                             in->operation != OP_CALL));
         }
-        return pauses || (only_waits && !access->reads_more);
+        if (pauses || (only_waits && !access->reads_more))
+            return true;
     }
     return false;
 }

@@ -44,10 +44,10 @@ struct error *find_allocation_churn(struct evidence *e, struct findings *finding
     }
     size_t dealt = 0;
     size_t next_free = 0;
-    group_each(function, &functions)
-    {
+    group_each (function, &functions) {
         struct finding *finding = add_finding(findings, e, "allocation_churn", &function->picks);
-        pick_each(sample, &function->picks) claim(finding, sample);
+        pick_each (sample, &function->picks)
+            claim(finding, sample);
         for (dealt += function->picks.count; next_free < frees.count * dealt / allocations; next_free++)
             claim(finding, frees.items[next_free]);
         describe(finding, e, weight_of_picks(&function->picks));

@@ -13,8 +13,16 @@ struct weighed_key {
 double weight_of_picks(const struct picks *picks)
 {
     double weight = 0;
-    pick_each(sample, picks) weight += sample->weight;
+    pick_each (sample, picks)
+        weight += sample->weight;
     return weight;
+}
+
+bool are_worth_a_look(const struct evidence *evidence, const struct picks *accesses)
+{
+    enum { FEWEST = 12, PARTS = 500 };
+    return accesses->count >= FEWEST &&
+           (PARTS * accesses->count >= evidence->accesses->count || PARTS * weight_of_picks(accesses) >= 1);
 }
 
 /* A store has no cost, and still counts for something. */
@@ -23,8 +31,7 @@ struct observation *heaviest_by(const struct evidence *evidence, const struct pi
 {
     CLEANUP(interner_free) struct interner sums = {0};
     struct weighed_key best = {0};
-    pick_each(sample, picks)
-    {
+    pick_each (sample, picks) {
         struct weighed_key *sum =
             intern_item(&sums, struct weighed_key, &(uint64_t){key(evidence, sample)}, NULL);
         sum->first = sum->first ?: sample;
@@ -65,7 +72,8 @@ void groups_add(struct groups *groups, uint64_t key, struct observation *sample)
 
 void groups_free(struct groups *groups)
 {
-    group_each(group, groups) vec_free(&group->picks);
+    group_each (group, groups)
+        vec_free(&group->picks);
     interner_free(&groups->by_key);
 }
 
@@ -101,8 +109,7 @@ void claim_spots(struct finding *finding, struct evidence *evidence, const struc
     AUTO_FREE int64_t *majority = xcalloc((size_t)evidence->spots.count + 1, sizeof *majority);
     vec_each (sample, evidence->accesses)
         majority[sample->spot] -= !sample->is_claimed;
-    pick_each(sample, accesses)
-    {
+    pick_each (sample, accesses) {
         majority[sample->spot] += sample->is_claimed ? 0 : 2;
         if (evidence->accesses == evidence->weighed)
             claim(finding, sample);

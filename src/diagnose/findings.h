@@ -48,6 +48,8 @@ struct picks {
         for (struct observation * (sample) = *pick_; (sample); (sample) = NULL)
 
 double weight_of_picks(const struct picks *picks);
+/* Whether these accesses are enough to be looked into, which takes a pass over all. */
+bool are_worth_a_look(const struct evidence *evidence, const struct picks *accesses);
 /* The first of those that have the heaviest key. Those whose key is 0 do not count; NULL if all are. */
 struct observation *heaviest_by(const struct evidence *evidence, const struct picks *picks,
                                 uint64_t (*key)(const struct evidence *, const struct observation *));

@@ -35,8 +35,7 @@ static void group_by_lock(struct evidence *e, struct groups *locks)
     vec_each (sample, e->weighed)
         if (is_in_lock(e, sample))
             groups_add(&callers, sample->own, sample);
-    group_each(caller, &callers)
-    {
+    group_each (caller, &callers) {
         struct observation *at_lock = heaviest_by(e, &caller->picks, line_key);
         uint64_t offset;
         const struct extent_row *variable =
@@ -44,7 +43,8 @@ static void group_by_lock(struct evidence *e, struct groups *locks)
         uint64_t key = variable  ? (uintptr_t)variable
                        : at_lock ? line_key(e, at_lock)
                                  : (uintptr_t)own_line_of(e, *caller->picks.items)->symbol;
-        pick_each(sample, &caller->picks) groups_add(locks, key, sample);
+        pick_each (sample, &caller->picks)
+            groups_add(locks, key, sample);
     }
 }
 
@@ -63,8 +63,7 @@ static bool changes_hands(const struct evidence *e, const struct picks *lock)
     CLEANUP(interner_free) struct interner lines = {0};
     size_t changes = 0;
     size_t uses = 0;
-    pick_each(sample, lock)
-    {
+    pick_each (sample, lock) {
         const struct context_row *context = context_of(e, sample);
         struct holder *holder = intern_item(&lines, struct holder, &(uint64_t){line_key(e, sample)}, NULL);
         uses += holder->line != 0;
@@ -85,7 +84,8 @@ static void add_callers(struct finding *finding, const struct evidence *e, const
 {
     CLEANUP(groups_free) struct groups callers = {0};
     double asleep = 0;
-    pick_each(sample, lock) groups_add(&callers, sample->own, sample);
+    pick_each (sample, lock)
+        groups_add(&callers, sample->own, sample);
     vec_each (wait, &e->waits)
         asleep +=
             wait->activity & LOCKING && intern_find(&callers.by_key, struct group, &(uint64_t){wait->own})
@@ -107,8 +107,7 @@ static void add_callers(struct finding *finding, const struct evidence *e, const
 static void claim_lock(struct finding *finding, struct evidence *e, const struct picks *lock)
 {
     CLEANUP(interner_free) struct interner seen = {0};
-    pick_each(sample, lock)
-    {
+    pick_each (sample, lock) {
         bool is_new = false;
         claim(finding, sample);
         intern(&seen, uint64_t, &(uint64_t){line_key(e, sample)}, NULL);
@@ -131,8 +130,7 @@ static void add_lock(struct evidence *e, struct findings *findings, struct picks
     double slow = 0;
     bool has_spin = false;
     vec_sort(lock, by_position);
-    pick_each(sample, lock)
-    {
+    pick_each (sample, lock) {
         slow += sample->activity & WAITING ? sample->weight : 0;
         has_spin |= spins(e, sample) && !(sample->activity & (LOCKING | UNLOCKING));
         if (!(sample->activity & UNLOCKING))
@@ -166,7 +164,8 @@ struct error *find_lock_contention(struct evidence *evidence, struct findings *f
 {
     CLEANUP(groups_free) struct groups locks = {0};
     group_by_lock(evidence, &locks);
-    group_each(lock, &locks) if (lock->picks.count >= FEWEST_SAMPLES / 4)
-        add_lock(evidence, findings, &lock->picks);
+    group_each (lock, &locks)
+        if (lock->picks.count >= FEWEST_SAMPLES / 4)
+            add_lock(evidence, findings, &lock->picks);
     return NULL;
 }

@@ -15,7 +15,8 @@ static void find_in_time(struct evidence *e, struct findings *findings)
     AUTO_VEC struct picks pending = {0};
     vec_each (sample, &e->timed) {
         if (sample->activity & UNMAPPING) {
-            pick_each(fault, &pending) vec_push(&faults, fault);
+            pick_each (fault, &pending)
+                vec_push(&faults, fault);
             pending.count = 0;
             vec_push(&unmappings, sample);
         } else if (sample->activity & (FAULTING | MAPPING) && unmappings.count) {
@@ -25,8 +26,10 @@ static void find_in_time(struct evidence *e, struct findings *findings)
     if (rounds < FEWEST_ROUNDS || !faults.count)
         return;
     struct finding *finding = add_finding(findings, e, "page_faults", &faults);
-    pick_each(sample, &faults) claim(finding, sample);
-    pick_each(sample, &unmappings) claim(finding, sample);
+    pick_each (sample, &faults)
+        claim(finding, sample);
+    pick_each (sample, &unmappings)
+        claim(finding, sample);
     finding->is_measured = true;
     finding->least = 0.8;
     finding->most = 1.1;
@@ -57,7 +60,8 @@ static void find_in_faults(struct evidence *e, struct findings *findings)
     if (2 * again.count <= e->faults.count)
         return;
     struct finding *finding = add_finding(findings, e, "page_faults", &again);
-    pick_each(sample, &again) claim(finding, sample);
+    pick_each (sample, &again)
+        claim(finding, sample);
     finding->is_measured = true;
     text_format(&finding->evidence, "%.0f%% of the page faults are on a page that had faulted before.",
                 100 * finding->share);

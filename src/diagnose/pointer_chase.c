@@ -55,7 +55,7 @@ static struct error *describe(const struct walk *walk, struct finding *finding)
     const char *change = container_of_nodes(finding->type);
     bool is_short = has_short_chains(walk);
     finding->least = is_short ? 0.15 : 0.8;
-    finding->most = is_short ? 0.7 : 1.08;
+    finding->most = is_short ? 0.9 : 1.08;
     text_format(&finding->evidence,
                 "Each address in %s comes from the load before it and lies far from that, so the misses come "
                 "one after the other.",
@@ -80,6 +80,8 @@ static struct error *describe(const struct walk *walk, struct finding *finding)
                 : "Number the elements of %s in the order in which they are visited, or "
                   "follow several chains at once.",
             walk->name);
+    text_add(&finding->change,
+             walk->set.pages >= PAST_TLB ? " If none of that can be done, try huge pages." : "");
     return NULL;
 }
 

@@ -34,7 +34,8 @@ static void add_home(struct evidence *e, struct findings *findings, const struct
                      double local_latency)
 {
     double latency = 0;
-    pick_each(sample, &home->picks) latency += sample->latency / (double)home->picks.count;
+    pick_each (sample, &home->picks)
+        latency += sample->latency / (double)home->picks.count;
     struct finding *finding = add_finding(findings, e, "remote_memory", &home->picks);
     claim_spots(finding, e, &home->picks);
     /* The loads stay loads from RAM. */
@@ -42,8 +43,8 @@ static void add_home(struct evidence *e, struct findings *findings, const struct
     finding->least = 0.6 * saved;
     finding->most = 1.1 * saved;
     const char *name = finding->site ?: finding->data ?: vec_at(&e->tables->areas, (*home->picks.items)->touch.area)->mapping ?: "this data";
-    text_format(&finding->evidence, "%zu sampled loads of %s%s came from another node's RAM",
-                home->picks.count, finding->site ? "the blocks of " : "", name);
+    text_format(&finding->evidence, "%s sampled loads of %s%s came from another node's RAM",
+                with_commas((int64_t)home->picks.count).text, finding->site ? "the blocks of " : "", name);
     text_format(&finding->evidence,
                 latency <= 0        ? "."
                 : local_latency > 0 ? ", in %.0f cycles where its own takes %.0f."
@@ -69,7 +70,8 @@ struct error *find_remote_memory(struct evidence *e, struct findings *findings)
         local_sum += is_ram && !access->remote ? sample->latency : 0;
         local_count += is_ram && !access->remote && sample->latency;
     }
-    group_each(home, &homes) if (home->picks.count >= FEWEST_SAMPLES)
-        add_home(e, findings, home, local_count > 0 ? local_sum / local_count : 0);
+    group_each (home, &homes)
+        if (home->picks.count >= FEWEST_SAMPLES)
+            add_home(e, findings, home, local_count > 0 ? local_sum / local_count : 0);
     return NULL;
 }

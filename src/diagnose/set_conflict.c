@@ -22,7 +22,8 @@ static struct error *describe(const struct walk *walk, struct finding *finding)
 {
     uint64_t line = walk->evidence->line;
     claim_loop(finding, walk->evidence, walk->typical);
-    finding->least = 0.7 / MAX(walk->missing, 0.01); /* it misses however few lines it has */
+    /* It misses however few lines it has. But what L2 serves, a core may fetch while it computes. */
+    finding->least = (walk->set.bytes <= walk->evidence->l2 ? 0.1 : 0.7) / MAX(walk->missing, 0.01);
     finding->most = 0.95;
     text_format(&finding->evidence,
                 "The inner loop steps through %s by %s bytes, so its lines fall into %llu of L1's %llu sets, "

@@ -55,8 +55,7 @@ static bool may_be_waited_for(const struct evidence *e, const struct picks *acce
 {
     bool has_two_cpus = false;
     size_t writes = 0;
-    pick_each(sample, accesses)
-    {
+    pick_each (sample, accesses) {
         const struct access_row *access = access_of(e, sample);
         uint64_t cpu = context_of(e, sample)->cpu;
         has_two_cpus |= cpu == UNKNOWN || cpu != context_of(e, *accesses->items)->cpu;
@@ -115,7 +114,8 @@ static void add_cause(const struct lines *lines, struct evidence *e, struct find
     bool is_true = same_text(line->verdict, "true_sharing");
     struct finding *lock = is_true ? lock_around(findings, e, sample) : NULL;
     bool counts_references = false;
-    pick_each(access, accesses) counts_references |= access->activity & COUNTING_REFERENCES;
+    pick_each (access, accesses)
+        counts_references |= access->activity & COUNTING_REFERENCES;
     struct finding *finding =
         lock
             ?: add_finding(findings, e,
@@ -159,8 +159,8 @@ struct error *find_sharing(struct evidence *e, struct findings *findings)
         if (line)
             groups_add(&lines.by_cause, cause_of(line), sample);
     }
-    group_each(cause, &lines.by_cause) if (cause->picks.count >= FEWEST_SAMPLES / 4 &&
-                                           may_be_waited_for(e, &cause->picks))
-        add_cause(&lines, e, findings, &cause->picks);
+    group_each (cause, &lines.by_cause)
+        if (are_worth_a_look(e, &cause->picks) && may_be_waited_for(e, &cause->picks))
+            add_cause(&lines, e, findings, &cause->picks);
     return NULL;
 }

@@ -4,14 +4,12 @@
  */
 #include "diagnose/walks.h"
 
-/* No recording tells a TLB's size. This is twice that of the largest. */
-enum { FEWEST_PAGES = 8192, PAGE = 4096, SPARSE = 8 };
+enum { PAGE = 4096, SPARSE = 8 };
 
 static double part_that_walks(const struct walk *walk)
 {
     double walking = 0;
-    pick_each(sample, walk->accesses)
-    {
+    pick_each (sample, walk->accesses) {
         const struct access_row *access = access_of(walk->evidence, sample);
         walking +=
             same_text(access->tlb, "miss") && access->page_size <= PAGE && !same_text(access->level, "RAM")
@@ -40,14 +38,16 @@ static bool is_in(const struct walk *walk)
         walk->set.bytes <= e->last_cache / 2 && walk->set.bytes * SPARSE <= walk->set.pages * PAGE;
     bool is_prefetched =
         same_text(access_of(e, walk->typical)->op, "prefetch") && walk->pattern.kind == PATTERN_SCATTERED;
-    return walk->set.pages >= FEWEST_PAGES && !walk->is_bounded &&
-           (is_prefetched || (fits_cache && walk->stride % PAGE + !walk->stride)) && !has_huge_pages(e);
+    /* A shorter step uses each page many times, and a multiple of a page is a conflict of sets. */
+    bool skips_pages = !walk->stride || (walk->stride > PAGE && walk->stride % PAGE);
+    return walk->set.pages >= PAST_TLB && !walk->is_bounded &&
+           (is_prefetched || (fits_cache && skips_pages)) && !has_huge_pages(e);
 }
 
 static struct error *describe(const struct walk *walk, struct finding *finding)
 {
     finding->least = 0.04;
-    finding->most = 0.3;
+    finding->most = 0.4;
     if (has_measured(walk->evidence))
         text_format(&finding->evidence,
                     "%.0f%% of the cost at %s is of loads that missed the TLB, though a cache had the data.",

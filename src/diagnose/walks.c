@@ -4,7 +4,7 @@
 
 #include "model/frame_names.h"
 
-enum { FEWEST_IN_WALK = 12, PAGE = 4096 };
+enum { FEWEST_PAIRS = 12, PAGE = 4096 };
 
 /* Where only the start of the data is known, the access must have this part of its loop's time. */
 #define LEAST_PART_OF_LOOP 0.6
@@ -109,8 +109,7 @@ static struct working_set set_by(const struct walk *walk, enum lead lead)
 {
     AUTO_VEC struct addresses addresses = {0};
     size_t known = 0;
-    pick_each(sample, walk->accesses)
-    {
+    pick_each (sample, walk->accesses) {
         uint64_t address = address_of(walk->evidence, sample, lead);
         known += address != 0;
         if (address && is_picked(sample->position, walk->accesses->count))
@@ -137,8 +136,8 @@ static void find_working_set(struct walk *walk)
     }
     walk->missing = walk->set.rare;
     double slow = 0;
-    pick_each(sample, walk->accesses) slow +=
-        has_word("L0 L1 L2 L2_MHB", access_of(e, sample)->level ?: "none") ? 0 : sample->weight;
+    pick_each (sample, walk->accesses)
+        slow += has_word("L0 L1 L2 L2_MHB", access_of(e, sample)->level ?: "none") ? 0 : sample->weight;
     if (has_measured(e))
         walk->missing = slow > 0 ? fmin(walk->missing, slow / weight_of_picks(walk->accesses)) : 0;
 }
@@ -153,8 +152,7 @@ static bool is_in_order(const struct walk *walk)
     CLEANUP(interner_free) struct interner threads = {0};
     double span = (double)walk->set.high;
     double steps = 0, rising = 0, pairs = 0, steady = 0; /* NOLINT(readability-isolate-declaration) */
-    pick_each(sample, walk->accesses)
-    {
+    pick_each (sample, walk->accesses) {
         uint64_t address = address_of(walk->evidence, sample, LEAD_NEXT);
         struct trail *trail =
             address ? intern_item(&threads, struct trail, &context_of(walk->evidence, sample)->tid, NULL)
@@ -171,7 +169,7 @@ static bool is_in_order(const struct walk *walk)
         *trail = (struct trail){trail->tid, address, sample->time, moved, waited};
     }
     return fabs(rising - steps / 2) > steps / 5 + sqrt(steps) / 2 ||
-           (pairs >= FEWEST_IN_WALK && steady > pairs / 2);
+           (pairs >= FEWEST_PAIRS && steady > pairs / 2);
 }
 
 static struct diagnosed diagnose_walk(struct evidence *e, const struct picks *accesses)
@@ -265,10 +263,9 @@ struct error *find_walks(struct evidence *e, struct findings *findings)
     AUTO_VEC VEC(struct diagnosed) ailing = {0};
     TRY(dataset_load(e->dataset, TABLE_BIT(TABLE_USES) | (has_measured(e) ? 0 : TABLE_BIT(TABLE_MAPPINGS))));
     group_walks(e, &walks);
-    group_each(group, &walks)
-    {
+    group_each (group, &walks) {
         struct diagnosed diagnosed =
-            group->picks.count >= FEWEST_IN_WALK ? diagnose_walk(e, &group->picks) : (struct diagnosed){0};
+            are_worth_a_look(e, &group->picks) ? diagnose_walk(e, &group->picks) : (struct diagnosed){0};
         if (diagnosed.ailment)
             vec_push(&ailing, diagnosed);
     }

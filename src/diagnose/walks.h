@@ -10,6 +10,9 @@
 #include "diagnose/findings.h"
 #include "query/engine/working_set.h"
 
+/* In pages. No recording tells a TLB's size, and this is twice that of the largest. */
+enum { PAST_TLB = 8192 };
+
 struct walk {
     struct evidence *evidence;
     const struct picks *accesses;

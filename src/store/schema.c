@@ -203,7 +203,6 @@ static const struct stored_column areas[] = {COLUMN(mapping, 0),
                                              COLUMN(file_offset, SINCE_2)};
 #undef ROW_STRUCT
 
-/* Columns that only the Parquet export reads are not packed, since chunks would hold them a second time. */
 #define ROW_STRUCT sample_row
 static const struct stored_column samples[] = {RENAMED("context_id", context, ZERO_IS_NULL | PACKED),
                                                COLUMN(time, PACKED),
@@ -215,14 +214,14 @@ static const struct stored_column samples[] = {RENAMED("context_id", context, ZE
                                                COLUMN(latency, ZERO_IS_NULL | PACKED),
                                                RENAMED("area_id", area, ZERO_IS_NULL | PACKED),
                                                COLUMN(addr, ZERO_IS_NULL | PACKED),
-                                               COLUMN(phys_addr, ZERO_IS_NULL),
-                                               COLUMN(latencies, ZERO_IS_NULL),
+                                               COLUMN(phys_addr, ZERO_IS_NULL | PACKED),
+                                               COLUMN(latencies, ZERO_IS_NULL | PACKED),
                                                COLUMN(ibs_valid, PACKED),
-                                               COLUMN(ibs_ctl, 0),
+                                               COLUMN(ibs_ctl, PACKED),
                                                COLUMN(ibs_data, PACKED),
-                                               COLUMN(ibs_data2, 0),
+                                               COLUMN(ibs_data2, PACKED),
                                                COLUMN(ibs_data3, PACKED),
-                                               COLUMN(ibs_target, ZERO_IS_NULL)};
+                                               COLUMN(ibs_target, ZERO_IS_NULL | PACKED)};
 #undef ROW_STRUCT
 
 #define ROW_STRUCT fetch_row
@@ -238,7 +237,7 @@ static const struct stored_column fetches[] = {
     RENAMED("itlb_refill_latency", refill_latency, ZERO_IS_NULL | PACKED),
     COLUMN(page_size, ZERO_IS_NULL),
     COLUMN(addr, ZERO_IS_NULL),
-    COLUMN(phys_addr, ZERO_IS_NULL),
+    COLUMN(phys_addr, ZERO_IS_NULL | PACKED),
     RENAMED("fetch_ctl", ctl, 0)};
 #undef ROW_STRUCT
 

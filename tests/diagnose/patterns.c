@@ -40,3 +40,16 @@ TEST(the_fields_that_a_loop_uses_come_from_its_instructions)
     assert_text(report("symbol, members, used_bytes, used_lines, samples", "layout account --loops"),
                 "interest|balance, rate|16|2|100");
 }
+
+TEST(the_time_of_a_pause_goes_to_the_load_of_its_spin)
+{
+    compile_walks("gcc");
+    const char *pause = must(shell("objdump -d --disassemble=spin app | awk '/pause/ { print $1 }'"));
+    struct gen *g = gen_open("perf.data", .cache_line_size = 64);
+    gen_event(g, EVENT_CPU_CLOCK);
+    map_code(g, "app", APP_BIAS);
+    gen_sample(g, .pid = PID, .ip = APP_BIAS + strtoull(pause, NULL, 16) + 2);
+    gen_close(g);
+    import("-q");
+    assert_sql("SELECT op, access_pattern FROM inferred_accesses", "load|spinning");
+}

@@ -11,6 +11,7 @@ static const struct {
     {{"hashed", 512 * MIB, 8, .access.from = FROM_RAM}, "scattered_access", "smaller"},
     {{"hashed", 512 * MIB, 32768, .access = {FROM_L2, .tlb_miss = true}}, "small_pages", "MADV_HUGEPAGE"},
     {{"interest", 256 * MIB, 256, .access.from = FROM_RAM}, "sparse_struct", "account"},
+    {{"interest", 48 * MIB, 256, .access.from = FROM_L3}, "sparse_struct", "account"},
     /* These take as much time, and are healthy. */
     {{"chase", MIB / 64, 16, .access.from = FROM_L1}, NULL, NULL},
     {{"hashed", MIB / 64, 8, .access.from = FROM_L1}, NULL, NULL},

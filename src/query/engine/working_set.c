@@ -39,7 +39,12 @@ static double pieces_of(struct census census, double doubt)
     if (unseen <= 0)
         return census.seen + fmax(doubt, 0) * census.once;
     double variance = 1 / unseen + 4 / census.once + 1 / (census.twice + 1); /* over the square of `unseen` */
-    return census.twice > 0 || doubt <= 0 ? census.seen + unseen * exp(doubt * sqrt(variance)) : INFINITY;
+    double factor = exp(doubt * sqrt(variance));
+    if (doubt > 0 && census.once > census.repeats) { /* a few pairs may be mere chance */
+        double fewest_pairs = pow(fmax(sqrt(census.twice) - doubt / 2, 0), 2);
+        factor = fewest_pairs > 0 ? fmax(factor, (census.twice + 1) / fewest_pairs) : INFINITY;
+    }
+    return census.seen + unseen * factor;
 }
 
 /* By the smallest pieces, from `size` on, that repeat often enough. */

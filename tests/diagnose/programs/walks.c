@@ -66,6 +66,14 @@ long polled(const volatile long *flag, long count)
     return sum;
 }
 
+void spin(int *lock)
+{
+    for (int i = 0; i < 9; i++, *(volatile int *)lock = 0)
+        while (__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE))
+            while (*(volatile int *)lock)
+                __builtin_ia32_pause();
+}
+
 long interest(const struct account *accounts, long count)
 {
     long sum = 0;
