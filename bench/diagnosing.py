@@ -32,7 +32,7 @@ def compiled(source: Path, is_cured: bool) -> str:
 
 def cpu_seconds(*command: str) -> float:
     usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)[2]
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def measured_gain(before: list[str], after: list[str], runs: int) -> float:
@@ -66,7 +66,8 @@ def try_ailing(bench: Bench, half: str) -> None:
         right += is_right(source, first)
         within += first["gain_low"] <= gain <= first["gain_high"]
         widths.append(first["gain_high"] - first["gain_low"])
-        row(source.name, heading(source)[0], "right" if is_right(source, first) else f"{first['finding']}, line {first['line']}",
+        row(source.name, heading(source)[0],
+            "right" if is_right(source, first) else f"{first['finding']}, line {first['line']}",
             f"{first['gain_low']:.0%} to {first['gain_high']:.0%}", f"{gain:.0%}")
     print(f"\nOf {len(sources)}, {right} have the right kind and line, and {within} a gain in the range. "
           f"The median range is {100 * statistics.median(widths):.0f} points wide.")
@@ -77,7 +78,8 @@ def diagnosing(bench: Bench) -> None:
     try_ailing(bench, "held_out")
     table("Healthy programs", "program", "findings")
     for source in sorted((AILMENTS / "healthy").iterdir()):
-        row(source.name, ", ".join(finding["finding"] for finding in findings_of(bench, compiled(source, False))) or "none")
+        found = findings_of(bench, compiled(source, False))
+        row(source.name, ", ".join(finding["finding"] for finding in found) or "none")
 
 
 def following(bench: Bench) -> None:
@@ -97,4 +99,5 @@ def following(bench: Bench) -> None:
 
 def diagnose_speed(bench: Bench) -> None:
     table("A diagnosis against one report", "on `pebs`", "`diagnose`", "`mem`", "ratio")
-    compare("", *in_turns(3 * bench.runs, *(bench.running(report, bench.database("pebs")) for report in ("diagnose", "mem"))))
+    jobs = [bench.running(report, bench.database("pebs")) for report in ("diagnose", "mem")]
+    compare("", *in_turns(3 * bench.runs, *jobs))

@@ -62,7 +62,8 @@ def record(bench: Bench, program: Program, tracks: bool) -> sqlite3.Connection:
 
 def count_kinds(database: sqlite3.Connection, binary: Path) -> Counter[str]:
     code = {address: text for function in disassemble(binary) for address, text in function.items()}
-    rows = database.execute("SELECT dso_addr + access_ip - ip, data_field, data_type, data_symbol FROM inferred_accesses "
+    rows = database.execute("SELECT dso_addr + access_ip - ip, data_field, data_type, data_symbol "
+                            "FROM inferred_accesses "
                             "WHERE dso = ? AND data_mapping IS NOT '[stack]'", (str(binary),))
     return Counter(kind_of(*names) for address, *names in rows if not OF_STACK.search(code.get(address, "")))
 
@@ -101,7 +102,8 @@ def percent(part: int, whole: int) -> str:
 
 def shares(kinds: Counter[str]) -> list[str]:
     total = sum(kinds.values())
-    return [f"{total:,}", percent(total - kinds["unnamed"], total), *(percent(kinds[kind], total) for kind in KINDS[:3])]
+    return [f"{total:,}", percent(total - kinds["unnamed"], total),
+            *(percent(kinds[kind], total) for kind in KINDS[:3])]
 
 
 def count_kernel_kinds(bench: Bench) -> Counter[str]:

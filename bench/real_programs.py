@@ -61,7 +61,8 @@ PROGRAMS = [
             cargo build --release --offline --config 'source.crates-io.replace-with="debian"' \
                 --config 'source.debian.directory="/usr/share/cargo/registry"'""",
             "target/release/graph", "{}",
-            "sed -i 's/^    for (from, to, length) in list/    list.sort_unstable();\\n&/; s/let list/let mut list/' src/main.rs",
+            "sed -i 's/^    for (from, to, length) in list/    list.sort_unstable();\\n&/' src/main.rs\n"
+            "sed -i 's/let list/let mut list/' src/main.rs",
             "graph::main::{{closure}}"),
 ]
 

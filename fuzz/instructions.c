@@ -92,9 +92,10 @@ static void ask_everywhere(const struct function *function, const struct functio
     AUTO_FREE struct access_query *queries = xcalloc(function->code.count, sizeof *queries);
     for (size_t i = 0; i < function->code.count; i++)
         queries[i].address = function->code.items[i].address;
-    struct struct_uses uses = {0};
-    follow_function(&program, function, facts, queries, function->code.count, &uses);
-    vec_free(&uses);
+    struct function_effects effects = {0};
+    follow_function(&program, function, facts, queries, function->code.count, &effects);
+    vec_free(&effects.uses);
+    vec_free(&effects.arguments);
     for (size_t i = 0; i < function->code.count; i++) {
         const struct type *type = queries[i].type;
         REQUIRE(!type || function->code.items[i].has_memory);
@@ -112,7 +113,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     facts.frame_base = cursor_u8(&input) % (FRAME_ORIGIN + 1);
     facts.frame_base = facts.frame_base == FROM_IP ? NO_REGISTER : facts.frame_base;
     facts.frame_base_offset = (int64_t)next_number(&input);
-    facts.result = pointer_value(pointee_at(&types, palette[cursor_u8(&input) % TYPE_COUNT], 0));
+    facts.result = pointer_value(pointee_at(&types, palette[cursor_u8(&input) % TYPE_COUNT], 0), 0);
     for (int left = cursor_u8(&input) % MOST_VARIABLES; left; left--)
         read_variable(&input, &facts);
     size_t rest = cursor_left(&input);

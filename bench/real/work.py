@@ -24,7 +24,7 @@ def main() -> None:
                        for n in range(size)])
     for _ in range(3):
         totals: dict[str, float] = {}
-        for record in sorted(json.loads(text), key=lambda record: record["name"]):
+        for record in sorted(json.loads(text), key=lambda record: str(record["name"])):
             totals[record["name"][:8]] = totals.get(record["name"][:8], 0) + record["score"]
     towns = [Town(f"town {n}") for n in range(size)]
     for n, town in enumerate(towns):

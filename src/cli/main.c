@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <signal.h>
 
+#include "base/json.h"
 #include "cli/commands.h"
 
 enum { EXIT_USAGE = 2 };
@@ -58,6 +59,7 @@ int main(int count, char **words)
                                     .on_large_file = signal(SIGXFSZ, SIG_IGN)};
     give_large_blocks_back();
     store_configure();
+    json_set_alloc_funcs(xmalloc, free); /* or a value that found no memory would be left out in silence */
     prepare_for_out_of_memory();
     CLEANUP(exit_if_out_of_memory) struct invocation *unconcluded = &invocation;
     struct error *error = parse_arguments(count, words, &invocation.arguments);

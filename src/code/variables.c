@@ -127,7 +127,7 @@ static void add_variable(struct function_facts *facts, Dwarf_Die *variable, stru
     struct type *type = may_tell ? type_of(facts->types, variable) : NULL;
     struct type *pointee = type && type->kind == TYPE_POINTER ? pointee_of(facts->types, type) : NULL;
     if (pointee && has_members(pointee))
-        intern(&facts->mentioned, struct type *, &pointee, NULL);
+        intern(&facts->mentioned, void *, &(void *){pointee}, NULL);
     Dwarf_Attribute location;
     if (!type || !dwarf_attr(variable, DW_AT_location, &location))
         return;

@@ -93,7 +93,8 @@ static void add_callers(struct finding *finding, const struct evidence *e, const
                 : 0;
     if (asleep > 0)
         text_format(&finding->evidence, " They also sleep at it for %.3g s.", asleep * e->total_wait / 1e9);
-    qsort(callers.by_key.items, callers.by_key.count, sizeof(struct group), heaviest_first);
+    if (callers.by_key.items)
+        qsort(callers.by_key.items, callers.by_key.count, sizeof(struct group), heaviest_first);
     for (uint32_t id = 1; id <= MIN(callers.by_key.count, MOST_CALLERS); id++) {
         const struct picks *picks = &interned(&callers.by_key, struct group, id)->picks;
         text_add(&finding->evidence, id == 1 ? " By caller: " : ", ");

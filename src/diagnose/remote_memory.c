@@ -42,7 +42,7 @@ static void add_home(struct evidence *e, struct findings *findings, const struct
     double saved = local_latency > 0 && local_latency < latency ? 1 - local_latency / latency : 0.35;
     finding->least = 0.6 * saved;
     finding->most = 1.1 * saved;
-    const char *name = finding->site ?: finding->data ?: vec_at(&e->tables->areas, (*home->picks.items)->touch.area)->mapping ?: "this data";
+    const char *name = finding->site ?: finding->data ?: vec_at(&e->tables->areas, heaviest_by(e, &home->picks, home_key)->touch.area)->mapping ?: "this data";
     text_format(&finding->evidence, "%s sampled loads of %s%s came from another node's RAM",
                 with_commas((int64_t)home->picks.count).text, finding->site ? "the blocks of " : "", name);
     text_format(&finding->evidence,

@@ -23,7 +23,7 @@ TEST(quickstart_builds_in_one_line)
 {
     struct outcome outcome = quickstart("", "");
     assert_text(must(outcome), "Building build/perfdb ...\n\n$ build/perfdb import --force perf.data\n\n"
-                               "$ build/perfdb top --limit 15\n");
+                               "$ build/perfdb top --limit 15\n\n$ build/perfdb diagnose\n");
     assert_text(outcome.err, "");
 }
 

@@ -52,8 +52,8 @@ TEST(each_cpus_variables_and_the_current_task_have_fields)
 
 static const char *const installations[] = {
     "cp app $m.ko", "xz -c app > $m.ko.xz", "objcopy --compress-debug-sections app $m.ko",
-    "strip -g app -o $m.ko; gzip $m.ko; objcopy --only-keep-debug --compress-debug-sections=zstd app "
-    "root/usr/lib/debug/lib/modules/queue.ko"};
+    ("strip -g app -o $m.ko; gzip $m.ko; objcopy --only-keep-debug --compress-debug-sections=zstd app "
+     "root/usr/lib/debug/lib/modules/queue.ko")};
 
 TEST_EACH(a_module_has_lines_and_fields_however_it_is_installed, LENGTH(installations))
 {

@@ -160,7 +160,7 @@ TEST(a_replaced_recording_keeps_its_place)
     import_sampling("after", (struct sampling){.seed = 2, .period = 2000, .work = 2});
     assert_exit(perfdb("import", "--force", "--binaries", data_file(""), "before"), 0,
                 "Next: perfdb diagnose -r 3");
-    assert_exit(perfdb("diff", "--fail-above", "10"), 1, "From before to after");
+    assert_exit(perfdb("diff", "--fail-above", "10", "--format", "csv"), 1, "From before to after");
     assert_contains(notes("top"), "Recording after;");
     assert_contains(perfdb("symbolize").err, "after: ");
     assert_text(report("name", "info"), "before\nafter");

@@ -92,6 +92,7 @@ struct collection {
     pthread_mutex_t lock;
 };
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): see struct revisit */
 static void collect(void *context, const struct batch *batch, uint64_t *places, size_t worker)
 {
     (void)worker;

@@ -90,7 +90,8 @@ def import_reads(name, source, function="main"):
     run("gcc", "-g", "-O1", "-pie", f"{name}.c", "-o", name)
     base = 0x108000  # where Valgrind would load it
     address = base + int(re.search(r"(\w+) B one", run("nm", name))[1], 16)
-    ip = base + int(re.search(r"(?m)^ +(\w+):.*(mov|add).*\(", run("objdump", f"--disassemble={function}", name))[1], 16)
+    listing = run("objdump", f"--disassemble={function}", name)
+    ip = base + int(re.search(r"(?m)^ +(\w+):.*(mov|add).*\(", listing)[1], 16)
     build_id = re.search(r"Build ID: (\w+)", run("readelf", "-n", name))[1]
     subprocess.run([BUILD / "tests/query/generate-from-trace", f"{name}.data", WORK / name, build_id],
                    input=f"I  {ip:x},1\n L {address:x},1\n" * 1000, text=True, cwd=WORK, check=True)

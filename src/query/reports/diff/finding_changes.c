@@ -43,8 +43,9 @@ static void tell(const struct question *question, struct note note, const char *
 }
 
 static void tell_of(const struct question *question, const struct answer *answer, size_t row,
-                    const char *code, const char *remark, struct text *prose)
+                    struct note change, const char *remark, struct text *prose)
 {
+    const char *code = change.code;
     const char *data = text_at(answer, row, "data");
     AUTO_FREE char *sentence =
         xformat("%s: %s in %s%s%s%s.",
@@ -69,12 +70,13 @@ static void compare(const struct question *question, const struct answer *old, c
             now < new->rows ? xformat(", with a share of %.0f%%, from %.0f%%",
                                       100 * number_at(new, now, "share"), 100 * number_at(old, row, "share"))
                             : xformat(", which had a share of %.0f%%", 100 * number_at(old, row, "share"));
-        tell_of(question, old, row, now < new->rows ? "finding_stays" : "finding_gone", remark, prose);
+        tell_of(question, old, row, now < new->rows ? NOTE("finding_stays") : NOTE("finding_gone"), remark,
+                prose);
     }
     for (size_t row = 0; row < new->rows; row++) {
         AUTO_FREE char *remark = xformat(", with a share of %.0f%%", 100 * number_at(new, row, "share"));
         if (find_like(new, row, old) == old->rows)
-            tell_of(question, new, row, "finding_new", remark, prose);
+            tell_of(question, new, row, NOTE("finding_new"), remark, prose);
     }
 }
 
@@ -125,7 +127,8 @@ struct error *tell_finding_changes(const struct comparison *c, struct text *pros
         TRY(runner_ask_within(&runner, find_report("diagnose"), &of_all_events,
                               (struct setting[]){{"recording", name}, {0}}));
         TRY(runner_answer(&runner, *vec_last(&runner.runs), NULL));
-        TRY(run_take_failure(*vec_last(&runner.runs)));
+        if ((*vec_last(&runner.runs))->answer.error) /* such as --own, where it fits one side only */
+            return NULL;
     }
     const struct answer *old = &runner.runs.items[OLD]->answer;
     const struct answer *new = &runner.runs.items[NEW]->answer;
