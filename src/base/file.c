@@ -136,3 +136,19 @@ bool same_file(const char *a, const char *b)
     return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
 }
+
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+struct error *create_temporary_file(int *descriptor)
+{
+    AUTO_FREE char *path = xformat("%s/perfdb-XXXXXX", temporary_folder());
+    *descriptor = mkostemp(path, O_CLOEXEC);
+    if (*descriptor < 0)
+        return failure("cannot create %s: %s. Set TMPDIR to a writable folder", path, strerror(errno));
+    unlink(path);
+    return NULL;
+}

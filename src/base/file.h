@@ -23,6 +23,11 @@ int create_as_private_as(const char *path, mode_t mode, const char *source);
 /* The same for a folder. */
 int make_folder_as_private_as(const char *path, const char *source);
 
+/* TMPDIR, or else /tmp. */
+const char *temporary_folder(void);
+/* Creates a file there that has no name, and so goes when it is closed. */
+MUST_USE struct error *create_temporary_file(int *descriptor);
+
 /* In Unix nanoseconds; 0 if it is not there. */
 uint64_t modified_at(const char *path);
 /* Whether both exist and are one file. Either may be NULL. */

@@ -10,6 +10,7 @@ sources += files(
   'options.c',
   'parallel.c',
   'parse.c',
+  'spill.c',
   'string_pool.c',
   'text.c',
 )

@@ -175,12 +175,6 @@ void input_close(struct input *input)
     free(input);
 }
 
-static const char *temporary_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
 /* Steps over bytes, and copies them to `copy` unless that is -1. */
 static struct error *pass_over(struct input *input, uint64_t size, int copy)
 {
@@ -217,11 +211,8 @@ struct error *input_make_seekable(struct input *input)
 {
     if (input->is_regular && !input->unpacker)
         return NULL;
-    AUTO_FREE char *path = xformat("%s/perfdb-XXXXXX", temporary_folder());
-    AUTO_CLOSE int copy = mkostemp(path, O_CLOEXEC);
-    if (copy < 0)
-        return failure("cannot create %s: %s. Set TMPDIR to a writable folder", path, strerror(errno));
-    unlink(path);
+    AUTO_CLOSE int copy = -1;
+    TRY(create_temporary_file(&copy));
     TRY(pass_over(input, UINT64_MAX, copy));
     if (lseek(copy, 0, SEEK_SET) != 0 || dup2(copy, input->file) < 0)
         return failure("cannot read a temporary copy: %s", strerror(errno));

@@ -37,6 +37,12 @@ void session_close(struct session *session)
     *session = (struct session){0};
 }
 
+void session_return(struct session *session)
+{
+    session->database = NULL;
+    session_close(session);
+}
+
 struct error *session_find(const struct session *session, const char *name_or_id, struct dataset **dataset)
 {
     const struct recording_row *found;

@@ -57,6 +57,8 @@ MUST_USE struct error *session_open(struct session *session, const char *path, c
 /* The same for a session whose `database` the caller has set. */
 MUST_USE struct error *session_load(struct session *session);
 void session_close(struct session *session);
+/* The same, but the database stays open, for whoever lent it. */
+void session_return(struct session *session);
 /* By its name or its id. */
 MUST_USE struct error *session_find(const struct session *session, const char *name_or_id,
                                     struct dataset **dataset);

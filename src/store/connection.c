@@ -25,7 +25,7 @@ static int wait_for_lock(void *context, int attempts)
     return !is_cancelled(database);
 }
 
-static void watch_monitor(struct database *database)
+void database_watch_monitor(struct database *database)
 {
     sqlite3_busy_handler(database->sqlite, wait_for_lock, database);
     sqlite3_progress_handler(database->sqlite, INSTRUCTIONS_BETWEEN_CHECKS, is_cancelled, database);
@@ -37,7 +37,7 @@ static struct error *open_sqlite(struct database *database, const char *file)
     if (sqlite3_open_v2(file, &database->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
         SQLITE_OK)
         return database_error(database);
-    watch_monitor(database);
+    database_watch_monitor(database);
     sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
     /* Debian's build turns these on, and by either of them SQL could run code of its choice. */
@@ -86,7 +86,7 @@ void database_scrub(struct database *database)
     error = error ? error : database_integer(database, &is_busy, "PRAGMA wal_checkpoint(TRUNCATE)");
     if (error)
         database_roll_back(database);
-    watch_monitor(database);
+    database_watch_monitor(database);
     if (error || is_busy)
         monitor_tell(database->monitor, WARNING("traces_left"),
                      "%s may still hold traces of what was removed (%s). `sqlite3 FILE VACUUM` clears them.",
@@ -103,6 +103,7 @@ void database_close(struct database **database)
     for (sqlite3_stmt *left; closing->sqlite && (left = sqlite3_next_stmt(closing->sqlite, NULL));)
         sqlite3_finalize(left);
     sqlite3_close_v2(closing->sqlite);
+    free(closing->user_sql);
     free(closing->path);
     free(closing);
     *database = NULL;
@@ -120,7 +121,7 @@ void database_roll_back(struct database *database)
     sqlite3_progress_handler(database->sqlite, 0, NULL, NULL);
     sqlite3_exec(database->sqlite, "ROLLBACK", NULL, NULL, NULL);
     sqlite3_exec(database->sqlite, "PRAGMA user_version", NULL, NULL, NULL);
-    watch_monitor(database);
+    database_watch_monitor(database);
 }
 
 const char *database_path(const struct database *database)

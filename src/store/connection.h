@@ -10,7 +10,8 @@ struct database {
     sqlite3 *sqlite;
     char *path;
     const struct monitor *monitor;
-    bool told_of_wait, has_functions;
+    bool told_of_wait;
+    struct sql_state *user_sql;         /* see sql/guard.h; NULL until a user's SQL has come */
     bool only_reads;                    /* so whatever it fails to write is a temporary file */
     bool lacks_space, lacks_permission; /* the cause of the latest failure */
 };
@@ -24,6 +25,8 @@ MUST_USE struct error *database_switch_to_copy(struct database *database);
  * warned of. */
 void database_scrub(struct database *database);
 
+/* From now on SQLite waits for locks and stops as the monitor says. */
+void database_watch_monitor(struct database *database);
 MUST_USE struct error *database_is_read_only(struct database *database);
 /* The connection's last failure, with the file's name and what to do. */
 MUST_USE struct error *database_error(struct database *database);

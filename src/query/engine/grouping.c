@@ -33,8 +33,6 @@ static void add_batch(void *context, const struct batch *batch, struct workspace
 {
     struct grouping *grouping = context;
     struct adding adding = {.grouping = grouping};
-    if (grouping->tally.overflowed)
-        return;
     uint64_t *keys = workspace_vectors(workspace, grouping->tally.key_words + grouping->carried_count +
                                                       grouping->input_count + 1);
     uint64_t *next = keys + grouping->tally.key_words * BATCH_ROWS;
@@ -102,13 +100,21 @@ static void note_values(struct grouping *grouping, uint32_t group)
                 grouping->keys.items[i].is_companion || grouping_word(grouping, group, i) != UNKNOWN;
 }
 
-/*
- * Ranks the groups of the latest scan together with `groups`, the best of the scans before. The tally still
- * has those, at the start of each of its partitions, and they must not be counted twice.
+struct slice_ranking {
+    struct grouping *grouping;
+    const struct ranker *ranker;
+    struct ranking *groups; /* the best of the slices before */
+    size_t available;
+};
+
+/* The tally still has the best so far, at the start of each of its partitions, and they must not count twice.
  */
-static void rank_slice(struct grouping *grouping, const struct ranker *ranker, struct ranking *groups,
-                       size_t *available)
+static void rank_slice(void *context)
 {
+    struct slice_ranking *r = context;
+    struct grouping *grouping = r->grouping;
+    const struct ranker *ranker = r->ranker;
+    struct ranking *groups = r->groups;
     uint32_t earlier[TALLY_PARTITIONS] = {0};
     vec_each (group, groups)
         earlier[*group % TALLY_PARTITIONS]++;
@@ -119,47 +125,18 @@ static void rank_slice(struct grouping *grouping, const struct ranker *ranker, s
         if (ranker->visit)
             ranker->visit(ranker->context, group);
         vec_push(groups, group);
-        ++*available;
+        r->available++;
     }
     rank(groups, ranker->limit, ranker->order, ranker->context);
-}
-
-/*
- * If the budget was full after a fifth of the samples, a little over five slices should do. That is too few
- * only where new groups come faster later on, and then grouping_rank() doubles the number.
- */
-static uint32_t slices_needed(const struct grouping *grouping)
-{
-    uint64_t samples = 0;
-    vec_each (recording, &grouping->selection->recordings)
-        samples += recording->row->samples;
-    return (uint32_t)(samples / MAX(grouping->tally.rows, 1) + 1);
 }
 
 struct error *grouping_rank(struct grouping *grouping, const struct ranker *ranker, struct ranking *groups,
                             size_t *available)
 {
-    struct tally *tally = &grouping->tally;
-    *available = groups->count = 0;
-    if (!tally->overflowed) {
-        rank_slice(grouping, ranker, groups, available);
-        return NULL;
-    }
-    uint32_t slices = slices_needed(grouping);
-    for (uint32_t slice = 0; slice < slices;) {
-        tally_keep(tally, groups);
-        tally->slice = slice;
-        tally->slices = slices;
-        TRY(scan_for(consumer_of(grouping)));
-        if (tally->overflowed) { /* every slice is halved; after 3 of 5 were done, 6 of 10 are */
-            slice *= 2;
-            slices *= 2;
-            continue;
-        }
-        rank_slice(grouping, ranker, groups, available);
-        slice++;
-    }
-    tally_keep(tally, groups);
+    struct slice_ranking r = {grouping, ranker, groups, 0};
+    groups->count = 0;
+    TRY(tally_visit(&grouping->tally, groups, grouping->selection->question->monitor, rank_slice, &r));
+    *available = r.available;
     return NULL;
 }
 

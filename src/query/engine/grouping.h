@@ -23,8 +23,8 @@
  * in the group's state, after the report's own.
  *
  * Memory follows the number of groups. If only the first rows are wanted and the groups would pass a budget,
- * they are cut into slices by their hash. The samples are then scanned once for each slice, and only the best
- * groups so far are kept from one scan to the next.
+ * they go to a temporary file, as tally.h tells. Only the best so far are kept from one slice of it to the
+ * next.
  */
 #pragma once
 

@@ -10,11 +10,6 @@ struct tally_worker {
     void *states[BATCH_ROWS];
 };
 
-static size_t record_size(const struct tally *tally)
-{
-    return tally->key_words * sizeof(uint64_t) + tally->state_size;
-}
-
 static size_t partition_of(uint32_t hash)
 {
     return hash >> (32 - TALLY_PARTITION_BITS);
@@ -57,11 +52,11 @@ static void find_hashed(const struct tally *tally, struct interner *table, const
                         const struct batch *batch, struct tally_worker *worker)
 {
     if (tally->key_words == 1)
-        find_sized(table, 1, record_size(tally), keys, batch, worker);
+        find_sized(table, 1, tally_record_size(tally), keys, batch, worker);
     else if (tally->key_words == 2)
-        find_sized(table, 2, record_size(tally), keys, batch, worker);
+        find_sized(table, 2, tally_record_size(tally), keys, batch, worker);
     else
-        find_sized(table, tally->key_words, record_size(tally), keys, batch, worker);
+        find_sized(table, tally->key_words, tally_record_size(tally), keys, batch, worker);
 }
 
 static void find_directly(const struct tally *tally, const uint64_t *keys, const struct batch *batch,
@@ -74,7 +69,7 @@ static void find_directly(const struct tally *tally, const uint64_t *keys, const
     batch_each (row, batch) {
         uint32_t *id = &direct[(keys[row] >> 32) * width + (uint32_t)keys[row]];
         if (__builtin_expect(!*id, 0))
-            *id = interner_put(&worker->own, &keys[row], sizeof *keys, record_size(tally), NULL);
+            *id = interner_put(&worker->own, &keys[row], sizeof *keys, tally_record_size(tally), NULL);
         *ids++ = *id;
     }
 }
@@ -82,27 +77,14 @@ static void find_directly(const struct tally *tally, const uint64_t *keys, const
 static void add_found(const struct tally *tally, const struct interner *table, struct tally_worker *worker,
                       const struct batch *batch, row_adder add, void *context)
 {
-    size_t size = record_size(tally);
+    size_t size = tally_record_size(tally);
     char *first_state = table->items + tally->key_words * sizeof(uint64_t);
     for (size_t i = 0, count = batch->count; i < count; i++)
         worker->states[i] = first_state + (worker->ids[i] - 1) * size;
     add(context, worker->states, batch);
 }
 
-static void count_growth(struct tally *tally, size_t groups)
-{
-    enum { SLOT_BYTES = 2 * sizeof(struct intern_slot) };
-    tally->bytes += groups * (record_size(tally) + SLOT_BYTES);
-    if (tally->budget && tally->bytes > tally->budget)
-        tally->overflowed = true;
-}
-
-static bool is_in_slice(const struct tally *tally, uint32_t hash)
-{
-    return !tally->slices || ((uint64_t)(uint32_t)hash_mix(hash, 1) * tally->slices) >> 32 == tally->slice;
-}
-
-/* Sorts the rows of the slice by partition, into the worker's. Those of partition p end at ends[p]. */
+/* Sorts the rows by partition, into the worker's. Those of partition p end at ends[p]. */
 static void sort_rows(const struct tally *tally, const uint64_t *keys, const struct batch *batch,
                       struct tally_worker *worker, size_t *ends)
 {
@@ -112,13 +94,12 @@ static void sort_rows(const struct tally *tally, const uint64_t *keys, const str
         uint32_t hash = words == 2 ? hash_key(keys + row * 2, 2 * sizeof *keys)
                                    : hash_key(keys + row * words, words * sizeof *keys);
         worker->hashes[row] = hash;
-        counts[partition_of(hash)] += is_in_slice(tally, hash);
+        counts[partition_of(hash)]++;
     }
     for (size_t p = 0; p < TALLY_PARTITIONS; p++)
         ends[p] = p ? ends[p - 1] + counts[p - 1] : 0;
     batch_each (row, batch)
-        if (is_in_slice(tally, worker->hashes[row]))
-            worker->rows[ends[partition_of(worker->hashes[row])]++] = (uint32_t)row;
+        worker->rows[ends[partition_of(worker->hashes[row])]++] = (uint32_t)row;
 }
 
 static void add_shared(struct tally *tally, size_t number, const uint64_t *keys, const struct batch *batch,
@@ -140,34 +121,37 @@ static void add_shared(struct tally *tally, size_t number, const uint64_t *keys,
         left &= ~(1U << p);
         part.rows = worker->rows + (p ? ends[p - 1] : 0);
         part.count = ends[p] - (p ? ends[p - 1] : 0);
-        size_t before = partition->groups.count;
         find_hashed(tally, &partition->groups, keys, &part, worker);
         if (part.count)
             add_found(tally, &partition->groups, worker, &part, add, context);
-        count_growth(tally, partition->groups.count - before);
+        tally_hold_to_budget(tally, partition);
     }
 }
 
-static void merge_record(struct tally *tally, const uint64_t *record)
+void tally_merge_record(struct tally *tally, struct tally_partition *partition, const uint64_t *record)
 {
     size_t key_size = tally->key_words * sizeof *record;
-    struct tally_partition *partition = &tally->partitions[partition_of(hash_key(record, key_size))];
-    HOLD_LOCK(&partition->lock);
     bool is_new;
-    uint64_t *into = interner_item(
-        &partition->groups, interner_put(&partition->groups, record, key_size, record_size(tally), &is_new),
-        record_size(tally));
+    uint64_t *into =
+        interner_item(&partition->groups,
+                      interner_put(&partition->groups, record, key_size, tally_record_size(tally), &is_new),
+                      tally_record_size(tally));
     if (is_new)
-        memcpy(into, record, record_size(tally));
+        memcpy(into, record, tally_record_size(tally));
     else
         tally->merge(tally->context, into + tally->key_words, record + tally->key_words);
 }
 
 static void share_groups(struct tally *tally, struct tally_worker *worker)
 {
-    for (uint32_t id = 1; id <= worker->own.count; id++)
-        merge_record(tally, interner_item(&worker->own, id, record_size(tally)));
-    count_growth(tally, worker->own.count);
+    for (uint32_t id = 1; id <= worker->own.count; id++) {
+        const uint64_t *record = interner_item(&worker->own, id, tally_record_size(tally));
+        struct tally_partition *partition =
+            &tally->partitions[partition_of(hash_key(record, tally->key_words * sizeof *record))];
+        HOLD_LOCK(&partition->lock);
+        tally_merge_record(tally, partition, record);
+        tally_hold_to_budget(tally, partition);
+    }
     interner_free(&worker->own);
     vec_free(&worker->direct);
     worker->shares = true;
@@ -176,15 +160,14 @@ static void share_groups(struct tally *tally, struct tally_worker *worker)
 void tally_add(struct tally *tally, size_t worker_number, const uint64_t *keys, const struct batch *batch,
                row_adder add, void *context)
 {
-    if (tally->overflowed || !batch->count)
+    if (!batch->count)
         return;
     if (!tally->workers[worker_number]) {
         tally->workers[worker_number] = xmalloc(sizeof(struct tally_worker));
         memset(tally->workers[worker_number], 0, offsetof(struct tally_worker, hashes));
     }
     struct tally_worker *worker = tally->workers[worker_number];
-    tally->rows += batch->count;
-    if (tally->slices || worker->own.count * record_size(tally) > MOST_OWN_BYTES)
+    if (worker->own.count * tally_record_size(tally) > MOST_OWN_BYTES)
         share_groups(tally, worker);
     if (worker->shares) {
         add_shared(tally, worker_number, keys, batch, add, context);
@@ -211,11 +194,9 @@ static void free_workers(struct tally *tally)
 
 void tally_finish(struct tally *tally)
 {
-    bool overflowed = tally->overflowed; /* no row is lost by what is merged now */
     for (size_t i = 0; i < MAX_WORKERS; i++)
         if (tally->workers[i])
             share_groups(tally, tally->workers[i]);
-    tally->overflowed = overflowed;
     free_workers(tally);
 }
 
@@ -241,8 +222,9 @@ uint32_t tally_group(struct tally *tally, const uint64_t *key)
     size_t size = tally->key_words * sizeof *key;
     size_t p = partition_of(hash_key(key, size));
     struct interner *groups = &tally->partitions[p].groups;
-    uint32_t id = tally->key_words == 1 ? interner_put(groups, key, sizeof *key, record_size(tally), NULL)
-                                        : interner_put(groups, key, size, record_size(tally), NULL);
+    uint32_t id = tally->key_words == 1
+                      ? interner_put(groups, key, sizeof *key, tally_record_size(tally), NULL)
+                      : interner_put(groups, key, size, tally_record_size(tally), NULL);
     return id * TALLY_PARTITIONS + (uint32_t)p;
 }
 
@@ -250,28 +232,19 @@ void *tally_find(const struct tally *tally, const uint64_t *key)
 {
     size_t size = tally->key_words * sizeof *key;
     size_t p = partition_of(hash_key(key, size));
-    uint32_t id = interner_find(&tally->partitions[p].groups, key, size, record_size(tally));
+    uint32_t id = interner_find(&tally->partitions[p].groups, key, size, tally_record_size(tally));
     return id ? tally_state(tally, id * TALLY_PARTITIONS + (uint32_t)p) : NULL;
-}
-
-void tally_keep(struct tally *tally, struct ranking *groups)
-{
-    size_t size = record_size(tally);
-    AUTO_FREE char *records = xcalloc(groups->count, size);
-    for (size_t i = 0; i < groups->count; i++)
-        memcpy(records + i * size, tally_key(tally, groups->items[i]), size);
-    tally_free(tally);
-    for (size_t i = 0; i < groups->count; i++) {
-        groups->items[i] = tally_group(tally, (const uint64_t *)(void *)(records + i * size));
-        memcpy((void *)tally_key(tally, groups->items[i]), records + i * size, size);
-    }
 }
 
 void tally_free(struct tally *tally)
 {
     free_workers(tally);
-    for (size_t p = 0; p < TALLY_PARTITIONS; p++)
-        interner_free(&tally->partitions[p].groups);
-    tally->bytes = tally->rows = 0;
-    tally->overflowed = false;
+    for (size_t p = 0; p < TALLY_PARTITIONS; p++) {
+        struct tally_partition *partition = &tally->partitions[p];
+        interner_free(&partition->groups);
+        vec_free(&partition->evictions);
+        error_free(partition->error);
+        partition->error = NULL;
+    }
+    spill_free(&tally->spill);
 }

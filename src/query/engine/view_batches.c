@@ -1,6 +1,6 @@
 #include "query/engine/view_batches.h"
 
-#include "query/stacks/forest.h"
+#include "query/engine/frame_batches.h"
 
 static void hand_over(struct batch_maker *maker)
 {
@@ -16,33 +16,15 @@ size_t make_row(struct batch_maker *maker)
     return maker->batch.count++;
 }
 
-/* The inlined functions come first, from the innermost, and then the function that holds them. */
-static void make_frame(const struct tables *tables, struct batch_maker *maker, uint64_t stack, uint64_t frame,
-                       uint64_t *depth)
-{
-    size_t first;
-    size_t inlined = inlines_of_code(tables, vec_at(&tables->locations, frame)->code, &first);
-    for (size_t i = 0; i <= inlined; i++) {
-        size_t row = make_row(maker);
-        made_field(maker, FIELD(stack))[row] = stack;
-        made_field(maker, FIELD_POSITION)[row] = (*depth)++;
-        made_field(maker, FIELD_FRAME)[row] = frame;
-        made_field(maker, FIELD_INLINE)[row] = i < inlined ? first + i + 1 : 0;
-    }
-}
-
-static struct error *make_frames(struct dataset *dataset, struct batch_maker *maker)
+static struct error *read_frames(struct dataset *dataset, struct batch_taker taker)
 {
     CLEANUP(forest_free) struct forest forest = {.keeps_locations = true};
     TRY(forest_add(&forest, dataset, NULL));
-    for (size_t stack = 1; stack < forest.row_of_stack.count && !maker->error; stack++) {
-        struct frame_walk walk = {forest.row_of_stack.items[stack], 0};
-        uint64_t depth = 0;
-        for (uint32_t frame; (frame = next_frame(&forest, &walk));)
-            make_frame(&dataset->tables, maker, stack,
-                       frame < forest.first_stray ? frame : forest.strays.items[frame - forest.first_stray],
-                       &depth);
-    }
+    AUTO_FREE struct frame_maker *maker = frame_maker_create();
+    frame_maker_aim(maker, (struct frame_range){&dataset->tables, &forest, 1, UINT32_MAX, UINT64_MAX});
+    struct batch batch = {0};
+    for (make_frames(maker, &batch); batch.count; make_frames(maker, &batch))
+        TRY(taker.take(taker.context, &batch));
     return NULL;
 }
 
@@ -91,8 +73,7 @@ static struct error *read_made_view(const struct selection *selection, enum view
         maker->batch.fields[field] = made_field(maker, field);
     struct branch_making making = {&dataset->tables, maker};
     struct error *error =
-        view == VIEW_STACK_FRAMES ? make_frames(dataset, maker)
-        : view == VIEW_MAPPINGS
+        view == VIEW_MAPPINGS
             ? make_mappings(dataset, maker)
             : scan_for((struct consumer){selection, FIELD_BIT(FIELD_ID) | FIELD_BIT(FIELD_BRANCH_STACK),
                                          .add_in_order = make_branches, .context = &making});
@@ -101,11 +82,11 @@ static struct error *read_made_view(const struct selection *selection, enum view
     return error_first(error, maker->error);
 }
 
-/* The events tell whether it is worth reading the samples. */
-static bool has_rows(const struct selection *selection, enum view view)
+bool may_have_rows(const struct tables *tables, enum view view)
 {
     uint64_t rows = view == VIEW_STACK_FRAMES || view == VIEW_MAPPINGS;
-    chosen_each (event, selection) {
+    for (size_t id = 1; id < tables->events.count; id++) {
+        const struct event_row *event = &tables->events.items[id];
         bool of_fetches = strcmp(event->mechanism, "ibs_fetch") == 0;
         const uint64_t counts[VIEW_COUNT] = {[VIEW_SAMPLES] = event->samples,
                                              [VIEW_MEM_SAMPLES] = event->mem_samples,
@@ -117,25 +98,33 @@ static bool has_rows(const struct selection *selection, enum view view)
     return rows;
 }
 
-struct error *read_view(const struct selection *selection, enum view view, struct batch_taker taker)
+uint64_t fields_required_by(enum view view)
 {
     static const uint64_t required[VIEW_COUNT] = {[VIEW_MEM_SAMPLES] = NEEDS(access),
                                                   [VIEW_INFERRED_ACCESSES] = NEEDS(access),
                                                   [VIEW_IBS_OP_SAMPLES] = NEEDS(ibs_valid),
                                                   [VIEW_IBS_FETCH_SAMPLES] =
                                                       FIELD_BIT(FETCH_FIELD(completed))};
-    if (!has_rows(selection, view))
+    return required[view];
+}
+
+struct error *read_view(const struct selection *selection, enum view view, struct batch_taker taker)
+{
+    struct dataset *dataset = selection->recordings.items->dataset;
+    if (!may_have_rows(&dataset->tables, view))
         return NULL;
     uint64_t fields = 0;
     const struct column_info *column;
     for (size_t i = 0; (column = view_column(view, i)); i++) {
         fields |= fields_for_column(column);
-        TRY(dataset_load(selection->recordings.items->dataset, column->tables));
+        TRY(dataset_load(dataset, column->tables));
     }
-    if (view == VIEW_STACK_FRAMES || view == VIEW_MAPPINGS || view == VIEW_BRANCHES)
+    if (view == VIEW_STACK_FRAMES)
+        return read_frames(dataset, taker);
+    if (view == VIEW_MAPPINGS || view == VIEW_BRANCHES)
         return read_made_view(selection, view, taker);
     struct selection of_view = *selection;
     of_view.is_inferred = view == VIEW_INFERRED_ACCESSES;
-    return scan_for((struct consumer){&of_view, fields, required[view], .add_in_order = taker.take,
+    return scan_for((struct consumer){&of_view, fields, fields_required_by(view), .add_in_order = taker.take,
                                       .context = taker.context});
 }

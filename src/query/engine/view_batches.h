@@ -14,6 +14,11 @@ static inline bool view_has_batches(enum view view)
     return view_column(view, 0)->fields && view != VIEW_TRACE_SAMPLES;
 }
 
+/* The fields in which a sample must have a value to be a row of the view. */
+uint64_t fields_required_by(enum view view);
+/* By the recording's events, which must be loaded. */
+bool may_have_rows(const struct tables *tables, enum view view);
+
 /* The selection has one recording, and no filter. Batches come one at a time, with the fields of all columns.
  */
 MUST_USE struct error *read_view(const struct selection *selection, enum view view, struct batch_taker taker);

@@ -4,7 +4,7 @@
 
 #include "base/parse.h"
 #include "query/select/frame_filter.h"
-#include "store/sql/user_sql.h"
+#include "query/sql/view_scan.h"
 
 /* A path also goes by its last parts, and a level or an op by any case of its letters. */
 static bool matches_item(const struct column_info *key, struct span pattern, const char *text)
@@ -119,7 +119,7 @@ static void add_to_set(void *context, uint32_t sample, uint32_t position)
         set->items[sample / 64] |= UINT64_C(1) << sample % 64;
 }
 
-/* SQLite is slow at this, so the questions of a session that have one --where share the set. */
+/* The questions of a session that have one --where share the set. */
 static struct error *find_meeting(const struct conditions *conditions, struct dataset *dataset,
                                   const struct sample_set **set)
 {
@@ -132,8 +132,8 @@ static struct error *find_meeting(const struct conditions *conditions, struct da
     vec_push(&dataset->meetings, meeting);
     vec_extend(&meeting->samples, MIN(dataset->tables.recording->samples, UINT32_MAX) / 64 + 1);
     *set = &meeting->samples;
-    TRY(visit_where(dataset_source(dataset), conditions->where_view, conditions->where, add_to_set,
-                    &meeting->samples));
+    TRY(visit_where(dataset_source(dataset), &view_scans, conditions->where_view, conditions->where,
+                    add_to_set, &meeting->samples));
     meeting->view = conditions->where_view;
     meeting->where = xstrdup(conditions->where);
     return NULL;

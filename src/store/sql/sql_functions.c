@@ -112,7 +112,7 @@ struct error *register_functions(struct database *database)
         {"stddev_pop", 1, add_to_spread, give_deviation_of_all},
         {"regexp", 2, regexp, NULL},
     };
-    for (size_t i = 0; i < LENGTH(functions) && !database->has_functions; i++) {
+    for (size_t i = 0; i < LENGTH(functions); i++) {
         bool aggregates = functions[i].result;
         if (sqlite3_create_function(database->sqlite, functions[i].name, functions[i].arguments,
                                     SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, NULL,
@@ -120,6 +120,5 @@ struct error *register_functions(struct database *database)
                                     aggregates ? functions[i].step : NULL, functions[i].result) != SQLITE_OK)
             return database_error(database);
     }
-    database->has_functions = true;
     return NULL;
 }

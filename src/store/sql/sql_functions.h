@@ -4,7 +4,6 @@
 
 #include "store/connection.h"
 
-/* Does nothing the second time. */
 MUST_USE struct error *register_functions(struct database *database);
 
 /* For sql_functions.c. SQLite is their caller, so they report a lack of memory to it, and do not end the

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "base/intern.h"
+
 struct number {
     union {
         int64_t integer;
@@ -12,8 +14,12 @@ struct number {
     bool is_integer;
 };
 
+/* Latencies repeat, so from so many numbers on, one that was seen lately only gains weight. */
+enum { FEW_NUMBERS = 1024, RECENT_BITS = 14 };
+
 struct accumulator {
     VEC(struct number) numbers;
+    uint32_t *recent; /* by a hash of a number, where it may stand among them */
     double percent;
 };
 
@@ -42,12 +48,36 @@ static const char *check_percent(const struct accumulator *all, sqlite3_value *a
                                                          : NULL;
 }
 
+/* Only whole weights are added up, which rounds nothing. */
+static bool add_to_recent(struct accumulator *all, struct number number)
+{
+    if (!all->recent && all->numbers.count >= FEW_NUMBERS)
+        all->recent = calloc((size_t)1 << RECENT_BITS, sizeof *all->recent);
+    if (!all->recent)
+        return false;
+    uint64_t bits = (uint64_t)number.integer;
+    uint32_t *place = &all->recent[(bits + (hash_mix(0, bits >> RECENT_BITS) >> 32)) % (1U << RECENT_BITS)];
+    struct number *known = &all->numbers.items[*place];
+    double sum = known->weight + number.weight;
+    if (known->integer == number.integer && known->is_integer == number.is_integer && sum < 0x1p53 &&
+        number.weight == (double)(int64_t)number.weight && sum == (double)(int64_t)sum) {
+        known->weight = sum;
+        return true;
+    }
+    *place = (uint32_t)all->numbers.count;
+    return false;
+}
+
 static void keep_number(sqlite3_context *context, struct accumulator *all, struct number number)
 {
+    if (add_to_recent(all, number))
+        return;
     if (all->numbers.count == all->numbers.capacity) {
         size_t capacity = all->numbers.capacity * 2 + 8;
         struct number *grown = reallocarray(all->numbers.items, capacity, sizeof number);
         if (!grown) {
+            free(all->recent); /* it points at the number that is not kept */
+            all->recent = NULL;
             sqlite3_result_error_nomem(context);
             return;
         }
@@ -123,4 +153,5 @@ void give_percentile(sqlite3_context *context)
     else
         sqlite3_result_double(context, chosen.real);
     vec_free(&all->numbers);
+    free(all->recent);
 }

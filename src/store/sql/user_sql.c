@@ -1,104 +1,57 @@
 #include "store/sql/user_sql.h"
 
 #include "store/sql/pasted_sql.h"
-#include "store/sql/sql_functions.h"
+#include "store/sql/report_tables.h"
 #include "store/sql/sql_place.h"
+#include "store/sql/statement.h"
 
-static struct value column_value(sqlite3_stmt *statement, int column)
+/* A first screenful or page of whole rows is quicker from the stored views, so its trial should last. */
+enum { TRIAL_STEPS_PER_ROW = 1000 };
+
+static struct value value_of(sqlite3_value *cell)
 {
-    int type = sqlite3_column_type(statement, column);
+    int type = sqlite3_value_type(cell);
     if (type == SQLITE_NULL)
         return null_value();
     if (type == SQLITE_INTEGER)
-        return integer_value(sqlite3_column_int64(statement, column));
+        return integer_value(sqlite3_value_int64(cell));
     if (type == SQLITE_FLOAT)
-        return real_value(sqlite3_column_double(statement, column));
-    const char *bytes = sqlite3_column_blob(statement, column);
-    if (!bytes && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM)
-        out_of_memory();
+        return real_value(sqlite3_value_double(cell));
+    size_t size = (size_t)sqlite3_value_bytes(cell);
     return (struct value){.type = type == SQLITE_TEXT ? VALUE_TEXT : VALUE_BLOB,
-                          .text = {bytes ? bytes : "", (size_t)sqlite3_column_bytes(statement, column)}};
+                          .text = {size ? allocated((void *)sqlite3_value_blob(cell)) : "", size}};
 }
 
-static struct error *pass_rows(struct select *rows, size_t limit, struct row_sink *sink)
+static struct error *pass_rows(struct statement *statement, size_t limit, struct row_sink *sink)
 {
-    bool has_row = select_next(rows);
-    if (rows->error)
+    bool has_row = statement_next(statement);
+    size_t count = statement->columns;
+    if (statement->rows.error || !count)
         return NULL;
-    size_t count = (size_t)sqlite3_column_count(rows->statement);
     AUTO_FREE struct value *values = xcalloc(count, sizeof *values);
     AUTO_FREE struct column *named = xcalloc(count, sizeof *named);
     for (size_t i = 0; i < count; i++) {
-        named[i].name = sqlite3_column_name(rows->statement, (int)i);
-        if (!named[i].name)
-            out_of_memory();
+        named[i].name = allocated((void *)sqlite3_column_name(statement->rows.statement, (int)i));
         named[i].style = is_address_column(named[i].name) ? STYLE_ADDRESS : STYLE_PLAIN;
     }
-    if (!count)
-        return NULL;
     TRY(sink->begin(sink, NULL, named, count));
     struct error *error = NULL;
-    for (size_t passed = 1; has_row; has_row = !error && passed++ != limit && select_next(rows)) {
+    for (size_t passed = 1; has_row; has_row = !error && passed++ != limit && statement_next(statement)) {
         for (size_t i = 0; i < count; i++)
-            values[i] = column_value(rows->statement, (int)i);
+            values[i] = value_of(statement_value(statement, i));
         error = sink->row(sink, values);
     }
     return error_first(error, sink->end(sink));
 }
 
-static struct error *stream_rows(struct select *rows, size_t limit, struct row_sink *sink)
-{
-    struct error *error = pass_rows(rows, limit, sink);
-    return error_first(select_end(rows), error);
-}
-
 struct error *stream_query(struct database *database, const char *sql, struct row_sink *sink)
 {
-    struct select rows = select_rows(database, "%s", sql);
-    return stream_rows(&rows, 0, sink);
-}
-
-static bool only_describes(const char *pragma)
-{
-    static const char *const names[] = {
-        "table_info",  "table_xinfo",      "table_list",        "index_list",      "index_info",
-        "index_xinfo", "foreign_key_list", "foreign_key_check", "integrity_check", "quick_check"};
-    for (size_t i = 0; i < LENGTH(names); i++)
-        if (sqlite3_stricmp(pragma, names[i]) == 0)
-            return true;
-    return false;
-}
-
-/* What a statement was seen to do while it was prepared. */
-struct intent {
-    bool is_inquiry; /* SQLite calls a bare `PRAGMA journal_mode` a write, though it only tells the mode */
-    bool changes_temporary, changes_other;
-};
-
-static void note_change(struct intent *intent, int action, const char *schema)
-{
-    if (action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_FUNCTION ||
-        action == SQLITE_RECURSIVE)
-        return;
-    bool is_temporary =
-        same_text(schema, "temp") && action != SQLITE_CREATE_TEMP_TRIGGER && action != SQLITE_CREATE_VTABLE;
-    *(is_temporary ? &intent->changes_temporary : &intent->changes_other) = true;
-}
-
-static int authorize(void *context, int action, const char *name, const char *argument, const char *schema,
-                     const char *view)
-{
-    (void)view;
-    struct intent *intent = context;
-    /* SQLite asks this when it first meets a function that gives a table, such as json_each. */
-    if (action != SQLITE_UPDATE || !same_text(name, "sqlite_master"))
-        note_change(intent, action, schema);
-    if (action == SQLITE_PRAGMA) {
-        intent->is_inquiry = strcasecmp(name, "journal_mode") == 0;
-        return !argument || only_describes(name) ? SQLITE_OK : SQLITE_DENY;
-    }
-    /* ATTACH and VACUUM INTO would create files. Other writes are stopped by their statement's kind. */
-    return action == SQLITE_ATTACH ? SQLITE_DENY : SQLITE_OK;
+    TRY(guard_connection(database));
+    AUTO_STATEMENT statement = {0};
+    if (statement_prepare(&statement, database, sql, NULL) != SQLITE_OK)
+        return database_error(database);
+    struct error *error = pass_rows(&statement, 0, sink);
+    return error_first(statement_end(&statement), error);
 }
 
 static struct error *read_only(void)
@@ -130,67 +83,98 @@ static struct error *sql_error(struct database *database, const char *sql, const
     return error_new(ERROR_SQL, "%s", text_string(&message));
 }
 
-static struct error *allow_changes(struct database *database, bool allowed, struct intent *intent)
+struct running {
+    const struct user_sql *script;
+    struct row_sink *sink;
+    struct table_request request;
+    bool has_own_transaction;
+};
+
+/* All statements read one state of the database, unless they bring transactions of their own. */
+static struct error *keep_one_state(struct running *running, bool is_transaction)
 {
-    sqlite3_set_authorizer(database->sqlite, NULL, NULL);
-    struct error *error = database_runf(database, "PRAGMA query_only = %d", !allowed);
-    sqlite3_set_authorizer(database->sqlite, authorize, intent);
+    struct database *database = running->script->database;
+    bool changes = is_transaction ? running->has_own_transaction : sqlite3_get_autocommit(database->sqlite);
+    if (!changes)
+        return NULL;
+    running->has_own_transaction = !is_transaction;
+    return database_run(database, is_transaction ? "COMMIT" : "BEGIN");
+}
+
+static struct error *run_statement(struct running *running, struct statement *statement)
+{
+    const struct user_sql *script = running->script;
+    const struct intent *intent = &statement->intent;
+    bool writes = !sqlite3_stmt_readonly(statement->rows.statement) &&
+                  !sqlite3_stmt_isexplain(statement->rows.statement) && !intent->is_inquiry;
+    if (writes && (!intent->changes_temporary || intent->changes_other))
+        return read_only();
+    TRY(keep_one_state(running, intent->is_transaction));
+    TRY(statement_start(statement, (struct reading){script->views, script->limit, TRIAL_STEPS_PER_ROW}));
+    TRY(writes ? allow_changes(script->database, true) : NULL);
+    struct error *error = pass_rows(statement, script->limit, running->sink);
+    error = error_first(statement_end(statement), error);
+    struct error *undoing = writes ? allow_changes(script->database, false) : NULL;
+    if (!running->request.name)
+        return error_first(error, undoing);
+    error_free(error);
+    TRY(undoing);
+    TRY(keep_one_state(running, false));
+    error = make_requested_table(script, &running->request);
+    table_request_free(&running->request);
     return error;
 }
 
-static struct error *run_statement(struct select *rows, size_t limit, struct row_sink *sink,
-                                   struct intent *intent)
+/* The table is made when a statement first asks for it, since that takes a diagnosis. */
+static bool lacks_findings(struct database *database, int status, const struct intent *intent)
 {
-    if (sqlite3_stmt_readonly(rows->statement) || sqlite3_stmt_isexplain(rows->statement) ||
-        intent->is_inquiry)
-        return stream_rows(rows, limit, sink);
-    struct error *error = intent->changes_temporary && !intent->changes_other
-                              ? allow_changes(rows->database, true, intent)
-                              : read_only();
-    error = error ? error_first(select_end(rows), error) : stream_rows(rows, limit, sink);
-    return error_first(error, allow_changes(rows->database, false, intent));
+    const char *cause = sqlite3_errmsg(database->sqlite);
+    if (status == SQLITE_OK)
+        return intent->describes_findings &&
+               sqlite3_table_column_metadata(database->sqlite, NULL, FINDINGS_TABLE, NULL, NULL, NULL, NULL,
+                                             NULL, NULL) != SQLITE_OK;
+    return strcasecmp(cause, "no such table: " FINDINGS_TABLE) == 0 ||
+           strcasecmp(cause, "no such table: temp." FINDINGS_TABLE) == 0;
 }
 
-static struct error *run_statements(struct database *database, const char *sql, size_t limit,
-                                    struct row_sink *sink, struct intent *intent)
+static struct error *prepare(struct running *running, struct statement *statement, const char **rest)
+{
+    const struct user_sql *script = running->script;
+    const char *start = *rest;
+    int status = statement_prepare(statement, script->database, start, rest);
+    if (lacks_findings(script->database, status, &statement->intent)) {
+        statement_free(statement);
+        TRY(keep_one_state(running, false));
+        TRY(make_report_table(script, FINDINGS_TABLE, "diagnose"));
+        status = statement_prepare(statement, script->database, start, rest);
+    }
+    return status == SQLITE_OK ? NULL : sql_error(script->database, script->text, start);
+}
+
+static struct error *run_statements(struct running *running)
 {
     bool ran = false;
-    for (const char *rest = sql; *rest;) {
-        const char *start = rest;
-        struct select rows = {.database = database};
-        *intent = (struct intent){0};
-        if (sqlite3_prepare_v2(database->sqlite, start, -1, &rows.statement, &rest) != SQLITE_OK)
-            return sql_error(database, sql, start);
-        if (!rows.statement)
-            continue;
-        TRY(run_statement(&rows, limit, sink, intent));
-        ran = true;
+    for (const char *rest = running->script->text; *rest;) {
+        AUTO_STATEMENT statement = {0};
+        TRY(prepare(running, &statement, &rest));
+        ran |= statement.rows.statement != NULL;
+        TRY(statement.rows.statement ? run_statement(running, &statement) : NULL);
     }
     return ran ? NULL : usage_error("there is no SQL statement to run");
 }
 
-struct error *run_user_sql(struct database *database, const char *sql, size_t limit, struct row_sink *sink)
+static void running_free(struct running *running)
 {
-    TRY(check_pasted_sql(sql));
-    TRY(register_functions(database));
-    TRY(database_run(database, "COMMIT")); /* the statements may bring a transaction of their own */
-    /* Otherwise a misspelt "column" would silently be a string. */
-    sqlite3_db_config(database->sqlite, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-    struct intent intent = {0};
-    sqlite3_set_authorizer(database->sqlite, authorize, &intent);
-    struct error *error = run_statements(database, sql, limit, sink, &intent);
-    sqlite3_set_authorizer(database->sqlite, NULL, NULL);
-    return error;
+    table_request_free(&running->request);
 }
 
-/* A temporary view goes before the database's own of that name. */
-struct error *narrow_views(struct database *database, const char *ids)
+struct error *run_user_sql(const struct user_sql *script, struct row_sink *sink)
 {
-    TRY(database_run(database, "PRAGMA query_only = OFF"));
-    for (enum view view = 0; view < VIEW_COUNT; view++)
-        TRY(database_runf(database,
-                          "DROP VIEW IF EXISTS temp.%s; CREATE TEMP VIEW %s AS SELECT * FROM main.%s WHERE "
-                          "recording_id IN (%s)",
-                          view_name(view), view_name(view), view_name(view), ids));
-    return database_run(database, "PRAGMA query_only = ON");
+    CLEANUP(running_free) struct running running = {script, sink, .has_own_transaction = true};
+    TRY(check_pasted_sql(script->text));
+    TRY(guard_connection(script->database));
+    TRY(narrow_views(script->database, script->recording_ids));
+    TRY(offer_report_tables(script->database, &running.request));
+    struct error *error = run_statements(&running);
+    return error_first(error, offer_report_tables(script->database, NULL));
 }

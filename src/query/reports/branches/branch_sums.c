@@ -1,7 +1,7 @@
 #include "query/reports/branches/branch_sums.h"
 
 #include "decode/branch.h"
-#include "store/sql/user_sql.h"
+#include "query/sql/view_scan.h"
 
 /* Which of 64 entries of one sample meet --where. */
 struct position_mask {
@@ -78,9 +78,9 @@ static struct error *begin_recording(void *context, const struct selected_record
     TRY(store_visit(source, TABLE_EDGES, load_edge, sums));
     vec_free(&sums->code_of_location);
     tally_expect(&sums->by_edge, sums->edges.count, 1);
-    return conditions->where
-               ? visit_where(source, VIEW_BRANCHES, conditions->where, add_position, &sums->meeting)
-               : NULL;
+    return conditions->where ? visit_where(source, &view_scans, VIEW_BRANCHES, conditions->where,
+                                           add_position, &sums->meeting)
+                             : NULL;
 }
 
 static void count_branches(void *context, void *const *states, const struct batch *batch)

@@ -5,7 +5,7 @@
 #include "query/reports/sharing/verdict.h"
 #include "query/select/event_choice.h"
 
-/* Where any line may be contended, all are candidates. Past this they are gone through in slices. */
+/* Where any line may be contended, all are candidates. Past this they go to a temporary file. */
 enum { CANDIDATE_BYTES = 128 << 20 };
 
 /* The first sample of a line or of a use. */
@@ -120,17 +120,22 @@ static void find_candidates(void *context, const struct batch *all, struct works
     tally_add(&c->candidates, workspace->worker, &keys->space, &batch, add_candidates, c);
 }
 
+static void add_contended(void *context)
+{
+    struct contention *c = context;
+    tally_each (group, &c->candidates) {
+        const struct candidate *line = tally_state(&c->candidates, group);
+        if (c->new_line.sampled.transfers || (line->shared && line->written))
+            add_line(c, (const struct place *)tally_key(&c->candidates, group), line->first);
+    }
+}
+
 static struct error *choose_lines(void *context, const struct selected_recording *recording)
 {
     (void)recording;
     struct contention *c = context;
     tally_finish(&c->candidates);
-    c->overflowed |= c->candidates.overflowed;
-    tally_each (group, &c->candidates) {
-        const struct candidate *line = tally_state(&c->candidates, group);
-        if (!c->candidates.overflowed && (c->new_line.sampled.transfers || (line->shared && line->written)))
-            add_line(c, (const struct place *)tally_key(&c->candidates, group), line->first);
-    }
+    TRY(tally_visit(&c->candidates, &(struct ranking){0}, c->selection->question->monitor, add_contended, c));
     tally_free(&c->candidates);
     return NULL;
 }
@@ -345,16 +350,6 @@ struct error *contention_plan(struct contention *contention, const struct select
 struct error *contention_finish(struct contention *contention)
 {
     enum { FEWEST_SLOTS = 1 << 14 }; /* see grouping_revisit() */
-    struct tally *candidates = &contention->candidates;
-    while (contention->overflowed) {
-        contention->overflowed = false;
-        candidates->slices = 4 * MAX(candidates->slices, 1);
-        for (candidates->slice = 0; !contention->overflowed && candidates->slice < candidates->slices;
-             candidates->slice++) {
-            contention->transfers_without_address = 0;
-            TRY(scan_for(finder_of_lines(contention)));
-        }
-    }
     if (contention->takes_all || !contention->lines.count)
         return NULL;
     interner_reserve(&contention->lines, FEWEST_SLOTS);

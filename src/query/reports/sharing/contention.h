@@ -43,7 +43,7 @@ struct contention {
     void *context;
     bool is_quiet; /* the user has been told what the events lack */
     const struct selection *selection;
-    bool takes_all, overflowed;
+    bool takes_all;
     struct places places;
     struct tally candidates, uses;
     /* Of the recording at hand. */
