@@ -13,5 +13,7 @@ suites += {'query': files(
   'against_perf.c', 'branches.c', 'diff.c', 'engine.c', 'events.c', 'exact_filters.c', 'mem.c', 'options.c',
   'percentile.c', 'precision.c', 'report_rows.c', 'scenes.c', 'sharing.c', 'stacks.c', 'tables.c', 'top.c',
   'frames.c', 'gate.c',
-  'gate_rates.c', 'named_code.c', 'side_by_side.c', 'sql_words.c', 'tracepoints.c', 'runner.c', 'true_answers.c', 'waiting.c',
+  'gate_rates.c', 'named_code.c', 'side_by_side.c', 'sql_words.c',
+  'served_sql.c', 'sql_reports.c',
+  'tracepoints.c', 'runner.c', 'true_answers.c', 'waiting.c',
 )}

@@ -18,7 +18,9 @@ struct collector {
     uint64_t *codes;
     uint32_t *order, *spare;
     uint64_t place;
-    struct interner rows_seen, texts_seen;
+    uint32_t *slots; /* a hash table of the rows, each as one more than its index */
+    size_t slot_mask;
+    struct interner texts_seen;
     struct text spelled, packed;
     VEC(struct ranked_text) ranked;
     bool has_cutoff; /* no row whose first key comes later can be among the first rows */
@@ -34,6 +36,8 @@ struct collector *collector_create(struct runs *runs)
     c->codes = xcalloc(c->capacity, sizeof *c->codes);
     c->order = xcalloc(c->capacity, sizeof *c->order);
     c->spare = xcalloc(c->capacity, sizeof *c->spare);
+    c->slot_mask = SIZE_MAX >> __builtin_clzll(2 * c->capacity - 1);
+    c->slots = runs->plan->drops_repeats ? xcalloc(c->slot_mask + 1, sizeof *c->slots) : NULL;
     return c;
 }
 
@@ -46,7 +50,7 @@ void collector_destroy(struct collector **collector)
     free(c->codes);
     free(c->order);
     free(c->spare);
-    interner_free(&c->rows_seen);
+    free(c->slots);
     interner_free(&c->texts_seen);
     vec_free(&c->spelled);
     vec_free(&c->packed);
@@ -239,29 +243,54 @@ static struct error *end_run(struct collector *c)
             first_key_code(plan, c->words[plan->order.items->column * c->capacity + c->order[rows - 1]]);
     }
     c->count = 0;
-    interner_clear(&c->rows_seen);
+    if (c->slots)
+        memset(c->slots, 0, (c->slot_mask + 1) * sizeof *c->slots);
     return rows ? keep_run(c, rows) : NULL;
+}
+
+/* The slot of an earlier row that is equal in these vectors, or else a free one. */
+static uint32_t *find_slot(const struct collector *c, uint64_t *const *vectors, size_t count, size_t row)
+{
+    for (size_t at = c->codes[row];; at++) {
+        uint32_t *slot = &c->slots[at & c->slot_mask];
+        uint64_t differs = 0;
+        for (size_t i = 0; *slot && i < count; i++)
+            differs |= vectors[i][*slot - 1] ^ vectors[i][row];
+        if (!differs)
+            return slot;
+    }
 }
 
 /* Closes up the rows from `first` on, without those that the run has already. */
 static void drop_repeats(struct collector *c, size_t first)
 {
-    size_t columns = c->runs->plan->columns.count;
+    enum { LOOK_AHEAD = 8 };
+    const struct view_plan *plan = c->runs->plan;
+    uint64_t *repeats = plan->repeats ? c->words + (plan->repeats - 1) * c->capacity : NULL;
+    uint64_t *vectors[MOST_VIEW_COLUMNS];
+    size_t count = 0;
     size_t end = c->count;
-    uint64_t words[MOST_VIEW_COLUMNS];
-    c->count = first;
-    for (size_t row = first; row < end; row++) {
-        for (size_t column = 0; column < columns; column++)
-            words[column] = c->words[column * c->capacity + row];
-        bool is_new;
-        if (columns == 1)
-            interner_put(&c->rows_seen, words, sizeof *words, sizeof *words, &is_new);
-        else
-            interner_put(&c->rows_seen, words, columns * sizeof *words, columns * sizeof *words, &is_new);
-        for (size_t column = 0; is_new && column < columns; column++)
-            c->words[column * c->capacity + c->count] = words[column];
-        c->count += is_new;
+    memset(c->codes + first, 0, (end - first) * sizeof *c->codes);
+    for (uint64_t *words = c->words; words < c->words + plan->columns.count * c->capacity;
+         words += c->capacity) {
+        for (size_t row = first; words != repeats && row < end; row++)
+            c->codes[row] = hash_mix(c->codes[row], words[row]);
+        vectors[count] = words;
+        count += words != repeats;
     }
+    size_t kept = first;
+    for (size_t row = first; row < end; row++) {
+        __builtin_prefetch(&c->slots[c->codes[MIN(row + LOOK_AHEAD, end - 1)] & c->slot_mask]);
+        uint32_t *slot = find_slot(c, vectors, count, row);
+        if (*slot && repeats)
+            repeats[*slot - 1]++;
+        if (*slot)
+            continue;
+        for (size_t i = 0; i < count; i++)
+            vectors[i][kept] = vectors[i][row];
+        *slot = (uint32_t)++kept;
+    }
+    c->count = kept;
 }
 
 static void add_batch(struct collector *c, struct view_reader *reader)

@@ -247,7 +247,8 @@ struct error *view_reader_next(struct view_reader *reader)
             TRY(read_samples(reader));
         }
         for (size_t i = 0; reader->batch.count && i < reader->tests->count; i++)
-            if (reader->source->columns[reader->tests->items[i].column].column)
+            if (reader->source->columns[reader->tests->items[i].column].column &&
+                reader->tests->items[i].column + 1 != reader->plan->repeats)
                 apply_test(reader, i);
     }
     return NULL;

@@ -186,8 +186,13 @@ static struct error *sort_rows(struct view_scan *scan, size_t first_rows)
     scan->next_source = scan->earlier_stretches = 0;
     for (;;) {
         TRY(next_source(scan));
+        /* The longer a stretch, the more of its rows repeat. */
+        size_t pieces = scan->plan->drops_repeats
+                            ? (scan->left.last - scan->left.first) / BATCH_ROWS / MOST_SORTERS + 1
+                            : 0;
         for (scan->stretches.count = 0; scan->left.first <= scan->left.last;)
-            vec_push(&scan->stretches, take_pieces(&scan->left, scan->plan->view, PIECES_PER_RUN));
+            vec_push(&scan->stretches,
+                     take_pieces(&scan->left, scan->plan->view, MAX(pieces, PIECES_PER_RUN)));
         if (!scan->stretches.count)
             break;
         TRY(run_in_parallel(&(struct parallel_work){scan->stretches.count, MOST_SORTERS, collect_stretch,

@@ -7,6 +7,7 @@
 
 #include "model/rows.h"
 #include "store/sql/sql_place.h"
+#include "store/sql/sql_tokens.h"
 
 enum { BYTE_ORDER_MARK = 0xfeff };
 
@@ -76,22 +77,6 @@ static const struct impostor *impostor_for(uint32_t character)
     return NULL;
 }
 
-/*
- * The length of the string, quoted name or comment that starts here, or 0. A doubled quote reads as two
- * strings in a row. A quote that is never closed hides nothing, since its partner may be the curly one.
- */
-static size_t quoted_length(const char *at)
-{
-    if (starts_with(at, "--"))
-        return strcspn(at, "\r\n");
-    if (starts_with(at, "/*")) {
-        const char *end = strstr(at + 2, "*/");
-        return end ? (size_t)(end + 2 - at) : strlen(at);
-    }
-    const char *end = strchr("'\"`[", *at) ? strchr(at + 1, *at == '[' ? ']' : *at) : NULL;
-    return end ? (size_t)(end + 1 - at) : 0;
-}
-
 static struct error *refuse_at(const char *sql, const char *at, const char *cause, const char *advice)
 {
     AUTO_TEXT message = {0};
@@ -114,11 +99,6 @@ static struct error *describe(const char *sql, const char *at, uint32_t characte
         return error_new(ERROR_SQL, "%s\nType %s in its place.", text_string(&message), impostor->meant);
     return error_new(ERROR_SQL, "%s\nIt cannot be seen. Delete it, or type that part again.",
                      text_string(&message));
-}
-
-static bool is_in_words(uint32_t character)
-{
-    return character >= 0x80 || isalnum((int)character) || character == '_' || character == '$';
 }
 
 #define COLUMN "(?<column>\\w++)[\"`\\]]?"

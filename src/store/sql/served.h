@@ -13,6 +13,14 @@
 
 /* EXPLAIN QUERY PLAN shows it after the number of a plan. */
 #define PLAN_MARK "chunks"
+/* A column of each table: how many equal rows this one stands for. See rewriting.h. */
+#define REPEATS_COLUMN "_repeats"
+#define VIEWS_OF_SAMPLES                                                                                     \
+    (VIEW_BIT(VIEW_SAMPLES) | VIEW_BIT(VIEW_MEM_SAMPLES) | VIEW_BIT(VIEW_INFERRED_ACCESSES) |                \
+     VIEW_BIT(VIEW_IBS_OP_SAMPLES) | VIEW_BIT(VIEW_IBS_FETCH_SAMPLES))
+
+/* The first columns of every table. */
+enum { ID_COLUMN, RECORDING_COLUMN, COLUMN_OF_REPEATS };
 
 /* A view's virtual table. It lasts as long as the connection. */
 struct served_view {
@@ -49,7 +57,9 @@ struct serving {
     const struct view_server *server;
     uint32_t views; /* that are shadowed */
     double recordings, samples, stacks;
-    bool only_counts_distinct; /* so the order of distinct rows is not seen */
+    bool meets_any_type; /* the statement has columns or casts that are not the views' */
+    bool is_random;      /* so each row counts, even if it equals another */
+    bool is_correlated;  /* it has such a subquery */
     VEC(struct served_plan *) plans;
     struct error *error; /* of the engine, where SQLite knows only that it failed */
 };
@@ -58,12 +68,16 @@ struct serving {
 bool is_servable(const struct database *database, const struct intent *intent);
 /* Shadows those of the statement's views that gain from it. The statement must then be prepared anew. */
 MUST_USE struct error *serving_begin(struct serving *serving, const char *sql, const struct intent *intent);
+/* Whether a reworded statement is valid, and starts no view again and again that counts repeats. */
+bool is_sound_rewording(const struct serving *serving, const char *sql);
+/* Frees the plans of a statement that has been finalized. */
+void serving_forget_plans(struct serving *serving);
 /* After the statement is finalized: brings the stored views back. */
 MUST_USE struct error *serving_end(struct serving *serving);
 void serving_free(struct serving *serving);
 
 /* A query that gives the view from its table, which is made if need be. The caller frees it. */
-MUST_USE struct error *select_served(struct database *database, enum view view, bool meets_any_type,
+MUST_USE struct error *select_served(const struct serving *serving, enum view view, bool counts_repeats,
                                      char **sql);
 int plan_served_table(sqlite3_vtab *table, sqlite3_index_info *index);
 

@@ -3,8 +3,6 @@
  */
 #include "store/sql/served.h"
 
-/* The first two columns of every served table. */
-enum { ID_COLUMN, RECORDING_COLUMN };
 /* With more, sorting in the engine would work out too much for rows that SQLite then drops. */
 enum { MOST_SORTED_COLUMNS = 16 };
 enum { FRAMES_PER_STACK = 16 };
@@ -31,6 +29,17 @@ static void list_columns(struct planning *p)
         vec_push(&p->plan->wanted.columns, p->served->columns.items[i]);
         p->plan->places[i] = (uint8_t)p->plan->wanted.columns.count;
     }
+}
+
+/* Times and addresses seldom repeat, and it is no use to look for equal rows then. */
+static bool rows_repeat(const struct view_plan *wanted)
+{
+    vec_each (column, &wanted->columns)
+        if ((*column)->type != COLUMN_TEXT &&
+            (*column)->fields & (FIELD_BIT(FIELD_ID) | NEEDS(time) | NEEDS(addr) | NEEDS(phys_addr)) &&
+            !ends_with((*column)->name, "_offset"))
+            return false;
+    return true;
 }
 
 /*
@@ -112,13 +121,14 @@ static void take_order(struct planning *p)
         p->seeks_one || (wanted->columns.count > MOST_SORTED_COLUMNS && !first_rows))
         return;
     /* SELECT DISTINCT lists rows as it first meets them, and a sort would change that. */
-    wanted->drops_repeats = sqlite3_vtab_distinct(index) == DISTINCT;
-    if (wanted->drops_repeats && !p->serving->only_counts_distinct)
+    if (sqlite3_vtab_distinct(index) == DISTINCT) {
+        wanted->drops_repeats = rows_repeat(wanted) && !p->serving->is_random;
         return;
+    }
     for (int i = 0; i < index->nOrderBy; i++)
         vec_push(&wanted->order, (struct sort_key){p->plan->places[index->aOrderBy[i].iColumn] - 1U,
                                                    index->aOrderBy[i].desc});
-    wanted->first_rows = wanted->drops_repeats ? 0 : first_rows;
+    wanted->first_rows = first_rows;
     index->orderByConsumed = true;
 }
 
@@ -139,6 +149,8 @@ int plan_served_table(sqlite3_vtab *table, sqlite3_index_info *index)
                          .penalty = 1};
     p.plan->wanted.view = served->view;
     list_columns(&p);
+    p.plan->wanted.repeats = p.plan->places[COLUMN_OF_REPEATS];
+    p.plan->wanted.drops_repeats = p.plan->wanted.repeats && rows_repeat(&p.plan->wanted);
     for (int i = 0; i < index->nConstraint; i++)
         take_constraint(&p, i);
     take_order(&p);

@@ -137,10 +137,27 @@ static void served_view_destroy(void *pointer)
     free(served);
 }
 
+static void count_once(const struct tables *tables, const struct batch *batch, uint64_t *values)
+{
+    (void)tables;
+    batch_each (row, batch)
+        values[row] = 1;
+}
+
+static void declare_column(struct served_view *served, const struct column_info *column, const char *type,
+                           struct text *list)
+{
+    /* The depth is a column of json_each, which has no type. That is an affinity too. */
+    served->has_affinity[served->columns.count] = *type || same_text(column->name, "depth");
+    text_format(list, "%s\"%s\" %s", list->count ? ", " : "", column->name, type);
+    vec_push(&served->columns, column);
+}
+
 /* Each column gets the affinity that it has in the stored view, which only a table made of that view tells.
  */
 static struct error *declare_columns(struct served_view *served)
 {
+    static const struct column_info repeats = {REPEATS_COLUMN, COLUMN_INTEGER, .compute = count_once};
     struct database *database = served->database;
     TRY(change_temporary(database, "CREATE TEMP TABLE " TABLE_PREFIX " AS SELECT * FROM main.%s LIMIT 0",
                          view_name(served->view)));
@@ -150,13 +167,10 @@ static struct error *declare_columns(struct served_view *served)
                               "ORDER BY instr(' " RARE_COLUMNS " ', ' ' || name || ' ') > 0, cid");
     while (select_next(&types) && served->columns.count < MOST_VIEW_COLUMNS) {
         const struct column_info *column = find_column(served->view, select_text(&types, 0));
-        if (!column)
-            continue;
-        /* The depth is a column of json_each, which has no type. That is an affinity too. */
-        served->has_affinity[served->columns.count] =
-            *select_text(&types, 1) || same_text(column->name, "depth");
-        text_format(&list, "%s\"%s\" %s", list.count ? ", " : "", column->name, select_text(&types, 1));
-        vec_push(&served->columns, column);
+        if (column)
+            declare_column(served, column, select_text(&types, 1), &list);
+        if (served->columns.count == COLUMN_OF_REPEATS)
+            declare_column(served, &repeats, "INT", &list);
     }
     served->declaration = xformat("CREATE TABLE x (%s)", text_string(&list));
     TRY(select_end(&types));
@@ -189,20 +203,27 @@ static struct error *create_table(struct database *database, enum view view)
  * is compared with a column of text. A plus takes the affinity away, but also hides the column from the
  * planner.
  */
-struct error *select_served(struct database *database, enum view view, bool meets_any_type, char **sql)
+struct error *select_served(const struct serving *serving, enum view view, bool counts_repeats, char **sql)
 {
+    struct database *database = serving->database;
     TRY(database->user_sql->served[view] ? NULL : create_table(database, view));
     const struct served_view *served = database->user_sql->served[view];
     AUTO_TEXT list = {0};
     const struct column_info *column;
     for (size_t i = 0; (column = view_column(view, i)); i++) {
         bool needs_plus = false;
-        for (size_t at = 0; meets_any_type && at < served->columns.count; at++)
+        for (size_t at = 0; serving->meets_any_type && at < served->columns.count; at++)
             needs_plus |= served->columns.items[at] == column && !served->has_affinity[at] &&
                           column->type != COLUMN_TEXT;
         text_format(&list, "%s%s\"%s\" AS \"%s\"", i ? ", " : "", needs_plus ? "+" : "", column->name,
                     column->name);
     }
-    *sql = xformat("SELECT %s FROM " TABLE_PREFIX "%s", text_string(&list), view_name(view));
+    text_format(&list, "%s FROM " TABLE_PREFIX "%s", counts_repeats ? ", " REPEATS_COLUMN : "",
+                view_name(view));
+    /* So the column is in use, even where no aggregate needs it. */
+    text_add(&list, counts_repeats ? " WHERE " REPEATS_COLUMN " IS NOT NULL" : "");
+    if (counts_repeats && database->user_sql->narrowed_to)
+        text_format(&list, " AND recording_id IN (%s)", database->user_sql->narrowed_to);
+    *sql = xformat("SELECT %s", text_string(&list));
     return NULL;
 }

@@ -2,10 +2,7 @@
 #include "store/schema.h"
 #include "store/sql/served.h"
 
-#define SERVED_VIEWS                                                                                         \
-    (VIEW_BIT(VIEW_SAMPLES) | VIEW_BIT(VIEW_MEM_SAMPLES) | VIEW_BIT(VIEW_INFERRED_ACCESSES) |                \
-     VIEW_BIT(VIEW_IBS_OP_SAMPLES) | VIEW_BIT(VIEW_IBS_FETCH_SAMPLES) | VIEW_BIT(VIEW_STACK_FRAMES) |        \
-     VIEW_BIT(VIEW_SAMPLE_FRAMES))
+#define SERVED_VIEWS (VIEWS_OF_SAMPLES | VIEW_BIT(VIEW_STACK_FRAMES) | VIEW_BIT(VIEW_SAMPLE_FRAMES))
 
 bool is_servable(const struct database *database, const struct intent *intent)
 {
@@ -22,13 +19,13 @@ static struct error *select_as_stored(struct database *database, enum view view,
     return select_end(&row);
 }
 
-static struct error *shadow_views(struct serving *serving, uint32_t views, bool meets_any_type)
+static struct error *shadow_views(struct serving *serving, uint32_t views)
 {
     for (; views; views &= views - 1) {
         enum view view = (enum view)__builtin_ctz(views);
         AUTO_FREE char *sql = NULL;
         TRY(view == VIEW_SAMPLE_FRAMES ? select_as_stored(serving->database, view, &sql)
-                                       : select_served(serving->database, view, meets_any_type, &sql));
+                                       : select_served(serving, view, false, &sql));
         serving->views |= VIEW_BIT(view);
         TRY(shadow_view(serving->database, view, sql));
     }
@@ -45,7 +42,7 @@ static struct error *restore_views(struct serving *serving, uint32_t views)
 
 /* What EXPLAIN QUERY PLAN tells of a statement. */
 struct outline {
-    bool is_valid, builds_index;
+    bool is_valid, builds_index, is_correlated;
     VEC(const struct served_plan *) repeated; /* that are started for each row of something else */
     VEC(struct step {
         int64_t id;
@@ -74,6 +71,7 @@ static void add_step(const struct serving *serving, struct outline *outline, con
     vec_push(&outline->steps, (struct step){select_integer(row, 0), (repeats && !runs_once) ||
                                                                         starts_with(detail, "CORRELATED") ||
                                                                         starts_with(detail, "RECURSIVE")});
+    outline->is_correlated |= starts_with(detail, "CORRELATED");
     outline->builds_index |= strstr(detail, " AUTOMATIC ") != NULL;
     const char *number = strstr(detail, plan_number);
     size_t plan = number ? strtoul(number + strlen(plan_number), NULL, 10) : SIZE_MAX;
@@ -84,6 +82,7 @@ static void add_step(const struct serving *serving, struct outline *outline, con
 static void read_outline(const struct serving *serving, const char *sql, struct outline *outline)
 {
     outline->repeated.count = outline->steps.count = 0;
+    outline->is_correlated = false;
     vec_push(&outline->steps, (struct step){0});
     struct select rows = select_rows(serving->database, "EXPLAIN QUERY PLAN %s", sql);
     while (select_next(&rows))
@@ -108,13 +107,13 @@ static uint32_t better_stored(const struct serving *serving, const struct outlin
     return views & serving->views;
 }
 
-static bool only_counts_distinct(const char *sql)
+bool is_sound_rewording(const struct serving *serving, const char *sql)
 {
-    static const char call[] = "count(";
-    for (const char *word = sql; (word = strcasestr(word, "distinct")); word++)
-        if ((size_t)(word - sql) < strlen(call) || strncasecmp(word - strlen(call), call, strlen(call)) != 0)
-            return false;
-    return true;
+    CLEANUP(outline_free) struct outline outline = {0};
+    read_outline(serving, sql, &outline);
+    vec_each (plan, &outline.repeated)
+        outline.is_valid &= !(*plan)->wanted.repeats || ((*plan)->seeks_recording && !(*plan)->seeks_id);
+    return outline.is_valid;
 }
 
 static struct error *measure(struct serving *serving)
@@ -135,17 +134,18 @@ struct error *serving_begin(struct serving *serving, const char *sql, const stru
 {
     CLEANUP(outline_free) struct outline outline = {0};
     TRY(measure(serving));
-    serving->only_counts_distinct = only_counts_distinct(sql);
+    serving->meets_any_type = intent->reads_users_own || strcasestr(sql, "cast");
+    serving->is_random = strcasestr(sql, "random");
     serving->database->user_sql->serving = serving;
     read_outline(serving, sql, &outline);
     bool has_shortcut = outline.builds_index || strcasestr(sql, "exists");
-    TRY(shadow_views(serving, intent->views & SERVED_VIEWS,
-                     intent->reads_users_own || strcasestr(sql, "cast")));
+    TRY(shadow_views(serving, intent->views & SERVED_VIEWS));
     for (uint32_t stored = SERVED_VIEWS; stored && serving->views;) {
         read_outline(serving, sql, &outline);
         stored = better_stored(serving, &outline, has_shortcut);
         TRY(restore_views(serving, stored));
     }
+    serving->is_correlated = outline.is_correlated;
     return NULL;
 }
 
@@ -155,7 +155,7 @@ struct error *serving_end(struct serving *serving)
     return restore_views(serving, serving->views);
 }
 
-void serving_free(struct serving *serving)
+void serving_forget_plans(struct serving *serving)
 {
     vec_each (each, &serving->plans) {
         struct served_plan *plan = *each;
@@ -172,6 +172,11 @@ void serving_free(struct serving *serving)
     vec_free(&serving->plans);
     error_free(serving->error);
     serving->error = NULL;
+}
+
+void serving_free(struct serving *serving)
+{
+    serving_forget_plans(serving);
     if (serving->database && serving->database->user_sql && serving->database->user_sql->serving == serving)
         serving->database->user_sql->serving = NULL;
 }

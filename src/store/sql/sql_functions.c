@@ -100,8 +100,8 @@ struct error *register_functions(struct database *database)
     static const struct {
         const char *name;
         int arguments;
-        void (*step)(sqlite3_context *, int, sqlite3_value **);
-        void (*result)(sqlite3_context *); /* NULL: it is no aggregate */
+        aggregate_step *step;
+        aggregate_end *result; /* NULL: it is no aggregate */
     } functions[] = {
         {"median", 1, add_to_percentile, give_percentile},
         {"percentile", 2, add_to_percentile, give_percentile},
@@ -111,11 +111,20 @@ struct error *register_functions(struct database *database)
         {"stddev_samp", 1, add_to_spread, give_deviation_of_sample},
         {"stddev_pop", 1, add_to_spread, give_deviation_of_all},
         {"regexp", 2, regexp, NULL},
+        /* See rewriting.h. */
+        {"_count", 1, add_repeats_to_count, give_count},
+        {"_count", 2, add_repeats_to_count, give_count},
+        {"_sum", 2, add_repeats_to_sum, give_sum},
+        {"_total", 2, add_repeats_to_sum, give_total},
+        {"_avg", 2, add_repeats_to_sum, give_average},
+        {"_median", 2, add_repeats_to_percentile, give_percentile},
+        {"_percentile", 3, add_repeats_to_percentile, give_percentile},
+        {"_count_distinct", 1, add_to_distinct, give_distinct},
     };
     for (size_t i = 0; i < LENGTH(functions); i++) {
         bool aggregates = functions[i].result;
         if (sqlite3_create_function(database->sqlite, functions[i].name, functions[i].arguments,
-                                    SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, NULL,
+                                    SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, database,
                                     aggregates ? NULL : functions[i].step,
                                     aggregates ? functions[i].step : NULL, functions[i].result) != SQLITE_OK)
             return database_error(database);

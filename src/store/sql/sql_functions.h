@@ -6,9 +6,11 @@
 
 MUST_USE struct error *register_functions(struct database *database);
 
-/* For sql_functions.c. SQLite is their caller, so they report a lack of memory to it, and do not end the
- * thread. */
-void add_to_percentile(sqlite3_context *context, int count, sqlite3_value **arguments);
-void add_to_weighted_percentile(sqlite3_context *context, int count, sqlite3_value **arguments);
-void give_percentile(sqlite3_context *context);
+/* For sql_functions.c: the steps of aggregates, and their ends. */
+typedef void aggregate_step(sqlite3_context *context, int count, sqlite3_value **arguments);
+typedef void aggregate_end(sqlite3_context *context);
+
+aggregate_step add_to_percentile, add_to_weighted_percentile, add_repeats_to_percentile, add_repeats_to_count,
+    add_repeats_to_sum, add_to_distinct;
+aggregate_end give_percentile, give_count, give_sum, give_total, give_average, give_distinct;
 bool is_sql_number(sqlite3_value *value);

@@ -117,6 +117,11 @@ void add_to_percentile(sqlite3_context *context, int count, sqlite3_value **argu
     add_number(context, arguments[0], 1, count == 2 ? arguments[1] : NULL);
 }
 
+void add_repeats_to_percentile(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    add_number(context, arguments[1], sqlite3_value_double(arguments[0]), count == 3 ? arguments[2] : NULL);
+}
+
 void add_to_weighted_percentile(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     bool is_weight = sqlite3_value_type(arguments[1]) == SQLITE_NULL || is_sql_number(arguments[1]);

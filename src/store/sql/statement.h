@@ -3,7 +3,8 @@
  *
  * The engine takes some milliseconds to start, and more with large tables of names. So a query first gets a
  * short trial on the stored views. If it ends within that, its rows are the answer. Otherwise they are
- * dropped, and it starts again on served views.
+ * dropped, and it starts again on served views: as rewriting.h rewords it, if that gets through, and else as
+ * it is.
  */
 #pragma once
 
@@ -14,9 +15,10 @@ struct statement {
     struct select rows;
     struct intent intent;
     struct serving serving;
-    bool is_held; /* the trial gave all rows */
+    VEC(char *) names; /* of the columns, which no rewording changes */
+    bool is_held;      /* all rows are in `held` */
     VEC(sqlite3_value *) held;
-    size_t columns, next_held, steps_left;
+    size_t next_held, steps_left;
 };
 
 #define AUTO_STATEMENT CLEANUP(statement_free) struct statement

@@ -25,13 +25,13 @@ static struct value value_of(sqlite3_value *cell)
 static struct error *pass_rows(struct statement *statement, size_t limit, struct row_sink *sink)
 {
     bool has_row = statement_next(statement);
-    size_t count = statement->columns;
+    size_t count = statement->names.count;
     if (statement->rows.error || !count)
         return NULL;
     AUTO_FREE struct value *values = xcalloc(count, sizeof *values);
     AUTO_FREE struct column *named = xcalloc(count, sizeof *named);
     for (size_t i = 0; i < count; i++) {
-        named[i].name = allocated((void *)sqlite3_column_name(statement->rows.statement, (int)i));
+        named[i].name = statement->names.items[i];
         named[i].style = is_address_column(named[i].name) ? STYLE_ADDRESS : STYLE_PLAIN;
     }
     TRY(sink->begin(sink, NULL, named, count));

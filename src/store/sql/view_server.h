@@ -24,6 +24,7 @@ struct view_plan {
     VEC(const struct column_info *) columns;
     VEC(struct sort_key) order;
     bool drops_repeats; /* a row may be left out if an equal one came before it */
+    size_t repeats;     /* one more than the column that tells how many rows one stands for; 0: none */
     size_t first_rows;  /* SQLite will most likely stop after so many; 0: not known */
 };
 
