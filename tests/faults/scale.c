@@ -214,3 +214,30 @@ TEST(options_on_frames_hold_the_stacks_only_once)
         ck_assert_int_lt(outcome.peak_kib, plain * 5 / 4);
     }
 }
+
+/* Each line is met twice, far apart, so its two parts come back from different places in the file. */
+TEST(groups_and_sorted_rows_past_the_budget_come_back_whole)
+{
+    enum { LINES = 1500000, HEAVY = 777 };
+    struct gen *g = gen_open("perf.data", .cpus = 2);
+    gen_event(g, EVENT_MEM_LOADS, .fields = MEMORY_FIELDS | SAMPLE_PHYS_ADDR);
+    struct random random = {1};
+    for (uint64_t i = 0; i < 2 * LINES; i++) {
+        uint64_t line = i * 7919 % LINES;
+        gen_sample(g, .pid = PID, .tid = PID + (i >= LINES && line == HEAVY), .ip = BASE,
+                   .addr = BASE + line * 64, .phys_addr = random_next(&random),
+                   .latency = line == HEAVY ? 900 + i / LINES : 50, .data_src = pebs_source(.from = FROM_L3));
+    }
+    gen_close(g);
+    import("perf.data");
+    struct outcome lines = perfdb("mem", "--by", "cache_line", "--limit", "2", "--format", "csv");
+    assert_contains(must(lines), "\n0x1000c240,7,load,2,1801,");
+    assert_contains(lines.err, "2 of 1,500,000 rows");
+    assert_exit(shell("TMPDIR=missing perfdb mem --by cache_line --limit 2"), 1, "Set TMPDIR");
+    const char *sorting =
+        "perfdb query --format csv 'SELECT cache_line + 0, sample_id FROM mem_samples "
+        "WHERE phys_addr | time | phys_addr >> 1 | seconds ORDER BY cache_line' | tail -n +2";
+    assert_text(must(shell("%s >rows; sort -c -t, -k1,1n -k2,2n -u rows; wc -l <rows", sorting)),
+                "3000000\n");
+    assert_exit(shell("TMPDIR=missing %s", sorting), 1, "Set TMPDIR");
+}

@@ -1,4 +1,5 @@
 /* The engine under a user's SQL, held to stock SQLite on the stored views. SEED=N tries other queries. */
+#include <signal.h>
 #include <stdio.h>
 
 #include "query/runner.h"
@@ -343,8 +344,9 @@ static const char *const hard_queries[] = {
     "SELECT count(DISTINCT name) FROM mine, mem_samples",
     "SELECT count(DISTINCT iif(cpu, upper(op), op) COLLATE NOCASE) FROM mem_samples",
     "SELECT count(DISTINCT iif(cpu, tid, tid + 0.0)), count(DISTINCT iif(cpu, '1', x'31')) FROM samples",
-    "SELECT count(DISTINCT sample_id * 31 + value) FROM samples, "
-    "json_each('[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,31]')",
+    /* More values than the hash table holds. */
+    "SELECT count(DISTINCT a.sample_id * 16 + b.sample_id) FROM samples a, main.samples b WHERE b.sample_id "
+    "< 19",
     "SELECT \"count(*)\" FROM (SELECT count(*) FROM samples WHERE cpu)",
     "SELECT count(*) over, 'count(*) FROM samples' -- sum(1\nFROM \"samples\" first WHERE cpu",
     "SELECT sum(ip) FROM samples",
@@ -381,4 +383,13 @@ TEST(served_views_leave_no_trace_and_yield_to_the_users_own)
                 formatted("n\n%s\n", count));
     assert_contains(must(perfdb("query", "EXPLAIN QUERY PLAN SELECT sum(latency) FROM mem_samples")),
                     "chunks");
+}
+
+TEST(ctrl_c_stops_a_served_query)
+{
+    import_long_scene("a", SCENE_PEBS, 1, 20000);
+    struct outcome stopped =
+        run("timeout", "--preserve-status", "-s", "INT", "-k", "20", "0.5", "perfdb", "query",
+            "SELECT count(*) FROM samples a, samples b, samples c WHERE a.time + b.time < c.time");
+    ck_assert_int_eq(stopped.status, 128 + SIGINT);
 }

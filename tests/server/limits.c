@@ -42,6 +42,15 @@ TEST(a_request_is_stopped_at_the_time_limit)
     import(data_file("pebs.data"));
     struct served server = serve("--time-limit 1");
     assert_refused(post(server, "/api/query", ENDLESS_SQL), 504, "time limit of 1 s");
+    assert_refused(
+        post(server, "/api/query", "SELECT count(*) FROM samples a, samples b, mem_samples c, samples d"),
+        504, "time limit");
+    assert_refused(post(server, "/api/query",
+                        "CREATE VIRTUAL TABLE temp.t USING report('top --where \"0 IN (" ENDLESS_SQL ")\"')"),
+                   504, "time limit");
+    assert_refused(
+        post(server, "/api/query", "CREATE VIRTUAL TABLE temp.t USING report('annotate main --source /')"),
+        400, "names a file");
     ck_assert_uint_eq(workers_of(server), 0);
     stop_serving(server);
 }
