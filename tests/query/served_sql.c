@@ -1,6 +1,5 @@
 /* The engine under a user's SQL, held to stock SQLite on the stored views. SEED=N tries other queries. */
 #include <signal.h>
-#include <stdio.h>
 
 #include "query/runner.h"
 #include "query/scenes.h"
@@ -100,13 +99,16 @@ static const char *where(struct maker *m)
                            : formatted("WHERE %s AND %s", condition(m), condition(m));
 }
 
+/* Beside a least or greatest that is NULL, SQL lets a bare column come from any row. So those have no NULL.
+ */
 static const char *aggregate(struct maker *m)
 {
-    const char *form = PICK("count(*)", "count(%s)", "sum(%s)", "sum(%s)", "avg(%s)", "total(%s)", "min(%s)",
-                            "max(%s)", "COUNT ( DISTINCT %s)", "count(DISTINCT %s / 2.0)",
-                            "sum(DISTINCT %s %% 7)", "median(%s + 0)", "percentile(%s + 0, 99)",
-                            "sum(%s * 0.1)", "sum(%s %% 5 * 2.0)", "count(*) FILTER (WHERE %s > 5)",
-                            "length(group_concat(%s))", "sum(count(*)) OVER ()", "max(%s, count())", "%s");
+    const char *form =
+        PICK("count(*)", "count(%s)", "sum(%s)", "sum(%s)", "avg(%s)", "total(%s)", "min(ifnull(%s, 0))",
+             "max(ifnull(%s, ''))", "COUNT ( DISTINCT %s)", "count(DISTINCT %s / 2.0)",
+             "sum(DISTINCT %s %% 7)", "median(%s + 0)", "percentile(%s + 0, 99)", "sum(%s * 0.1)",
+             "sum(%s %% 5 * 2.0)", "count(*) FILTER (WHERE %s > 5)", "length(group_concat(%s))",
+             "sum(count(*)) OVER ()", "max(%s, count())", "%s");
     return formatted(form, column(m));
 }
 
@@ -307,9 +309,12 @@ static bool assert_same_answer(const char *query, const char *recording_id, bool
 {
     AUTO_FREE char *stock = stock_answer(query, recording_id, has_open_order);
     AUTO_FREE char *served = served_answer(query, recording_id ?: "all", has_open_order, uses);
-    if (strcmp(stock, served) != 0)
-        printf("# -r %s: %s\n", recording_id ?: "all", query);
-    assert_text(served, stock);
+    size_t same = 0;
+    while (stock[same] && stock[same] == served[same])
+        same++;
+    same -= MIN(same, 60);
+    ck_assert_msg(strcmp(stock, served) == 0, "-r %s: %s\n%.200s\nand not\n%.200s", recording_id ?: "all",
+                  query, served + same, stock + same);
     return count_of(stock, "\n") > 1;
 }
 
@@ -350,6 +355,8 @@ static const char *const hard_queries[] = {
     "SELECT \"count(*)\" FROM (SELECT count(*) FROM samples WHERE cpu)",
     "SELECT count(*) over, 'count(*) FROM samples' -- sum(1\nFROM \"samples\" first WHERE cpu",
     "SELECT sum(ip) FROM samples",
+    "SELECT (SELECT min(latency) FROM mem_samples), max(latency), sample_id FROM mem_samples",
+    "SELECT data_member, min(level), max(cost) FROM mem_samples WHERE locked GROUP BY 1",
     "SELECT count(*) FROM mem_samples WHERE line_offset = '8' OR cost IN ('0', '1')",
     "SELECT main.samples.cpu, count(*) FROM samples GROUP BY 1",
     "SELECT stack_id, depth, symbol FROM stack_frames WHERE stack_id IN (SELECT stack_id FROM samples WHERE "

@@ -59,6 +59,7 @@ struct serving {
     double recordings, samples, stacks;
     bool meets_any_type; /* the statement has columns or casts that are not the views' */
     bool is_random;      /* so each row counts, even if it equals another */
+    size_t conditions;   /* that its WHERE clauses seem to have */
     bool is_correlated;  /* it has such a subquery */
     VEC(struct served_plan *) plans;
     struct error *error; /* of the engine, where SQLite knows only that it failed */

@@ -92,6 +92,23 @@ static void take_constraint(struct planning *p, int number)
     estimate(p, given->iColumn, constraint);
 }
 
+/*
+ * To sort or count rows, the engine works out all their columns. That is a loss behind a condition that only
+ * SQLite sees, and which may drop nearly all rows; unless the columns are cheap, and so few rows differ in
+ * them.
+ */
+static bool may_collect(const struct planning *p)
+{
+    const struct view_plan *wanted = &p->plan->wanted;
+    size_t cost = 0;
+    vec_each (column, &wanted->columns)
+        cost += is_looked_up(*column) || !(*column)->fields      ? 0
+                : (*column)->tables & TABLE_BIT(TABLE_VARIABLES) ? 2
+                                                                 : 1;
+    return p->plan->tests.count >= p->serving->conditions + (wanted->repeats != 0) ||
+           (wanted->repeats && cost <= 1 && rows_repeat(wanted));
+}
+
 /* Rows come by recording and id, and those of one stack by depth. */
 static bool is_natural_order(const struct planning *p)
 {
@@ -118,7 +135,7 @@ static void take_order(struct planning *p)
     index->orderByConsumed = index->nOrderBy && is_natural_order(p);
     size_t first_rows = p->has_others || p->limit > MOST_FIRST_ROWS ? 0 : (size_t)p->limit;
     if (!index->nOrderBy || index->orderByConsumed || p->plan->seeks_id || p->plan->seeks_recording ||
-        p->seeks_one || (wanted->columns.count > MOST_SORTED_COLUMNS && !first_rows))
+        p->seeks_one || !may_collect(p) || (wanted->columns.count > MOST_SORTED_COLUMNS && !first_rows))
         return;
     /* SELECT DISTINCT lists rows as it first meets them, and a sort would change that. */
     if (sqlite3_vtab_distinct(index) == DISTINCT) {
@@ -150,9 +167,9 @@ int plan_served_table(sqlite3_vtab *table, sqlite3_index_info *index)
     p.plan->wanted.view = served->view;
     list_columns(&p);
     p.plan->wanted.repeats = p.plan->places[COLUMN_OF_REPEATS];
-    p.plan->wanted.drops_repeats = p.plan->wanted.repeats && rows_repeat(&p.plan->wanted);
     for (int i = 0; i < index->nConstraint; i++)
         take_constraint(&p, i);
+    p.plan->wanted.drops_repeats = p.plan->wanted.repeats && rows_repeat(&p.plan->wanted) && may_collect(&p);
     take_order(&p);
     p.rows = p.seeks_one ? (is_of_frames ? FRAMES_PER_STACK : 1) : p.rows;
     index->estimatedCost = (p.rows + 1) * p.penalty;

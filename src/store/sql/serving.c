@@ -1,6 +1,7 @@
 /* Chooses the views of a statement that the engine serves, and shadows them. See served.h. */
 #include "store/schema.h"
 #include "store/sql/served.h"
+#include "store/sql/sql_tokens.h"
 
 #define SERVED_VIEWS (VIEWS_OF_SAMPLES | VIEW_BIT(VIEW_STACK_FRAMES) | VIEW_BIT(VIEW_SAMPLE_FRAMES))
 
@@ -116,6 +117,22 @@ bool is_sound_rewording(const struct serving *serving, const char *sql)
     return outline.is_valid;
 }
 
+/* Returns whether a subquery may end at its first row, as one that gives no aggregate does. */
+static bool survey_words(struct serving *serving, const char *sql)
+{
+    CLEANUP(tokens_free) struct sql_tokens tokens = {0};
+    tokens_read(&tokens, sql);
+    bool may_end_early = false;
+    for (size_t i = 0; i < tokens.count; i++) {
+        serving->conditions += token_is(&tokens, i, "where and");
+        serving->is_random |= token_names(&tokens, i, "random randomblob");
+        serving->meets_any_type |= token_is(&tokens, i, "cast");
+        may_end_early |=
+            token_is(&tokens, i, "(") && token_is(&tokens, i + 1, "select") && !token_is(&tokens, i + 3, "(");
+    }
+    return may_end_early;
+}
+
 static struct error *measure(struct serving *serving)
 {
     struct select row =
@@ -134,11 +151,11 @@ struct error *serving_begin(struct serving *serving, const char *sql, const stru
 {
     CLEANUP(outline_free) struct outline outline = {0};
     TRY(measure(serving));
-    serving->meets_any_type = intent->reads_users_own || strcasestr(sql, "cast");
-    serving->is_random = strcasestr(sql, "random");
+    serving->meets_any_type = intent->reads_users_own;
+    bool may_end_early = survey_words(serving, sql);
     serving->database->user_sql->serving = serving;
     read_outline(serving, sql, &outline);
-    bool has_shortcut = outline.builds_index || strcasestr(sql, "exists");
+    bool has_shortcut = outline.builds_index || may_end_early;
     TRY(shadow_views(serving, intent->views & SERVED_VIEWS));
     for (uint32_t stored = SERVED_VIEWS; stored && serving->views;) {
         read_outline(serving, sql, &outline);
