@@ -32,7 +32,7 @@ static struct invocation invocation_of(const struct worker *worker, const struct
                                     .command = find_command(call->route->name, call->route->group)};
     vec_each (setting, &call->settings)
         vec_push(&invocation.arguments.settings, *setting);
-    if (worker->files->source && same_text(call->route->name, "annotate"))
+    if (worker->files->source && has_word("annotate diagnose", call->route->name))
         vec_push(&invocation.arguments.settings, (struct setting){"source", worker->files->source});
     for (size_t i = 0; i < MOST_OPERANDS && call->operands[i]; i++)
         vec_push(&invocation.operands, call->operands[i]);

@@ -14,10 +14,13 @@ static finder *const finders[] = {
 struct diagnose_options {
     double min_gain;
     const char *source;
+    bool with_source;
 };
 
 static const struct option_info options[] = {{"min-gain", "PERCENT", INTO(struct diagnose_options, min_gain),
                                               "leave out findings that save less of the time (default: 3)"},
+                                             {"with-source", NULL, INTO(struct diagnose_options, with_source),
+                                              "give the lines' text in any format, and not only in a table"},
                                              SOURCE_OPTION(struct diagnose_options)};
 
 struct diagnosis {
@@ -67,8 +70,11 @@ static struct error *examine(struct diagnosis *d, const struct question *questio
     one.lens = question->lens;
     CLEANUP(evidence_free) struct evidence evidence = {.question = &one};
     TRY(gather_evidence(&evidence));
+    size_t earlier = d->findings.count;
     for (size_t i = 0; i < LENGTH(finders); i++)
         TRY(finders[i](&evidence, &d->findings));
+    for (size_t i = earlier; i < d->findings.count; i++)
+        choose_filters(&d->findings.items[i], &evidence);
     if (!d->where_time_goes.count)
         add_where_time_goes(&evidence, &d->where_time_goes);
     tell_blind_spots(&evidence, &(struct monitor){.take_note = keep_note, .context = &d->blind_spots});
@@ -83,7 +89,8 @@ static struct error *plan(void *state, const struct question *question, struct s
     const struct diagnose_options *asked = question->options;
     AUTO_VEC struct datasets picked = {0};
     answer_init(&d->blind_spots);
-    d->sources = (struct source_files){question, asked->source, !question->for_people, .built_by = 0};
+    d->sources = (struct source_files){question, asked->source, !question->for_people && !asked->with_source,
+                                       .built_by = 0};
     TRY(check_source_folder(asked->source));
     TRY(session_pick(question->session, question->recording, &picked));
     vec_each (dataset, &picked)
@@ -91,13 +98,32 @@ static struct error *plan(void *state, const struct question *question, struct s
     return NULL;
 }
 
-/* NULL if it is not at hand. Only a person's table reads files outside --source. */
+/* NULL if it is not at hand. Unless asked, only a person's table reads files outside --source. */
 static const char *source_of(struct diagnosis *d, const struct finding *finding)
 {
     d->scratch.count = 0;
     bool is_read = finding->own.file && finding->own.line && (d->sources.folder || !d->sources.is_confined) &&
                    read_source_line(&d->sources, finding->own.file, (uint32_t)finding->own.line, &d->scratch);
     return is_read ? text_string(&d->scratch) + strspn(text_string(&d->scratch), " ") : NULL;
+}
+
+/* What a page needs to draw a finding's evidence, and to select its samples. */
+static const struct column page_columns[] = {
+    {"pid", STYLE_PLAIN, 0},           {"l2_size", STYLE_COUNT, 0},   {"last_cache_size", STYLE_COUNT, 0},
+    {"select_symbol", STYLE_PLAIN, 0}, {"select_dso", STYLE_PATH, 0}, {"select_data_field", STYLE_PLAIN, 0},
+    {"select_frame", STYLE_PLAIN, 0}};
+
+static void add_page_values(const struct finding *f, struct result *result)
+{
+    struct value values[LENGTH(page_columns)] = {f->pid && f->pid <= INT32_MAX ? count_value(f->pid)
+                                                                               : null_value(),
+                                                 count_if(f->working_set, f->l2),
+                                                 count_if(f->working_set, f->last_cache),
+                                                 text_value(f->filters.symbol),
+                                                 text_value(f->filters.dso),
+                                                 text_value(f->filters.field),
+                                                 text_value(f->filters.frame)};
+    result_add_values(result, values, LENGTH(values));
 }
 
 static struct error *write_rows(struct diagnosis *d, const struct question *question,
@@ -113,6 +139,7 @@ static struct error *write_rows(struct diagnosis *d, const struct question *ques
         {"cache_line", STYLE_ADDRESS, 0}, {"recording_id", STYLE_PLAIN, 0}};
     struct result result = result_for(question, sink);
     result_add_columns(&result, columns, LENGTH(columns));
+    result_add_columns(&result, page_columns, LENGTH(page_columns));
     result_begin(&result, NULL);
     vec_each (index, shown) {
         struct finding *f = &d->findings.items[*index];
@@ -137,6 +164,7 @@ static struct error *write_rows(struct diagnosis *d, const struct question *ques
                                  f->cache_line ? integer_value((int64_t)f->cache_line) : null_value(),
                                  integer_value(f->recording_id)};
         result_add_values(&result, values, LENGTH(values));
+        add_page_values(f, &result);
         result_send(&result);
     }
     return result_end(&result, 0);

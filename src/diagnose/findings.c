@@ -92,14 +92,19 @@ struct finding *add_finding(struct findings *findings, const struct evidence *ev
                  kind, line ? *own_line_of(evidence, line) : (struct own_line){0},
                  data ? word_text(evidence->tables->texts, data_key(evidence, data), NULL) : NULL,
                  site ? site_of_kind(evidence->tables, site->touch.block_kind) : NULL, has_measured(evidence),
-                 evidence->weighed == &evidence->timed, .recording_id = evidence->tables->recording->id});
+                 evidence->weighed == &evidence->timed,
+                 .type = data ? datum_of(evidence->tables, data->touch).type->name : NULL, .l2 = evidence->l2,
+                 .last_cache = evidence->last_cache, .recording_id = evidence->tables->recording->id});
     return vec_last(findings);
 }
 
 void claim(struct finding *finding, struct observation *sample)
 {
-    finding->share += sample->is_claimed ? 0 : sample->weight;
-    finding->samples += !sample->is_claimed;
+    if (sample->is_claimed)
+        return;
+    vec_push(&finding->claimed, sample);
+    finding->share += sample->weight;
+    finding->samples++;
     sample->is_claimed = true;
 }
 
@@ -143,6 +148,7 @@ void findings_free(struct findings *findings)
         vec_free(&finding->evidence);
         vec_free(&finding->change);
         vec_free(&finding->command);
+        vec_free(&finding->claimed);
     }
     vec_free(findings);
 }
@@ -171,10 +177,8 @@ struct error *ask_report(struct runner *runner, const struct evidence *evidence,
 {
     *runner = (struct runner){evidence->question->session, evidence->question->monitor, .runs = {0}};
     TRY(runner_ask_within(runner, find_report(report), evidence->question, settings));
-    struct question *question = &(*vec_last(&runner->runs))->question;
-    question->operands = xrealloc(question->operands, sizeof *question->operands);
-    question->operands[0] = operand;
-    question->operand_count = operand != NULL;
+    question_set_operands(&(*vec_last(&runner->runs))->question,
+                          (struct strings){&operand, operand != NULL, 0});
     TRY(runner_answer(runner, *vec_last(&runner->runs), NULL));
     return run_take_failure(*vec_last(&runner->runs));
 }

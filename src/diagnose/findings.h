@@ -13,6 +13,12 @@
 /* Fewer samples than these make no finding. */
 enum { FEWEST_SAMPLES = 40 };
 
+/* Some samples of one list, in its order. */
+struct picks {
+    struct observation **items;
+    size_t count, capacity;
+};
+
 struct finding {
     const char *kind;
     struct own_line own;
@@ -24,8 +30,13 @@ struct finding {
     struct text evidence, change, command;
     /* For a picture of the evidence; each may be 0. */
     const char *type;
-    uint64_t working_set, cache_line;
+    uint64_t working_set, cache_line, pid, l2, last_cache;
     uint32_t recording_id;
+    /* Filters that pass most of its samples, and as few others as they can; each may be NULL. */
+    struct {
+        const char *symbol, *dso, *field, *frame;
+    } filters;
+    struct picks claimed; /* while the evidence lasts */
 };
 
 struct findings {
@@ -36,12 +47,6 @@ struct findings {
 typedef struct error *finder(struct evidence *evidence, struct findings *findings);
 finder find_page_faults, find_allocation_churn, find_lock_contention, find_sharing, find_remote_memory,
     find_walks, find_mispredicted_branches;
-
-/* Some samples of one list, in its order. */
-struct picks {
-    struct observation **items;
-    size_t count, capacity;
-};
 
 #define pick_each(sample, picks)                                                                             \
     vec_each (pick_, picks)                                                                                  \
@@ -85,6 +90,8 @@ void claim_spots(struct finding *finding, struct evidence *evidence, const struc
 /* Takes the weighed samples in an access's loop, whatever they were blamed on. Returns their weight;
  * `finding` may be NULL. */
 double claim_loop(struct finding *finding, struct evidence *evidence, const struct observation *access);
+/* Sets its filters, once all finders have run. */
+void choose_filters(struct finding *finding, const struct evidence *evidence);
 void findings_free(struct findings *findings);
 
 /* How often a thread turns from one activity to the other. */

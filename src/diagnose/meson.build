@@ -4,6 +4,7 @@ sources += files(
   'blind_spots.c',
   'diagnose.c',
   'evidence.c',
+  'finding_filters.c',
   'findings.c',
   'large_stride.c',
   'lock_contention.c',

@@ -85,6 +85,7 @@ static void describe(struct finding *finding, const struct evidence *e, const st
     finding->least = stays_slow ? 0.57 : 0.76;
     finding->most = stays_slow ? 0.83 : 1.03;
     finding->cache_line = line->address;
+    finding->pid = line->pid;
     text_format(
         &finding->evidence, "%u threads %s of the cache line at %#llx, and wait there for %.0f%% of the %s",
         line->threads, is_true ? "write the same bytes" : "use different bytes",

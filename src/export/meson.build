@@ -5,6 +5,7 @@ sources += files(
   'exports.c',
   'output.c',
   'page/answer_json.c',
+  'page/conclusions.c',
   'page/document.c',
   'page/flames.c',
   'page/html.c',

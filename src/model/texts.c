@@ -47,6 +47,11 @@ uint64_t pattern_word(struct texts *texts, uint32_t pattern, uint64_t number)
     return text_word(texts, spell(texts, pattern, number, &spelled));
 }
 
+uint64_t pattern_of_word(uint64_t word)
+{
+    return word >> NUMBER_BITS << NUMBER_BITS;
+}
+
 const char *word_text(const struct texts *texts, uint64_t word, struct text *scratch)
 {
     if (word == UNKNOWN || is_plain_word(word))

@@ -34,6 +34,9 @@ enum numeral { NUMERAL_DECIMAL, NUMERAL_OFFSET /* as +0x1f */ };
 uint32_t text_pattern(struct texts *texts, uint64_t before, enum numeral numeral, uint64_t after);
 uint64_t pattern_word(struct texts *texts, uint32_t pattern, uint64_t number);
 
+/* The word with 0 for its number; 0 for a plain text. */
+uint64_t pattern_of_word(uint64_t word);
+
 static inline bool is_plain_word(uint64_t word)
 {
     return word <= UINT32_MAX;

@@ -1,5 +1,6 @@
 sources += files(
   'answer.c',
+  'arranging.c',
   'commands.c',
   'engine/frame_batches.c',
   'engine/group_keys.c',
@@ -75,6 +76,7 @@ sources += files(
   'sql/runs.c',
   'sql/view_reader.c',
   'sql/view_scan.c',
+  'stacks/binaries_of_names.c',
   'stacks/call_tree.c',
   'stacks/call_tree_walk.c',
   'stacks/forest.c',

@@ -2,6 +2,7 @@
 
 #include "model/data.h"
 #include "query/engine/scan.h"
+#include "query/reports/info/field_coverage.h"
 #include "query/stacks/forest.h"
 #include "symbols/identity.h"
 
@@ -276,8 +277,33 @@ static struct error *is_tracked(const struct selection *selection, bool *has_blo
     return NULL;
 }
 
+/* A field has more ways to be unknown than a missing binary. Sets `is_told` if the recording tells the cause.
+ */
+static struct error *note_missing_fields(const struct selection *selection, const struct column_info *key,
+                                         bool *is_told)
+{
+    CLEANUP(field_coverage_free) struct field_coverage coverage = {0};
+    if (selection->recordings.count != 1 ||
+        !has_word("data_member data_field data_type type_offset type_source", key->name))
+        return NULL;
+    TRY(measure_field_coverage(selection->question, selection->recordings.items->dataset, &coverage));
+    *is_told =
+        coverage.named || (coverage.gaps.count && !same_text(coverage.gaps.items->problem, "no_debug_info"));
+    if (*is_told)
+        monitor_tell(selection->question->monitor, NOTE("key_unknown", NAMED("key", key->name)),
+                     coverage.named
+                         ? "No selected sample has a value for %s. --by field_problem tells why.%.0s"
+                         : "No sample has a value for %s. For most, %s.",
+                     key->name, coverage.named ? "" : explain_field_problem(coverage.gaps.items->problem));
+    return NULL;
+}
+
 struct error *note_missing_key(const struct selection *selection, const struct column_info *key)
 {
+    bool is_told = false;
+    TRY(note_missing_fields(selection, key, &is_told));
+    if (is_told)
+        return NULL;
     bool needs_binaries = key->advice && key->tables & (CODE_TABLES | TABLE_BIT(TABLE_VARIABLES));
     bool is_generated = false;
     TRY(needs_binaries ? is_mostly_generated(selection, &is_generated) : NULL);

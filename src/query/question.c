@@ -39,6 +39,12 @@ static const struct option_info options[] = {
      "show a function once in a stack, however often it calls itself", "lines"},
     {"limit", "N", MEMBER_OF_QUESTION(limit), "show at most N rows (0: all)", "rows", 'n',
      .takes = "a number of rows, or 0 for all"},
+    {"order-by", "COLUMN", MEMBER_OF_QUESTION(arrangement.order_by),
+     "order all rows by this column, the greatest first", "order"},
+    {"ascending", NULL, MEMBER_OF_QUESTION(arrangement.ascends), "with --order-by, put the least first",
+     "order"},
+    {"match", "TEXT", MEMBER_OF_QUESTION(arrangement.match),
+     "show only rows with this text in a name, in any case; shares stay", "order"},
     RECORDING_OPTION(struct question),
     {"event", "NAME", MEMBER_OF_QUESTION(event), "only these events", "filters", 'e'},
     {"pid", "N", ON_KEY, "only these processes", "filters", 'p'},
@@ -51,6 +57,8 @@ static const struct option_info options[] = {
      "only samples that have one of these functions or binaries on their stack", "filters"},
     {"without-frame", "NAME", MEMBER_OF_QUESTION(conditions.without_frame),
      "only samples that have none of them there", "filters"},
+    {"search", "TEXT", MEMBER_OF_QUESTION(conditions.search),
+     "only samples with a function on their stack whose name holds this text, in any case", "filters"},
     {"cgroup", "PATH", ON_KEY, "only threads in these cgroups", "filters"},
     {"time", "FROM,TO", READ_BY(read_time_range, conditions),
      "only these seconds, counted from the first sample", "filters"},
@@ -102,16 +110,24 @@ static struct error *add_setting(struct question *question, struct setting setti
     return shared ? shared->read(shared, setting.value, (char *)question + shared->offset) : NULL;
 }
 
+void question_set_operands(struct question *question, struct strings operands)
+{
+    question->operands = xrealloc(question->operands, (operands.count + 1) * sizeof *question->operands);
+    question->operand_count = 0;
+    vec_each (operand, &operands)
+        question->operands[question->operand_count++] = copy_text(question, *operand);
+}
+
 struct error *question_read(struct question *question, const struct report *report,
                             const struct settings *settings, struct strings operands)
 {
     question->report = report;
     question->options = options_create(&report->manual.options);
-    question->operands = xcalloc(operands.count, sizeof *question->operands);
-    vec_each (operand, &operands)
-        question->operands[question->operand_count++] = copy_text(question, *operand);
+    question_set_operands(question, operands);
     vec_each (setting, settings)
         TRY(add_setting(question, *setting));
+    if (question->arrangement.ascends && !question->arrangement.order_by)
+        return usage_error("--ascending needs --order-by COLUMN");
     question->limit_is_default = !find_setting(settings, "limit");
     /* A call tree can show inlined functions by itself, which is faster, unless a lens is used anyway. */
     question->lens.shows_inlines =

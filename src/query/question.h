@@ -35,6 +35,12 @@ struct question {
     uint64_t bucket;                  /* of time, in nanoseconds; 0: not given */
     uint64_t limit;                   /* 0: all rows */
     bool limit_is_default;            /* so a report may show more or fewer */
+    /* See arranging.h. Where that is used, the runner moves the limit here. */
+    struct {
+        const char *order_by, *match;
+        bool ascends;
+        uint64_t limit;
+    } arrangement;
     struct lens_options lens;
     bool inlines, lines, alloc_stacks; /* what the frames of a stack are */
 
@@ -67,6 +73,8 @@ MUST_USE struct error *question_read(struct question *question, const struct rep
 MUST_USE struct error *question_derive(struct question *question, const struct report *report,
                                        const struct question *parent, const char *inherited,
                                        const struct setting *more);
+/* Replaces the operands. It copies the text. */
+void question_set_operands(struct question *question, struct strings operands);
 void question_free(struct question *question);
 
 /* What picks a question's samples and shapes their frames. */

@@ -1,5 +1,7 @@
 #include "query/runner.h"
 
+#include "query/arranging.h"
+
 static void keep_note(void *context, const struct note *note)
 {
     answer_add_note(&((struct run *)context)->answer, note);
@@ -53,6 +55,10 @@ static struct error *plan(const struct runner *runner, struct run *run, struct s
     question->for_people = runner->for_people;
     if (question->limit_is_default && runner->for_people)
         question->limit = report->table_rows;
+    if (is_arranged(question)) {
+        question->arrangement.limit = question->limit;
+        question->limit = question->limit_is_default = 0;
+    }
     run->is_planned = true;
     run->state = xcalloc(1, report->state_size);
     size_t earlier = scan->count;
@@ -102,6 +108,15 @@ static void release(struct run *run)
     vec_free(&run->own_scan);
 }
 
+static struct error *finish(struct run *run, struct row_sink *sink)
+{
+    const struct question *question = &run->question;
+    CLEANUP(arranging_free) struct arranging arranging;
+    arranging_init(&arranging, question, sink);
+    TRY(question->report->finish(run->state, question, is_arranged(question) ? &arranging.sink : sink));
+    return arranging_check(&arranging);
+}
+
 struct error *runner_answer(struct runner *runner, struct run *run, struct row_sink *sink)
 {
     if (run->is_answered)
@@ -110,7 +125,7 @@ struct error *runner_answer(struct runner *runner, struct run *run, struct row_s
     const struct report *report = run->question.report;
     struct error *error = scan_run(&run->own_scan);
     if (!error && !run->answer.error)
-        error = report->finish(run->state, &run->question, sink ?: &run->answer.sink);
+        error = finish(run, sink ?: &run->answer.sink);
     run->is_answered = true;
     runner->has_run_sql |= report->runs_sql;
     release(run);

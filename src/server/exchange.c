@@ -9,7 +9,7 @@
 
 #define API "/api/"
 
-extern const char live_html[], live_script[], page_style[];
+extern const char live_html[], live_script[], live_style[];
 
 /* A client that is still sending may miss a refusal, so this much of too large a body is read and dropped. */
 enum { MOST_DRAINED_BYTES = 64 * MOST_BODY_BYTES };
@@ -36,7 +36,7 @@ static enum MHD_Result send_file(const struct server *server, struct MHD_Connect
 {
     const char *const files[][3] = {{"/", "text/html; charset=utf-8", live_html},
                                     {"/live.js", "text/javascript; charset=utf-8", live_script},
-                                    {"/page.css", "text/css; charset=utf-8", page_style},
+                                    {"/page.css", "text/css; charset=utf-8", live_style},
                                     {"/openapi.json", JSON_TYPE, server->description},
                                     {API "openapi.json", JSON_TYPE, server->description}};
     for (size_t i = 0; i < LENGTH(files); i++)

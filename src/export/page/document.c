@@ -20,7 +20,8 @@ struct part {
     const char *by, *by_in_page /* NULL: the same */, *flag;
     bool is_whole;   /* no limit applies */
     bool is_heavy;   /* it holds all stacks or branches */
-    bool has_weight; /* a page has its like for each weight instead */
+    bool has_weight; /* a page has its like instead, mostly for each weight */
+    bool is_of_page; /* alone */
 };
 
 /* The options of the reports in this file, which only a document can ask for. */
@@ -137,7 +138,9 @@ static const struct part parts[] = {
      .is_whole = true},
     {"latency_by_code", HAS_ACCESSES, "mem", .by = "symbol,line"},
     {"top_data", HAS_ADDRESSES, "mem", .by = "data_symbol,data_mapping"},
-    {"inferred_fields", HAS_INFERRED, "mem", .by = "data_field"},
+    {"inferred_fields", HAS_INFERRED, "mem", .by = "data_field", .has_weight = true},
+    {"fields", HAS_ACCESSES, "mem", .by = "data_field,data_type", .is_of_page = true},
+    {"sites", HAS_ADDRESSES, "mem", .by = "alloc_site", .is_of_page = true},
     {"latency_histogram", HAS_LATENCIES, "mem", .by = "level,missed_level,remote", .flag = "histogram",
      .is_whole = true, .has_weight = true},
     {"heatmap", HAS_LATENCIES, .own_report = OWN_REPORT(plan_heatmap, finish_heatmap), .has_weight = true},
@@ -164,7 +167,8 @@ static struct error *ask(struct document *d, const struct part *part, const char
     if (is_tree && !find_setting(&d->question->settings, "min-share"))
         vec_push(&more, (struct setting){"min-share", CALL_TREE_MIN_SHARE});
     if (d->for_page)
-        vec_push(&more, (struct setting){"per-verdict", NULL});
+        vec_push(&more,
+                 (struct setting){same_text(part->report, "branches") ? "addresses" : "per-verdict", NULL});
     vec_push(&more, (struct setting){0});
     const char *inherited = is_tree                          ? SAME_SAMPLES " weight inline min-share"
                             : same_text(part->report, "top") ? SAME_SAMPLES " weight"
@@ -216,6 +220,8 @@ struct error *document_plan(struct document *document, const char *limit)
     TRY(choose_time_axis(&d->everything, &d->axis));
     TRY(find_content(d));
     for (const struct part *part = parts; part < parts + LENGTH(parts); part++) {
+        if (part->is_of_page && !d->for_page)
+            continue;
         vec_push(&d->arrays, (struct array){part->name, NULL, part->sql, part->needs > HAS_SAMPLES});
         TRY(part->needs & ~d->content || (d->for_page && part->has_weight) ? NULL : ask(d, part, limit));
     }

@@ -14,17 +14,11 @@ struct flame_node {
     size_t depth;
 };
 
-/* A tree knows only names, so a node has the binary that has a function of its name. */
-struct binary_of_name {
-    uint64_t name;
-    const char *dso;
-};
-
 struct packing {
     const struct texts *texts;
     VEC(struct flame_node) kept; /* depth first */
     sum_t least;                 /* the least total that is kept */
-    struct interner binaries;
+    struct binaries_of_names binaries;
     struct string_pool names;
     struct text scratch;
 };
@@ -60,25 +54,6 @@ static bool keep_node(struct tree_walk *walk, const struct tree_node *node)
     return true;
 }
 
-static struct error *find_binaries(struct packing *p, const struct selection *selection)
-{
-    vec_each (node, &p->kept)
-        intern(&p->binaries, struct binary_of_name, &node->name, NULL);
-    vec_each (recording, &selection->recordings) {
-        const struct tables *tables = &recording->dataset->tables;
-        TRY(dataset_load(recording->dataset, CODE_TABLES));
-        for (size_t code = 1; code < tables->code.count; code++) {
-            uint32_t id =
-                intern_find(&p->binaries, struct binary_of_name, &(uint64_t){code_label(tables, code)});
-            const char **known = id ? &interned(&p->binaries, struct binary_of_name, id)->dso : NULL;
-            const char *dso = binary_of_code(tables, code)->dso;
-            if (known)
-                *known = *known && *known != dso ? "in several binaries" : dso;
-        }
-    }
-    return NULL;
-}
-
 enum { NODE_COLUMNS = 5 };
 
 static void values_of_node(struct packing *p, const struct flame_node *node,
@@ -87,8 +62,7 @@ static void values_of_node(struct packing *p, const struct flame_node *node,
     const char *symbol = node->depth ? word_text(p->texts, node->name, &p->scratch) : "[all]";
     values[0] = count_value(node->depth);
     values[1] = count_value(string_pool_id(&p->names, symbol));
-    values[2] = count_value(
-        string_pool_id(&p->names, intern_item(&p->binaries, struct binary_of_name, &node->name, NULL)->dso));
+    values[2] = count_value(string_pool_id(&p->names, binary_of_name(&p->binaries, node->name)));
     values[3] = count_value(node->total);
     values[4] = count_value(node->self);
 }
@@ -132,7 +106,7 @@ static struct error *write_tree(struct packing *p, struct row_sink *sink)
 static void packing_free(struct packing *p)
 {
     vec_free(&p->kept);
-    interner_free(&p->binaries);
+    binaries_of_names_free(&p->binaries);
     string_pool_free(&p->names);
     vec_free(&p->scratch);
 }
@@ -143,7 +117,7 @@ static struct error *finish(void *state, const struct question *question, struct
     CLEANUP(packing_free) struct packing p = {.texts = &question->session->texts, .least = 1};
     call_tree_walk(&profile->tree, &(struct tree_walk){keep_node, &p, .min_total = p.least});
     keep_heaviest(&p, MOST_NODES);
-    TRY(find_binaries(&p, &profile->selection));
+    TRY(find_binaries_of_names(&p.binaries, &profile->selection));
     size_t budget = ((const struct flame_options *)question->options)->budget;
     for (size_t bytes; (bytes = measure(&p)) > budget && p.kept.count > 1;)
         keep_heaviest(&p, (size_t)(0.9 * (double)p.kept.count * (double)budget / (double)bytes));

@@ -4,6 +4,7 @@
  */
 #include "export/exports.h"
 #include "export/page/answer_json.h"
+#include "export/page/conclusions.h"
 #include "export/page/document.h"
 #include "export/page/flames.h"
 #include "query/reports/annotate/annotate.h"
@@ -18,10 +19,13 @@ enum { DATA_BUDGET = 4500000, LEAST_FLAME_BUDGET = 400000, LISTED_ROWS = 200 };
 enum { LISTINGS = 5, LISTING_ROWS = 400, ENOUGH_LISTING_BYTES = 300000 };
 
 struct options {
-    const char *source;
+    const char *source, *baseline;
 };
 
-static const struct option_info options[] = {SOURCE_OPTION(struct options)};
+static const struct option_info options[] = {
+    {"baseline", "NAME|ID", INTO(struct options, baseline),
+     "also compare with this earlier recording, or with those of KEY=VALUE"},
+    SOURCE_OPTION(struct options)};
 
 /* Keeps the first rows, and the columns that have a value in one of them. */
 static struct error *answer_briefly(struct runner *runner, struct run *run, size_t most_rows,
@@ -144,6 +148,8 @@ static struct error *add_data(struct text *json, struct document *document)
         TRY(add_listings(json, question, name_of_weight(question, weight)));
         text_add(json, "}");
     }
+    text_add(json, "},\n\"conclusions\":{");
+    TRY(add_conclusions(json, question, ((const struct options *)question->options)->baseline));
     size_t budget = MAX(DATA_BUDGET - MIN(json->count, DATA_BUDGET), LEAST_FLAME_BUDGET);
     text_add(json, "},\n\"flames\":{");
     for (enum weight weight = 0; weight < weights; weight++)
@@ -182,13 +188,14 @@ static struct error *finish(void *unused, const struct question *question, struc
 const struct export_format html_export = {
     .report =
         {{"html", "", "A report in one page that works offline", EXPORT_OPTIONS "own inline",
-          "It has a summary, latency by level and over time, a flame graph, tables of code and data, "
+          "It has the findings, latency by level and over time, a flame graph, tables of code and data, "
           "contended "
           "cache lines, hot branches and the costliest functions annotated, as far as they were recorded. It "
           "holds the host's name, the command line "
           "and the paths of binaries; and source text only with --source.\n\n"
           "Examples:\n"
           "  perfdb export html -o report.html\n"
+          "  perfdb export html --baseline before -r after -o pull-request.html\n"
           "  perfdb export html --comm server --time 2,5 -o slow-phase.html\n",
           .options = OPTIONS(options, struct options), .is_export = true},
          .finish = finish},

@@ -2,8 +2,6 @@
 
 #include "query/result.h"
 
-#define LINE_KEYS "line_offset,access_size,data_member,tid,symbol,line"
-
 enum { DETAILED_LINES = 6, LINE_ACCESSES = 250 };
 /* A page also has the first few of each verdict. */
 enum { DETAILED_OF_VERDICT = 3 };

@@ -177,7 +177,7 @@ static void release(void *state)
 }
 
 const struct report ibs_report = {{"ibs", "", "AMD IBS: time to retire, miss rates and mispredictions",
-                                   "by own bucket rows recording filters",
+                                   "by own bucket rows order recording filters",
                                    "Times are means in cycles, and rates are fractions, each over the "
                                    "samples where that field is valid. `share` is a row's part "
                                    "of all time from tag to retire, or of all fetch latency.\n\n" KEYS_HELP

@@ -384,7 +384,7 @@ static void release(void *state)
 
 const struct report mem_report = {
     {"mem", "", "Memory latency by level, code, data or any other key",
-     "by own bucket rows recording filters",
+     "by own bucket rows order recording filters",
      "With no --by, a table gives an overview and other formats give the "
      "levels. `cost` is the sum of latency times period, "
      "`share` a row's part of it, and `access_share` its part of the accesses. "

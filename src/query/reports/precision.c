@@ -302,19 +302,20 @@ static struct error *finish(void *state, const struct question *question, struct
     return NULL;
 }
 
-const struct report precision_report = {
-    {"precision", "", "How exact each event's IPs are, and the measured skid", "by rows recording filters",
-     "`precise_ip` is what was asked for, and `exact` how many samples "
-     "got it. A precise sample's call chain starts where the interrupt "
-     "landed, which is where an imprecise profile would have put it: "
-     "`skid_samples` counts those that differ, `skid_other_function` "
-     "those in another function, and `misplaced` is their share.\n\n"
-     "Examples:\n"
-     "  perfdb precision\n"
-     "  perfdb precision --blame --by line\n",
-     .options = OPTIONS(options, struct options)},
-    .table_rows = 25,
-    .state_size = sizeof(struct precision),
-    plan,
-    finish,
-    release};
+const struct report precision_report = {{"precision", "",
+                                         "How exact each event's IPs are, and the measured skid",
+                                         "by rows order recording filters",
+                                         "`precise_ip` is what was asked for, and `exact` how many samples "
+                                         "got it. A precise sample's call chain starts where the interrupt "
+                                         "landed, which is where an imprecise profile would have put it: "
+                                         "`skid_samples` counts those that differ, `skid_other_function` "
+                                         "those in another function, and `misplaced` is their share.\n\n"
+                                         "Examples:\n"
+                                         "  perfdb precision\n"
+                                         "  perfdb precision --blame --by line\n",
+                                         .options = OPTIONS(options, struct options)},
+                                        .table_rows = 25,
+                                        .state_size = sizeof(struct precision),
+                                        plan,
+                                        finish,
+                                        release};

@@ -8,7 +8,8 @@
 
 struct options {
     const char *callers, *callees;
-    bool inverted;
+    struct strings zoom;
+    bool inverted, binaries;
     double min_share;
 };
 
@@ -17,12 +18,16 @@ static const struct option_info options[] = {
     {"callees", "FUNCTION", INTO(struct options, callees), "show what FUNCTION calls"},
     {"inverted", NULL, INTO(struct options, inverted),
      "start from the sampled functions, and go up to their callers"},
+    {"zoom", "FUNCTION", INTO(struct options, zoom),
+     "show only this node, with --min-share of its total; repeat it for each step from the root"},
+    {"with-dso", NULL, INTO(struct options, binaries), "add the binary of each function"},
     MIN_SHARE_OPTION(struct options)};
 
 struct stacks {
     struct selection selection;
     struct call_tree tree;
     double min_share;
+    struct binaries_of_names binaries;
     struct result result;
     size_t available;
     uint64_t samples; /* under the root */
@@ -45,16 +50,20 @@ static bool list_node(struct tree_walk *walk, const struct tree_node *node)
 {
     struct stacks *stacks = walk->context;
     size_t limit = stacks->result.question->limit;
-    if (!node->depth) {
+    if (node->depth == walk->path.count)
         walk->min_total = share_of(node->total[0], stacks->min_share);
+    if (!node->depth)
         stacks->samples = node->samples;
-    }
     if (++stacks->available > limit && limit)
         return true;
-    struct value values[] = {count_value(node->depth),    text_value(node->name),
-                             count_value(node->total[0]), ratio_value(node->total[0], stacks->tree.wholes[0]),
-                             count_value(node->self[0]),  count_value(node->samples)};
-    result_add_values(&stacks->result, values, LENGTH(values));
+    struct value values[] = {count_value(node->depth),
+                             text_value(node->name),
+                             count_value(node->total[0]),
+                             ratio_value(node->total[0], stacks->tree.wholes[0]),
+                             count_value(node->self[0]),
+                             count_value(node->samples),
+                             text_value(binary_of_name(&stacks->binaries, node->word))};
+    result_add_values(&stacks->result, values, stacks->result.columns.count);
     result_send(&stacks->result);
     return !stacks->result.error;
 }
@@ -78,14 +87,17 @@ static struct error *finish(void *state, const struct question *question, struct
     if (!question->alloc_stacks)
         note_missing_chains(&stacks->selection);
     TRY(call_tree_check_focus(&stacks->tree));
+    const struct options *asked = question->options;
+    TRY(asked->binaries ? find_binaries_of_names(&stacks->binaries, &stacks->selection) : NULL);
     enum column_style amount = weight_style(&stacks->selection);
     const struct column columns[] = {{"depth", STYLE_DEPTH, 0}, {"symbol", STYLE_PLAIN, 0},
                                      {"total", amount, 0},      {"share", STYLE_SHARE, 0},
-                                     {"self", amount, 0},       {"samples", STYLE_COUNT, 1}};
+                                     {"self", amount, 0},       {"samples", STYLE_COUNT, 1},
+                                     {"dso", STYLE_PATH, 2}};
     stacks->result = result_for(question, sink);
-    result_add_columns(&stacks->result, columns, LENGTH(columns));
+    result_add_columns(&stacks->result, columns, LENGTH(columns) - !asked->binaries);
     result_begin(&stacks->result, NULL);
-    struct tree_walk walk = {.visit = list_node, .context = stacks};
+    struct tree_walk walk = {.visit = list_node, .context = stacks, .path = asked->zoom};
     call_tree_walk(&stacks->tree, &walk);
     TRY(result_end(&stacks->result, stacks->available));
     if (!stacks->samples)
@@ -100,6 +112,7 @@ static void release(void *state)
 {
     struct stacks *stacks = state;
     call_tree_free(&stacks->tree);
+    binaries_of_names_free(&stacks->binaries);
     selection_free(&stacks->selection);
 }
 

@@ -152,7 +152,7 @@ static void release(void *state)
 
 const struct report top_report = {
     {"top", "", "The costliest functions, or any other key",
-     "by weight own inline bucket rows recording filters",
+     "by weight own inline bucket rows order recording filters",
      "`self` is what was sampled in a row's own code; `total` adds what it called, and counts a recursion "
      "once. "
      "Code without a name is shown as its binary and offset.\n\n" KEYS_HELP "Examples:\n"

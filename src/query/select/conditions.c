@@ -141,7 +141,7 @@ bool conditions_filter_samples(const struct conditions *conditions)
 {
     bool of_branches = conditions->where_view == VIEW_BRANCHES;
     bool filters = conditions->has_time || conditions->frame || conditions->without_frame ||
-                   conditions->call_path.count || (conditions->where && !of_branches);
+                   conditions->search || conditions->call_path.count || (conditions->where && !of_branches);
     vec_each (condition, &conditions->on_keys)
         filters |= !of_branches || condition->key->fields != NEEDS(code);
     return filters;
@@ -154,6 +154,7 @@ void conditions_copy(struct conditions *copy, const struct conditions *original)
                                 .end = original->end,
                                 .frame = original->frame,
                                 .without_frame = original->without_frame,
+                                .search = original->search,
                                 .where = original->where};
     vec_each (function, &original->call_path)
         vec_push(&copy->call_path, *function);

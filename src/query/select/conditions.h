@@ -23,6 +23,7 @@ struct conditions {
     bool has_time;
     uint64_t start, end;               /* nanoseconds from the first sample */
     const char *frame, *without_frame; /* lists of functions or binaries, anywhere on the stack */
+    const char *search;                /* a part of a function's name, anywhere on the stack */
     struct strings call_path;          /* functions, from the root */
     const char *where;
     /* A selection sets these in its own copy. */

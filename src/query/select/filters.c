@@ -149,6 +149,7 @@ struct error *row_filter_prepare(struct row_filter *filter, const struct conditi
     TRY(conditions->frame ? narrow_by_frame(dataset, conditions->frame, true, stacks) : NULL);
     TRY(conditions->without_frame ? narrow_by_frame(dataset, conditions->without_frame, false, stacks)
                                   : NULL);
+    TRY(conditions->search ? narrow_by_search(dataset, conditions->search, stacks) : NULL);
     TRY(conditions->call_path.count ? narrow_by_call_path(dataset, conditions->call_path, stacks) : NULL);
     for (size_t field = 0; field < STORED_FIELDS; field++) {
         if (!of_branches || field != FIELD(code))

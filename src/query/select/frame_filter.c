@@ -23,6 +23,18 @@ static void keep_stacks(const struct forest *forest, const uint32_t *of_row, uin
         stacks->items[stack] &= of_row[forest->row_of_stack.items[stack]] == wanted;
 }
 
+static void keep_by_code(const struct forest *forest, const struct id_set *code, bool must_have,
+                         struct id_set *stacks)
+{
+    AUTO_FREE uint32_t *has = xcalloc(forest->rows.count, sizeof *has);
+    for (size_t row = 1; row < forest->rows.count; row++) {
+        has[row] = has[forest->rows.items[row].parent];
+        for (size_t slot = 0; slot < FRAMES_PER_ROW; slot++)
+            has[row] |= id_set_has(code, forest->rows.items[row].frames[slot]);
+    }
+    keep_stacks(forest, has, must_have, stacks);
+}
+
 struct error *narrow_by_frame(struct dataset *dataset, const char *names, bool must_have,
                               struct id_set *stacks)
 {
@@ -31,13 +43,23 @@ struct error *narrow_by_frame(struct dataset *dataset, const char *names, bool m
     mark_code(&dataset->tables, names, &code);
     CLEANUP(forest_free) struct forest forest = {.ignores_lens = true};
     TRY(forest_add(&forest, dataset, NULL));
-    AUTO_FREE uint32_t *has = xcalloc(forest.rows.count, sizeof *has);
-    for (size_t row = 1; row < forest.rows.count; row++) {
-        has[row] = has[forest.rows.items[row].parent];
-        for (size_t slot = 0; slot < FRAMES_PER_ROW; slot++)
-            has[row] |= id_set_has(&code, forest.rows.items[row].frames[slot]);
-    }
-    keep_stacks(&forest, has, must_have, stacks);
+    keep_by_code(&forest, &code, must_have, stacks);
+    return NULL;
+}
+
+struct error *narrow_by_search(struct dataset *dataset, const char *text, struct id_set *stacks)
+{
+    const struct tables *tables = &dataset->tables;
+    TRY(dataset_load(dataset, CODE_TABLES));
+    CLEANUP(forest_free) struct forest forest = {0};
+    TRY(forest_add(&forest, dataset, NULL));
+    AUTO_VEC struct id_set code = {0};
+    AUTO_TEXT scratch = {0};
+    vec_extend(&code, tables->code.count);
+    for (size_t id = 1; id < code.count; id++)
+        code.items[id] =
+            strcasestr(word_text(tables->texts, code_label(tables, id), &scratch) ?: "", text) != NULL;
+    keep_by_code(&forest, &code, true, stacks);
     return NULL;
 }
 

@@ -1,4 +1,5 @@
-/* Filters on stacks: --frame and --without-frame look anywhere on one, and --call-path at its start. */
+/* Filters on stacks: --frame, --without-frame and --search look anywhere on one, and --call-path at its
+ * start. */
 #pragma once
 
 #include "query/select/filters.h"
@@ -7,6 +8,8 @@
  */
 MUST_USE struct error *narrow_by_frame(struct dataset *dataset, const char *names, bool must_have,
                                        struct id_set *stacks);
+/* The same for those with a function whose name, as `stacks` shows it, holds the text. */
+MUST_USE struct error *narrow_by_search(struct dataset *dataset, const char *text, struct id_set *stacks);
 /* The same for those that start with these functions, as `stacks` shows them without --inline or --lines. */
 MUST_USE struct error *narrow_by_call_path(struct dataset *dataset, struct strings path,
                                            struct id_set *stacks);

@@ -34,7 +34,7 @@ static struct error *finish(void *unused, const struct question *question, struc
 }
 
 const struct report query_report = {
-    {"query", "[SQL]", "Run read-only SQL over the recordings", "file recording rows",
+    {"query", "[SQL]", "Run read-only SQL over the recordings", "file recording rows order",
      "The SQL is SQLite's, with REGEXP and the aggregates percentile(x, p) for p from 0 to 100, median(x), "
      "weighted_percentile(x, weight, p), weighted_median(x, weight) and stddev(x). It may create TEMP views "
      "and tables. The views show all recordings, unless -r picks some.\n\n"

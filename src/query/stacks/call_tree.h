@@ -59,12 +59,24 @@ struct tree_walk {
     /* Returns false to stop. It may raise `min_total`. */
     bool (*visit)(struct tree_walk *walk, const struct tree_node *node);
     void *context;
-    sum_t min_total; /* of both sides together */
-    bool has_pruned; /* set if a node was left out */
+    sum_t min_total;     /* of both sides together */
+    struct strings path; /* near the root, only the nodes of these names are entered */
+    bool has_pruned;     /* set if a node was left out */
 };
 
 /* Visits the root and every node that is heavy enough: depth first, and the heaviest child first. */
 void call_tree_walk(struct call_tree *tree, struct tree_walk *walk);
+/* A tree knows only names, so a node has the binary that has a function of its name. All zeros is empty. */
+struct binaries_of_names {
+    struct interner by_word;
+};
+
+MUST_USE struct error *find_binaries_of_names(struct binaries_of_names *binaries,
+                                              const struct selection *selection);
+/* NULL if no binary has the name, or several. */
+const char *binary_of_name(const struct binaries_of_names *binaries, uint64_t word);
+void binaries_of_names_free(struct binaries_of_names *binaries);
+
 #define MIN_SHARE_OPTION(type)                                                                               \
     {                                                                                                        \
         "min-share", "PERCENT", INTO(type, min_share),                                                       \

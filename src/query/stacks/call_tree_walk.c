@@ -195,6 +195,10 @@ static void queue_children(struct walking *w, struct pending parent, struct tree
     split_stacks(w, parent.branch);
     vec_each (child, &w->children) {
         w->child_of_name.items[child->name] = 0;
+        if (child->name && parent.depth < walk->path.count &&
+            !same_text(word_text(w->texts, word_of(w, child->name), &w->name),
+                       walk->path.items[parent.depth]))
+            continue;
         if (child->name && child->total >= walk->min_total)
             vec_push(&w->pending, (struct pending){*child, parent.depth + 1});
         else

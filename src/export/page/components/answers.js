@@ -1,12 +1,18 @@
 // What a report answered, as answer_json.c writes it.
 import {code, element, withCode} from './elements.js';
-import {commas, visible} from './values.js';
+import {visible} from './values.js';
 
 /** @typedef {import('./values.js').Row} Row */
 /** @typedef {{columns: string[], styles: string[], rows: unknown[][]}} Result */
 /** @typedef {{code: string, level: string, text: string, values: Record<string, any>}} Note */
 /** @typedef {{command: string, results: Result[], coded_notes: Note[], error?: string, error_code?: string}} Answer */
-/** @typedef {{rows: Row[], styles: Record<string, string>, names?: string[]}} Rows `names` orders the columns. */
+/**
+ * @typedef {object} Rows
+ * @property {Row[]} rows
+ * @property {Record<string, string>} styles
+ * @property {string[]} names In the order of the columns.
+ * @property {number} [available] Set if the report has more rows than these; Infinity if it does not tell how many.
+ */
 
 /**
  * @param {Result | undefined} result
@@ -20,8 +26,6 @@ export function rowsOfResult(result) {
     return {names, styles: named(styles), rows: rows.map(named)};
 }
 
-/** @param {Answer | undefined} answer */
-export const rowsOf = answer => rowsOfResult(answer?.results[0]);
 
 /**
  * The values of an answer's note, if it has one with this code.
@@ -29,33 +33,44 @@ export const rowsOf = answer => rowsOfResult(answer?.results[0]);
  */
 export const noted = (answer, noteCode) => answer?.coded_notes.find(note => note.code === noteCode)?.values;
 
-/** The hints that a page answers in its own way. */
-const ANSWERED_BY_PAGE = ['next_step', 'rows_cut', 'weight', 'nothing_matches', 'frames_kept'];
+/** @type {(answer: Answer | undefined) => Rows} */
+export const rowsOf = answer => ({...rowsOfResult(answer?.results[0]), available: noted(answer, 'rows_cut')?.available});
+
+/** The notes that a page answers in its own way. */
+const ANSWERED_BY_PAGE = ['next_step', 'rows_cut', 'weight', 'nothing_matches', 'frames_kept', 'no_findings', 'not_shown',
+    'total_change', 'finding_gone', 'finding_new', 'finding_stays', 'gain_measured'];
 const KEYS_ADDED_BY_PAGE = ['missed_level', 'remote', 'data_type'];
 
-/** @param {Note} note */
-const sentenceOf = ({code: noteCode, level, text, values}) => (noteCode === 'selection' ? `Events: ${values.events}`
-    : `${level === 'warning' ? 'warning: ' : ''}${text}`).replace(/\.?$/, '.');
+/**
+ * A reader of a page is not in the database's folder, so each command of perfdb's gets the -d of an answer's own.
+ * @type {(text: string, answer: Answer) => string}
+ */
+export function withDatabase(text, {command}) {
+    const option = command?.match(/ -d (?:'[^']*'|\\.|[^\s'])+/)?.[0] ?? '';
+    return text.replace(/`perfdb (?!track|columns)([a-z]+)([^`]*)`/g,
+        (whole, name, rest) => rest.includes(' -d ') ? whole : `\`perfdb ${name}${option}${rest}\``);
+}
+
+/** @type {(note: Note, answer: Answer) => string} */
+export const noteText = ({code: noteCode, level, text, values}, answer) => (noteCode === 'selection' ? `Events: ${values.events}`
+    : visible(`${level === 'warning' ? 'warning: ' : ''}${withDatabase(text, answer)}`)).replace(/\.?$/, '.');
 
 /**
  * What reports would have told at a terminal, each sentence once.
  * @param {(Answer | undefined)[]} answers
  * @param {string[]} [omitted] More codes to leave out.
  */
-export const worthTelling = (answers, omitted = []) => [...new Set(answers.flatMap(answer => answer?.coded_notes ?? [])
+export const worthTelling = (answers, omitted = []) => [...new Set(answers.flatMap(answer => answer?.coded_notes
     .filter(note => ![...ANSWERED_BY_PAGE, ...omitted].includes(note.code))
-    .filter(note => note.code !== 'key_unknown' || !KEYS_ADDED_BY_PAGE.includes(note.values.key)).map(sentenceOf))];
+    .filter(note => note.code !== 'key_unknown' || !KEYS_ADDED_BY_PAGE.includes(note.values.key))
+    .map(note => noteText(note, answer)) ?? []))];
 
 /**
- * That a table is cut, and the command that lists all of it.
+ * For a page that cannot ask for more: the command that lists all of a table that is cut.
  * @param {Answer} answer
- * @param {string} [command] If the page does not show it anyway.
  */
-export function cutNote(answer, command) {
-    const cut = noted(answer, 'rows_cut');
-    return cut && element('p', {class: 'note'}, `${commas(cut.shown)} of ${commas(cut.available)} rows. `,
-        answer.command && [code(command ? `${command} --limit 0` : '--limit 0'), ' lists all.']);
-}
+export const cutNote = answer => noted(answer, 'rows_cut') && element('p', {class: 'note'},
+    'It is cut, so it cannot be sorted or filtered here. ', answer.command && [code(`${answer.command} --limit 0`), ' lists all.']);
 
 /**
  * That a report does not apply to a recording is no alarm.
@@ -65,5 +80,5 @@ export function cutNote(answer, command) {
 export function failure(message, errorCode) {
     const text = message.split('\n').map(visible).join('\n').replace(/^(this|the) /, word => `T${word.slice(1)}`);
     return errorCode === 'does_not_apply' ? element('p', {class: 'empty'}, withCode(text))
-        : element('p', {class: 'failure', role: 'alert'}, text);
+        : element('p', {class: 'failure', role: 'alert'}, withCode(text));
 }

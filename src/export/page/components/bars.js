@@ -42,7 +42,8 @@ function addBrush({svg, x, y}, bars, {span, select}) {
     /** @type {(at: number) => number} */
     const barAt = at => Math.max(0, Math.min(Math.floor(x.invert(at)), bars.length - 1));
     const area = svg.append('g').attr('class', 'brush');
-    const brush = brushX().extent([[x(0), y.range()[1]], [x(bars.length), y(0)]]).keyModifiers(false);
+    const brush = brushX().extent([[x(0), y.range()[1]], [x(bars.length), y(0)]]).keyModifiers(false)
+        .touchable(false); // so that a swipe scrolls; a tap comes as a click
     area.call(brush).call(brush.move, span && [x(span[0]), x(span[1])]);
     let pressedAt = 0;
     brush.on('start', () => { pressedAt = mouse(svg.node())[0]; }).on('end', () => {

@@ -39,22 +39,32 @@ export const byId = id => /** @type {HTMLElement} */ (document.getElementById(id
 export const code = text => element('code', {},
     visible(text).split(/(--[a-z-]+)/).map((part, index) => index % 2 ? element('span', {class: 'option'}, part) : part));
 /** @param {string} text A message, which has its commands between backticks. */
-export const withCode = text => text.split(/`(perf[^`]+)`/).map((part, index) => index % 2 ? code(part) : part);
+export const withCode = text => text.split(/`([^`\n]+)`/).map((part, index) => index % 2 ? code(part) : part);
 /** @param {string} text */
 export const note = text => element('p', {class: 'note'}, withCode(visible(text)));
 
+export const badge = () => element('span',
+    {class: 'badge', title: 'No hardware measured these accesses. They are inferred from samples of time.'}, 'inferred');
+
 /**
- * Replaces what a node holds. If the focus was in it, that goes to the new control with the same `data-key`.
+ * Replaces what a node holds. Scrolling stays, and the focus and the caret go to the new control with the same
+ * `data-key`.
  * @param {HTMLElement} node
  * @param {Content} content
  */
 export function refill(node, content) {
-    const focused = document.activeElement;
-    const key = focused instanceof HTMLElement && node.contains(focused) && focused.dataset.key;
+    const keyed = () => /** @type {HTMLElement[]} */ ([...node.querySelectorAll('[data-key]')]);
+    const focused = node.contains(document.activeElement) ? /** @type {HTMLInputElement} */ (document.activeElement) : null;
+    const scrolled = [...node.querySelectorAll('.scroll, .flame-window')].map(part => [part.scrollLeft, part.scrollTop]);
+    const caret = [focused?.selectionStart ?? null, focused?.selectionEnd ?? null];
     node.replaceChildren(...nodesOf(content));
-    const again = key && [...node.querySelectorAll('[data-key]')].find(other => other.getAttribute('data-key') === key);
-    if (again instanceof HTMLElement)
+    node.querySelectorAll('.scroll, .flame-window').forEach((part, index) =>
+        scrolled[index]?.some(Boolean) && part.scrollTo(scrolled[index][0], scrolled[index][1]));
+    const again = focused?.dataset.key && keyed().find(other => other.dataset.key === focused.dataset.key);
+    if (again)
         again.focus({preventScroll: true});
+    if (again instanceof HTMLInputElement)
+        again.setSelectionRange(caret[0], caret[1]);
 }
 
 /**

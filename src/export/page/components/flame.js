@@ -1,7 +1,7 @@
 // The flame graph, with the root at the top.
 import {scaleLinear} from 'd3-scale';
 import {select} from 'd3-selection';
-import {element, onWidth} from './elements.js';
+import {element, onWidth, refill} from './elements.js';
 import {ARROWS, explain, pointAt} from './tooltip.js';
 import {follow, pathTo, walk} from './tree.js';
 import {amount, amountOf, commas, percent, visible} from './values.js';
@@ -9,6 +9,17 @@ import {amount, amountOf, commas, percent, visible} from './values.js';
 /** @typedef {import('./tree.js').Frame} Frame */
 /** @typedef {{frame?: Frame, depth: number, left: number, total: number}} Box Without a frame: several small ones. */
 /** @typedef {{path: string[], search: string}} FlameView What a reader zoomed to and sought. The graph changes it. */
+
+/**
+ * @typedef {object} FlameOptions
+ * @property {string} weight
+ * @property {string} [unit]
+ * @property {import('./tables.js').Linker} linked
+ * @property {boolean} [isCut] The tree lacks its smallest frames.
+ * @property {{search: string, total: number}} [found] What all stacks with a match hold, whether the tree has them or not.
+ * @property {(path: string[]) => void} [onZoom]
+ * @property {() => void} [onSearch] It is to bring `found`.
+ */
 
 const FRAME_HEIGHT = 20;
 const NARROWEST_FRAME = 2; // pixels; zooming shows the rest
@@ -54,15 +65,13 @@ function layOut(focus, least) {
 export class FlameGraph {
     /**
      * @param {Frame} root
-     * @param {{weight: string, unit?: string}} measure
      * @param {FlameView} view
-     * @param {(path: string[]) => void} [onZoom]
+     * @param {FlameOptions} options
      */
-    constructor(root, measure, view, onZoom) {
+    constructor(root, view, options) {
         this.root = root;
-        this.measure = measure;
         this.view = view;
-        this.onZoom = onZoom;
+        this.options = options;
         this.cursor = this.focus = follow(root, view.path);
         /** It never shrinks, since that would move the page under the pointer. */
         this.levels = 0;
@@ -74,13 +83,14 @@ export class FlameGraph {
             onkeydown: (/** @type {KeyboardEvent} */ event) => this.press(event), onblur: () => pointAt(this.frames, []),
         });
         this.found = element('output');
+        this.zoomed = element('span', {class: 'hint zoomed'});
         // It is never disabled, since that would drop the focus.
         this.reset = element('button', {'data-key': 'reset', onclick: () => this.zoom(root)}, 'Reset zoom');
         const search = element('input', {
             type: 'search', placeholder: 'Search functions', 'aria-label': 'Search functions', value: view.search,
-            'data-key': 'search', oninput: () => { view.search = search.value; this.draw(); },
+            'data-key': 'search', oninput: () => { view.search = search.value; this.draw(); options.onSearch?.(); },
         });
-        this.node = element('div', {}, element('div', {class: 'controls'}, search, this.reset, this.found),
+        this.node = element('div', {}, element('div', {class: 'controls'}, search, this.reset, this.found, this.zoomed),
             element('div', {class: 'flame-window'}, onWidth(this.frames, () => this.draw())));
         this.draw(); // gives it its height at once, so that the page does not jump
     }
@@ -90,7 +100,7 @@ export class FlameGraph {
         this.cursor = this.focus = frame;
         this.view.path = pathTo(frame);
         this.draw();
-        this.onZoom?.(this.view.path);
+this.options.onZoom?.(this.view.path);
     }
 
     /** @param {KeyboardEvent} event */
@@ -118,22 +128,27 @@ export class FlameGraph {
     describe({frame, total}) {
         /** @type {(value: number) => string} */
         const part = value => `${commas(value)} (${percent(value / this.root.total || 0)})`;
-        return frame ? [frame.name, frame.dso, `total ${this.measure.weight}: ${part(frame.total)}`, `self: ${part(frame.self)}`]
+        return frame ? [frame.name, frame.dso, `total ${this.options.weight}: ${part(frame.total)}`, `self: ${part(frame.self)}`]
             : ['Frames too small to draw', `${part(total)} together`];
     }
 
     /** A match below a match is counted once. */
     summary() {
-        const {weight, unit} = this.measure;
+        const {weight, unit, isCut, found, onSearch} = this.options;
         const whole = unit ? amountOf(this.root.total, visible(unit)) : `${weight} ${amount(this.root.total)}`;
         let matched = 0;
         if (!this.view.search.trim())
             return `${whole} in all. Click a frame to zoom.`;
+        if (onSearch) {
+            return found?.search !== this.view.search.trim() ? '…'
+                : found.total ? `Matches hold ${percent(found.total / this.root.total)} of the total` : 'No function matches.';
+        }
         walk(this.root, frame => {
             matched += this.matches(frame) ? frame.total : 0;
             return !this.matches(frame);
         });
-        return matched ? `Matches hold ${percent(matched / this.root.total)} of the total` : 'No frame here matches.';
+        return matched ? `Matches hold ${isCut ? 'at least ' : ''}${percent(matched / this.root.total)} of the total`
+            : isCut ? 'No frame that was kept matches.' : 'No function matches.';
     }
 
     draw() {
@@ -156,5 +171,8 @@ export class FlameGraph {
                 this.drawn.set(box.frame, explain(/** @type {Element} */ (nodes[index]), () => this.describe(box))));
         this.reset.setAttribute('aria-disabled', String(this.focus === this.root));
         this.found.textContent = this.summary();
+        const {name, dso, total, parent} = this.focus;
+        refill(this.zoomed, parent && [this.options.linked('symbol', {symbol: name, dso}, visible(name)),
+            ` holds ${percent(total / this.root.total || 0)} here.`]);
     }
 }

@@ -14,16 +14,16 @@ const VERDICTS = {
     mixed: 'Some written bytes are shared, and others only lie near them. Move those away.',
     unknown: 'There are too few samples to tell how the line is shared.',
 };
-const FIRST_THREADS = 16;
+const MOST_THREADS = 16;
 
 /**
  * @param {Row} line Its `object` is the variables' names or, failing those, the mapping's.
  * @returns {string}
  */
-export const lineName = line =>
+const lineName = line =>
     !line.object ? line.cache_line : /^[/[]/.test(line.object) ? `${baseName(line.object)} ${line.cache_line}` : line.object;
 /** @param {string} verdict */
-export const verdictName = verdict => verdict.replace('_', ' ');
+const verdictName = verdict => verdict.replace('_', ' ');
 
 /**
  * How many lines have each verdict.
@@ -69,54 +69,59 @@ function byteLabels(labels, size, kind) {
 }
 
 /**
- * The variable's name heads the picture, so a field can do without it.
- * @type {(line: Row, accesses: Row[]) => Map<number, string>}
+ * Where fields share the start of their names, they do without it.
+ * @param {Row[]} accesses
+ * @returns {Map<number, string>}
  */
-function memberLabels(line, accesses) {
-    const named = accesses.filter(row => row.data_member).sort((a, b) => a.line_offset - b.line_offset);
-    /** @type {(member: string) => string} */
-    const shorten = member => member.startsWith(line.object) && member.slice(line.object.length) || member;
-    return new Map([...group(named, row => row.data_member)].map(([member, [row]]) => [row.line_offset, shorten(member)]));
+function memberLabels(accesses) {
+    const named = [...group(accesses.filter(row => row.data_member).sort((a, b) => a.line_offset - b.line_offset),
+        row => row.data_member)];
+    const start = named[0]?.[0].match(/^[^.[]+(?=[.[])/)?.[0] ?? '';
+    const isShared = named.length > 1 && named.every(([member]) => /^[.[]/.test(member.slice(start.length)) && member.startsWith(start));
+    return new Map(named.map(([member, [row]]) => [row.line_offset, isShared ? member.slice(start.length) : member]));
 }
 
-/** @type {(line: Row, accesses: Row[], threads: Row[][], size: number) => HTMLElement} */
-function byteGrid(line, accesses, threads, size) {
+/**
+ * @param {Row[]} accesses Of `sharing --line`, by offset, size, field, thread and code.
+ * @param {number} size
+ */
+export function byteGrid(accesses, size) {
+    const all = [...group(accesses, row => row.tid).values()];
+    const threads = all.slice(0, MOST_THREADS).sort(([a], [b]) => a.tid - b.tid);
     const ruler = new Map(range(0, size, 8).map(offset => [offset, offset]));
-    const members = memberLabels(line, accesses);
+    const members = memberLabels(accesses);
     /** @type {(text: string) => HTMLElement} */
     const rowStart = text => element('div', {class: 'label start'}, visible(text));
     const cells = threads.map(own => range(size).map(offset => byteCell(offset, own)));
     const attributes = {
-        class: 'bytes', style: `grid-template-columns: 130px repeat(${size}, minmax(0, 1fr))`, role: 'application',
+        class: 'bytes', style: `grid-template-columns: max-content repeat(${size}, minmax(0, 1fr))`, role: 'application',
         'aria-label': 'The bytes that each thread touches. Arrow keys move.',
     };
     const grid = element('div', attributes, rowStart('byte'), byteLabels(ruler, size, ''),
         members.size > 0 && [rowStart('field'), byteLabels(members, size, 'member')],
         threads.map(([{comm, tid}], index) => [rowStart(`${comm ?? 'thread'} ${tid}`), cells[index]]));
-    return walkByKeys(grid, () => cells);
+    return [walkByKeys(grid, () => cells), threads.length < all.length && note(`Only the ${MOST_THREADS} costliest threads are drawn.`)];
 }
 
 /**
  * @param {Row} line Of `sharing`.
- * @param {import('./answers.js').Rows} accesses Of `sharing --line`, by offset, size, field, thread and code.
+ * @param {import('./answers.js').Rows} accesses As for byteGrid().
  * @param {number} size
+ * @param {import('./tables.js').Linker} linked
  */
-export function cacheLine(line, accesses, size) {
-    const threads = [...group(accesses.rows, row => row.tid).values()].slice(0, FIRST_THREADS)
-        .sort(([a], [b]) => a.tid - b.tid);
-    const figures = [`line ${line.cache_line}`, line.pid !== null && `pid ${line.pid}`, ...accessCounts(line)];
-    return element('div', {class: 'cache-line'},
+export function cacheLine(line, accesses, size, linked) {
+    const figures = [`line ${line.cache_line}`, line.pid !== null && `pid ${line.pid}`,
+        line.threads && counted(line.threads, 'thread'), ...accessCounts(line)];
+    return element('div', {class: 'cache-line', id: `line-${line.cache_line}`},
         element('h3', {}, code(lineName(line)), element('span', {class: `verdict ${line.verdict}`}, verdictName(line.verdict)),
             note(figures.filter(Boolean).join(' · ')), note(line.fix ? `${line.fix}.` : VERDICTS[line.verdict])),
-        element('div', {class: 'scroll'}, byteGrid(line, accesses.rows, threads, size)),
-        threads.length < line.threads &&
-            note(`${threads.length} of ${counted(line.threads, 'thread')} ${threads.length === 1 ? 'is' : 'are'} drawn.`),
-        element('details', {}, element('summary', {}, 'Who reads and writes it'), table(accesses, {omitted: ['rank']})));
+        byteGrid(accesses.rows, size),
+        element('details', {}, element('summary', {}, 'Who reads and writes it'), table(accesses, {omitted: ['rank'], linked})));
 }
 
 /** @param {Row[]} accesses */
 export const byteLegend = accesses => element('div', {class: 'legend'},
-    [['read', 'read'], ['write', 'written or locked'], ['read write', 'both']].map(([kind, name]) =>
+    [['read', 'read'], ['write', 'written or locked'], ['read write', 'both'], ['unsampled', 'in no sample']].map(([kind, name]) =>
         element('span', {}, element('i', {class: `swatch ${kind}`}), name)),
     accesses.some(row => !row.access_size) &&
         'Where the hardware does not tell the size of an access, only its first byte is marked.');

@@ -28,6 +28,11 @@ export const compact = number => compactFormat.format(number).replace('B', 'G');
 export const amount = number => Math.abs(number) < 100000 ? commas(Math.round(number)) : compact(number);
 /** @param {number} fraction */
 export const percent = fraction => fraction > 0 && fraction < 0.0005 ? '<0.1%' : `${(100 * fraction).toFixed(1)}%`;
+/** @param {number} size */
+export function bytes(size) {
+    const power = Math.min(Math.floor(Math.log2(Math.max(size, 1)) / 10), 4);
+    return `${Number((size / 1024 ** power).toPrecision(3))} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
+}
 /** @param {string} path */
 export const baseName = path => path.slice(path.lastIndexOf('/') + 1) || path;
 /** @type {(rows: Row[], field: string | number) => number} */

@@ -1,8 +1,10 @@
 // The sections of the exported page, for one weight.
 import {group} from 'd3-array';
-import {cutNote, noted, rowsOf, rowsOfResult, worthTelling} from '../components/answers.js';
+import {cutNote, failure, noted, rowsOf, rowsOfResult, worthTelling} from '../components/answers.js';
+import {changes} from '../components/changes.js';
 import {histogram, timeline} from '../components/charts.js';
-import {code, element, note, refill} from '../components/elements.js';
+import {badge, code, element, note, refill} from '../components/elements.js';
+import {findings} from '../components/findings.js';
 import {FlameGraph} from '../components/flame.js';
 import {heatmap} from '../components/heatmap.js';
 import {byteLegend, cacheLine, verdictChoice} from '../components/lines.js';
@@ -23,6 +25,7 @@ import {summarySection} from './summary.js';
  * @property {string | null} chosen_weight
  * @property {Answers} answers
  * @property {Record<string, Answers>} weighed By weight.
+ * @property {Answers} conclusions See conclusions.h.
  * @property {Answers} flames By weight; see flames.h.
  */
 /**
@@ -47,26 +50,64 @@ const told = (...answers) => worthTelling(answers).length > 0 && note(worthTelli
 /** @type {(page: Page, name: string) => import('../components/tables.js').TableView | undefined} */
 const viewOf = ({kept}, name) => kept.tables.set(name, kept.tables.get(name) ?? {filter: '', all: false}).get(name);
 
+/** @type {(page: Page) => import('../components/answers.js').Rows[]} */
+const listingsOf = ({weighed}) => Object.keys(weighed).filter(name => name.startsWith('listing_')).map(name => rowsOf(weighed[name]));
+
+/**
+ * A name is a link where the page has its view.
+ * @type {(page: Page) => import('../components/tables.js').Linker}
+ */
+function linker(page) {
+    const functions = listingsOf(page).map(({rows}) => rows[0].symbol);
+    const lines = page.report.line_accesses.map(row => page.report.contended_lines[row.rank - 1].cache_line);
+    return (name, row, content) => {
+        const symbol = /^(from_|to_)?(symbol|line|addr)$/.test(name) && row[name.replace(/line|addr/, 'symbol')];
+        const id = functions.includes(symbol) ? `function-${functions.indexOf(symbol)}`
+            : name === 'cache_line' && lines.includes(row.cache_line) ? `line-${row.cache_line}`
+                : name === 'alloc_site' && row.finding ? 'sites' : name === 'data' && 'fields';
+        const onclick = () => document.querySelector(`details[id="${id}"]`)?.setAttribute('open', '');
+        return id ? element('a', {href: `#${id}`, onclick}, content) : content;
+    };
+}
+
 /**
  * @param {Page} page
  * @param {string | null} title
- * @param {string} name Of one of the report's arrays.
- * @param {{rows?: Row[], omitted?: string[], styles?: Record<string, string>}} [options]
+ * @param {string} name
+ * @param {{answer?: Answer, rows?: Row[], omitted?: string[], styles?: Record<string, string>}} [options] By default it
+ *     is of the report's array of that name.
  */
-function arrayTable(page, title, name, {rows = page.report[name], omitted = [], styles = {}} = {}) {
-    const answer = page.data.answers[name];
-    return answer && rows.length > 0 && element('div', {id: name}, title && element('h3', {}, title),
-        table({rows, styles: {...rowsOf(answer).styles, ...styles}},
-            {omitted: page.report.recordings.length === 1 ? [...omitted, 'recording_id'] : omitted, view: viewOf(page, name)}),
-        cutNote(answer, answer.command));
+function arrayTable(page, title, name, {answer = page.data.answers[name], rows = rowsOf(answer).rows, omitted = [], styles = {}} = {}) {
+    const data = rowsOf(answer);
+    const available = rows[0]?.verdict_lines && rows.length < data.rows.length ? rows[0].verdict_lines : data.available;
+    return answer && rows.length > 0 && element('div', {id: name}, title && element('h3', {}, title, noted(answer, 'inferred') && badge()),
+        table({...data, rows, styles: {...data.styles, ...styles}, available: available > rows.length ? available : undefined}, {
+            omitted: page.report.recordings.length === 1 ? [...omitted, 'recording_id'] : omitted, view: viewOf(page, name),
+            linked: linker(page),
+        }),
+        available > rows.length && cutNote(answer));
 }
 
 /** @type {(page: Page, title: string, name: string, omitted?: string[]) => Content} */
-function weighedTable(page, title, name, omitted) {
-    const answer = page.weighed[name];
-    return answer && rowsOf(answer).rows.length > 0 && element('div', {id: name},
-        element('h3', {}, `${title}, by ${page.weight}`), table(rowsOf(answer), {omitted, view: viewOf(page, name)}),
-        cutNote(answer, answer.command));
+const weighedTable = (page, title, name, omitted) =>
+    page.weighed[name] && arrayTable(page, `${title}, by ${page.weight}`, name, {answer: page.weighed[name], omitted});
+
+/** @param {Page} page */
+function findingsSection(page) {
+    const {conclusions} = page.data;
+    const answer = conclusions.findings;
+    if (!answer || !page.report.summary[0].samples)
+        return null;
+    return answer.error ? failure(answer.error, answer.error_code) : [
+        findings(answer, {evidence: conclusions, lineSize: page.report.summary[0].cache_line_size ?? 64, linked: linker(page)}),
+        !rowsOf(answer).rows.length && arrayTable(page, `The costliest code, by ${page.weight}`, 'hottest', {answer: page.weighed.top_code}),
+        told(answer)];
+}
+
+/** @param {Page} page */
+function diffSection(page) {
+    const answer = page.data.conclusions.diff;
+    return answer && [changes(answer), arrayTable(page, null, 'diff', {answer}), told(answer), note(`\`${answer.command}\``)];
 }
 
 /** @type {(id: string, title: string, picture: Content) => Content} */
@@ -99,7 +140,8 @@ function memorySection(page) {
 }
 
 /** @param {Page} page */
-function flameSection({data, report, weight, kept}) {
+function flameSection(page) {
+    const {data, report, weight, kept} = page;
     const answer = data.flames[weight];
     const nodes = rowsOfResult(answer?.results[1]).rows;
     if (nodes.length <= 1)
@@ -108,7 +150,7 @@ function flameSection({data, report, weight, kept}) {
     const root = treeOf(nodes.map(node => ({...node, symbol: names[node.symbol], dso: names[node.dso]})));
     const {least_total: least, unit} = noted(answer, 'frames_kept') ?? {};
     const small = least > 1 ? ` Frames below ${amount(least)} are not kept.` : '';
-    return [new FlameGraph(root, {weight, unit}, kept.flame).node,
+    return [new FlameGraph(root, kept.flame, {weight, unit, linked: linker(page), isCut: least > 1}).node,
         note(`Events: ${noted(answer, 'selection')?.events}. ` +
             `Kernel code is blue, and stripes are frames too small to draw.${small}`),
         !report.events.some((/** @type {Row} */ event) => event.call_graph) &&
@@ -118,12 +160,12 @@ function flameSection({data, report, weight, kept}) {
 /** @type {(page: Page, verdict: string) => Content} */
 function linesWith(page, verdict) {
     const {contended_lines: lines, line_accesses: accesses, summary} = page.report;
-    const {styles} = rowsOf(page.data.answers.line_accesses);
+    const data = rowsOf(page.data.answers.line_accesses);
     /** @type {(line: Row) => boolean} */
     const isShown = line => verdict === 'all' || line.verdict === verdict;
     const pictures = [...group(/** @type {Row[]} */ (accesses), row => row.rank)]
         .filter(([rank]) => isShown(lines[rank - 1])).slice(0, FIRST_PICTURES).map(([rank, rows]) =>
-            cacheLine(lines[rank - 1], {rows, styles}, summary[0].cache_line_size));
+            cacheLine(lines[rank - 1], {...data, rows}, summary[0].cache_line_size, linker(page)));
     const options = {rows: lines.filter(isShown), omitted: ['verdict_lines', 'fix']};
     return !options.rows.length ? element('p', {class: 'empty'}, 'No line has this verdict.')
         : [byteLegend(accesses), pictures, arrayTable(page, 'The costliest lines', 'contended_lines', options)];
@@ -148,8 +190,7 @@ const withNotes = (answers, ...tables) => tables.some(Boolean) && [...tables, to
 function codeSection(page) {
     /** @type {Row[]} */
     const rows = page.report.latency_by_code;
-    const subject = rows[0]?.basis === 'inferred' ? 'waits, inferred,'
-        : rows.some(row => row.cost !== null) ? 'latency' : 'accesses';
+    const subject = rows[0]?.basis === 'inferred' ? 'waits' : rows.some(row => row.cost !== null) ? 'latency' : 'accesses';
     const title = `Memory ${subject} by ${rows.some(row => row.line !== null) ? 'source line' : 'function'}`;
     return withNotes([page.weighed.top_code],
         arrayTable(page, title, 'latency_by_code', {omitted: ['latency_sum']}), weighedTable(page, 'Functions', 'top_code'),
@@ -158,23 +199,21 @@ function codeSection(page) {
 
 /** @param {Page} page */
 function dataSection(page) {
-    const fields = arrayTable(page, 'The fields that were waited for', 'inferred_fields');
-    const variables = arrayTable(page, fields ? 'Variables and mappings' : null, 'top_data', {omitted: ['latency_sum']});
-    return fields ? [fields, variables, told(page.data.answers.inferred_fields)] : variables;
+    /** @type {(title: string, name: string, key: string) => Content} */
+    const keyed = (title, name, key) => page.report[name].some(row => row[key]) && arrayTable(page, title, name, {omitted: ['latency_sum']});
+    return withNotes([page.data.answers.fields], keyed('Fields', 'fields', 'data_field'), keyed('Allocation sites', 'sites', 'alloc_site'),
+        arrayTable(page, 'Variables and mappings', 'top_data', {omitted: ['latency_sum']}));
 }
 
 /** @param {Page} page */
-function listingSection({weighed, weight}) {
-    const answers = Object.keys(weighed).filter(name => name.startsWith('listing_')).map(name => weighed[name]);
-    const listings = answers.map((answer, rank) => {
-        const data = rowsOf(answer);
-        return element('details', {class: 'function', open: rank ? undefined : ''},
+function listingSection(page) {
+    const listings = listingsOf(page).map((data, rank) =>
+        element('details', {class: 'function', id: `function-${rank}`, open: rank ? undefined : ''},
             element('summary', {}, code(data.rows[0].symbol ?? '?'), ` in ${visible(baseName(data.rows[0].dso ?? '?'))}`),
-            listing(data),
-            note(worthTelling([answer], ['selection', 'events_left_out']).join(' ')));
-    });
+            listing(data, linker(page)),
+            note(worthTelling([page.weighed[`listing_${rank + 1}`]], ['selection', 'events_left_out']).join(' '))));
     return listings.length > 0 && [listings,
-        note(`They are the costliest by ${weight}. Of a long function, only the instructions around the costly ones are shown.`)];
+        note(`They are the costliest by ${page.weight}. Of a long function, only the instructions around the costly ones are shown.`)];
 }
 
 /** @param {Page} page */
@@ -197,6 +236,8 @@ function qualitySection(page) {
  */
 export const sectionsOf = page => [
     ['overview', 'Summary', summarySection(page)],
+    ['changes', 'Before and after', diffSection(page)],
+    ['findings', 'Findings', findingsSection(page)],
     ['time', 'Over time', timeSection(page)],
     ['memory', 'Memory latency', memorySection(page)],
     ['flame', 'Flame graph', flameSection(page)],

@@ -3,7 +3,7 @@ import {readState} from './state.js';
 
 /** @typedef {import('../components/answers.js').Answer} Answer */
 /** @typedef {Record<string, string | number | boolean | string[] | null | undefined>} Options */
-/** @typedef {{report: string, options?: Options, sql?: string}} Question */
+/** @typedef {{report: string, options?: Options, sql?: string, run?: string | null}} Question `run` tells two runs of SQL apart. */
 
 /**
  * An integer that a number cannot hold stays as its digits, where the browser tells them.
@@ -36,7 +36,7 @@ export async function ask(questions, signal) {
         throw new Error('The server has another token. Open the URL that `perfdb serve` printed when it last started.');
     if (!response.headers.get('Content-Type')?.includes('json'))
         throw new Error(`The server answered with status ${response.status}.`);
-    const body = JSON.parse(text, Object.values(questions).some(({sql}) => sql) ? keepDigits : undefined);
+    const body = JSON.parse(text, Object.values(questions)[0].sql ? keepDigits : undefined);
     if (!response.ok)
         throw new Error(body.error);
     return body;

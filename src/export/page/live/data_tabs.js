@@ -1,126 +1,143 @@
-// The tabs that open one thing: a function, a type or a contended cache line.
-import {range} from 'd3-array';
-import {noted, rowsOf} from '../components/answers.js';
-import {choice, element, note} from '../components/elements.js';
-import {byteLegend, cacheLine, verdictChoice} from '../components/lines.js';
-import {listing} from '../components/listing.js';
+// The tabs that open one piece of data: a type or a field, an allocation site, or a contended cache line.
+import {rowsOf} from '../components/answers.js';
+import {element, note} from '../components/elements.js';
+import {FlameGraph} from '../components/flame.js';
+import {layoutPicture} from '../components/layout.js';
+import {byteGrid, byteLegend, cacheLine, verdictChoice} from '../components/lines.js';
 import {table} from '../components/tables.js';
-import {counted, sum} from '../components/values.js';
-import {RANKED_ROWS, weighedOptions} from './explore.js';
-import {menu} from './header.js';
-import {layoutPicture} from './layout.js';
-import {PARTS, allBut, filtersOf} from './selection.js';
-import {go, readState} from './state.js';
+import {treeOf} from '../components/tree.js';
+import {sum} from '../components/values.js';
+import {RANKED_ROWS} from './explore.js';
+import {lineId, linked, linkedWithin} from './links.js';
+import {hasMoreRows} from './panel.js';
+import {allBut, filtersOf, weighedOptions} from './selection.js';
+import {go} from './state.js';
 
 /** @typedef {import('./panel.js').Tab} Tab */
 /** @typedef {import('./panel.js').Plan} Plan */
 /** @typedef {import('./panel.js').Context} Context */
 /** @typedef {import('../components/values.js').Row} Row */
 
-const LONG_FUNCTION = 150;
-const AROUND_HEAT = 5;
-const LINE_KEYS = 'line_offset,access_size,data_member,tid,symbol,line';
-
-/** @param {Row[]} rows */
-function nearHeat(rows) {
-    const isNear = rows.map((_, index) =>
-        rows.slice(Math.max(0, index - AROUND_HEAT), index + AROUND_HEAT + 1).some(row => row.samples));
-    return rows.map((row, index) => ({...row, follows_gap: index > 0 && !isNear[index - 1]})).filter((_, index) => isNear[index]);
-}
+export const LINE_KEYS = 'line_offset,access_size,data_member,tid,symbol,line';
 
 /**
- * Overloads are one row of Code, and each has a listing of its own.
- * @type {(count: number, rank: string) => import('../components/elements.js').Content}
+ * The accesses to some data.
+ * @param {Context} context
+ * @param {{id: string, title: string, by: string, parts: string[], is: string[], filter?: string[]}} what
+ * @returns {Plan}
  */
-function namesakes(count, rank) {
-    const entries = range(1, count + 1).map(place => /** @type {[string, string]} */ ([`${place}`, `${place} of ${count}`]));
-    return count > 1 &&
-        element('div', {class: 'controls'}, menu('Function of this name', entries, rank, chosen => go({rank: chosen})));
+function accessesTo({recording}, {id, title, by, parts, is, filter = []}) {
+    const selected = filtersOf(parts);
+    return {
+        id, title, isCut: hasMoreRows,
+        question: {report: 'mem', options: {
+            recording: recording.recording_id, by, ...selected, is: [...selected.is, ...is], filter: [...selected.filter, ...filter],
+            limit: RANKED_ROWS,
+        }},
+        draw: (data, view) => table(data, {view, linked, omitted: ['latency_sum']}),
+    };
+}
+
+/** @type {(context: Context, type: string | undefined) => Plan[]} */
+function fieldPanels(context, type) {
+    const [member, bytes] = [context.state.get('member'), context.state.get('bytes')];
+    return !member && !bytes ? [] : [accessesTo(context, {
+        id: 'users', title: `The code that touches ${member ?? `bytes ${bytes} of ${type}`}`, by: 'symbol,line,data_type', parts: allBut('field'),
+        is: [member ? `data_field=${member}` : `data_type=${type}`], filter: bytes ? [`type_offset=${bytes}`] : [],
+    })];
+}
+
+/** @type {(context: Context, type: string) => Plan[]} */
+function typePanels({recording, state}, type) {
+    const options = {type, recording: recording.recording_id};
+    /** @type {(row: Row) => boolean} */
+    const has = row => Boolean(state.get('member')?.endsWith(`.${row.member}`) || state.get('bytes')?.startsWith(`${row.type_offset}-`));
+    return [{
+        id: 'layout', title: `Layout of ${type}`, ifEmpty: 'There is nothing to draw.',
+        question: {report: 'layout', options: {...options, ...filtersOf(allBut('field'))}},
+        draw: (data, view) => [layoutPicture(type, data.rows, recording.cache_line_size ?? 64),
+            table({...data, rows: data.rows.map(row => ({...row, member: row.member ?? '(hole)'}))}, {
+                view, firstRows: 40, omitted: ['type_size'], selection: {has},
+                linked: (name, row, text) => row.member_type === null ? text : linkedWithin({data_type: type})(name, row, text),
+            })],
+    }, {
+        id: 'advice', title: 'Advice, from all accesses in the selected time', ifEmpty: 'There is none.',
+        question: {report: 'layout', options: {...options, advice: true, ...filtersOf(['time'])}},
+        draw: data => table({...data, styles: {...data.styles, members: 'prose', change: 'prose', evidence: 'prose'}}),
+    }];
 }
 
 /**
- * It shows the function that a link opened, or else the selected one, or else the costliest.
+ * A field never opens the layout of another type than its own. A number, or an array of them, has none.
  * @type {Tab}
  */
-export const functionTab = {
-    title: 'Function', hasWeight: true,
-    get uses() {
-        return readState().has('function') ? allBut('code') : PARTS;
-    },
-    plan(context) {
-        const [symbol, dso] = context.state.getAll('function');
-        const options = weighedOptions(context, this.uses);
-        const title = symbol || context.state.get('code');
-        const rank = context.state.get('rank');
-        const shown = context.state.get('instructions') ?? 'sampled';
-        options.is.push(...symbol ? [`symbol=${symbol}`] : [], ...dso ? [`dso=${dso}`] : []);
-        return [{
-            id: 'annotation', title: title || 'The costliest function',
-            question: {report: 'annotate', options: {...options, rank}},
-            draw({rows, styles}, _, answer) {
-                const isLong = rows.length > LONG_FUNCTION && rows.some(row => row.samples);
-                return [!title && note(`It is ${rows[0].symbol}. In Explore, each row of Code opens its own.`),
-                    namesakes(noted(answer, 'several_functions')?.functions ?? 1, rank ?? '1'),
-                    isLong && element('div', {class: 'controls'},
-                        choice('Instructions', ['sampled', 'all'], shown, instructions => go({instructions}),
-                            name => name === 'all' ? `all ${counted(rows.length, 'instruction')}` : 'around the samples')),
-                    listing({rows: isLong && shown !== 'all' ? nearHeat(rows) : rows, styles})];
-            },
+export const typesTab = {
+    title: 'Types', uses: allBut('field'), applies: ({recording}) => recording.report_list.includes('layout'),
+    plan(context, known) {
+        const {state} = context;
+        const [field, ofField] = state.has('member') || state.has('type') ? [state.get('member'), state.get('type')] : state.getAll('field');
+        const typeOfUsers = known('users')?.command.includes(`data_field=${field}`) && rowsOf(known('users')).rows[0]?.data_type;
+        const type = field ? field.includes('.') && (ofField || typeOfUsers) : ofField ?? rowsOf(known('types')).rows[0]?.data_type;
+        return [...fieldPanels(context, type), ...type ? typePanels(context, type) : [], {
+            id: 'types', title: 'The costliest types', ifEmpty: 'No selected sample has a known type.', isCut: hasMoreRows,
+            question: {report: 'layout', options: {
+                recording: context.recording.recording_id, ...filtersOf(allBut('field')), limit: RANKED_ROWS,
+            }},
+            draw: (data, view) => table(data, {view, linked, selection: {has: row => row.data_type === type}}),
         }];
     },
 };
 
-/** @type {(context: Context, type: string) => Plan[]} */
-function typePanels({recording}, type) {
-    const options = {type, recording: recording.recording_id};
-    return [{
-        id: 'layout', title: `Layout of ${type}`, ifEmpty: 'There is nothing to draw.',
-        question: {report: 'layout', options: {...options, ...filtersOf(allBut('field'))}},
-        draw: (data, view) => [layoutPicture(data.rows, recording.cache_line_size ?? 64), table(data, {view, firstRows: 40})],
-    }, {
-        id: 'advice', title: 'Advice, from all accesses in the selected time', ifEmpty: 'There is none.',
-        question: {report: 'layout', options: {...options, advice: true, ...filtersOf(['time'])}},
-        draw: ({rows, styles}) => table({rows, styles: {...styles, members: 'prose', change: 'prose', evidence: 'prose'}}),
+/** @type {(context: Context, site: string) => Plan[]} */
+function sitePanels(context, site) {
+    const [parts, is] = [allBut('site'), [`alloc_site=${site}`]];
+    const options = weighedOptions(context, parts);
+    return [accessesTo(context, {id: 'blocks', title: `What is touched in the blocks of ${site}`, by: 'data_field,data_type,symbol', parts, is}), {
+        id: 'allocating', title: 'The stacks that allocated them',
+        question: {report: 'stacks', options: {...options, is: [...options.is, ...is], 'alloc-stacks': true, 'with-dso': true}},
+        draw: ({rows}, view) => rows[0].samples > 0 && new FlameGraph(treeOf(rows), view, {weight: context.weight, linked}).node,
     }];
 }
 
 /** @type {Tab} */
-export const typesTab = {
-    title: 'Types', uses: allBut('field'),
+export const sitesTab = {
+    title: 'Sites', uses: allBut('site'), hasWeight: true, applies: ({profile}) => !profile.lacking.includes('site'),
     plan(context, known) {
-        const type = context.state.get('type') ?? rowsOf(known('types')).rows[0]?.data_type;
-        return [...type ? typePanels(context, type) : [], {
-            id: 'types', title: 'The costliest types', ifEmpty: 'No selected sample has a known type.',
-            question: {report: 'layout', options: {
-                recording: context.recording.recording_id, ...filtersOf(allBut('field')), limit: RANKED_ROWS,
-            }},
-            draw: (data, view) =>
-                table(data, {view, selection: {has: row => row.data_type === type, toggle: row => go({type: row.data_type})}}),
+        const site = context.state.get('allocated') ?? context.state.get('site') ??
+            rowsOf(known('sites')).rows.find(row => row.alloc_site)?.alloc_site;
+        return [...site ? sitePanels(context, site) : [], {
+            id: 'sites', title: 'The costliest allocation sites', isCut: hasMoreRows,
+            question: {report: 'top', options: {by: 'alloc_site', ...weighedOptions(context, allBut('site')), limit: RANKED_ROWS}},
+            draw: (data, view) => table(data, {view, linked, selection: {has: row => row.alloc_site === site}}),
         }];
     },
 };
 
-/** @param {Row} line */
-const lineId = line => `${line.cache_line}@${line.pid}`;
-
 /**
  * An address names a shared line in every process, but also other processes' private ones. If those bring in more
  * accesses than the line has, the pid decides.
- * @type {(context: Context, line: Row, any: import('../components/answers.js').Answer | undefined) => Plan}
+ * @param {Context} context
+ * @param {string} id
+ * @param {Row | undefined} listed The line's row, if the list has it.
+ * @param {import('../components/answers.js').Answer | undefined} any
+ * @returns {Plan}
  */
-function linePanel({recording}, line, any) {
+function linePanel({recording}, id, listed, any) {
+    const [address, pid] = id.split('@');
+    const [options, size] = [{recording: recording.recording_id, ...filtersOf(['time'])}, recording.cache_line_size ?? 64];
     /** @type {(rows: Row[]) => number} */
     const accesses = rows => sum(rows, 'loads') + sum(rows, 'stores');
-    const isOfLine = any?.command.includes(`--line ${line.cache_line} `);
-    const needsPid = isOfLine && line.pid >= 0 &&
-        (any?.command.includes(`--pid ${line.pid} `) || accesses(rowsOf(any).rows) > accesses([line]));
+    const needsPid = /^\d+$/.test(pid) && (!listed || (any?.command.includes(`--line ${address} `) &&
+        (any.command.includes(`--pid ${pid} `) || accesses(rowsOf(any).rows) > accesses([listed]))));
     return {
         id: 'line', title: 'Who touches which bytes',
-        question: {report: 'sharing', options: {
-            line: line.cache_line, pid: needsPid ? line.pid : null, by: LINE_KEYS,
-            recording: recording.recording_id, ...filtersOf(['time']),
-        }},
-        draw: data => [byteLegend(data.rows), cacheLine(line, data, recording.cache_line_size ?? 64)],
+        question: {report: 'sharing', options: {line: address, pid: needsPid ? pid : null, by: LINE_KEYS, ...options}},
+        also: listed ? {} : {found: {report: 'sharing', options: {...options, match: address}}},
+        draw(data, _, __, {found}) {
+            const line = listed ?? rowsOf(found).rows.find(row => lineId(row) === id);
+            return [line ? cacheLine(line, data, size, linked) : [note(`Line ${address} is not contended.`), byteGrid(data.rows, size)],
+                byteLegend(data.rows)];
+        },
     };
 }
 
@@ -129,25 +146,25 @@ function linePanel({recording}, line, any) {
  * @type {Tab}
  */
 export const sharingTab = {
-    title: 'Sharing', uses: ['time'],
+    title: 'Sharing', uses: ['time'], applies: ({recording}) => recording.report_list.includes('sharing'),
     plan(context, known) {
-        const verdict = context.state.get('verdict') ?? 'all';
-        const lines = rowsOf(known('lines')).rows.filter(row => verdict === 'all' || row.verdict === verdict);
-        const line = lines.find(row => lineId(row) === context.state.get('line')) ?? lines[0];
+        const verdict = context.state.get('verdict');
+        const {rows} = rowsOf(known('lines'));
+        const id = context.state.get('line') ?? (rows[0] && lineId(rows[0]));
+        const options = {recording: context.recording.recording_id, ...filtersOf(['time']), limit: RANKED_ROWS};
+        const all = {report: 'sharing', options: {...options, 'per-verdict': true}};
         const selection = {
-            has: (/** @type {Row} */ row) => lineId(row) === lineId(line),
-            toggle: (/** @type {Row} */ row) => go({line: lineId(row)}),
+            has: (/** @type {Row} */ row) => lineId(row) === id,
+            toggle: (/** @type {Row} */ row) => go({line: lineId(row)}, {reveal: '#line'}),
         };
-        return [{
-            id: 'lines', title: 'Contended cache lines', ifEmpty: 'No cache line is contended.',
-            question: {report: 'sharing', options: {
-                'per-verdict': true, recording: context.recording.recording_id, ...filtersOf(['time']), limit: RANKED_ROWS,
-            }},
-            draw: ({rows, styles, names = []}, view) => [
-                verdictChoice(rows, verdict, chosen => go({verdict: chosen, line: null})),
-                !line ? element('p', {class: 'empty'}, 'No line has this verdict.')
-                    : table({rows: lines, styles, names: [...new Set(['cache_line', ...names])]},
-                        {view, selection, omitted: ['recording_id', 'fix', 'verdict_lines']})],
-        }, ...line ? [linePanel(context, line, known('line'))] : []];
+        return [...id && known('lines') ? [linePanel(context, id, rows.find(selection.has), known('line'))] : [], {
+            id: 'lines', title: 'Contended cache lines', ifEmpty: null, isCut: hasMoreRows, also: {all},
+            question: verdict ? {report: 'sharing', options: {...options, verdict}} : all,
+            draw: (data, view, _, also) => !rowsOf(also.all).rows.length ? element('p', {class: 'empty'}, 'No cache line is contended.') : [
+                verdictChoice(rowsOf(also.all).rows, verdict ?? 'all', chosen => go({verdict: chosen === 'all' ? null : chosen, line: null})),
+                !data.rows.length && !view.isArranged ? element('p', {class: 'empty'}, 'No line has this verdict.')
+                    : table({...data, names: [...new Set(['cache_line', ...data.names])]},
+                        {view, selection, linked, omitted: ['recording_id', 'fix', 'verdict_lines']})],
+        }];
     },
 };

@@ -1,33 +1,31 @@
 // The page of `perfdb serve`. Whenever the URL changes, it plans the tab's panels and asks what it does not know.
-import {byId, choice, element, refill} from '../components/elements.js';
+import {rowsOfResult} from '../components/answers.js';
+import {byId, element, refill, withCode} from '../components/elements.js';
 import {hideTooltip, startTooltips} from '../components/tooltip.js';
-import {ask} from './api.js';
-import {functionTab, sharingTab, typesTab} from './data_tabs.js';
+import {Answers, Outdated} from './answering.js';
+import {functionTab} from './code_tabs.js';
+import {sharingTab, sitesTab, typesTab} from './data_tabs.js';
+import {diffTab} from './diff_tab.js';
 import {explore} from './explore.js';
-import {header, menu} from './header.js';
+import {findingsTab} from './findings_tab.js';
+import {header, weightControls} from './header.js';
 import {Panel, failureWithRetry} from './panel.js';
 import {findRecording, fingerprint, listRecordings, profileOf, tagOf, weightsOf} from './recordings.js';
-import {branchesTab, diffTab, ibsTab, latencyTab, sqlTab} from './report_tabs.js';
-import {NOTHING, selectionButtons} from './selection.js';
-import {go, link, readState, settle} from './state.js';
+import {branchesTab, ibsTab, memoryTab} from './report_tabs.js';
+import {amountQuestions, describeAmount, selectionButtons} from './selection.js';
+import {sqlTab} from './sql_tab.js';
+import {link, onStep, readState, settle} from './state.js';
 
-/** @typedef {import('../components/values.js').Row} Row */
 /** @typedef {import('./panel.js').Context} Context */
 /** @typedef {import('./panel.js').Tab} Tab */
 /** @typedef {import('./panel.js').Plan} Plan */
+/** @typedef {import('./state.js').Step} Step */
 
 const TABS = new Map(Object.entries({
-    explore, latency: latencyTab, function: functionTab, types: typesTab, sharing: sharingTab, branches: branchesTab,
-    ibs: ibsTab, diff: diffTab, sql: sqlTab,
+    findings: findingsTab, explore, latency: memoryTab, function: functionTab, types: typesTab, sites: sitesTab,
+    sharing: sharingTab, branches: branchesTab, ibs: ibsTab, diff: diffTab, sql: sqlTab,
 }));
 const SECONDS_BETWEEN_LOOKS = 5;
-const KEPT_ANSWERS = 100;
-
-/** @type {(tab: Tab, context: Context) => import('../components/elements.js').Content} */
-const weightControls = (tab, {recording, profile, event, weight}) => tab.hasWeight && [
-    recording.event_list.length > 1 && menu('Event', recording.event_list.map((/** @type {string} */ name) => [name, name]),
-        event, chosen => go({...NOTHING, event: chosen, weight: null})),
-    choice('Weight', weightsOf(profile, event), weight, chosen => go({weight: chosen}))];
 
 /** @param {import('../components/elements.js').Content} content */
 const showAlone = content => refill(byId('sections'), element('section', {}, content));
@@ -48,38 +46,58 @@ function holdingStill(change) {
     main.style.minHeight = isKept && scrollY ? `${innerHeight - main.getBoundingClientRect().top}px` : '';
 }
 
+/** @param {Step} step */
+function arrive({scroll, reveal}) {
+    if (scroll !== undefined) {
+        byId('sections').style.minHeight = scroll ? `${scroll + innerHeight - byId('sections').offsetTop}px` : '';
+        scrollTo(0, scroll);
+    }
+    if (reveal)
+        document.querySelector(reveal)?.scrollIntoView({block: 'nearest'});
+}
+
+/** @param {string} [problem] */
+function tellOfServer(problem) {
+    byId('status').hidden = !problem;
+    refill(byId('status'), problem && withCode(`${problem} What you see may be out of date.`));
+}
+
+/** @type {(plan: Plan) => import('./api.js').Question[]} */
+const questionsOf = ({question, also = {}}) => question ? [question, ...Object.values(also)] : [];
+
 class Page {
-    /** @type {Row[] | undefined} */
-    recordings;
+    /** @type {import('./recordings.js').Listing | undefined} */
+    database;
     /** Of the database, from just before the recordings were listed. */
     fingerprint = '';
     /** @type {Map<string, import('./recordings.js').Profile>} By digest. */
     profiles = new Map();
     /** @type {Map<string, Panel>} */
     panels = new Map();
-    /** @type {Map<string, import('../components/answers.js').Answer>} The latest, so that Back asks nothing. */
-    answers = new Map();
+    answers = new Answers([]);
     work = new AbortController();
     /** The recording and the tab that the panels are of. */
     subject = '';
 
-    async show() {
+    /** @param {Step} step */
+    async show(step = {}) {
         this.work.abort();
         const {signal} = this.work = new AbortController();
         hideTooltip();
         try {
-            const name = TABS.has(readState().get('tab') ?? '') ? readState().get('tab') : 'explore';
-            const tab = TABS.get(name ?? '') ?? explore;
-            refill(byId('selection'), selectionButtons(tab.uses));
+            const tab = TABS.get(readState().get('tab') ?? '') ?? findingsTab;
+            refill(byId('chips'), selectionButtons(tab.uses));
             const context = await this.findContext(signal);
-            refill(byId('links'), [...TABS].map(([id, {title}]) =>
-                link({tab: id}, {'aria-current': id === name && 'page', 'data-key': id}, title)));
-            refill(byId('weights'), context && weightControls(tab, context));
+            refill(byId('links'), context && [...TABS].map(([id, other]) => (other === tab || (other.applies?.(context) ?? true)) &&
+                link({tab: id}, {'aria-current': other === tab && 'page', 'data-key': id}, other.title)));
+            refill(byId('weights'), context && tab.hasWeight && weightControls(context));
             if (context)
-                await this.fill(tab, context, signal);
+                await this.fill(tab, context, step, signal);
         } catch (error) {
-            if (!signal.aborted)
-                showAlone(failureWithRetry(/** @type {Error} */ (error).message, () => this.show()));
+            if (error instanceof Outdated)
+                this.refresh();
+            else if (!signal.aborted)
+                showAlone(failureWithRetry(/** @type {Error} */ (error).message, () => this.show(step)));
         }
     }
 
@@ -90,29 +108,31 @@ class Page {
      */
     async findContext(signal) {
         const loading = () => showAlone(element('p', {class: 'empty', role: 'status'}, 'Loading…'));
-        if (!this.recordings) {
+        if (!this.database) {
             if (!this.fingerprint)
                 loading();
             this.fingerprint = await fingerprint(signal);
+            this.database = await listRecordings(signal);
+            this.answers = new Answers(this.database.recordings);
         }
-        const recordings = this.recordings ??= await listRecordings(signal);
+        const {recordings, inCommands} = this.database;
         const recording = readState().has('r') ? findRecording(recordings, readState().get('r')) : recordings.at(-1);
         if (recording)
             settle({r: tagOf(recording)});
         const state = readState();
-        refill(byId('header'), header(recordings, recording));
+        refill(byId('header'), header(this.database, recording));
         if (!recording) {
-            showAlone(element('p', {class: 'empty'}, recordings.length
-                ? 'This recording is not in the database. Choose another above.'
-                : 'The database holds no recording. Add one with `perfdb import FILE`, and it will show here.'));
+            showAlone(element('p', {class: 'empty'}, state.has('r') ? 'The recording of this link is gone from the database.'
+                : withCode(inCommands('The database holds no recording. Add one with `perfdb import FILE`, and it will show here.'))));
             return undefined;
         }
         if (!this.subject.startsWith(recording.digest))
             loading();
         const profile = this.profiles.get(recording.digest) ?? await profileOf(recording, signal);
         this.profiles.set(recording.digest, profile);
-        const event = state.get('event') ?? profile.event;
-        return {state, recordings, recording, profile, event, weight: state.get('weight') ?? weightsOf(profile, event)[0]};
+        const event = recording.event_list.includes(state.get('event')) ? state.get('event') : profile.event;
+        const weights = weightsOf(profile, event);
+        return {state, recordings, recording, profile, event, weight: weights.find(name => name === state.get('weight')) ?? weights[0]};
     }
 
     /** @param {string} id */
@@ -120,6 +140,36 @@ class Page {
         const panel = this.panels.get(id) ?? new Panel(id);
         this.panels.set(id, panel);
         return panel;
+    }
+
+    /**
+     * A table that is cut is asked again with the reader's order and filter, so that all its rows take part.
+     * @type {(plan: Plan, step: Step) => Plan}
+     */
+    asAsked(plan, {isAsked}) {
+        const {view} = this.panel(plan.id);
+        const [first, match] = [this.answers.to(plan.question), view.filter.trim()];
+        view.isArranged = Boolean((view.sorted || match) && first && plan.isCut?.(first));
+        const arrangement = view.isArranged && {'order-by': view.sorted || null, ascending: view.ascending, match: match || null};
+        const question = plan.question && {...plan.question, options: {...plan.question.options, ...arrangement}};
+        view.allRows = async result => {
+            const [answer] = await this.answers.ask(question ? [{...question, options: {...question.options, limit: 0}}] : []);
+            if (answer.error)
+                throw new Error(answer.error);
+            return rowsOfResult(answer.results[result]);
+        };
+        return {...plan, question: plan.ifUnasked && !isAsked && !this.answers.to(question) ? undefined : question};
+    }
+
+    /**
+     * A plan may follow from a panel's answer, so it plans until no panel gets a new one.
+     * @type {(tab: Tab, context: Context, step: Step) => Plan[]}
+     */
+    plan(tab, context, step) {
+        const plans = tab.plan(context, id => this.panels.get(id)?.answer).map(plan => this.asAsked(plan, step));
+        const changed = plans.filter(({id, question}) => ![undefined, this.panel(id).answer].includes(this.answers.to(question)));
+        changed.forEach(({id, question}) => { this.panel(id).answer = this.answers.to(question); });
+        return changed.length ? this.plan(tab, context, step) : plans;
     }
 
     /**
@@ -132,7 +182,7 @@ class Page {
         [...main.children].filter(child => !nodes.some(node => node === child)).forEach(child => child.remove());
         nodes.forEach((node, index) => main.children[index] === node || main.insertBefore(node, main.children[index]));
         if (hadFocus && !main.contains(document.activeElement))
-            nodes[0].focus();
+            nodes[0].focus({preventScroll: true});
     }
 
     /** @type {(plans: Plan[], waiting: Plan[]) => void} */
@@ -140,71 +190,65 @@ class Page {
         const told = new Set();
         this.arrange(plans);
         for (const plan of plans) {
+            const also = Object.entries(plan.also ?? {}).map(([name, question]) => [name, this.answers.to(question)]);
             this.panel(plan.id).prepare(plan, waiting.includes(plan));
             if (!waiting.includes(plan))
-                this.panel(plan.id).draw(plan, told);
+                this.panel(plan.id).draw(plan, Object.fromEntries(also), told);
         }
     }
 
-    /**
-     * A plan may follow from an answer, so it plans again until nothing is left to ask.
-     * @type {(tab: Tab, context: Context, signal: AbortSignal) => Promise<void>}
-     */
-    async fill(tab, context, signal) {
+    /** @type {(tab: Tab, context: Context, step: Step, signal: AbortSignal) => Promise<void>} */
+    async fill(tab, context, step, signal) {
         const subject = `${context.recording.digest} ${tab.title}`;
         if (subject !== this.subject)
             this.panels.clear();
         this.subject = subject;
-        /** @type {(plan: Plan) => string} */
-        const keyOf = ({question}) => JSON.stringify([question, question?.sql && context.state.get('run')]);
+        this.answers.prune();
+        const ofAmount = amountQuestions(context, tab.uses);
+        /** @type {(questions: import('./api.js').Question[]) => import('./api.js').Question[]} */
+        const unknown = questions => questions.filter(question => !this.answers.to(question));
         while (!signal.aborted) {
-            const plans = tab.plan(context, id => this.panel(id).answer);
-            const open = plans.filter(plan => plan.question && this.panel(plan.id).answered !== keyOf(plan));
-            holdingStill(() => this.draw(plans, open));
-            if (!open.length || !await this.answer(open, keyOf, signal))
+            const plans = this.plan(tab, context, step);
+            const waiting = plans.filter(plan => unknown(questionsOf(plan)).length);
+            const open = unknown([...plans.flatMap(questionsOf), ...ofAmount]);
+            holdingStill(() => this.draw(plans, waiting));
+            byId('amount').textContent = describeAmount(context, ofAmount.map(question => this.answers.to(question)));
+            arrive(step);
+            if (!open.length)
                 return;
-        }
-    }
-
-    /**
-     * All panels go in one request, so that they share a scan and see one state of the database.
-     * @type {(plans: Plan[], keyOf: (plan: Plan) => string, signal: AbortSignal) => Promise<boolean>}
-     */
-    async answer(plans, keyOf, signal) {
-        try {
-            const unknown = plans.filter(plan => !this.answers.has(keyOf(plan)));
-            const questions = unknown.flatMap(({id, question}) => question ? [[id, question]] : []);
-            const answers = questions.length ? await ask(Object.fromEntries(questions), signal) : {};
-            for (const plan of plans) {
-                const answer = answers[plan.id] ?? this.answers.get(keyOf(plan));
-                Object.assign(this.panel(plan.id), {answer, answered: keyOf(plan)});
-                if (!answer.error)
-                    this.answers.set(keyOf(plan), answer);
+            try {
+                await this.answers.learn(open, signal);
+            } catch (error) {
+                if (error instanceof Outdated || signal.aborted)
+                    throw error;
+                waiting.forEach(({id}) => this.panel(id).fail(/** @type {Error} */ (error).message, () => this.show(step)));
+                return;
             }
-            [...this.answers.keys()].slice(0, -KEPT_ANSWERS).forEach(oldest => this.answers.delete(oldest));
-            return true;
-        } catch (error) {
-            if (!signal.aborted)
-                plans.forEach(({id}) => this.panel(id).fail(/** @type {Error} */ (error).message, () => this.show()));
-            return false;
         }
     }
 
-    /** An import or a removal shows without a reload. A failure here is left to the reader's next step. */
+    refresh() {
+        this.database = undefined;
+        this.profiles.clear();
+        this.show();
+    }
+
+    /** An import, a removal and a server that has stopped all show without a reload. */
     async keepLooking() {
-        const found = !document.hidden && this.recordings && await fingerprint().catch(() => undefined);
-        if (found && found !== this.fingerprint) {
-            this.recordings = undefined;
-            this.profiles.clear();
-            this.answers.clear();
-            this.panels.forEach(panel => { panel.answered = ''; });
-            this.show();
+        try {
+            const found = !document.hidden && this.database && await fingerprint();
+            if (found)
+                tellOfServer();
+            if (found && found !== this.fingerprint)
+                this.refresh();
+        } catch (error) {
+            tellOfServer(/** @type {Error} */ (error).message);
         }
         setTimeout(() => this.keepLooking(), 1000 * SECONDS_BETWEEN_LOOKS);
     }
 }
 
 const page = new Page();
-addEventListener('popstate', () => page.show());
+onStep(step => page.show(step));
 startTooltips();
-page.show().then(() => page.keepLooking());
+page.show({scroll: history.state?.scroll}).then(() => page.keepLooking());

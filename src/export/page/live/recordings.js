@@ -1,17 +1,25 @@
 // What the database holds, and what can be asked of one recording.
 import {rollup} from 'd3-array';
-import {rowsOf} from '../components/answers.js';
+import {rowsOf, withDatabase} from '../components/answers.js';
 import {commas} from '../components/values.js';
 import {ask} from './api.js';
 
 /** @typedef {import('../components/values.js').Row} Row */
 /**
+ * @typedef {object} Listing
+ * @property {Row[]} recordings The rows of `info`, each with its diagnostics as `sentences`.
+ * @property {(text: string) => string} inCommands Names the database in a sentence's commands.
+ */
+/**
  * @typedef {object} Profile
  * @property {string | null} event The one to show first.
  * @property {string[]} timed The events that have latencies.
  * @property {string[]} waiting Those that tell how long threads waited.
+ * @property {string[]} contended Those that found a line modified in another core.
+ * @property {boolean} isOfTime The usual events' periods are.
  * @property {string[]} ofMemory
- * @property {boolean} isInferred Their accesses are, and so have no level.
+ * @property {boolean} isInferred Their accesses are.
+ * @property {boolean} hasLevels
  * @property {string[]} lacking Those of "field" and "site" that no sample has.
  * @property {number[]} buckets Of latency, that have samples.
  */
@@ -23,14 +31,13 @@ const CHANGING_VIEWS = ['recordings', 'binaries', 'diagnostics', 'labels'];
  * @param {AbortSignal} [signal]
  */
 export async function fingerprint(signal) {
-    const sql = `BEGIN; ${CHANGING_VIEWS.map(view => `SELECT * FROM ${view};`).join(' ')}`;
+    const sql = CHANGING_VIEWS.map(view => `SELECT * FROM ${view};`).join(' ');
     return JSON.stringify((await ask({state: {report: 'query', sql}}, signal)).state.results);
 }
 
 /**
- * The rows of `info`, each with its diagnostics as `sentences`.
  * @param {AbortSignal} signal
- * @returns {Promise<Row[]>}
+ * @returns {Promise<Listing>}
  */
 export async function listRecordings(signal) {
     const {info, told} = await ask({info: {report: 'info'}, told: {report: 'query', sql: 'SELECT * FROM diagnostics'}}, signal);
@@ -38,7 +45,10 @@ export async function listRecordings(signal) {
         throw new Error(info.error ?? told.error);
     const sentences = rollup(rowsOf(told).rows, rows => rows.map(row => `${commas(row.count)} × ${row.message}.`),
         row => row.recording_id);
-    return rowsOf(info).rows.map(row => ({...row, sentences: sentences.get(row.recording_id) ?? []}));
+    return {
+        recordings: rowsOf(info).rows.map(row => ({...row, sentences: sentences.get(row.recording_id) ?? []})),
+        inCommands: text => withDatabase(text, info),
+    };
 }
 
 /**
@@ -63,23 +73,29 @@ export const findRecording = (recordings, tag) => recordings.find(row => tagOf(r
 export async function profileOf(recording, signal) {
     const options = {recording: recording.recording_id, by: 'event'};
     const answers = await ask({
-        memory: {report: 'mem', options},
+        memory: {report: 'mem', options: {...options, by: 'event,served_by'}},
         usual: {report: 'top', options},
         waits: {report: 'top', options: {...options, weight: 'off_cpu'}},
         buckets: {report: 'top', options: {...options, by: 'latency_bucket', weight: 'cost'}},
         sites: {report: 'mem', options: {...options, by: 'alloc_site', limit: 10}},
+        transfers: {report: 'top', options: {...options, weight: 'hitm'}},
     }, signal);
-    const [memory, usual, waits, buckets, sites] = Object.values(answers).map(answer => rowsOf(answer).rows);
+    const [memory, usual, waits, buckets, sites, transfers] = Object.values(answers).map(answer => rowsOf(answer).rows);
     const timed = memory.filter(row => row.cost !== null).map(row => row.event);
     return {
         event: timed[0] ?? usual[0]?.event ?? null, timed, waiting: waits.map(row => row.event),
-        isInferred: memory.some(row => row.basis === 'inferred'),
-ofMemory: memory.map(row => row.event), buckets: buckets.map(row => row.latency_bucket),
+        isInferred: memory.some(row => row.basis === 'inferred'), hasLevels: memory.some(row => row.served_by),
+        contended: transfers.map(row => row.event), isOfTime: rowsOf(answers.usual).styles.self === 'duration' && !timed.length,
+        ofMemory: memory.map(row => row.event), buckets: buckets.map(row => row.latency_bucket),
         lacking: [...recording.accesses_with_field ? [] : ['field'], ...sites.some(row => row.alloc_site) ? [] : ['site']],
     };
 }
 
+/** @type {(profile: Profile, weight: string) => string} */
+export const weightName = (profile, weight) => weight === 'period' && profile.isOfTime ? 'time' : weight;
+
 /** @type {(profile: Profile, event: string | null) => string[]} */
 export const weightsOf = (profile, event) => [
-    ...profile.timed.includes(event ?? '') ? ['cost', 'latency'] : [], 'period', 'samples',
+    ...profile.timed.includes(event ?? '') ? ['cost', 'latency'] : [], 'period',
+    ...profile.contended.includes(event ?? '') ? ['hitm'] : [], 'samples',
     ...profile.waiting.includes(event ?? '') ? ['off_cpu'] : []];

@@ -1,17 +1,23 @@
 // What is selected in each view, as filters of the command line and as buttons that drop it.
+import {rowsOf} from '../components/answers.js';
 import {element} from '../components/elements.js';
 import {latencyName} from '../components/plot.js';
-import {baseName, duration, visible} from '../components/values.js';
+import {baseName, commas, counted, duration, percent, sum, visible} from '../components/values.js';
+import {NO_FUNCTION} from './links.js';
+import {weightName} from './recordings.js';
 import {go, readState} from './state.js';
 
-/** @typedef {import('./api.js').Options} Options */
+/** @typedef {import('./panel.js').Context} Context */
 
 /**
  * The keys of each table. In the URL a part has one value for each, and an empty one stands for NULL.
  * @type {Record<string, string[]>}
  */
-export const KEYS = {level: ['served_by'], code: ['symbol', 'dso'], field: ['data_field', 'data_type'], site: ['alloc_site']};
-export const PARTS = ['time', 'latency', ...Object.keys(KEYS), 'path'];
+export const KEYS = {
+    level: ['served_by'], code: ['symbol', 'dso'], binary: ['dso'], field: ['data_field', 'data_type'], site: ['alloc_site'],
+    address: ['cache_line'],
+};
+export const PARTS = ['time', 'latency', ...Object.keys(KEYS), 'under', 'path'];
 export const NOTHING = Object.fromEntries(PARTS.map(part => [part, null]));
 
 /**
@@ -31,16 +37,17 @@ export function rangeSelection(part) {
  * @returns {import('../components/tables.js').TableOptions['selection']}
  */
 export function rowSelection(part) {
+    const chosen = readState().getAll(part);
     /** @type {(row: import('../components/values.js').Row) => string[]} */
     const valuesOf = row => KEYS[part].map(key => row[key] ?? '');
     /** @type {(row: import('../components/values.js').Row) => boolean} */
-    const has = row => JSON.stringify(valuesOf(row)) === JSON.stringify(readState().getAll(part));
-    return {has, toggle: row => go({[part]: has(row) ? null : valuesOf(row)})};
+    const has = row => chosen.length > 0 && chosen.every((value, index) => value === valuesOf(row)[index]);
+    return {has, toggle: row => go({[part]: has(row) ? null : valuesOf(row), ...part === 'code' && NO_FUNCTION})};
 }
 
 /**
  * @param {string[]} parts Those that count.
- * @returns {{time?: string, filter: string[], is: string[], 'call-path': string[]}}
+ * @returns {{time?: string, filter: string[], is: string[], frame?: string, 'call-path': string[]}}
  */
 export function filtersOf(parts) {
     /** @type {(part: string) => string[]} */
@@ -49,8 +56,29 @@ export function filtersOf(parts) {
         time: given('time')[0]?.replace(/^(\d+)-(\d+)$/, '$1ns,$2ns'),
         filter: given('latency').map(range => `latency=${range}`),
         is: Object.entries(KEYS).flatMap(([part, keys]) => given(part).map((value, index) => `${keys[index]}=${value}`)),
+        frame: given('under')[0],
         'call-path': given('path'),
     };
+}
+
+/**
+ * @param {Context} context
+ * @param {string[]} parts Those of the selection that count.
+ */
+export const weighedOptions = ({recording, event, weight}, parts) =>
+    ({recording: recording.recording_id, event, weight, ...filtersOf(parts)});
+
+/** @type {(context: Context, parts: string[]) => import('./api.js').Question[]} */
+export const amountQuestions = (context, parts) => !parts.some(part => context.state.has(part)) ? []
+    : [parts, []].map(heeded => ({report: 'top', options: {by: 'event', ...weighedOptions(context, heeded)}}));
+
+/** @type {(context: Context, answers: (import('../components/answers.js').Answer | undefined)[]) => string} */
+export function describeAmount({profile, weight}, answers) {
+    if (!answers.length || answers.some(answer => !answer || answer.error))
+        return '';
+    const [selected, all] = answers.map(answer => rowsOf(answer).rows);
+    return `${commas(sum(selected, 'samples'))} of ${counted(sum(all, 'samples'), 'sample')}, ` +
+        `${percent(sum(selected, 'self') / sum(all, 'self') || 0)} of the ${weightName(profile, weight)}`;
 }
 
 /** @param {string} own */
@@ -65,7 +93,7 @@ function describe(part, values) {
         return latencyName(range[0], range[1] - 1);
     if (part === 'path')
         return (values.length > 2 ? ['…', ...values.slice(-2)] : values).join(' › ');
-    return values[0] || (values[1] ? baseName(values[1]) : 'unknown');
+    return (part === 'binary' ? baseName(values[0]) : values[0]) || (values[1] ? baseName(values[1]) : 'unknown');
 }
 
 /**

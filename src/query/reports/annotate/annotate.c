@@ -13,6 +13,9 @@ static const struct option_info options[] = {
     SOURCE_OPTION(struct annotate_options),
     {"hot", NULL, INTO(struct annotate_options, hot),
      "show only the instructions that have 1% of the function, and those around them"},
+    {"at", "ADDRESS", INTO(struct annotate_options, at),
+     "of the functions that match, show the one that holds this ELF address",
+     .takes = "an address such as 0x1a40"},
     {"rank", "N", INTO(struct annotate_options, rank),
      "of the functions that match, show the Nth costliest (default: 1)", .least = 1,
      .takes = "a number from 1 on"}};
@@ -25,7 +28,22 @@ struct annotate {
     struct source_files sources;
     struct result result;
     struct text text, source;
+    struct interner lines; /* of struct line_sum */
+    uint64_t rank;
 };
+
+struct line_sum {
+    struct line_key {
+        uint32_t file, line;
+    } key;
+    sum_t weight;
+    uint64_t samples;
+};
+
+static struct line_sum *sum_of_line(struct annotate *a, const struct annotated *in)
+{
+    return intern_item(&a->lines, struct line_sum, (&(struct line_key){in->line.file, in->line.line}), NULL);
+}
 
 static const struct column measure_columns[] = {{"share", STYLE_FRACTION, 0},
                                                 {"samples", STYLE_COUNT, 2},
@@ -121,6 +139,10 @@ static void write_flat(struct annotate *a, const struct annotated *in)
     result_add(result,
                text_value(is_named ? vec_at(&annotation->tables->binaries, annotation->function.binary)->dso
                                    : NULL));
+    result_add_word(result, COLUMN_TEXT, in->member == UNKNOWN ? UNKNOWN : in->type);
+    const struct line_sum *line = sum_of_line(a, in);
+    result_add(result, in->line.line ? ratio_value(line->weight, annotation->whole.weight) : null_value());
+    result_add(result, count_if(in->line.line, line->samples));
     result_send(result);
 }
 
@@ -201,7 +223,11 @@ static void add_columns(struct result *result)
         {"dso_addr", STYLE_ADDRESS, 0}, {"instruction", STYLE_PLAIN, 0},   {"file", STYLE_PATH, 0},
         {"line", STYLE_PLAIN, 0},       {"source", STYLE_PLAIN, 0},        {"inlined", STYLE_PLAIN, 0},
         {"jump_target", STYLE_FLAG, 0}, {"target_addr", STYLE_ADDRESS, 0}, {"data_member", STYLE_PLAIN, 1}};
-    static const struct column of_function[] = {{"symbol", STYLE_PLAIN, 0}, {"dso", STYLE_PATH, 0}};
+    static const struct column of_function[] = {{"symbol", STYLE_PLAIN, 0},
+                                                {"dso", STYLE_PATH, 0},
+                                                {"data_type", STYLE_PLAIN, 0},
+                                                {"line_share", STYLE_FRACTION, 0},
+                                                {"line_samples", STYLE_COUNT, 0}};
     bool for_people = result->question->for_people;
     result_add_columns(result, flat, for_people ? 0 : LENGTH(flat));
     result_add_columns(result, measure_columns, LENGTH(measure_columns));
@@ -249,11 +275,34 @@ static void add_notes(struct annotate *a, const struct question *question)
         monitor_tell(monitor, NOTE("function_inlined"),
                      "'%s' is inlined, so this is a function that holds it.", question->operands[0]);
     if (a->functions.count > 1 && (question->operand_count || have_one_name(a)))
-        monitor_tell(monitor,
-                     NOTE("several_functions", COUNTED("functions", a->functions.count),
-                          COUNTED("rank", a->options->rank)),
-                     "%zu functions match; this is number %zu by cost. Pick another with --rank or --dso.",
-                     a->functions.count, (size_t)a->options->rank);
+        monitor_tell(
+            monitor,
+            NOTE("several_functions", COUNTED("functions", a->functions.count), COUNTED("rank", a->rank)),
+            "%zu functions match; this is number %zu by cost. Pick another with --rank or --dso.",
+            a->functions.count, (size_t)a->rank);
+}
+
+/* Among the functions whose code is stored. That of --at is the last to start at or before the address. */
+static uint64_t wanted_rank(const struct annotate *a)
+{
+    const struct tables *tables = &a->selection.recordings.items->dataset->tables;
+    uint64_t wanted = a->options->at ? 0 : a->options->rank;
+    uint64_t rank = 0;
+    uint64_t nearest = UINT64_MAX;
+    for (size_t i = 0; a->options->at && i < a->functions.count; i++) {
+        uint64_t start = vec_at(&tables->functions, a->functions.items[i].id)->address;
+        rank += a->functions.items[i].id != 0;
+        if (a->functions.items[i].id && start <= a->options->at && a->options->at - start < nearest) {
+            nearest = a->options->at - start;
+            wanted = rank;
+        }
+    }
+    return wanted;
+}
+
+static struct error *no_function_at(void)
+{
+    return inapplicable("no function that matches holds the address of --at");
 }
 
 /* Without a name, code that cannot be shown is passed over, and the user is told. */
@@ -265,16 +314,19 @@ static struct error *choose_function(struct annotate *a, const struct question *
     if (!a->functions.count)
         return name ? failure("the recording has no function '%s'. `%s` lists them", name, top)
                     : inapplicable("no sample matches");
+    a->rank = wanted_rank(a);
     size_t skipped = 0;
     vec_each (function, &a->functions) {
-        if (!function->id || ++skipped < a->options->rank)
+        if (!function->id || ++skipped != a->rank)
             continue;
-        if (!a->functions.items->id && a->options->rank == 1)
+        if (!a->functions.items->id && skipped == 1 && !a->options->at)
             monitor_tell(question->monitor, NOTE("code_not_stored", NAMED("command", top)),
                          "Costlier code is passed over, since it is not stored; see `%s`.", top);
         *id = function->id;
         return NULL;
     }
+    if (skipped && a->options->at)
+        return no_function_at();
     return skipped ? inapplicable("fewer functions match than --rank asks for")
                    : explain_missing_code(&a->selection, a->functions.items->code);
 }
@@ -292,6 +344,8 @@ static struct error *plan(void *state, const struct question *question, struct s
     take_blamed_code(&a->selection);
     TRY(choose_function(a, question, &function));
     TRY(annotate_function(&a->annotation, &a->selection, function));
+    if (a->options->at && a->options->at - a->annotation.function.address >= a->annotation.code.bytes.count)
+        return no_function_at();
     uint64_t recorded = (a->selection.recordings.items->row->recorded_at + 1) * 1000000000;
     uint64_t built = vec_at(&a->annotation.tables->binaries, a->annotation.function.binary)->modified_at;
     a->sources = (struct source_files){question, a->options->source, a->options->for_page,
@@ -312,6 +366,10 @@ static struct error *finish(void *state, const struct question *question, struct
         xformat("%s in %s", name_at(annotation->tables, annotation->function.symbol) ?: "?",
                 vec_at(&annotation->tables->binaries, annotation->function.binary)->short_name ?: "?");
     result_begin(&a->result, question->for_people ? title : NULL);
+    vec_each (in, &annotation->instructions) {
+        sum_of_line(a, in)->weight += in->sampled.weight;
+        sum_of_line(a, in)->samples += in->sampled.samples;
+    }
     size_t count = 0;
     for (size_t i = 0; i < annotation->instructions.count && !a->result.error; i++)
         if (is_shown(a, i) && (++count <= question->limit || !question->limit))
@@ -332,6 +390,7 @@ static void release(void *state)
     annotation_free(&a->annotation);
     source_files_free(&a->sources);
     vec_free(&a->functions);
+    interner_free(&a->lines);
     vec_free(&a->text);
     vec_free(&a->source);
     selection_free(&a->selection);

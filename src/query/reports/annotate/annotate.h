@@ -6,8 +6,9 @@
 struct annotate_options {
     const char *source;
     uint64_t rank;
+    uint64_t at; /* an ELF address; 0: not given */
+    bool hot;
     /* For a page that is handed on: only the instructions around the costly ones, source only from within
      * `source`, and the function's name only in the first row. */
-    bool hot;
     bool for_page;
 };

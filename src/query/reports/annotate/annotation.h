@@ -36,6 +36,7 @@ struct annotated {
     struct line_run line;
     struct sample_sums sampled;
     uint64_t member, member_samples; /* the word of the field that most samples touched */
+    uint64_t type;                   /* the word of that field's type */
     /* From branch stacks. */
     int64_t runs;
     uint64_t mispredicted, predictions;

@@ -119,6 +119,7 @@ static void add_group(struct annotation *annotation, const struct grouping *grou
                     : compare_text_words(annotation->tables->texts, member, instruction->member);
     if (member != UNKNOWN && order < 0) {
         instruction->member = member;
+        instruction->type = grouping_word(grouping, group, (size_t)key + 2);
         instruction->member_samples = sums->sums.samples;
     }
 }
@@ -142,9 +143,11 @@ struct error *annotate_samples(struct annotation *annotation, struct selection *
     conditions_add_number(&selection->conditions, "dso_offset", function->offset);
     vec_last(&selection->conditions.on_keys)->numbers.items->last += annotation->code.bytes.count - 1;
     TRY(keys_add(&grouping.keys, has_accesses ? "dso_offset,data_field" : "dso_offset"));
-    if (has_accesses) /* so an index is shown where all samples have the same */
+    static const char *const companions[] = {"data_member" /* where all samples have one index */,
+                                             "data_type"};
+    for (size_t i = 0; has_accesses && i < LENGTH(companions); i++)
         grouping.keys.items[grouping.keys.count++] =
-            (struct used_key){find_column(VIEW_MEM_SAMPLES, "data_member"), true};
+            (struct used_key){find_column(VIEW_MEM_SAMPLES, companions[i]), true};
     struct aggregate sums = {sizeof(struct group_sums),
                              NEEDS(context) | NEEDS(access) | weight_fields(WEIGHT_COST),
                              required_for_weight(s.weight),

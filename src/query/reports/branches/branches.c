@@ -35,7 +35,7 @@ struct branch_report {
     struct interner rows;
     VEC(struct source_sum) sources; /* by the class of FROM, for the targets */
     uint64_t whole, whole_cycles;
-    bool by_source, has_own_keys;
+    bool by_source, has_own_keys, has_addresses;
     struct arena column_names;
 };
 
@@ -49,7 +49,8 @@ static struct error *add_key(struct branch_report *report, struct span name)
         return usage_error("--by is edge, function, block, loop or target, or a list of keys such as "
                            "from_line,to_symbol; not '%.*s'",
                            (int)name.length, name.text);
-    return keys_add(&report->keys[side], key->name);
+    bool adds_address = report->has_addresses && same_text(key->name, "dso_offset");
+    return keys_add(&report->keys[side], adds_address ? "dso_offset,dso_addr" : key->name);
 }
 
 static bool have_same_keys(const struct key_list *a, const struct key_list *b)
@@ -161,6 +162,9 @@ static const char *column_name(struct branch_report *report, enum side side, con
     bool is_offset = strcmp(key, "dso_offset") == 0;
     if (report->view == OF_BLOCKS && is_offset)
         return side == FROM ? "start_offset" : "end_offset";
+    if (report->has_addresses && same_text(key, "dso_addr"))
+        return report->view == OF_BLOCKS ? (side == FROM ? "start_addr" : "end_addr")
+                                         : (side == FROM ? "from_addr" : "to_addr");
     if (report->view == OF_BLOCKS)
         return side == FROM ? key : NULL;
     AUTO_FREE char *name = xformat("%s_%s", side == FROM ? "from" : "to", is_offset ? "offset" : key);
@@ -200,11 +204,10 @@ static void add_values(const struct branch_report *report, const struct branch_r
     struct source_sum source =
         report->view == OF_TARGETS ? report->sources.items[row->key.classes[FROM]] : (struct source_sum){0};
     class_add_values(report->sides[FROM], row->key.classes[FROM], result);
-    if (report->view == OF_BLOCKS)
-        result_add_word(result, COLUMN_INTEGER,
-                        class_value(report->sides[TO], row->key.classes[TO],
-                                    (size_t)keys_find(&report->keys[TO], "dso_offset")));
-    else
+    for (size_t i = 0; report->view == OF_BLOCKS && i < report->keys[TO].count; i++)
+        if (has_word("dso_offset dso_addr", report->keys[TO].items[i].column->name))
+            result_add_word(result, COLUMN_INTEGER, class_value(report->sides[TO], row->key.classes[TO], i));
+    if (report->view != OF_BLOCKS)
         class_add_values(report->sides[TO], row->key.classes[TO], result);
     result_add(result, count_value(row->counts.count));
     if (report->view == OF_BLOCKS && report->whole_cycles)
@@ -276,14 +279,19 @@ static void release(void *state)
 /* Its --by has words of its own, and is no list of a sample's keys. */
 struct options {
     const char *by;
+    bool addresses;
 };
 
 static const struct option_info options[] = {
-    {"by", "KEY[,KEY]", INTO(struct options, by), "group by these keys"}};
+    {"by", "KEY[,KEY]", INTO(struct options, by), "group by these keys"},
+    {"addresses", NULL, INTO(struct options, addresses),
+     "beside each file offset, give the ELF address that `annotate` shows"}};
 
 static struct error *plan(void *state, const struct question *question, struct scan *scan)
 {
     struct branch_report *report = state;
+    report->has_addresses = report->loops.has_addresses =
+        ((const struct options *)question->options)->addresses;
     TRY(choose_keys(report, ((const struct options *)question->options)->by));
     TRY(select_samples(question, SUBJECT_BRANCHES, &report->selection));
     if (report->view == OF_LOOPS) {
@@ -309,7 +317,7 @@ static struct error *finish(void *state, const struct question *question, struct
 
 const struct report branches_report = {
     {"branches", "", "Hot branches, mispredictions, blocks, loops and indirect targets",
-     "rows recording filters",
+     "rows order recording filters",
      "--by is one of: edge (default), each source and target; function, the same between functions; block, "
      "the straight-line code "
      "between two branches, with its cycles; loop, each loop with its iterations, cycles an iteration and "

@@ -22,6 +22,7 @@ struct loop {
     uint64_t end, symbol, file, line; /* of its last jump back */
     struct branch_counts iterations;
     struct branch_source body;
+    uint64_t address; /* of its start, or UNKNOWN */
 };
 
 static struct spot spot_of(const struct tables *tables, uint32_t code)
@@ -89,7 +90,7 @@ static void add_edge(void *context, const struct edge *edge, struct branch_count
                               pooled_word(name_at(tables, source->file)),
                               known_if(source->line, source->line),
                               loop->iterations,
-                              .body.predictions = 0};
+                              .address = vec_at(&tables->sources, edge->to)->dso_addr};
 }
 
 static struct error *begin_recording(void *context, const struct selected_recording *recording)
@@ -180,8 +181,12 @@ static void add_values(const struct loop *loop, uint64_t all_cycles, struct resu
                              ratio_value(cycles, loop->iterations.timed_count),
                              count_if(cycles, cycles),
                              ratio_value(cycles, all_cycles),
-                             count_if(loop->body.predictions, loop->body.mispredicted)};
-    result_add_values(result, values, LENGTH(values));
+                             count_if(loop->body.predictions, loop->body.mispredicted),
+                             loop->address == UNKNOWN ? null_value() : integer_value((int64_t)loop->address),
+                             loop->address == UNKNOWN
+                                 ? null_value()
+                                 : integer_value((int64_t)(loop->address + loop->end - loop->start.offset))};
+    result_add_values(result, values, result->columns.count - result->values.count);
 }
 
 struct error *loops_write(struct loops *loops, const struct question *question, struct row_sink *sink)
@@ -196,7 +201,9 @@ struct error *loops_write(struct loops *loops, const struct question *question, 
                                             {"mean_cycles", STYLE_DECIMAL, IF_EMPTY},
                                             {"cycles_sum", STYLE_AMOUNT, 5},
                                             {"share", STYLE_SHARE, 3},
-                                            {"mispredicted_count", STYLE_COUNT, 1}};
+                                            {"mispredicted_count", STYLE_COUNT, 1},
+                                            {"start_addr", STYLE_ADDRESS, 0},
+                                            {"end_addr", STYLE_ADDRESS, 0}};
     struct error *error = loops->error;
     loops->error = NULL;
     TRY(error);
@@ -209,7 +216,7 @@ struct error *loops_write(struct loops *loops, const struct question *question, 
                      "a return too. `perf record -j any,save_type` tells them apart.");
     struct result result = result_for(question, sink);
     result.if_empty = IF_NO_ROWS("no_loops", "No branch went backwards within a function.");
-    result_add_columns(&result, columns, LENGTH(columns));
+    result_add_columns(&result, columns, LENGTH(columns) - (loops->has_addresses ? 0 : 2));
     result_begin(&result, NULL);
     vec_each (id, &ids) {
         add_values(interned(&loops->found, struct loop, *id), all_cycles, &result);

@@ -12,6 +12,7 @@
 struct loops {
     struct branch_sums sums;
     struct interner sources, found;
+    bool has_addresses; /* the caller may set it, for --addresses */
     bool has_guessed;
     /* Of the recording at hand. */
     struct dataset *dataset;

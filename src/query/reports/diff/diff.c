@@ -16,7 +16,7 @@ enum { ENOUGH_RUNS = 5, ENOUGH_SAMPLES = 100 };
 struct options {
     double fail_above;
     uint64_t fail_status;
-    bool inclusive, relative;
+    bool inclusive, relative, findings;
 };
 
 static const struct option_info options[] = {
@@ -25,6 +25,8 @@ static const struct option_info options[] = {
     {"fail-status", "N", INTO(struct options, fail_status),
      "the exit status of --fail-above (default: 1, as for an error)",
      .most = 125 /* a shell has its own uses for higher ones */, .takes = "an exit status from 0 to 125"},
+    {"findings", NULL, INTO(struct options, findings),
+     "tell which findings went or came, whatever the format and the weight"},
     {"inclusive", NULL, INTO(struct options, inclusive), "count what a function called too"},
     {"relative", NULL, INTO(struct options, relative),
      "compare shares, for recordings of different amounts of work"}};
@@ -234,7 +236,7 @@ static struct error *summarise(const struct comparison *c, const struct question
             NOTE("total_change", COUNTED("old", mean_whole(c, OLD)), COUNTED("new", mean_whole(c, NEW))),
             "%s", total);
     }
-    TRY(tell_finding_changes(c, &prose));
+    TRY(tell_finding_changes(c, ((const struct options *)question->options)->findings, &prose));
     return show_prose("In all", &prose, sink);
 }
 
@@ -306,7 +308,7 @@ static struct error *finish(void *state, const struct question *question, struct
 
 const struct report diff_report = {
     {"diff", "[OLD [NEW]]", "Compare two recordings or builds, and tell change from noise",
-     "by weight own bucket rows filters",
+     "by weight own bucket rows order filters",
      "OLD and NEW are names, ids, or labels that several runs have; the default is the last two recordings. "
      "Rows are "
      "matched by name, so ASLR and rebuilds do not matter. With several runs a side it compares their means, "

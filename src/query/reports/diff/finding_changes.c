@@ -105,14 +105,14 @@ static void tell_gain(const struct comparison *c, const struct answer *old, cons
              sentence, prose);
 }
 
-struct error *tell_finding_changes(const struct comparison *c, struct text *prose)
+struct error *tell_finding_changes(const struct comparison *c, bool is_asked, struct text *prose)
 {
     const struct selection *selection = &c->selection;
     const struct question *question = selection->question;
     bool is_of_time = selection->weight == WEIGHT_PERIOD && !selection->weighs_waits &&
                       has_word("nanoseconds cycles", selection->unit) && !c->is_relative &&
                       c->wholes[OLD].weight && !asks_about_memory(selection);
-    if (!is_of_time && !question->for_people)
+    if (!is_of_time && !question->for_people && !is_asked)
         return NULL;
     /* A finding may rest on other events than those that are compared. */
     AUTO_VEC struct settings settings = {0};

@@ -5,7 +5,8 @@
 
 /*
  * Says which went, came or stayed, and sets the measured gain beside the predicted one: as notes or, for
- * people, in lines of `prose`. It compares the first run of each side, and does nothing unless the comparison
- * is of time.
+ * people, in lines of `prose`. It compares the first run of each side. For a program it does nothing, unless
+ * it is asked to or the comparison is of time.
  */
-MUST_USE struct error *tell_finding_changes(const struct comparison *comparison, struct text *prose);
+MUST_USE struct error *tell_finding_changes(const struct comparison *comparison, bool is_asked,
+                                            struct text *prose);

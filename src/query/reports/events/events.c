@@ -186,7 +186,7 @@ static void release(void *state)
 }
 
 const struct report events_report = {
-    {"events", "", "The events side by side, with their ratios", "by own bucket rows recording filters",
+    {"events", "", "The events side by side, with their ratios", "by own bucket rows order recording filters",
      "Each event has a column of its name with the sum of its periods, and one with its share. Ratios such "
      "as instructions/cycles "
      "follow, unless --ratio names others. Rows are ranked by the first event.\n\n" KEYS_HELP "Examples:\n"

@@ -61,7 +61,7 @@ struct error *measure_field_coverage(const struct question *question, const stru
     return NULL;
 }
 
-static const char *explanation_of(const char *problem)
+const char *explain_field_problem(const char *problem)
 {
     static const char *const explanations[][2] = {
         {"inexact_ip", "the IP is not exact; record a precise event, as `perf mem record` does"},
@@ -87,7 +87,7 @@ void describe_field_coverage(const struct field_coverage *coverage, struct text 
                 coverage->gaps.count ? " Without one:" : "");
     vec_each (gap, &coverage->gaps)
         text_format(lines, "  %5.1f%%  %s: %s\n", 100 * (double)gap->count / (double)coverage->accesses,
-                    with_commas((int64_t)gap->count).text, explanation_of(gap->problem));
+                    with_commas((int64_t)gap->count).text, explain_field_problem(gap->problem));
 }
 
 void field_coverage_free(struct field_coverage *coverage)

@@ -17,6 +17,7 @@ struct field_coverage {
 /* It reads the samples. */
 MUST_USE struct error *measure_field_coverage(const struct question *question, const struct dataset *dataset,
                                               struct field_coverage *coverage);
+const char *explain_field_problem(const char *problem);
 /* Adds lines for a person. */
 void describe_field_coverage(const struct field_coverage *coverage, struct text *lines);
 void field_coverage_free(struct field_coverage *coverage);

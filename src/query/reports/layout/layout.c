@@ -103,6 +103,8 @@ static void write_row(struct listing *listing, const struct leaf_row *leaf, cons
     result_add_values(result, values, LENGTH(values));
     add_use_values(listing->sums, field && field->is_in_doubt && !field->counts.samples ? NULL : field,
                    result);
+    if (!for_people)
+        result_add(result, count_value(usage->type.size));
     result_send(result);
     listing->line = line;
 }
@@ -134,6 +136,8 @@ static struct error *write_fields(const struct type_sums *sums, const struct que
     struct listing listing = {sums, result_for(question, sink), 0, 0};
     result_add_columns(&listing.result, columns, LENGTH(columns));
     add_use_columns(sums, &listing.result);
+    if (!question->for_people)
+        result_add_column(&listing.result, "type_size", STYLE_COUNT, 0);
     AUTO_FREE char *title =
         xformat("%s: %s", usage->type.name, inflected((int64_t)usage->type.size, "# {byte|bytes}").text);
     result_begin(&listing.result, question->for_people ? title : NULL);
@@ -256,7 +260,8 @@ static void release(void *state)
 }
 
 const struct report layout_report = {
-    {"layout", "[TYPE]", "A type's fields with their cost, and how to lay it out", "rows recording filters",
+    {"layout", "[TYPE]", "A type's fields with their cost, and how to lay it out",
+     "rows order recording filters",
      "Without TYPE it lists the costliest types. With one it shows the fields and holes by offset, with the "
      "cache line that each starts in, and advises: which hot fields to put together, which cold ones to "
      "split off, how to save padding, and which fields of different threads to part. `share` is of the cost "

@@ -7,13 +7,15 @@
 #include "query/select/basis.h"
 
 struct options {
-    const char *line;
+    const char *line, *verdict;
     bool per_verdict;
 };
 
 static const struct option_info options[] = {
     {"line", "ADDR|NAME", INTO(struct options, line),
      "show who reads and writes this cache line, or the contended ones of a variable or a type"},
+    {"verdict", "VERDICT", INTO(struct options, verdict),
+     "list only the lines with this one: false_sharing, true_sharing, mixed or unknown"},
     {"per-verdict", NULL, INTO(struct options, per_verdict),
      "count the lines of each verdict, and apply --limit to each"}};
 
@@ -64,6 +66,15 @@ static size_t *lines_with(struct verdicts *verdicts, const char *verdict)
         count++;
     count->name = verdict;
     return &count->lines;
+}
+
+static void keep_verdict(const struct contention *contention, const char *verdict, struct ranking *lines)
+{
+    size_t kept = 0;
+    vec_each (id, lines)
+        if (!verdict || same_text(line_at(contention, *id)->verdict, verdict))
+            lines->items[kept++] = *id;
+    lines->count = kept;
 }
 
 /* Keeps the first lines of each verdict, so that many of one kind do not hide the others. */
@@ -123,6 +134,7 @@ static struct error *write_lines(const struct contention *contention, const stru
     struct access_counts whole = list_lines(contention, &lines);
     struct verdicts verdicts = {0};
     const struct options *asked = question->options;
+    keep_verdict(contention, asked->verdict, &lines);
     size_t available =
         rank(&lines, asked->per_verdict ? 0 : question->limit, costliest_line_first, contention);
     struct result result = result_for(question, sink);
@@ -183,6 +195,10 @@ static struct error *plan(void *state, const struct question *question, struct s
     const struct options *asked = question->options;
     if (question->by.count && !asked->line)
         return usage_error("`sharing` takes --by only with --line");
+    if (asked->verdict &&
+        (asked->line || !has_word("false_sharing true_sharing mixed unknown", asked->verdict)))
+        return usage_error(
+            "--verdict is false_sharing, true_sharing, mixed or unknown, and does not go with --line");
     if (asked->per_verdict && asked->line)
         return usage_error("--per-verdict lists lines, and --line shows one. Give only one of them");
     TRY(keys_add_asked(&sharing->details.keys, question, NULL));
@@ -230,7 +246,8 @@ static void release(void *state)
 }
 
 const struct report sharing_report = {
-    {"sharing", "", "Contended cache lines: false and true sharing", "by own bucket rows recording filters",
+    {"sharing", "", "Contended cache lines: false and true sharing",
+     "by own bucket rows order recording filters",
      "A line is contended if a load found it modified in another core's "
      "cache (HITM), or got it from a peer. The verdict is "
      "false_sharing if threads use different bytes, true_sharing if they "
