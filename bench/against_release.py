@@ -6,6 +6,7 @@ from pathlib import Path
 from inputs import ROOT, Bench
 from timing import Job, Timing, compare, in_turns, row, table
 
+RELEASE = "ab312d7"  # 0.2
 # The reports whose rows an export of memory samples holds.
 HELD_REPORTS = ["top", "top --by dso", "top --by pid,tid", "top --by time", "stacks", "mem --by level,remote",
                 "mem --by symbol,line", "mem --by data_symbol,data_mapping", "mem --histogram --by level,remote",

@@ -9,7 +9,6 @@ from against_release import build_release
 from inputs import ROOT, Bench
 from timing import Job, Timing, in_turns, remove, row, table
 
-RELEASE = "ab312d7"  # the last that read the stored views
 FIRST_ROWS = "DESC, 1, 2 LIMIT 25"
 QUERIES = {
     "a sum under a filter": "SELECT sum(latency) FROM mem_samples WHERE level = 'RAM'",
@@ -94,7 +93,7 @@ def cookbook(bench: Bench, release: str) -> list[list[Timing]]:
 
 
 def sql(bench: Bench) -> None:
-    release = build_release(RELEASE)
+    release = build_release(bench.release)
     gains = speedups(ten_queries(bench, release) + cookbook(bench, release))
     print(f"\nAll {len(gains)}: {statistics.geometric_mean(gains):.1f} times as fast, and at least {min(gains):.2f}.")
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Iterator, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
+from against_release import build_release
 from inputs import ROOT, Bench
 from timing import in_turns, remove, row, table
 
@@ -36,8 +37,8 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(bench: Bench, database: str) -> Iterator[Server]:
-    with subprocess.Popen([bench.perfdb, "serve", "-q", "--port", "0", "-d", database], stdout=subprocess.PIPE,
+def serving(program: str, database: str) -> Iterator[Server]:
+    with subprocess.Popen([program, "serve", "-q", "--port", "0", "-d", database], stdout=subprocess.PIPE,
                           text=True, env={**os.environ, "PERFDB_TOKEN": TOKEN}) as process:
         try:
             assert process.stdout
@@ -46,19 +47,25 @@ def serving(bench: Bench, database: str) -> Iterator[Server]:
             process.terminate()
 
 
+def time_clicks(program: str, database: str) -> dict[str, list[float]]:
+    with serving(program, database) as server:
+        times: dict[str, list[float]] = json.loads(subprocess.check_output(
+            ["node", ROOT / "bench/clicks.js", shutil.which("chromium") or "chromium", f"{server.url}&tab=explore", "1"]))
+    return times
+
+
 def clicks(bench: Bench) -> None:
     subprocess.run([ROOT / "scripts/install-packages", "chromium", "fonts-dejavu-core"], check=True)
     subprocess.run([ROOT / "scripts/install-node-packages"], check=True)
+    release = build_release(bench.release)
     for name in "pebs", "shop":
-        database = bench.database(name)
-        with serving(bench, database) as server:
-            times = json.loads(subprocess.check_output(
-                ["node", ROOT / "bench/clicks.js", shutil.which("chromium") or "chromium", server.url,
-                 str(bench.runs)]))
-        [mem] = in_turns(bench.runs, bench.running("mem", database))
-        table(f"A click on `{name}`; `perfdb mem` takes {mem.seconds:.3f} s", "selecting", "time", "runs of `mem`")
-        for what, seconds in times.items():
-            row(what, f"{statistics.median(seconds):.3f} s", f"{statistics.median(seconds) / mem.seconds:.1f}")
+        sides = [(bench.perfdb, bench.database(name)), (release, "earlier.db")]
+        in_turns(1, bench.importing(name, *sides[1]))
+        rounds = [[time_clicks(*side) for side in sides] for _ in range(bench.runs)]
+        table(f"A click on `{name}`", "selecting", "perfdb", "the release", "ratio")
+        for what in rounds[0][0]:
+            ours, theirs = (statistics.median(each[side][what][0] for each in rounds) for side in (0, 1))
+            row(what, f"{ours:.3f} s", f"{theirs:.3f} s", f"{ours / theirs:.2f}")
 
 
 def answers_of_command_line(bench: Bench, database: str) -> list[bytes]:
@@ -103,7 +110,7 @@ def clients(bench: Bench) -> None:
     for write in writes:
         subprocess.run(write, check=True)
         states.append(answers_of_command_line(bench, database))
-    with serving(bench, database) as server, ThreadPoolExecutor(CLIENTS) as pool:
+    with serving(bench.perfdb, database) as server, ThreadPoolExecutor(CLIENTS) as pool:
         deadline = time.monotonic() + 60 * MINUTES
         asking = [pool.submit(keep_asking, server, states, seed, deadline) for seed in range(CLIENTS)]
         memory: list[float] = []

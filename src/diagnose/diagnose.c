@@ -108,10 +108,14 @@ static const char *source_of(struct diagnosis *d, const struct finding *finding)
 }
 
 /* What a page needs to draw a finding's evidence, and to select its samples. */
-static const struct column page_columns[] = {
-    {"pid", STYLE_PLAIN, 0},           {"l2_size", STYLE_COUNT, 0},   {"last_cache_size", STYLE_COUNT, 0},
-    {"select_symbol", STYLE_PLAIN, 0}, {"select_dso", STYLE_PATH, 0}, {"select_data_field", STYLE_PLAIN, 0},
-    {"select_frame", STYLE_PLAIN, 0}};
+static const struct column page_columns[] = {{"pid", STYLE_PLAIN, 0},
+                                             {"l2_size", STYLE_COUNT, 0},
+                                             {"last_cache_size", STYLE_COUNT, 0},
+                                             {"select_symbol", STYLE_PLAIN, 0},
+                                             {"select_dso", STYLE_PATH, 0},
+                                             {"select_data_field", STYLE_PLAIN, 0},
+                                             {"select_data_type", STYLE_PLAIN, 0},
+                                             {"select_frame", STYLE_PLAIN, 0}};
 
 static void add_page_values(const struct finding *f, struct result *result)
 {
@@ -122,6 +126,7 @@ static void add_page_values(const struct finding *f, struct result *result)
                                                  text_value(f->filters.symbol),
                                                  text_value(f->filters.dso),
                                                  text_value(f->filters.field),
+                                                 text_value(f->filters.type),
                                                  text_value(f->filters.frame)};
     result_add_values(result, values, LENGTH(values));
 }
@@ -134,7 +139,7 @@ static struct error *write_rows(struct diagnosis *d, const struct question *ques
         {"file", STYLE_PATH, 0},          {"line", STYLE_PLAIN, 0},        {"data", STYLE_PLAIN, 0},
         {"alloc_site", STYLE_PLAIN, 0},   {"basis", STYLE_PLAIN, 0},       {"samples", STYLE_COUNT, 0},
         {"share", STYLE_FRACTION, 0},     {"gain_low", STYLE_FRACTION, 0}, {"gain_high", STYLE_FRACTION, 0},
-        {"evidence", STYLE_PLAIN, 0},     {"change", STYLE_PLAIN, 0},      {"command", STYLE_PLAIN, 0},
+        {"evidence", STYLE_PROSE, 0},     {"change", STYLE_PROSE, 0},      {"command", STYLE_PROSE, 0},
         {"source", STYLE_PLAIN, 0},       {"data_type", STYLE_PLAIN, 0},   {"working_set", STYLE_COUNT, 0},
         {"cache_line", STYLE_ADDRESS, 0}, {"recording_id", STYLE_PLAIN, 0}};
     struct result result = result_for(question, sink);

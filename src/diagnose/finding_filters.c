@@ -2,7 +2,7 @@
 #include "diagnose/findings.h"
 
 /* A value that leaves out more of a finding than this is no filter for it. */
-#define MOST_LEFT_OUT 0.2
+#define MOST_LEFT_OUT 0.1
 enum { MOST_LOOKED_AT = 2000 };
 
 typedef uint64_t key_of_sample(const struct evidence *evidence, const struct observation *sample);
@@ -21,6 +21,11 @@ static uint64_t dso_key(const struct evidence *evidence, const struct observatio
 static uint64_t field_key(const struct evidence *evidence, const struct observation *sample)
 {
     return datum_of(evidence->tables, sample->touch).source ? data_key(evidence, sample) : 0;
+}
+
+static uint64_t type_key(const struct evidence *evidence, const struct observation *sample)
+{
+    return known_or(pooled_word(datum_of(evidence->tables, sample->touch).type->name), 0);
 }
 
 /* The text that nearly all have, or NULL. */
@@ -43,8 +48,11 @@ void choose_filters(struct finding *finding, const struct evidence *evidence)
         vec_push(&some, finding->claimed.items[i]);
     vec_free(&finding->claimed);
     const char *symbol = finding->filters.symbol = common_text(evidence, &some, symbol_key);
-    const char *field = finding->filters.field = common_text(evidence, &some, field_key);
-    finding->filters.dso = symbol || !field ? common_text(evidence, &some, dso_key) : NULL;
-    /* Its samples lie in what the user's function called. */
-    finding->filters.frame = !field && symbol != finding->own.symbol ? finding->own.symbol : NULL;
+    finding->filters.field = common_text(evidence, &some, field_key);
+    finding->filters.type = finding->filters.field ? NULL : common_text(evidence, &some, type_key);
+    bool has_data = finding->filters.field || finding->filters.type;
+    finding->filters.dso = symbol || !has_data ? common_text(evidence, &some, dso_key) : NULL;
+    /* Its samples lie in what the user's function called, or in where that was inlined. */
+    finding->filters.frame =
+        (symbol || !has_data) && symbol != finding->own.symbol ? finding->own.symbol : NULL;
 }

@@ -34,7 +34,7 @@ struct finding {
     uint32_t recording_id;
     /* Filters that pass most of its samples, and as few others as they can; each may be NULL. */
     struct {
-        const char *symbol, *dso, *field, *frame;
+        const char *symbol, *dso, *field, *type, *frame;
     } filters;
     struct picks claimed; /* while the evidence lasts */
 };

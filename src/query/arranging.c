@@ -36,13 +36,13 @@ static struct arranged_row *copy_row(const struct arranging *a, const struct val
     return row;
 }
 
-/* Names count, and ids, lines and addresses; measures do not. */
+/* Names count, a path by its last part, and so do ids, lines and addresses. Measures do not. */
 static bool cell_matches(struct value value, enum column_style style, const char *sought)
 {
     bool is_hex = style == STYLE_ADDRESS || style == STYLE_OFFSET;
     if (value.type == VALUE_TEXT) {
         AUTO_FREE char *text = xstrndup(value.text.text, value.text.length);
-        return strcasestr(text, sought);
+        return strcasestr(style == STYLE_PATH ? base_name(text) : text, sought);
     }
     char digits[24] = "";
     if (value.type == VALUE_INTEGER && (is_hex || style == STYLE_PLAIN))
@@ -120,7 +120,8 @@ static struct error *add_row(struct row_sink *sink, const struct value *values)
     const char *sought = a->question->arrangement.match;
     bool matches = !sought;
     for (size_t i = 0; !matches && i < a->column_count; i++)
-        matches = cell_matches(values[i], a->columns[i].style, sought);
+        matches =
+            !same_text(a->columns[i].name, "basis") && cell_matches(values[i], a->columns[i].style, sought);
     if (!matches)
         return NULL;
     vec_push(&a->rows, copy_row(a, values));

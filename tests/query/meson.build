@@ -14,6 +14,6 @@ suites += {'query': files(
   'percentile.c', 'precision.c', 'report_rows.c', 'scenes.c', 'sharing.c', 'stacks.c', 'tables.c', 'top.c',
   'frames.c', 'gate.c',
   'gate_rates.c', 'named_code.c', 'side_by_side.c', 'sql_words.c',
-  'served_sql.c', 'sql_reports.c',
+'arranging.c', 'served_sql.c', 'sql_reports.c',
   'tracepoints.c', 'runner.c', 'true_answers.c', 'waiting.c',
 )}

@@ -148,8 +148,11 @@ static struct error *add_data(struct text *json, struct document *document)
         TRY(add_listings(json, question, name_of_weight(question, weight)));
         text_add(json, "}");
     }
-    text_add(json, "},\n\"conclusions\":{");
-    TRY(add_conclusions(json, question, ((const struct options *)question->options)->baseline));
+    const char *baseline = ((const struct options *)question->options)->baseline;
+    text_add(json, "},\n\"baseline\":");
+    add_answer_value(json, text_value(baseline), STYLE_PLAIN, true);
+    text_add(json, ",\n\"conclusions\":{");
+    TRY(add_conclusions(json, question, baseline));
     size_t budget = MAX(DATA_BUDGET - MIN(json->count, DATA_BUDGET), LEAST_FLAME_BUDGET);
     text_add(json, "},\n\"flames\":{");
     for (enum weight weight = 0; weight < weights; weight++)

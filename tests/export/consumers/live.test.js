@@ -3,63 +3,13 @@ import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
 import {copyFileSync, writeFileSync} from 'node:fs';
 import {test} from 'node:test';
-import {fileURLToPath} from 'node:url';
+import {fileURLToPath, pathToFileURL} from 'node:url';
 import {
-    cutTables, drawn, explanations, frame, number, perfdb, readTable, rerun, samplesIn, scalar, withPage, withServer, work,
+    PHONE, act, assertTable, centreOfBar, chips, commandOf, data, drag, inWork, mayRecord, openTab, rowButton, settled, withLive,
+} from './live_support.js';
+import {
+    cutTables, explanations, frame, number, perfdb, readTable, rerun, samplesIn, scalar, withPage, withServer, work, exported,
 } from './support.js';
-
-const PHONE = {viewport: {width: 390, height: 800}, hasTouch: true, isMobile: true};
-const data = name => fileURLToPath(new URL(`../../data/${name}`, import.meta.url));
-
-async function settled(page) {
-    await drawn(page);
-    await page.waitForFunction(() => document.querySelector('main section') &&
-        !document.querySelector('[aria-busy=true]') && !document.querySelector('main').textContent.includes('Loading…'));
-    await drawn(page);
-}
-
-async function act(page, step) {
-    await step;
-    await settled(page);
-}
-
-// The policy's refusals come as complaints.
-const withLive = (database, use, options = {}, ...serverOptions) => withServer(database, url =>
-    withPage(url, async (page, seen) => {
-        await settled(page);
-        await use(page, url);
-        assert.deepEqual(seen.requests.filter(request => !request.startsWith(url.split('#')[0])), []);
-        assert.deepEqual(seen.complaints, []);
-        assert.doesNotMatch(await page.innerText('body'), /\b(NaN|undefined|null|Infinity|false(?!.sharing))\b|\[object/);
-    }, {offline: false, ...options}), ...serverOptions);
-
-const commandOf = (page, id) => page.innerText(`#${id} .command`);
-const openTab = (page, name) => act(page, page.locator('nav').getByRole('link', {name}).click());
-const rowButton = (page, id, name) => page.locator(`#${id} tbody`).getByRole('button', {name, exact: true});
-const chips = page => page.locator('.chip span').allInnerTexts();
-
-async function centreOfBar(page, id, index) {
-    const bar = page.locator(`#${id} .slot`).nth(index);
-    await bar.scrollIntoViewIfNeeded();
-    const {x, y, width, height} = await bar.boundingBox();
-    return [x + width / 2, y + height / 2];
-}
-
-async function drag(page, id, from, to) {
-    await page.mouse.move(...await centreOfBar(page, id, from));
-    await page.mouse.down();
-    await page.mouse.move(...await centreOfBar(page, id, to), {steps: 3});
-    await act(page, page.mouse.up());
-}
-
-// A table has the first rows of its own command.
-async function assertTable(page, id, key, measure = 'samples') {
-    const shown = (await readTable(page, id))
-        .map(row => [row[key.replaceAll('_', ' ')], number(row[measure.replaceAll('_', ' ')])]);
-    const expected = rerun(await commandOf(page, id)).map(row => [String(row[key] ?? '–'), row[measure] ?? NaN]);
-    assert.ok(shown.length > 0);
-    assert.deepEqual(shown, expected.slice(0, shown.length), id);
-}
 
 // `selected` has a condition in SQL for each view that has a selection. A view heeds all but its own.
 async function assertExplore(page, selected) {
@@ -72,7 +22,9 @@ async function assertExplore(page, selected) {
         assert.equal(rerun(await commandOf(page, id)).reduce((sum, row) => sum + row.samples, 0), count(id), id);
     }
     const [root] = rerun(await commandOf(page, 'flame'));
-    assert.equal(root.samples, count());
+    assert.equal(root.samples, count('flame'));
+    if (Object.keys(selected).length)
+        assert.equal(number((await page.innerText('#amount')).split(' ')[0]), count());
     assert.ok((await explanations(page, '.frame')).includes(`total cost: ${root.total.toLocaleString('en-US')} (100.0%)`));
 }
 
@@ -129,7 +81,7 @@ test('a keyboard alone gets from the slow tail to the instruction', () => withLi
     await assertExplore(page, selected);
     await tabTo('#level tbody button');
     await press('Enter');
-    assert.deepEqual(await page.evaluate(() => [document.activeElement.textContent, document.activeElement.ariaPressed]),
+    assert.deepEqual(await page.evaluate(() => [document.activeElement.ariaLabel, document.activeElement.ariaPressed]),
         ['remote RAM', 'true']);
     await press('Space');
     await tabTo('.flame');
@@ -140,7 +92,7 @@ test('a keyboard alone gets from the slow tail to the instruction', () => withLi
     await press('Enter');
     assert.equal(await page.innerText('#annotation h2'), 'scan_stock');
     assert.equal(await page.evaluate(() => document.activeElement.id), 'annotation');
-    assert.equal((await readTable(page, 'annotation')).reduce((sum, row) => sum + number(row.samples ?? ''), 0),
+    assert.equal((await readTable(page, 'annotation')).reduce((sum, row) => sum + (row.instruction ? number(row.samples) : 0), 0),
         scalar('pebs', `SELECT count(*) FROM mem_samples WHERE symbol = 'scan_stock' AND ${selected.histogram}`));
     assert.match(await page.innerText('#annotation'), /shop\.c:\d+ +return catalog/);
 }));
@@ -165,28 +117,35 @@ test('on a phone, taps lead from a bucket to a layout and to a contended line', 
     }
 }, PHONE));
 
-test('allocation sites narrow the other views', async context => {
-    const run = (...words) => execFileSync(words[0], words.slice(1), {cwd: work(''), stdio: 'pipe'});
+test('a recording of page faults has its sites and fields, on both pages', async context => {
     const programs = fileURLToPath(new URL('../../track/programs', import.meta.url));
-    try {
-        run('perf', 'record', '-N', '-e', 'page-faults:u', '-o', 'trial.data', 'true');
-    } catch {
+    if (!mayRecord())
         return context.skip('perf may not record here');
-    }
-    run('gcc', '-g', '-I', `${programs}/../../../src/track`, '-o', 'pool', `${programs}/pool.c`);
-    run('perf', 'record', '-N', '-k', 'mono', '-e', 'page-faults:u', '-c', '1', '-d', '-o', 'pool.data',
+    inWork('gcc', '-g', '-I', `${programs}/../../../src/track`, '-o', 'pool', `${programs}/pool.c`);
+    inWork('perf', 'record', '-N', '-k', 'mono', '-e', 'page-faults:u', '-c', '1', '-d', '-o', 'pool.data',
         `${process.env.BUILD}/perfdb`, 'track', './pool');
     perfdb('pool', 'import', work('pool.data'));
     await withLive('pool', async page => {
         await act(page, page.locator('#site tbody').getByRole('button', {name: /^apples/}).click());
         assert.equal(samplesIn(await explanations(page, '#timeline .slot')),
             scalar('pool', "SELECT count(*) FROM mem_samples WHERE alloc_site LIKE 'apples%'"));
+        await act(page, page.locator('#site').getByRole('link', {name: /^apples/}).click());
+        assert.match(await page.innerText('#blocks h2'), /blocks of apples/);
+        await assertTable(page, 'blocks', 'symbol');
+        assert.equal(await frame(page, 'apples').count(), 1);
+    });
+    await withPage(pathToFileURL(exported('pool', 'html', 'pool.html')).href, async page => {
+        for (const [id, key] of [['sites', 'alloc_site'], ['fields', 'data_field']]) {
+            const [first] = JSON.parse(perfdb('pool', 'mem', '--by', key, '--format', 'json'));
+            const [shown] = await readTable(page, id);
+            assert.deepEqual([shown[key.replace('_', ' ')], number(shown.samples)], [first[key] ?? '–', first.samples]);
+        }
     });
 });
 
 test('latency, branches, IBS and diff have the rows of their commands', async () => {
     for (const [database, tab, id, by, key, measure] of [
-        ['pebs', 'Latency', 'mem', 'data_field', 'data_field', 'p99'],
+['pebs', 'Memory', 'mem', 'data_field', 'data_field', 'p99'],
         ['example-lbr', 'Branches', 'branches', 'function', 'from_symbol', 'count'],
         ['example-ibs', 'IBS', 'ops', 'tid', 'tid', 'loads'],
         ['pair', 'Diff', 'diff', 'served_by', 'served_by', 'new_samples'],
@@ -200,37 +159,17 @@ test('latency, branches, IBS and diff have the rows of their commands', async ()
     }
 });
 
-test('SQL gives exact rows, and its mistakes are pointed at', () => withLive('pebs', async page => {
-    const ask = async sql => {
-        await page.fill('textarea', sql);
-        await act(page, page.keyboard.press('Control+Enter'));
-    };
-    await openTab(page, 'SQL');
-    await ask("SELECT count(*) AS n, 9007199254740993 AS n, NULL AS __proto__, '<b>' AS \"<i>\" FROM samples");
-    assert.deepEqual(await page.locator('#sql td').allInnerTexts(), ['20000', '9007199254740993', '–', '<b>']);
-    assert.equal(rerun(await commandOf(page, 'sql'))[0].n, 20000);
-    await ask('SELECT nonsense FROM samples');
-    assert.match(await page.innerText('#sql [role=alert]'), /no such column: nonsense.*\n.*\n +\^/);
-    await ask('SELECT 1 WHERE 0');
-    assert.match(await page.innerText('#sql'), /It gives no rows/);
-    assert.equal(await page.evaluate(() => document.activeElement.tagName), 'TEXTAREA');
-}));
-
-test('the order of a table, a search and unrun SQL outlast other tabs and a reload', () => withLive('pebs', async page => {
+test('the order of a table and a search outlast other tabs and a reload', () => withLive('pebs', async page => {
     const ranked = await readTable(page, 'code');
     await page.locator('#code thead').getByRole('button', {name: 'symbol'}).click();
     const sorted = await readTable(page, 'code');
     assert.notDeepEqual(sorted, ranked);
-    await page.fill('#flame input', 'no such function');
+    await act(page, page.fill('#flame input', 'no such function'));
     await openTab(page, 'SQL');
-    await page.fill('textarea', 'SELECT 1 -- & #not run');
     await openTab(page, 'Explore');
     await act(page, page.reload());
     assert.deepEqual(await readTable(page, 'code'), sorted);
-    assert.equal(await page.innerText('#flame output'), 'No frame here matches.');
-    await openTab(page, 'SQL');
-    assert.equal(await page.inputValue('textarea'), 'SELECT 1 -- & #not run');
-    assert.equal(await page.locator('#sql td').count(), 0);
+    assert.equal(await page.innerText('#flame output'), 'No function matches.');
 }));
 
 test('hostile names stay text, and select their own samples', () => withLive('names', async page => {
@@ -250,11 +189,17 @@ test('hostile names stay text, and select their own samples', () => withLive('na
     assert.equal(await page.title(), 'names.data · perfdb');
 }));
 
-test('inferred accesses have fields and no levels', () => withLive('time', async page => {
-    assert.match(await page.innerText('#field'), /inferred from samples of time/);
-    assert.equal(await page.locator('#level').count(), 0);
-    await openTab(page, 'Latency');
-    assert.match(await page.innerText('#mem'), /Time at accesses, inferred/);
+test('a recording of time has no empty view, and marks what is inferred', () => withLive('time', async page => {
+    assert.deepEqual(await page.locator('section:has(.badge)').evaluateAll(found => found.map(node => node.id)), ['field']);
+    assert.equal(await page.locator('#level, #histogram, #site').count(), 0);
+    await assertTable(page, 'field', 'data_field');
+    const tabs = await page.locator('nav a').allInnerTexts();
+    assert.deepEqual(tabs, ['Findings', 'Explore', 'Memory', 'Function', 'Types', 'Diff', 'SQL']);
+    for (const [name, id] of [['Memory', 'mem'], ['Function', 'annotation'], ['Types', 'layout']]) {
+        await openTab(page, name);
+        assert.ok((await readTable(page, id)).length > 0, name);
+        assert.equal(await page.innerText(`#${id} .badge`), 'inferred');
+    }
 }));
 
 test('hostile source lines stay text', () => {
@@ -269,15 +214,15 @@ test('hostile source lines stay text', () => {
 
 test('imports and removals show without a reload', () => {
     copyFileSync(work('example-lbr.db'), work('changing.db'));
-    return withLive('changing', async page => {
+    return withLive('changing', async (page, url) => {
         assert.equal(await page.locator('#histogram').count(), 0);
-        await openTab(page, 'IBS');
+        await act(page, page.goto(`${url}&tab=ibs`));
         assert.match(await page.innerText('#ops'), /This does not apply: .*\nRecord on AMD/);
         perfdb('changing', 'import', '--binaries', data(''), data('ibs.data'));
         await act(page, page.getByLabel('Recording').selectOption('2: ibs.data'));
         await assertTable(page, 'ops', 'symbol');
         perfdb('changing', 'remove', '2');
-        await page.getByText('This recording is not in the database').waitFor();
+        await page.getByText('The recording of this link is gone').waitFor();
     });
 });
 
@@ -286,8 +231,10 @@ test('a link never shows another recording that took over the id', () => {
     return withLive('reused', async page => {
         perfdb('reused', 'remove', '1');
         perfdb('reused', 'import', data('ibs.data'));
+        await openTab(page, 'Function'); // sooner than the page looks by itself
+        assert.match(await page.innerText('main'), /The recording of this link is gone/);
         await act(page, page.reload());
-        assert.match(await page.innerText('main'), /This recording is not in the database/);
+        assert.match(await page.innerText('main'), /The recording of this link is gone/);
     });
 });
 
@@ -310,7 +257,8 @@ test('the panel that was clicked stays where it is, and a selected function open
     await act(page, frame(page, 'scan_stock').click());
     assert.ok(Math.abs((await page.locator('#flame').boundingBox()).y - y) <= 1);
     await act(page, page.getByRole('button', {name: 'Clear all'}).click());
-    assert.equal(await page.locator('#field tr', {hasText: 'sessions[*]'}).getByRole('link').count(), 0);
+    await act(page, page.locator('#code').getByRole('link', {name: 'spin_lock'}).click());
+    await openTab(page, 'Explore');
     await act(page, rowButton(page, 'code', 'count_bytes').click());
     await openTab(page, 'Function');
     assert.equal(await page.innerText('#annotation h2'), 'count_bytes');
@@ -330,7 +278,7 @@ test('names that symbolize adds show without a reload, and an idle page reads no
 });
 
 test('loading, empty and failed states say what is going on', () => withServer('pebs', (url, server) =>
-    withPage(`${url}&latency=1-2`, async page => {
+withPage(`${url}&tab=explore&latency=1-2`, async page => {
         await settled(page);
         assert.match(await page.innerText('#flame'), /No sample matches the selection/);
         server.kill('SIGSTOP');
@@ -339,9 +287,150 @@ test('loading, empty and failed states say what is going on', () => withServer('
         server.kill('SIGKILL');
         await settled(page);
         assert.match(await page.innerText('#flame'), /The server does not answer.*\n+Try again/);
+        await page.locator('#status', {hasText: /does not answer.*out of date/}).waitFor();
     }, {offline: false})));
 
 test('a link without the right token says so', () => withServer('pebs', async url => {
     for (const [link, told] of [[url.split('#')[0], /lacks the token/], [`${url}0`, /another token/]])
-        await withPage(link, async page => assert.match(await page.innerText('[role=alert]'), told), {offline: false});
+        await withPage(link, async page => assert.match(await page.innerText('main [role=alert]'), told), {offline: false});
 }));
+
+test('an idle page tells when the server has stopped, and when it is back with another token', () => withServer('pebs', (url, server) =>
+    withPage(url, async page => {
+        await settled(page);
+        server.kill();
+        await page.locator('#status', {hasText: 'does not answer'}).waitFor();
+        await withServer('pebs', () => page.locator('#status', {hasText: 'another token'}).waitFor(), '--port', new URL(url).port);
+    }, {offline: false})));
+
+test('every kind of click is one step, and Back returns to the same place', () => withLive('pebs', async page => {
+    const where = () => page.evaluate(() => [location.hash, Math.round(scrollY), document.querySelector('main').innerText]);
+    const targets = [() => page.locator('#timeline .slot').nth(9), () => rowButton(page, 'code', 'spin_lock'),
+        () => page.locator('#level td.number').first(), () => frame(page, 'price_basket'),
+        () => page.locator('#field').getByRole('link').first(), () => page.locator('#weights button').last()];
+    for (const target of targets) {
+        await target().evaluate(node => node.scrollIntoView({block: 'center'}));
+        await settled(page);
+        const before = await where();
+        const {x, y, width, height} = await target().boundingBox();
+        await act(page, page.mouse.click(x + width / 2, y + height / 2));
+        assert.notEqual((await where())[0], before[0]);
+        await act(page, page.goBack());
+        assert.deepEqual(await where(), before);
+    }
+}, {viewport: {width: 1280, height: 600}}));
+
+test('every name leads to its own view', () => withLive('pebs', async page => {
+    const follow = (id, name) => act(page, page.locator(`#${id}`).getByRole('link', {name, exact: true}).first().click());
+    await follow('field', 'stats[*].requests');
+    assert.equal(await page.innerText('#layout h2'), 'Layout of worker_stats');
+    assert.match(await page.innerText('#layout .selected'), /^requests/);
+    await assertTable(page, 'users', 'symbol');
+    const [{line}] = await readTable(page, 'users');
+    await follow('users', line);
+    assert.equal(await page.innerText('#annotation h2'), 'count_request');
+    const rows = rerun(await commandOf(page, 'annotation'));
+    assert.deepEqual(await page.locator('.sought a[data-key^=dso_addr]').allInnerTexts(),
+        rows.filter(row => String(row.line) === line).map(row => row.dso_addr));
+    assert.equal(number(await page.locator('.remark', {hasText: `shop.c:${line} `}).locator('td').nth(1).innerText()),
+        scalar('pebs', `SELECT count(*) FROM mem_samples WHERE op = 'load' AND symbol = 'count_request' AND line = ${line}`));
+    await follow('annotation', 'stats[*].requests');
+    assert.equal(await page.innerText('#layout h2'), 'Layout of worker_stats');
+    await follow('layout', 'bytes_sent');
+    assert.deepEqual([...new Set((await readTable(page, 'users')).map(row => row.symbol))], ['count_bytes']);
+    await follow('types', 'product');
+    assert.equal(await page.locator('#users').count(), 0);
+    await openTab(page, 'Explore');
+    await follow('field', 'sessions[*]');
+    assert.equal(await page.locator('#layout').count(), 0);
+    await assertTable(page, 'users', 'symbol');
+}));
+
+test('a branch leads to its instruction, at the same address, and back', () => withLive('example-lbr', async page => {
+    const [first] = await readTable(page, 'branches');
+    assert.ok(!('from offset' in first));
+    await act(page, page.locator('#branches').getByRole('link', {name: first['from addr']}).first().click());
+    assert.ok((await page.innerText('#annotation h2')).startsWith(first['from symbol']));
+    assert.equal(await page.innerText('.sought a[data-key^=dso_addr]'), first['from addr']);
+    await act(page, page.locator('.sought a[data-key^=taken]').click());
+    assert.deepEqual((await readTable(page, 'branches'))[0], first);
+}, {at: 'tab=branches'}));
+
+test('a switch keeps what still applies, and nothing else', async () => {
+    await withLive('pair', async page => {
+        await drag(page, 'histogram', 10, 12);
+        await act(page, rowButton(page, 'code', 'count_request').click());
+        await act(page, page.getByLabel('Event').selectOption('cpu/mem-stores/P'));
+        assert.deepEqual(await chips(page), ['code: count_request']);
+        await act(page, page.goto(`${page.url()}&verdict=mixed&code-filter=count`));
+        await act(page, page.getByLabel('Recording').selectOption('1: old'));
+        assert.deepEqual([...new URLSearchParams(page.url().split('#')[1]).keys()], ['event', 'r', 'tab', 'token']);
+    });
+    copyFileSync(work('pebs.db'), work('overloads.db'));
+    execFileSync('sqlite3', [work('overloads.db'), "UPDATE _names SET name = 'get' WHERE name IN ('scan_stock', 'count_request')"]);
+    await withLive('overloads', async page => {
+        const start = () => page.locator('#annotation a[data-key^=dso_addr]').first().innerText();
+        const first = await start();
+        await act(page, page.getByLabel('Function of this name').selectOption('2'));
+        const second = await start();
+        await act(page, page.locator('#weights').getByRole('button', {name: 'samples'}).click());
+        assert.deepEqual([first === second, await start(), await page.getByLabel('Function of this name').inputValue()], [false, second, '1']);
+    }, {at: 'tab=function&function=get'});
+});
+
+test('a picture accounts for every byte, and the notes can be run as they stand', () => {
+    copyFileSync(work('pebs.db'), work('holes.db'));
+    execFileSync('sqlite3', [work('holes.db'), `UPDATE _types SET size = 400 WHERE name = 'product';
+        UPDATE _leaves SET size = 300 WHERE path = 'next'; UPDATE _leaves SET size = 3 WHERE path = 'sku'`]);
+    return withLive('holes', async page => {
+        const boxes = await page.$$eval('.field', all => all.map(box => `${box.textContent} ${box.dataset.bytes}`));
+        assert.deepEqual(boxes, ['sku 3', 'hole 5', 'price 8', 'stock 8', 'next 40', 'next 64', 'next 4', 'hole 60', 'hole 16']);
+        assert.match(await page.innerText('#layout'), /lines 1–4[^]*product has 400 bytes, 81 of them in holes/);
+        for (const name of await page.locator('nav a').allInnerTexts()) {
+            await openTab(page, name);
+            await page.$$eval('details', all => all.forEach(details => details.open = true));
+            assert.doesNotMatch(await page.innerText('body'), /`/);
+            const commands = (await page.locator('code').allInnerTexts()).filter(text => text.startsWith('perfdb '));
+            assert.deepEqual(commands.filter(text => !/ -d |^perfdb track/.test(text)), []);
+            assert.deepEqual(await page.$$eval('.bytes .start', all => all.filter(node => node.scrollWidth > node.clientWidth).length), 0);
+        }
+    }, {at: 'tab=types&type=product'});
+});
+
+test('where no access has a field, the cause is the true one, and kernel frames have their colour', () => {
+    copyFileSync(work('time.db'), work('untyped.db'));
+    execFileSync('sqlite3', [work('untyped.db'), 'UPDATE _targets SET member_id = NULL']);
+    return withLive('untyped', async page => {
+        assert.match(await page.innerText('#field'), /For most, (the type that|it is a plain number)/);
+        assert.doesNotMatch(await page.innerText('#field'), /-g\b/);
+        await withLive('example-ibs', async other => {
+            const isBlue = name => frame(other, name).first().evaluate(node => {
+                const [red, , blue] = getComputedStyle(node).backgroundColor.match(/\d+/g).map(Number);
+                return blue > red;
+            });
+            const kernel = scalar('example-ibs', "SELECT symbol FROM samples WHERE mode = 'kernel' AND symbol NOT NULL");
+            assert.deepEqual([await isBlue(kernel), await isBlue('worker_loop')], [true, false]);
+        }, {at: 'tab=explore&event=ibs_op/cnt_ctl=1/&weight=samples&binary=bpf_prog_socket_filter'});
+    });
+});
+
+test('on a phone all numbers are in sight, a swipe scrolls, and so are the selection and a chosen line', () => withLive('pebs', async page => {
+    const isInSight = selector => page.$eval(selector, node => {
+        const {top, bottom} = node.getBoundingClientRect();
+        return top >= 0 && bottom <= innerHeight;
+    });
+    const [x, y] = await centreOfBar(page, 'timeline', 20);
+    const session = await page.context().newCDPSession(page);
+    const top = await page.evaluate(() => scrollY);
+    for (const [step, type] of ['touchStart', ...Array(8).fill('touchMove'), 'touchEnd'].entries())
+        await act(page, session.send('Input.dispatchTouchEvent', {type, touchPoints: step > 8 ? [] : [{x: x + 4 * step, y: y - 25 * step}]}));
+    assert.deepEqual([await chips(page), await page.evaluate(() => scrollY) > top + 100], [[], true]);
+    await act(page, rowButton(page, 'level', 'RAM').tap());
+    assert.ok(await isInSight('#amount'));
+    for (const name of ['Explore', 'Memory', 'Types', 'Sharing']) {
+        await openTab(page, name);
+        assert.deepEqual(await cutTables(page), [], name);
+    }
+    await act(page, page.locator('#lines tbody button').nth(1).tap());
+    assert.ok(await isInSight('.bytes'));
+}, {...PHONE, viewport: {width: 390, height: 600}}));

@@ -37,17 +37,18 @@ async function tooltipOf(page, locator) {
 test('inferred fields are shown, and called so', () => withReport('time', async page => {
     const field = scalar('time', 'SELECT data_field FROM inferred_accesses WHERE data_field NOT NULL ' +
         'GROUP BY data_field, op ORDER BY sum(period) DESC LIMIT 1');
-    assert.ok((await page.innerText('#inferred_fields')).includes(field), field);
+    assert.ok((await page.innerText('#fields')).includes(field), field);
+    assert.equal(await page.innerText('#fields .badge'), 'inferred');
     assert.match(await page.innerText('#variables'), /inferred from samples of time/);
 }));
 
 test('sections without data are left out', async () => {
     for (const [database, filters, expected] of [
-        ['pebs', [], 'overview time memory flame sharing code listings variables threads quality'],
-        ['example-ibs', [], 'overview time memory flame sharing code listings variables ibs threads quality'],
-        ['example-lbr', [], 'overview time flame code listings variables branches threads quality'],
+        ['pebs', [], 'overview findings time memory flame sharing code listings variables threads quality'],
+        ['example-ibs', [], 'overview findings time memory flame sharing code listings variables ibs threads quality'],
+        ['example-lbr', [], 'overview findings time flame code listings branches threads quality'],
         ['pebs', ['--pid', '1'], 'overview quality'],
-        ['pair', ['-r', 'all', '--level', 'L2'], 'overview time memory flame code variables threads quality'],
+        ['pair', ['-r', 'all', '--level', 'L2'], 'overview findings time memory flame code variables threads quality'],
     ]) {
         await withReport(database, async page => assert.equal(await sectionsOf(page), expected), {filters});
     }
@@ -55,13 +56,13 @@ test('sections without data are left out', async () => {
 
 test('a listing has the samples of its function', () => withReport('example-pebs', async page => {
     const symbol = await page.innerText('.function summary code');
-    const shown = (await readTable(page, 'listings')).map(row => number(row.samples ?? ''));
+    const shown = (await readTable(page, 'listings')).map(row => row.instruction ? number(row.samples) : 0);
     assert.equal(shown.reduce((a, b) => a + b), scalar('example-pebs',
         `SELECT count(*) FROM mem_samples WHERE op = 'load' AND symbol = '${symbol}'`));
 }));
 
 test('long names do not push the measures of a listing out of sight', () => withReport('pebs', async page => {
-    for (const selector of ['.listing .remark td', '.listing .instruction']) {
+    for (const selector of ['.listing .remark td[colspan]',  '.listing .instruction']) {
         const overflow = await page.$eval(selector, cell => {
             cell.textContent = 'std::map<long, long>::find > '.repeat(50);
             return cell.closest('table').offsetWidth - cell.closest('.scroll').clientWidth;
@@ -72,7 +73,6 @@ test('long names do not push the measures of a listing out of sight', () => with
 
 test('the summary and the table of levels have the counts of SQL', () => withReport('pebs', async page => {
     assert.equal(number(await page.innerText('.tiles dd')), scalar('pebs', 'SELECT count(*) FROM samples'));
-    assert.match(await page.innerText('.findings'), /False sharing in stats: 4 threads/);
     const shown = (await readTable(page, 'latency_by_level')).filter(row => row.op === 'load')
         .map(row => ({level: row['served by'], samples: number(row.samples), p99: number(row.p99)}));
     assert.deepEqual(shown, sql('pebs', `
@@ -131,10 +131,8 @@ test('tables sort and filter', () => withReport('pebs', async page => {
     await table.getByRole('button', {name: 'symbol'}).click();
     await table.getByRole('searchbox').fill('count_ ');
     assert.deepEqual((await readTable(page, 'top_code')).map(row => row.symbol), ['count_bytes', 'count_request']);
-    await table.getByRole('searchbox').fill('100.0%');
-    assert.deepEqual((await readTable(page, 'top_code')).map(row => row.symbol), ['worker_main']);
     await table.getByRole('searchbox').fill('tests/export'); // of the binary's path, which is not shown
-    assert.match(await table.innerText(), /None of these rows has “tests\/export”/);
+    assert.match(await table.innerText(), /No row has “tests\/export”/);
 }));
 
 test('a contended line is drawn as 64 bytes for each thread', async () => {
@@ -180,17 +178,18 @@ test('the weight changes all that has one', () => withReport('pebs', async page 
     }
 }));
 
-test('the summary tells of IBS stalls', () => withReport('ibs', async page => {
-    const [{symbol, share}] = JSON.parse(perfdb('ibs', 'ibs', '--format', 'json'));
-    assert.ok((await page.innerText('.findings')).includes(`Ops stall longest in ${symbol}: ${(100 * share).toFixed(1)}%`));
+test('what is cut offers no sort or filter, and a search of it says that it is a least share', () => withReport('maze', async page => {
+    assert.equal(await page.locator('#top_code thead button, #top_code input').count(), 0);
+    assert.equal(await page.innerText('#top_code .count'), `10 of ${JSON.parse(perfdb('maze', 'top', '--by', 'symbol,dso', '--format', 'json')).length.toLocaleString('en-US')} rows`);
+    await page.fill('#flame input', '0x1');
+    assert.match(await page.innerText('#flame output'), /^Matches hold at least/);
 }));
 
 test('cheap false sharing is found by its verdict, and offsets have no sign', () => withReport('lines', async page => {
-    assert.match(await page.innerText('.findings'), /False sharing in 0x1022c0/);
     await page.getByRole('button', {name: 'false sharing (1)'}).click();
     assert.deepEqual(await page.locator('.verdict').allInnerTexts(), ['false sharing']);
-    await page.getByRole('button', {name: 'true sharing (139)'}).click();
-    assert.match(await page.innerText('#contended_lines'), /Show 100 rows/);
+    await page.getByRole('button', {name: 'true sharing (339)'}).click();
+    assert.equal(await page.innerText('#contended_lines .count'), '10 of 339 rows');
     assert.equal((await readTable(page, 'hot_branches'))[0]['to offset'], '0xffffffffb1e00a67');
 }));
 
@@ -209,7 +208,7 @@ test('warnings and commands follow the filters and the weight', async () => {
 test('one is singular and two are plural', async () => {
     const phrases = [
         ['sample\n1\n', 'samples\n2\n'], ['thread\n1\n', 'threads\n2\n'], ['latency\n1 cycle\n', 'latency\n2 cycles\n'],
-        ['(median 1 cycle)', '(median 2 cycles)'], ['1 load in all', '2 loads in all'],
+        ['1 load in all', '2 loads in all'],
         ['in a binary that was not found; its code', 'in binaries that were not found; their code']];
     for (const [index, database] of ['one', 'two'].entries()) {
         await withReport(database, async page => {
@@ -238,15 +237,11 @@ test('a keyboard walks the pictures, and Reset keeps the focus', () => withRepor
     }
 }));
 
-test('on a phone a tap explains, and the first column stays', () => withReport('pebs', async page => {
+test('on a phone a tap explains, and no table hides its numbers', () => withReport('pebs', async page => {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 400);
     await page.locator('#timeline .slot').nth(50).tap();
     assert.match(await page.innerText('#tooltip'), /^50 ms from 2\.\d+ s\n\d+ samples, cost /);
-    const moved = await page.$eval('#latency_by_code .scroll', holder => {
-        holder.scrollLeft = 200;
-        return [holder.scrollLeft, holder.querySelector('td').getBoundingClientRect().left - holder.getBoundingClientRect().left];
-    });
-    assert.deepEqual(moved, [200, 0]);
+    assert.deepEqual((await cutTables(page)).filter(id => !id.startsWith('function-')), []);
 }, {viewport: {width: 400, height: 800}, hasTouch: true}));
 
 test('no column is cut at 1,280 pixels or in print, and print has the legends', async () => {

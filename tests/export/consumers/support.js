@@ -4,7 +4,7 @@ import {execFileSync, spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {existsSync} from 'node:fs';
 import {delimiter, join} from 'node:path';
-import {after, before} from 'node:test';
+import {after} from 'node:test';
 import {chromium} from 'playwright-core';
 
 export const work = name => join(process.env.WORK, name);
@@ -68,20 +68,18 @@ export function functionWeights(database, weight, recording = '(SELECT max(recor
         CROSS JOIN stack_frames f ON f.stack_id = s.stack_id GROUP BY 1 ORDER BY 1`);
 }
 
-let browser;
+export const onPath = name => process.env.PATH.split(delimiter).map(folder => join(folder, name)).find(existsSync);
 
-before(async () => {
-    const executablePath = process.env.CHROMIUM ??
-        process.env.PATH.split(delimiter).map(folder => join(folder, 'chromium')).find(existsSync);
-    browser = await chromium.launch({executablePath, args: ['--disable-gpu', '--disable-quic']});
-});
-after(() => browser.close());
+let browser;
+after(() => browser?.close());
 
 // Runs `use` on a page that by default has no network. An exception in the page fails the check.
 export async function withPage(url, use, options = {}) {
+    browser ??= await chromium.launch(
+        {executablePath: process.env.CHROMIUM ?? onPath('chromium'), args: ['--disable-gpu', '--disable-quic']});
     const context = await browser.newContext({viewport: {width: 1400, height: 1400}, offline: true, ...options});
     const page = await context.newPage();
-    page.setDefaultTimeout(90000); // for a busy machine
+page.setDefaultTimeout(Number(process.env.TIMEOUT ?? 90000)); // for a busy machine
     const seen = {errors: [], requests: [], complaints: []};
     page.on('pageerror', error => seen.errors.push(error.stack));
     page.on('request', request => seen.requests.push(request.url()));

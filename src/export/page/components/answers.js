@@ -38,7 +38,7 @@ export const rowsOf = answer => ({...rowsOfResult(answer?.results[0]), available
 
 /** The notes that a page answers in its own way. */
 const ANSWERED_BY_PAGE = ['next_step', 'rows_cut', 'weight', 'nothing_matches', 'frames_kept', 'no_findings', 'not_shown',
-    'total_change', 'finding_gone', 'finding_new', 'finding_stays', 'gain_measured'];
+    'total_change', 'finding_gone', 'finding_new', 'finding_stays', 'gain_measured', 'has_advice'];
 const KEYS_ADDED_BY_PAGE = ['missed_level', 'remote', 'data_type'];
 
 /**

@@ -28,7 +28,7 @@ const NARROWEST_FRAME = 2; // pixels; zooming shows the rest
 function frameColour({parent, name, dso}) {
     if (!parent)
         return '#c5ccd8';
-    const isKernel = /^\[(guest\.)?kernel|\.ko(\.\w+)?$/.test(dso ?? '');
+    const isKernel = /^\[(guest\.)?kernel|^bpf_|\.ko(\.\w+)?$/.test(dso ?? '');
     const hash = [...name].reduce((value, letter) => (value * 31 + (letter.codePointAt(0) ?? 0)) % 9973, 7);
     return `hsl(${isKernel ? 190 + hash % 30 : 14 + hash % 36} ${isKernel ? 60 : 90}% ${70 + hash % 9}%)`;
 }

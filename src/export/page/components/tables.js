@@ -93,12 +93,12 @@ export function describeColumn(name, style, values) {
 
 /**
  * As --match and --order-by do. Unknown values come last in either direction.
- * @type {(data: Rows, columns: Column[], view: TableView) => Row[]}
+ * @type {(rows: Row[], columns: Column[], view: TableView) => Row[]}
  */
-function arrange({rows, names, styles}, columns, view) {
+function arrange(rows, columns, view) {
     const sought = view.filter.trim().toLowerCase();
     const found = rows.filter(row => !sought ||
-        names.some(name => !NUMBER_FORMATS[styles[name]] && String(row[name] ?? '').toLowerCase().includes(sought)));
+        columns.some(column => !NUMBER_FORMATS[column.style] && cellText(row[column.name], column).toLowerCase().includes(sought)));
     const column = columns.find(({name}) => name === view.sorted);
     return !column ? found : found.sort(({[column.name]: a}, {[column.name]: b}) => a === null || b === null
         ? Number(a === null) - Number(b === null) : (view.ascending ? 1 : -1) * compareValues(a, b, column));
@@ -142,7 +142,8 @@ function columnsOf({rows, styles, names}, {omitted = [], labels = {}, keepsEmpty
         row[name] !== null && !(name.endsWith('_offset') && row[name.replace('_offset', '_addr')])));
     return names.filter((name, index) => !omitted.includes(name) && (keepsEmpty || tells(name, index))).map(name => ({
         ...describeColumn(name, styles[name], rows.map(row => row[name])),
-        label: visible(Object.hasOwn(labels, name) ? labels[name] : keepsEmpty ? name : name.replaceAll('_', ' ')),
+        label: visible(Object.hasOwn(labels, name) ? labels[name] : keepsEmpty ? name
+            : name === 'period' && styles[name] === 'duration' ? 'time' : name.replaceAll('_', ' ')),
     }));
 }
 
@@ -159,7 +160,7 @@ export function table(data, options = {}) {
     const columns = columnsOf(data, options);
     const isPart = Boolean(data.available || view.isArranged);
     const changed = isPart ? view.askAgain : draw;
-    const arranged = () => isPart ? data.rows : arrange(data, columns, view);
+    const arranged = () => isPart ? data.rows : arrange(data.rows, columns, view);
     const isShort = data.rows.length <= firstRows + 2;
     const [grid, count] = [element('table', {class: 'rows'}), element('span', {class: 'hint count', role: 'status'})];
     const more = element('button', {'data-key': 'more', onclick: () => { view.all = !view.all; draw(); }});

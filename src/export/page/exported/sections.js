@@ -23,6 +23,7 @@ import {summarySection} from './summary.js';
  * @typedef {object} Data What html.c writes.
  * @property {string} perfdb_version
  * @property {string | null} chosen_weight
+ * @property {string | null} baseline
  * @property {Answers} answers
  * @property {Record<string, Answers>} weighed By weight.
  * @property {Answers} conclusions See conclusions.h.
@@ -107,7 +108,8 @@ function findingsSection(page) {
 /** @param {Page} page */
 function diffSection(page) {
     const answer = page.data.conclusions.diff;
-    return answer && [changes(answer), arrayTable(page, null, 'diff', {answer}), told(answer), note(`\`${answer.command}\``)];
+    return answer && [element('h3', {}, visible(`From ${page.data.baseline} to ${page.report.recordings.map(row => row.name).join(', ')}`)),
+        changes(answer), arrayTable(page, null, 'diff', {answer}), told(answer), note(`\`${answer.command}\``)];
 }
 
 /** @type {(id: string, title: string, picture: Content) => Content} */

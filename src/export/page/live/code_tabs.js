@@ -40,14 +40,14 @@ export const functionTab = {
     },
     plan(context) {
         const {state} = context;
-        const [[symbol, dso, isOperand], [file, line], at] = [state.getAll('function'), state.getAll('source'), state.get('at')];
+        const [[symbol, dso, pattern], [file, line], at] = [state.getAll('function'), state.getAll('source'), state.get('at')];
         const options = weighedOptions(context, this.uses);
         const title = symbol || state.get('code');
         const shown = state.get('instructions') ?? 'sampled';
-        options.is.push(...symbol && !isOperand ? [`symbol=${symbol}`] : [], ...dso ? [`dso=${dso}`] : []);
+        options.is.push(...symbol && !pattern ? [`symbol=${symbol}`] : [], ...dso ? [`dso=${dso}`] : []);
         return [{
             id: 'annotation', title: title || 'The costliest function',
-            question: {report: 'annotate', options: {...options, function: isOperand && symbol, rank: state.get('rank'), at}},
+            question: {report: 'annotate', options: {...options, function: pattern, rank: state.get('rank'), at}},
             draw(data, _, answer) {
                 const {rows} = data;
                 if (state.has('rank')) // a rank means another function under another weight, and an address does not

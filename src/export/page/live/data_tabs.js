@@ -10,6 +10,7 @@ import {sum} from '../components/values.js';
 import {RANKED_ROWS} from './explore.js';
 import {lineId, linked, linkedWithin} from './links.js';
 import {hasMoreRows} from './panel.js';
+import {weightName} from './recordings.js';
 import {allBut, filtersOf, weighedOptions} from './selection.js';
 import {go} from './state.js';
 
@@ -56,7 +57,7 @@ function typePanels({recording, state}, type) {
         id: 'layout', title: `Layout of ${type}`, ifEmpty: 'There is nothing to draw.',
         question: {report: 'layout', options: {...options, ...filtersOf(allBut('field'))}},
         draw: (data, view) => [layoutPicture(type, data.rows, recording.cache_line_size ?? 64),
-            table({...data, rows: data.rows.map(row => ({...row, member: row.member ?? '(hole)'}))}, {
+table({...data, names: [...new Set(['member', ...data.names])], rows: data.rows.map(row => ({...row, member: row.member ?? '(hole)'}))}, {
                 view, firstRows: 40, omitted: ['type_size'], selection: {has},
                 linked: (name, row, text) => row.member_type === null ? text : linkedWithin({data_type: type})(name, row, text),
             })],
@@ -77,7 +78,7 @@ export const typesTab = {
         const {state} = context;
         const [field, ofField] = state.has('member') || state.has('type') ? [state.get('member'), state.get('type')] : state.getAll('field');
         const typeOfUsers = known('users')?.command.includes(`data_field=${field}`) && rowsOf(known('users')).rows[0]?.data_type;
-        const type = field ? field.includes('.') && (ofField || typeOfUsers) : ofField ?? rowsOf(known('types')).rows[0]?.data_type;
+        const type = field ? field.includes('.') && (ofField || typeOfUsers) : ofField ?? state.get('struct') ?? rowsOf(known('types')).rows[0]?.data_type;
         return [...fieldPanels(context, type), ...type ? typePanels(context, type) : [], {
             id: 'types', title: 'The costliest types', ifEmpty: 'No selected sample has a known type.', isCut: hasMoreRows,
             question: {report: 'layout', options: {
@@ -95,7 +96,8 @@ function sitePanels(context, site) {
     return [accessesTo(context, {id: 'blocks', title: `What is touched in the blocks of ${site}`, by: 'data_field,data_type,symbol', parts, is}), {
         id: 'allocating', title: 'The stacks that allocated them',
         question: {report: 'stacks', options: {...options, is: [...options.is, ...is], 'alloc-stacks': true, 'with-dso': true}},
-        draw: ({rows}, view) => rows[0].samples > 0 && new FlameGraph(treeOf(rows), view, {weight: context.weight, linked}).node,
+        draw: ({rows, styles}, view) => rows[0].samples > 0 && new FlameGraph(treeOf(rows), view,
+            {weight: weightName(context.profile, context.weight), unit: styles.total === 'duration' ? 'nanoseconds' : undefined, linked}).node,
     }];
 }
 

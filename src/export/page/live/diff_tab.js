@@ -1,7 +1,9 @@
 // Before and after: the total, the findings that went or came, and the rows of `diff`.
 import {changes} from '../components/changes.js';
 import {choice, element} from '../components/elements.js';
+import {table} from '../components/tables.js';
 import {recordingMenu} from './header.js';
+import {linkedWithin} from './links.js';
 import {findRecording, tagOf, weightName} from './recordings.js';
 import {grouped, keysWithValues} from './report_tabs.js';
 import {go, settle} from './state.js';
@@ -47,7 +49,8 @@ export const diffTab = {
             question: {report: 'diff', options: {...options, by: 'dso', findings: true, limit: 1}},
             draw: (_, __, answer) => changes(answer),
         }, {
-            ...rows, controls: [rows.controls, element('div', {class: 'controls'},
+            ...rows, draw: (data, view) => table(data, {view, firstRows: 25, linked: linkedWithin({recording_tag: tagOf(now)})}),
+            controls: [rows.controls, element('div', {class: 'controls'},
                 choice('Compare', ['amounts', 'shares'], measure, chosen => go({measure: chosen})))],
         }];
     },

@@ -18,6 +18,8 @@ import {go, redraw} from './state.js';
 
 const TIME_BARS = 100;
 export const RANKED_ROWS = 200;
+/** @type {Record<string, string>} */
+const TITLES = {code: 'Code', field: 'Fields', level: 'Memory levels', site: 'Allocation sites'};
 
 /** @type {(context: Context) => Plan} */
 function overTime(context) {
@@ -45,15 +47,15 @@ function byLatency(context) {
     };
 }
 
-/** @type {(context: Context, part: string, title: string) => Plan} */
-function ranked(context, part, title) {
+/** @type {(context: Context, part: string, isHalf: boolean) => Plan} */
+function ranked(context, part, isHalf) {
     const labels = {self: weightName(context.profile, context.weight), self_share: 'share', total_share: 'with callees'};
-    const omitted = ['total', 'data_type', ...context.weight === 'samples' ? ['self'] : []];
+    const omitted = ['total', 'data_type', ...part === 'code' ? [] : ['total_share'], ...context.weight === 'samples' ? ['self'] : []];
     // No selection or weight can change a panel that is empty for the whole recording, so that one is asked only once.
     const isLacking = context.profile.lacking.includes(part);
     const options = isLacking ? weighedOptions({...context, weight: 'samples'}, []) : weighedOptions(context, allBut(part));
     return {
-        id: part, title, isHalf: context.profile.ofMemory.includes(context.event ?? ''), isCut: hasMoreRows,
+        id: part, title: TITLES[part], isHalf, isCut: hasMoreRows,
         question: {report: 'top', options: {by: KEYS[part].join(), ...options, limit: RANKED_ROWS}},
         ifEmpty: isLacking ? 'The recording has none.' : undefined,
         draw(data, view) {
@@ -93,14 +95,12 @@ export const explore = {
     title: 'Explore', uses: PARTS, hasWeight: true,
     plan(context) {
         const {profile, recording} = context;
-        const ofMemory = profile.ofMemory.includes(context.event ?? '');
+        const ofData = !profile.ofMemory.includes(context.event ?? '') ? []
+            : ['field', ...profile.hasLevels ? ['level'] : [], ...profile.lacking.includes('site') ? [] : ['site']];
         return [
             ...recording.seconds !== null ? [overTime(context)] : [],
             ...profile.timed.includes(context.event ?? '') ? [byLatency(context)] : [],
-            ranked(context, 'code', 'Code'),
-            ...ofMemory ? [ranked(context, 'field', 'Fields')] : [],
-            ...ofMemory && profile.hasLevels ? [ranked(context, 'level', 'Memory levels')] : [],
-            ...ofMemory && !profile.lacking.includes('site') ? [ranked(context, 'site', 'Allocation sites')] : [],
+            ranked(context, 'code', ofData.length % 2 === 1), ...ofData.map(part => ranked(context, part, true)),
             flames(context),
         ];
     },

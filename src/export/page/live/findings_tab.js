@@ -18,9 +18,11 @@ const MOST_FINDINGS = 20;
 const USED = ['time'];
 
 /** @param {Row} finding */
-function selectButton({select_symbol: symbol, select_dso: dso, select_data_field: field, select_frame: under, cache_line: line}) {
+function selectButton(finding) {
+    const [symbol, dso, field, struct, under] = ['symbol', 'dso', 'data_field', 'data_type', 'frame'].map(key => finding[`select_${key}`]);
     const parts = {
-        code: symbol && [symbol, ...dso ? [dso] : []], binary: symbol ? null : dso, field, under, address: field ? null : line,
+        code: symbol && [symbol, ...dso ? [dso] : []], binary: symbol ? null : dso, field, struct, under,
+        address: field || struct ? null : finding.cache_line,
     };
     return Object.values(parts).some(Boolean) && element('button', {
         class: 'primary', onclick: () => go({...NOTHING, ...NO_FUNCTION, time: readState().get('time'), ...parts, tab: 'explore'}),

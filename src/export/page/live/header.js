@@ -36,7 +36,7 @@ export function weightControls({recording, profile, event, weight}) {
     /** @type {(chosen: string) => void} */
     const chooseEvent = chosen => go({
         event: chosen, ...!profile.timed.includes(chosen) && {latency: null},
-        ...!profile.ofMemory.includes(chosen) && {level: null, field: null, site: null, address: null},
+        ...!profile.ofMemory.includes(chosen) && {level: null, field: null, site: null, struct: null, address: null},
     });
     return [recording.event_list.length > 1 &&
         menu('Event', recording.event_list.map((/** @type {string} */ name) => [name, name]), event, chooseEvent),

@@ -17,10 +17,11 @@ export const lineId = line => `${line.cache_line}@${line.pid ?? ''}`;
 function inCode(name, row) {
     const side = name.match(/^(from|to)_/)?.[0] ?? '';
     const symbol = row[`${side}symbol`];
-    // A finding's own function may be inlined, and is then found only as the operand of `annotate`.
-    const isSought = 'select_symbol' in row && row.select_symbol !== symbol;
+    // A finding's own function may be inlined, and `diff` takes clones for their function. A pattern finds those.
+    const pattern = 'select_symbol' in row && row.select_symbol !== symbol ? [symbol]
+        : 'delta' in row && /^\w+$/.test(symbol) ? [`${symbol},${symbol}.*`] : [];
     /** @type {Changes} */
-    const place = {tab: 'function', ...NO_FUNCTION, function: [symbol, row[`${side}dso`] ?? '', ...isSought ? ['sought'] : []]};
+    const place = {tab: 'function', ...NO_FUNCTION, function: [symbol, row[`${side}dso`] ?? '', ...pattern]};
     if (!symbol || symbol === '[all]')
         return undefined;
     if (name === `${side}symbol`)
@@ -58,7 +59,7 @@ function viewOf(name, row) {
 export function linked(name, row, content) {
     const changes = viewOf(name, row);
     const reveal = name === 'cache_line' ? '#line' : '.sought';
-    return changes ? link(changes, {'data-key': `${name} ${row[name]}`}, content, {reveal}) : content;
+    return changes ? link({...changes, ...row.recording_tag && {r: row.recording_tag}}, {'data-key': `${name} ${row[name]}`}, content, {reveal}) : content;
 }
 
 /**

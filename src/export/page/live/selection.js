@@ -15,7 +15,7 @@ import {go, readState} from './state.js';
  */
 export const KEYS = {
     level: ['served_by'], code: ['symbol', 'dso'], binary: ['dso'], field: ['data_field', 'data_type'], site: ['alloc_site'],
-    address: ['cache_line'],
+    struct: ['data_type'], address: ['cache_line'],
 };
 export const PARTS = ['time', 'latency', ...Object.keys(KEYS), 'under', 'path'];
 export const NOTHING = Object.fromEntries(PARTS.map(part => [part, null]));
