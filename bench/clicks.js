@@ -54,8 +54,8 @@ async function timed(page, act) {
     const watch = await page.evaluateHandle(startWatch);
     await act(page);
     const seconds = await watch.evaluate(started => started.seconds);
-    if (await page.locator('[role=alert]').count())
-        throw new Error(await page.locator('[role=alert]').first().innerText());
+    if (await page.locator('main [role=alert]').count())
+        throw new Error(await page.locator('main [role=alert]').first().innerText());
     return seconds;
 }
 

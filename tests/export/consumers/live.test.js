@@ -21,7 +21,7 @@ async function assertExplore(page, selected) {
         await assertTable(page, id, key);
         assert.equal(rerun(await commandOf(page, id)).reduce((sum, row) => sum + row.samples, 0), count(id), id);
     }
-    const [root] = rerun(await commandOf(page, 'flame'));
+    const [root] = rerun((await commandOf(page, 'flame')).replaceAll(/--call-path \S+/g, ''));
     assert.equal(root.samples, count('flame'));
     if (Object.keys(selected).length)
         assert.equal(number((await page.innerText('#amount')).split(' ')[0]), count());

@@ -46,6 +46,8 @@ export const note = text => element('p', {class: 'note'}, withCode(visible(text)
 export const badge = () => element('span',
     {class: 'badge', title: 'No hardware measured these accesses. They are inferred from samples of time.'}, 'inferred');
 
+/** @typedef {HTMLElement & {scrolledTo?: ScrollToOptions}} Scrolled It is noted beforehand, since asking forces a layout. */
+
 /**
  * Replaces what a node holds. Scrolling stays, and the focus and the caret go to the new control with the same
  * `data-key`.
@@ -55,11 +57,15 @@ export const badge = () => element('span',
 export function refill(node, content) {
     const keyed = () => /** @type {HTMLElement[]} */ ([...node.querySelectorAll('[data-key]')]);
     const focused = node.contains(document.activeElement) ? /** @type {HTMLInputElement} */ (document.activeElement) : null;
-    const scrolled = [...node.querySelectorAll('.scroll, .flame-window')].map(part => [part.scrollLeft, part.scrollTop]);
+    const parts = () => /** @type {Scrolled[]} */ ([...node.querySelectorAll('.scroll, .flame-window')]);
+    const scrolled = parts().map(part => part.scrolledTo);
     const caret = [focused?.selectionStart ?? null, focused?.selectionEnd ?? null];
     node.replaceChildren(...nodesOf(content));
-    node.querySelectorAll('.scroll, .flame-window').forEach((part, index) =>
-        scrolled[index]?.some(Boolean) && part.scrollTo(scrolled[index][0], scrolled[index][1]));
+    parts().forEach((part, index) => {
+        part.onscroll = () => { part.scrolledTo = {left: part.scrollLeft, top: part.scrollTop}; };
+        if ((part.scrolledTo = scrolled[index]))
+            part.scrollTo(part.scrolledTo);
+    });
     const again = focused?.dataset.key && keyed().find(other => other.dataset.key === focused.dataset.key);
     if (again)
         again.focus({preventScroll: true});

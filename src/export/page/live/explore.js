@@ -5,7 +5,7 @@ import {histogram, timeline} from '../components/charts.js';
 import {element} from '../components/elements.js';
 import {FlameGraph} from '../components/flame.js';
 import {table} from '../components/tables.js';
-import {treeOf} from '../components/tree.js';
+import {follow, treeOf} from '../components/tree.js';
 import {sum} from '../components/values.js';
 import {NO_FUNCTION, linked} from './links.js';
 import {hasMoreRows} from './panel.js';
@@ -70,19 +70,29 @@ function ranked(context, part, isHalf) {
 }
 
 /**
- * Its own selection is its zoom, which brings finer frames and leaves the shares as they are.
+ * Its own selection is its zoom, which brings finer frames and leaves the shares as they are. Where the whole tree is at
+ * hand and has the frames above, it is quicker to ask only about the samples below.
  * @type {(context: Context) => Plan}
  */
 function flames(context) {
     const [options, path] = [weighedOptions(context, allBut('path')), context.state.getAll('path')];
     const search = context.state.get('flame-search')?.trim() ?? '';
+    /** @type {(more: import('./api.js').Options) => import('./api.js').Question} */
+    const tree = more => ({report: 'stacks', options: {...options, 'min-share': 0.1, 'with-dso': true, ...more}});
+    const whole = rowsOf(path.length ? context.answered(tree({})) : undefined).rows;
+    const root = whole.length > 0 && treeOf(whole);
+    const isKnown = root && follow(root, path).depth === path.length;
+    /** @type {(row: import('../components/values.js').Row) => import('../components/values.js').Row} */
+    const asInWhole = row => {
+        const {total, self} = isKnown && row.depth < path.length ? follow(root, path.slice(0, row.depth)) : row;
+        return {...row, total, self};
+    };
     return {
-        id: 'flame', title: 'Call stacks',
-        question: {report: 'stacks', options: {...options, zoom: path, 'min-share': 0.1, 'with-dso': true}},
+        id: 'flame', title: 'Call stacks', question: tree(!path.length ? {} : isKnown ? {'call-path': path} : {zoom: path}),
         also: search ? {found: {report: 'top', options: {...options, by: 'event', search}}} : {},
         draw: ({rows, styles}, view, _, {found}) => rows[0].samples > 0 && [
             rows.length <= path.length && element('p', {class: 'empty'}, 'No selected sample has the stack that is zoomed to.'),
-            new FlameGraph(treeOf(rows), Object.assign(view, {path}), {
+new FlameGraph(treeOf(rows.map(asInWhole)), Object.assign(view, {path}), {
                 weight: weightName(context.profile, context.weight), unit: styles.total === 'duration' ? 'nanoseconds' : undefined,
                 linked, found: found && !found.error ? {search, total: sum(rowsOf(found).rows, 'self')} : undefined,
                 onZoom: zoomed => go({path: zoomed, ...NO_FUNCTION}), onSearch: redraw,
@@ -92,7 +102,7 @@ function flames(context) {
 
 /** @type {import('./panel.js').Tab} */
 export const explore = {
-    title: 'Explore', uses: PARTS, hasWeight: true,
+    title: 'Explore', uses: PARTS, hasWeight: true, treeOfSelection: context => flames(context).question,
     plan(context) {
         const {profile, recording} = context;
         const ofData = !profile.ofMemory.includes(context.event ?? '') ? []

@@ -132,7 +132,8 @@ class Page {
         this.profiles.set(recording.digest, profile);
         const event = recording.event_list.includes(state.get('event')) ? state.get('event') : profile.event;
         const weights = weightsOf(profile, event);
-        return {state, recordings, recording, profile, event, weight: weights.find(name => name === state.get('weight')) ?? weights[0]};
+        const weight = weights.find(name => name === state.get('weight')) ?? weights[0];
+        return {state, recordings, recording, profile, event, weight, answered: question => this.answers.to(question)};
     }
 
     /** @param {string} id */
@@ -204,20 +205,21 @@ class Page {
             this.panels.clear();
         this.subject = subject;
         this.answers.prune();
-        const ofAmount = amountQuestions(context, tab.uses);
+        const ofAmount = amountQuestions(context, tab);
         /** @type {(questions: import('./api.js').Question[]) => import('./api.js').Question[]} */
         const unknown = questions => questions.filter(question => !this.answers.to(question));
         while (!signal.aborted) {
             const plans = this.plan(tab, context, step);
             const waiting = plans.filter(plan => unknown(questionsOf(plan)).length);
             const open = unknown([...plans.flatMap(questionsOf), ...ofAmount]);
+            const learning = open.length > 0 && this.answers.learn(open, signal); // so that the server works while we draw
             holdingStill(() => this.draw(plans, waiting));
             byId('amount').textContent = describeAmount(context, ofAmount.map(question => this.answers.to(question)));
             arrive(step);
-            if (!open.length)
+            if (!learning)
                 return;
             try {
-                await this.answers.learn(open, signal);
+                await learning;
             } catch (error) {
                 if (error instanceof Outdated || signal.aborted)
                     throw error;

@@ -33,12 +33,14 @@ import {viewInUrl} from './state.js';
  * @property {import('./recordings.js').Profile} profile
  * @property {string | null} event
  * @property {string} weight
+ * @property {(question: Question) => Answer | undefined} answered Without asking.
  */
 /**
  * @typedef {object} Tab
  * @property {string} title
  * @property {string[]} uses The parts of the selection that it heeds.
  * @property {boolean} [hasWeight] And so an event too.
+ * @property {(context: Context) => Question | undefined} [treeOfSelection]
  * @property {(context: Context) => boolean} [applies] Otherwise it is not offered.
  * @property {(context: Context, known: (id: string) => Answer | undefined) => Plan[]} plan It may go by an earlier
  *     answer of a panel, and is then asked again.

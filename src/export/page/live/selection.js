@@ -68,17 +68,25 @@ export function filtersOf(parts) {
 export const weighedOptions = ({recording, event, weight}, parts) =>
     ({recording: recording.recording_id, event, weight, ...filtersOf(parts)});
 
-/** @type {(context: Context, parts: string[]) => import('./api.js').Question[]} */
-export const amountQuestions = (context, parts) => !parts.some(part => context.state.has(part)) ? []
-    : [parts, []].map(heeded => ({report: 'top', options: {by: 'event', ...weighedOptions(context, heeded)}}));
+/**
+ * The sums of all samples, and of the selected ones. Where a call tree is asked anyway, its zoomed frame has the latter.
+ * @type {(context: Context, tab: import('./panel.js').Tab) => import('./api.js').Question[]}
+ */
+export function amountQuestions(context, {uses, treeOfSelection}) {
+    /** @type {(parts: string[]) => import('./api.js').Question} */
+    const sums = parts => ({report: 'top', options: {by: 'event', ...weighedOptions(context, parts)}});
+    const isSelected = uses.some(part => context.state.has(part));
+    return isSelected ? [sums([]), treeOfSelection?.(context) ?? sums(uses)] : treeOfSelection ? [sums([])] : [];
+}
 
 /** @type {(context: Context, answers: (import('../components/answers.js').Answer | undefined)[]) => string} */
-export function describeAmount({profile, weight}, answers) {
-    if (!answers.length || answers.some(answer => !answer || answer.error))
+export function describeAmount({profile, weight, state}, answers) {
+    if (answers.length < 2 || answers.some(answer => !answer || answer.error))
         return '';
-    const [selected, all] = answers.map(answer => rowsOf(answer).rows);
+    const [all, {rows, names}] = [rowsOf(answers[0]).rows, rowsOf(answers[1])];
+    const [selected, measure] = names.includes('depth') ? [rows.filter(row => row.depth === state.getAll('path').length), 'total'] : [rows, 'self'];
     return `${commas(sum(selected, 'samples'))} of ${counted(sum(all, 'samples'), 'sample')}, ` +
-        `${percent(sum(selected, 'self') / sum(all, 'self') || 0)} of the ${weightName(profile, weight)}`;
+        `${percent(sum(selected, measure) / sum(all, 'self') || 0)} of the ${weightName(profile, weight)}`;
 }
 
 /** @param {string} own */
