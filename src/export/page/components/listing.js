@@ -1,5 +1,5 @@
 // A function's source lines and instructions, with what each cost.
-import {element} from './elements.js';
+import {element, note} from './elements.js';
 import {describeColumn, tableCell} from './tables.js';
 import {explain} from './tooltip.js';
 import {baseName, largest, visible} from './values.js';
@@ -50,6 +50,7 @@ export function listing({rows, styles, names}, linked, isSought) {
             cells(row, others))]);
     const headings = [...first, {name: 'address', kind: 'name'}, {name: 'instruction', kind: 'name'}, ...others].map(column =>
         element('th', {scope: 'col', class: column.kind}, column.name.replaceAll('_', ' ')));
-    return element('div', {class: 'scroll listing'},
-        element('table', {}, element('thead', {}, element('tr', {}, headings)), element('tbody', {}, body)));
+    return [element('div', {class: 'scroll listing'},
+        element('table', {}, element('thead', {}, element('tr', {}, headings)), element('tbody', {}, body))),
+    rows.some(row => row.line) && note('A source line shows the sums of all its instructions, each time that it appears.')];
 }

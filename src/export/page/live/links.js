@@ -35,8 +35,8 @@ function inCode(name, row) {
 function viewOf(name, row) {
     const inType = {tab: 'types', ...NO_FIELD, type: row.data_type ?? null};
     switch (name) {
-    case 'data_type':
-        return inType;
+    case 'data_type': // a number, or an array of them, has no layout
+        return row.data_field?.includes('.') === false ? undefined : inType;
     case 'data':
     case 'data_field':
     case 'data_member':
