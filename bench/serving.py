@@ -50,7 +50,8 @@ def serving(program: str, database: str) -> Iterator[Server]:
 def time_clicks(program: str, database: str) -> dict[str, list[float]]:
     with serving(program, database) as server:
         times: dict[str, list[float]] = json.loads(subprocess.check_output(
-            ["node", ROOT / "bench/clicks.js", shutil.which("chromium") or "chromium", f"{server.url}&tab=explore", "1"]))
+            ["node", ROOT / "bench/clicks.js", shutil.which("chromium") or "chromium", f"{server.url}&tab=explore",
+             "1"]))
     return times
 
 

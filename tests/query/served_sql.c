@@ -336,6 +336,7 @@ TEST_EACH(random_queries_give_what_stock_sqlite_gives, 3)
     ck_assert_uint_gt(uses.repeats, 1);
 }
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): long queries take two lines */
 static const char *const hard_queries[] = {
     /* SQLite drops rows that the engine took for the first. */
     "SELECT sample_id, level FROM mem_samples WHERE level IN ('l1', 'L3') ORDER BY latency, level LIMIT 40",
@@ -363,6 +364,8 @@ static const char *const hard_queries[] = {
     "cpu) ORDER BY 1, 2",
     "SELECT symbol, rank() OVER (ORDER BY count(*)), sum(period) FROM samples GROUP BY 1 ORDER BY 1",
 };
+
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 TEST(hard_queries_give_what_stock_sqlite_gives)
 {

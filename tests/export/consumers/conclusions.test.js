@@ -6,7 +6,8 @@ import {act, assertTable, commandOf, inWork, mayRecord, openTab, withLive} from 
 import {exported, number, perfdb, readTable, rerun, scalar, withPage} from './support.js';
 
 const json = (database, ...words) => JSON.parse(perfdb(database, ...words, '--format', 'json'));
-const withExport = (database, use, ...options) => withPage(pathToFileURL(exported(database, 'html', 'found.html', ...options)).href, use);
+const withExport = (database, use, ...options) =>
+    withPage(pathToFileURL(exported(database, 'html', 'found.html', ...options)).href, use);
 const percent = fraction => `${Math.round(100 * fraction)}%`;
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 
@@ -14,8 +15,10 @@ async function assertFindings(page, findings) {
     const shown = await page.locator('.finding').allInnerTexts();
     assert.equal(shown.length, findings.length);
     findings.forEach((row, index) => {
-        const gain = row.gain_high === null ? `${percent(row.share)} of the memory cost` : `saves ${percent(row.gain_low)} to ${percent(row.gain_high)}`;
-        for (const part of [`${row.rank}. ${row.finding.replaceAll('_', ' ')}`, gain, `:${row.line}`, row.source, row.evidence, row.change])
+        const gain = row.gain_high === null ? `${percent(row.share)} of the memory cost`
+            : `saves ${percent(row.gain_low)} to ${percent(row.gain_high)}`;
+        for (const part of [`${row.rank}. ${row.finding.replaceAll('_', ' ')}`, gain, `:${row.line}`, row.source, row.evidence,
+            row.change])
             assert.ok(shown[index].includes(part.replaceAll('`', '')), part);
     });
 }
@@ -30,7 +33,8 @@ test('the pages open on the findings, with a picture of each', async () => {
     assert.deepEqual(findings.map(row => row.finding), ['remote_memory', 'false_sharing', 'lock_contention']);
     const check = async page => {
         await assertFindings(page, findings);
-        assert.deepEqual(await page.locator('.finding').first().locator('.field').allInnerTexts(), ['sku', 'price', 'stock', 'next']);
+        assert.deepEqual(await page.locator('.finding').first().locator('.field').allInnerTexts(),
+            ['sku', 'price', 'stock', 'next']);
         assert.equal(await page.locator('.finding').nth(1).locator('.byte.write').count(), 8);
     };
     await withLive('pebs', check, {at: ''});
@@ -80,7 +84,8 @@ test('a real program goes from its finding to its measured gain', async context 
         return context.skip('perf may not record here');
     for (const [name, option] of [['before', '-DCURED=0'], ['after', '-DCURED=1']]) {
         inWork('gcc', '-O2', '-g', option, '-o', name, `${ROOT}/bench/ailments/fitted/accounts.c`);
-        inWork(`${process.env.BUILD}/perfdb`, 'record', '-q', '-d', 'real.db', '-o', `${name}.data`, '--name', name, '--', `./${name}`);
+        inWork(`${process.env.BUILD}/perfdb`, 'record', '-q', '-d', 'real.db', '-o', `${name}.data`, '--name', name, '--',
+            `./${name}`);
     }
     const checkDiff = async page => {
         await assertTotal(page, json('real', 'diff'));

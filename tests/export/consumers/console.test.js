@@ -20,7 +20,7 @@ test('SQL gives exact rows, and its mistakes are pointed at', () => withConsole(
     assert.ok(await page.evaluate(() => document.activeElement.closest('.CodeMirror') !== null));
 }));
 
-test('Back brings the statement with its rows, the caret stays, and nothing runs unasked', () => withConsole('pebs', async page => {
+test('Back brings a statement with its rows, and nothing runs unasked', () => withConsole('pebs', async page => {
     const asked = [];
     page.on('request', request => asked.push(...request.postData()?.match(/SELECT \d+ AS n/g) ?? []));
     await runSql(page, 'SELECT 1 AS n');
@@ -58,7 +58,8 @@ test('the public views are listed and completed, with their columns', () => with
     await page.keyboard.type('l');
     await page.keyboard.press('Control+Space');
     assert.deepEqual(await page.locator('.CodeMirror-hint').allInnerTexts(), [
-        ...columns.filter(row => row.view === 'ibs_fetch_samples' && row.column.startsWith('l')).map(row => row.column), 'labels', 'LIMIT']);
+        ...columns.filter(row => row.view === 'ibs_fetch_samples' && row.column.startsWith('l')).map(row => row.column),
+            'labels', 'LIMIT']);
 }));
 
 test('a long result is sorted, copied and downloaded whole', () => withConsole('names', async page => {
@@ -68,7 +69,8 @@ test('a long result is sorted, copied and downloaded whole', () => withConsole('
     assert.equal(await page.innerText('#sql .count'), 'The first 50 rows');
     const [download] = await Promise.all([page.waitForEvent('download'), page.locator('#sql').getByText('Download').click()]);
     const lines = text => text.replaceAll('\r\n', '\n');
-    assert.equal(lines(readFileSync(await download.path(), 'utf8')), lines(String(perfdb('names', 'query', '--format', 'csv', query))));
+    assert.equal(lines(readFileSync(await download.path(), 'utf8')),
+        lines(String(perfdb('names', 'query', '--format', 'csv', query))));
     for (let click = 0; click < 2; click++)
 await sortBy(page, 'sql', 'n');
     assert.equal(Number((await readTable(page, 'sql'))[0].n), Math.max(...rows.map(row => row.n)));

@@ -295,12 +295,13 @@ test('a link without the right token says so', () => withServer('pebs', async ur
         await withPage(link, async page => assert.match(await page.innerText('main [role=alert]'), told), {offline: false});
 }));
 
-test('an idle page tells when the server has stopped, and when it is back with another token', () => withServer('pebs', (url, server) =>
+test('an idle page tells of a server that stopped or restarted', () => withServer('pebs', (url, server) =>
     withPage(url, async page => {
         await settled(page);
         server.kill();
         await page.locator('#status', {hasText: 'does not answer'}).waitFor();
-        await withServer('pebs', () => page.locator('#status', {hasText: 'another token'}).waitFor(), '--port', new URL(url).port);
+        await withServer('pebs', () => page.locator('#status', {hasText: 'another token'}).waitFor(), '--port',
+            new URL(url).port);
     }, {offline: false})));
 
 test('every kind of click is one step, and Back returns to the same place', () => withLive('pebs', async page => {
@@ -367,14 +368,16 @@ test('a switch keeps what still applies, and nothing else', async () => {
         assert.deepEqual([...new URLSearchParams(page.url().split('#')[1]).keys()], ['event', 'r', 'tab', 'token']);
     });
     copyFileSync(work('pebs.db'), work('overloads.db'));
-    execFileSync('sqlite3', [work('overloads.db'), "UPDATE _names SET name = 'get' WHERE name IN ('scan_stock', 'count_request')"]);
+    execFileSync('sqlite3', [work('overloads.db'),
+        "UPDATE _names SET name = 'get' WHERE name IN ('scan_stock', 'count_request')"]);
     await withLive('overloads', async page => {
         const start = () => page.locator('#annotation a[data-key^=dso_addr]').first().innerText();
         const first = await start();
         await act(page, page.getByLabel('Function of this name').selectOption('2'));
         const second = await start();
         await act(page, page.locator('#weights').getByRole('button', {name: 'samples'}).click());
-        assert.deepEqual([first === second, await start(), await page.getByLabel('Function of this name').inputValue()], [false, second, '1']);
+        assert.deepEqual([first === second, await start(), await page.getByLabel('Function of this name').inputValue()],
+            [false, second, '1']);
     }, {at: 'tab=function&function=get'});
 });
 
@@ -392,7 +395,8 @@ test('a picture accounts for every byte, and the notes can be run as they stand'
             assert.doesNotMatch(await page.innerText('body'), /`/);
             const commands = (await page.locator('code').allInnerTexts()).filter(text => text.startsWith('perfdb '));
             assert.deepEqual(commands.filter(text => !/ -d |^perfdb track/.test(text)), []);
-            assert.deepEqual(await page.$$eval('.bytes .start', all => all.filter(node => node.scrollWidth > node.clientWidth).length), 0);
+            assert.deepEqual(await page.$$eval('.bytes .start', all =>
+                all.filter(node => node.scrollWidth > node.clientWidth).length), 0);
         }
     }, {at: 'tab=types&type=product'});
 });
@@ -414,7 +418,7 @@ test('where no access has a field, the cause is the true one, and kernel frames 
     });
 });
 
-test('on a phone all numbers are in sight, a swipe scrolls, and so are the selection and a chosen line', () => withLive('pebs', async page => {
+test('on a phone, numbers and the selection stay in sight, and a swipe scrolls', () => withLive('pebs', async page => {
     const isInSight = selector => page.$eval(selector, node => {
         const {top, bottom} = node.getBoundingClientRect();
         return top >= 0 && bottom <= innerHeight;
@@ -423,7 +427,8 @@ test('on a phone all numbers are in sight, a swipe scrolls, and so are the selec
     const session = await page.context().newCDPSession(page);
     const top = await page.evaluate(() => scrollY);
     for (const [step, type] of ['touchStart', ...Array(8).fill('touchMove'), 'touchEnd'].entries())
-        await act(page, session.send('Input.dispatchTouchEvent', {type, touchPoints: step > 8 ? [] : [{x: x + 4 * step, y: y - 25 * step}]}));
+        await act(page, session.send('Input.dispatchTouchEvent',
+            {type, touchPoints: step > 8 ? [] : [{x: x + 4 * step, y: y - 25 * step}]}));
     assert.deepEqual([await chips(page), await page.evaluate(() => scrollY) > top + 100], [[], true]);
     await act(page, rowButton(page, 'level', 'RAM').tap());
     assert.ok(await isInSight('#amount'));

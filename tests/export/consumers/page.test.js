@@ -178,9 +178,10 @@ test('the weight changes all that has one', () => withReport('pebs', async page 
     }
 }));
 
-test('what is cut offers no sort or filter, and a search of it says that it is a least share', () => withReport('maze', async page => {
+test('what is cut offers no sort, and its search gives a least share', () => withReport('maze', async page => {
     assert.equal(await page.locator('#top_code thead button, #top_code input').count(), 0);
-    assert.equal(await page.innerText('#top_code .count'), `10 of ${JSON.parse(perfdb('maze', 'top', '--by', 'symbol,dso', '--format', 'json')).length.toLocaleString('en-US')} rows`);
+    const rows = JSON.parse(perfdb('maze', 'top', '--by', 'symbol,dso', '--format', 'json'));
+    assert.equal(await page.innerText('#top_code .count'), `10 of ${rows.length.toLocaleString('en-US')} rows`);
     await page.fill('#flame input', '0x1');
     assert.match(await page.innerText('#flame output'), /^Matches hold at least/);
 }));

@@ -40,7 +40,7 @@ test('the branch that is mispredicted most leads, however seldom it is taken', (
     assert.deepEqual((await readTable(page, 'branches')).map(row => row['from symbol']), wrong.map(row => row.from_symbol));
 }, {at: 'tab=branches'}));
 
-test('a verdict and a sort see all contended lines, and a link finds one past the list', () => withLive('lines', async (page, url) => {
+test('a verdict, a sort and a link see all contended lines', () => withLive('lines', async (page, url) => {
     const lines = all('lines', 'sharing').filter(row => row.verdict === 'true_sharing');
     await act(page, page.getByRole('button', {name: `true sharing (${lines.length})`}).click());
     await sortBy(page, 'lines', 'cache_line');

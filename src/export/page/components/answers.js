@@ -70,7 +70,8 @@ export const worthTelling = (answers, omitted = []) => [...new Set(answers.flatM
  * @param {Answer} answer
  */
 export const cutNote = answer => noted(answer, 'rows_cut') && element('p', {class: 'note'},
-    'It is cut, so it cannot be sorted or filtered here. ', answer.command && [code(`${answer.command} --limit 0`), ' lists all.']);
+    'It is cut, so it cannot be sorted or filtered here. ',
+    answer.command && [code(`${answer.command} --limit 0`), ' lists all.']);
 
 /**
  * That a report does not apply to a recording is no alarm.

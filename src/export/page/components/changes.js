@@ -10,9 +10,8 @@ export function changes(answer) {
     const total = noted(answer, 'total_change');
     const change = total ? total.new / total.old - 1 : 0;
     const told = answer.coded_notes.filter(note => OF_FINDINGS.includes(note.code));
-    return element('div', {class: 'changes'},
-        total && element('p', {}, element('strong', {class: change > 0 ? 'worse' : 'better'}, `${change > 0 ? '+' : ''}${percent(change)}`),
-            ' in all'),
+    const figure = element('strong', {class: change > 0 ? 'worse' : 'better'}, `${change > 0 ? '+' : ''}${percent(change)}`);
+    return element('div', {class: 'changes'}, total && element('p', {}, figure, ' in all'),
         told.length ? element('ul', {}, told.map(note => element('li', {class: note.code}, visible(note.text))))
             : element('p', {class: 'note'}, 'No finding went or came.'));
 }

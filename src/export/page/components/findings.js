@@ -53,13 +53,16 @@ function article(finding, surroundings) {
     const named = (name, text = finding[name]) => finding[name] !== null && surroundings.linked(name, finding, code(text));
     /** @type {[string, Content][]} */
     const parts = [
-        ['Where', finding.symbol && [named('symbol'), finding.file && [' at ', named('line', `${baseName(finding.file)}:${finding.line}`)],
+        ['Where', finding.symbol && [named('symbol'),
+            finding.file && [' at ', named('line', `${baseName(finding.file)}:${finding.line}`)],
             finding.source && element('pre', {}, visible(finding.source))]],
         ['Data', (finding.data ?? finding.alloc_site ?? finding.cache_line) && [named('data'),
-            finding.alloc_site && [' allocated in ', named('alloc_site')], finding.cache_line && [' in line ', named('cache_line')]]],
+            finding.alloc_site && [' allocated in ', named('alloc_site')],
+            finding.cache_line && [' in line ', named('cache_line')]]],
         ['Why', withCode(visible(finding.evidence))], ['Change', withCode(visible(finding.change))]];
     return element('article', {class: 'finding'},
-        element('h3', {}, `${finding.rank}. ${finding.finding.replaceAll('_', ' ')}`, finding.basis === 'inferred' && badge(), gain(finding)),
+        element('h3', {}, `${finding.rank}. ${finding.finding.replaceAll('_', ' ')}`, finding.basis === 'inferred' && badge(),
+            gain(finding)),
         element('div', {},
             element('dl', {}, parts.map(([name, content]) => content && [element('dt', {}, name), element('dd', {}, content)])),
             element('div', {class: 'controls'}, surroundings.action?.(finding),
@@ -70,7 +73,8 @@ function article(finding, surroundings) {
 /** @type {(answer: Answer, surroundings: Surroundings) => Content} */
 export function findings(answer, surroundings) {
     /** @type {(wanted: string) => Content[]} */
-    const sentences = wanted => answer.coded_notes.filter(note => note.code === wanted).map(note => withCode(noteText(note, answer)));
+    const sentences = wanted => answer.coded_notes.filter(note => note.code === wanted)
+        .map(note => withCode(noteText(note, answer)));
     const unseen = sentences('not_shown');
     return [rowsOf(answer).rows.map(finding => article(finding, surroundings)),
         noted(answer, 'no_findings') && element('p', {class: 'no-finding'}, sentences('no_findings')),

@@ -100,7 +100,7 @@ export class FlameGraph {
         this.cursor = this.focus = frame;
         this.view.path = pathTo(frame);
         this.draw();
-this.options.onZoom?.(this.view.path);
+        this.options.onZoom?.(this.view.path);
     }
 
     /** @param {KeyboardEvent} event */

@@ -50,8 +50,10 @@ export function layoutPicture(type, rows, lineSize) {
             .map(offset => 100 * Math.min(Math.max(offset - start, 0), lineSize) / lineSize);
         const [heat, name] = [part.share / most || 0, part.member ?? 'hole'];
         const style = `left: ${left}%; width: ${right - left}%; --heat: ${heat}; z-index: ${Math.ceil(9 * heat)}`;
-        return explain(element('div', {class: part.member === null ? 'field hole' : 'field', style, 'data-bytes': lineSize * (right - left) / 100},
-            visible(name)), () => [name, part.member_type, `${counted(part.size, 'byte')} at ${part.type_offset}`,
+        const kind = part.member === null ? 'field hole' : 'field';
+        const attributes = {class: kind, style, 'data-bytes': lineSize * (right - left) / 100};
+        return explain(element('div', attributes, visible(name)), () => [
+            name, part.member_type, `${counted(part.size, 'byte')} at ${part.type_offset}`,
             part.samples && `${counted(part.samples, 'sample')}, ${percent(part.share ?? 0)}`]);
     };
     const lines = linesOf(parts, lineSize);
@@ -64,6 +66,6 @@ export function layoutPicture(type, rows, lineSize) {
         lines.map(([first, last], index) =>
             [element('div', {}, first < last ? `lines ${first}–${last}` : `line ${first}`), element('div', {}, boxes[index])]));
     return [walkByKeys(picture, () => boxes), element('div', {class: 'legend'},
-        `${visible(type)} has ${counted(rows[0].type_size, 'byte')}, ${holes ? `${commas(holes)} of them in holes` : 'and no holes'}. ` +
-        'The redder a field, the more it costs.')];
+        `${visible(type)} has ${counted(rows[0].type_size, 'byte')}, ` +
+        `${holes ? `${commas(holes)} of them in holes` : 'and no holes'}. The redder a field, the more it costs.`)];
 }

@@ -14,6 +14,7 @@ const VERDICTS = {
     mixed: 'Some written bytes are shared, and others only lie near them. Move those away.',
     unknown: 'There are too few samples to tell how the line is shared.',
 };
+const BYTE_KINDS = {read: 'read', write: 'written or locked', 'read write': 'both', unsampled: 'in no sample'};
 const MOST_THREADS = 16;
 
 /**
@@ -77,7 +78,8 @@ function memberLabels(accesses) {
     const named = [...group(accesses.filter(row => row.data_member).sort((a, b) => a.line_offset - b.line_offset),
         row => row.data_member)];
     const start = named[0]?.[0].match(/^[^.[]+(?=[.[])/)?.[0] ?? '';
-    const isShared = named.length > 1 && named.every(([member]) => /^[.[]/.test(member.slice(start.length)) && member.startsWith(start));
+    const isShared = named.length > 1 && named.every(([member]) =>
+        /^[.[]/.test(member.slice(start.length)) && member.startsWith(start));
     return new Map(named.map(([member, [row]]) => [row.line_offset, isShared ? member.slice(start.length) : member]));
 }
 
@@ -100,7 +102,8 @@ export function byteGrid(accesses, size) {
     const grid = element('div', attributes, rowStart('byte'), byteLabels(ruler, size, ''),
         members.size > 0 && [rowStart('field'), byteLabels(members, size, 'member')],
         threads.map(([{comm, tid}], index) => [rowStart(`${comm ?? 'thread'} ${tid}`), cells[index]]));
-    return [walkByKeys(grid, () => cells), threads.length < all.length && note(`Only the ${MOST_THREADS} costliest threads are drawn.`)];
+    return [walkByKeys(grid, () => cells),
+        threads.length < all.length && note(`Only the ${MOST_THREADS} costliest threads are drawn.`)];
 }
 
 /**
@@ -121,7 +124,7 @@ export function cacheLine(line, accesses, size, linked) {
 
 /** @param {Row[]} accesses */
 export const byteLegend = accesses => element('div', {class: 'legend'},
-    [['read', 'read'], ['write', 'written or locked'], ['read write', 'both'], ['unsampled', 'in no sample']].map(([kind, name]) =>
+    Object.entries(BYTE_KINDS).map(([kind, name]) =>
         element('span', {}, element('i', {class: `swatch ${kind}`}), name)),
     accesses.some(row => !row.access_size) &&
         'Where the hardware does not tell the size of an access, only its first byte is marked.');

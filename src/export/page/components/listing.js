@@ -22,7 +22,8 @@ function remarksOn(row, before) {
     if ((row.inlined ?? null) !== (before.inlined ?? null))
         remarks.push({text: row.inlined ? `inlined: ${row.inlined}` : 'not inlined'});
     if (row.line && (row.line !== before.line || row.file !== before.file))
-        remarks.push({text: `${baseName(row.file ?? '')}:${row.line}  ${row.source?.trim() ?? ''}`, share: row.line_share, samples: row.line_samples});
+        remarks.push({text: `${baseName(row.file ?? '')}:${row.line}  ${row.source?.trim() ?? ''}`, share: row.line_share,
+            samples: row.line_samples});
     return remarks;
 }
 
@@ -43,7 +44,8 @@ export function listing({rows, styles, names}, linked, isSought) {
     const body = rows.map((row, index) => [
         remarksOn(row, rows[index - 1] ?? {}).map(remark => element('tr', {class: 'remark'}, cells(remark, first),
             explain(element('td', {colspan: others.length + 2}, visible(remark.text)), () => [remark.text]))),
-        element('tr', {style: `--heat: ${row.share / most || 0}`, class: isSought?.(row) ? 'sought' : undefined}, cells(row, first),
+        element('tr', {style: `--heat: ${row.share / most || 0}`, class: isSought?.(row) ? 'sought' : undefined},
+            cells(row, first),
             element('td', {}, row.jump_target ? '> ' : '  ', linked('dso_addr', row, row.dso_addr)),
             element('td', {class: 'instruction'}, starts.has(row.target_addr)
                 ? linked('target_addr', row, visible(row.instruction)) : visible(row.instruction ?? '?')),

@@ -69,7 +69,8 @@ export function tableCell(row, column, linked) {
     const content = linked ? linked(column.name, row, text) : text;
     const cell = element('td', {class: column.kind, ...label}, isLong ? element('span', {class: 'long'}, content) : content);
     if (isLong || ['path', 'amount', 'delta'].includes(column.style))
-        [cell, ...cell.querySelectorAll('*')].forEach(part => explain(part, () => [typeof value === 'number' ? commas(value) : value]));
+        [cell, ...cell.querySelectorAll('*')].forEach(part =>
+            explain(part, () => [typeof value === 'number' ? commas(value) : value]));
     return cell;
 }
 
@@ -98,7 +99,8 @@ export function describeColumn(name, style, values) {
 function arrange(rows, columns, view) {
     const sought = view.filter.trim().toLowerCase();
     const found = rows.filter(row => !sought ||
-        columns.some(column => !NUMBER_FORMATS[column.style] && cellText(row[column.name], column).toLowerCase().includes(sought)));
+        columns.some(column => !NUMBER_FORMATS[column.style] &&
+            cellText(row[column.name], column).toLowerCase().includes(sought)));
     const column = columns.find(({name}) => name === view.sorted);
     return !column ? found : found.sort(({[column.name]: a}, {[column.name]: b}) => a === null || b === null
         ? Number(a === null) - Number(b === null) : (view.ascending ? 1 : -1) * compareValues(a, b, column));
@@ -127,8 +129,8 @@ function heading(column, view, changed) {
         view.sorted = column.name;
         changed?.();
     };
-    return element('th',
-        {scope: 'col', class: column.kind, 'aria-sort': changed && isSorted ? view.ascending ? 'ascending' : 'descending' : undefined},
+    const direction = view.ascending ? 'ascending' : 'descending';
+    return element('th', {scope: 'col', class: column.kind, 'aria-sort': changed && isSorted ? direction : undefined},
         changed ? element('button', {onclick: sort, 'data-key': `sort ${column.name}`}, column.label) : column.label);
 }
 

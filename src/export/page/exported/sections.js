@@ -52,7 +52,8 @@ const told = (...answers) => worthTelling(answers).length > 0 && note(worthTelli
 const viewOf = ({kept}, name) => kept.tables.set(name, kept.tables.get(name) ?? {filter: '', all: false}).get(name);
 
 /** @type {(page: Page) => import('../components/answers.js').Rows[]} */
-const listingsOf = ({weighed}) => Object.keys(weighed).filter(name => name.startsWith('listing_')).map(name => rowsOf(weighed[name]));
+const listingsOf = ({weighed}) => Object.keys(weighed).filter(name => name.startsWith('listing_'))
+    .map(name => rowsOf(weighed[name]));
 
 /**
  * A name is a link where the page has its view.
@@ -78,10 +79,12 @@ function linker(page) {
  * @param {{answer?: Answer, rows?: Row[], omitted?: string[], styles?: Record<string, string>}} [options] By default it
  *     is of the report's array of that name.
  */
-function arrayTable(page, title, name, {answer = page.data.answers[name], rows = rowsOf(answer).rows, omitted = [], styles = {}} = {}) {
+function arrayTable(page, title, name, options = {}) {
+    const {answer = page.data.answers[name], rows = rowsOf(answer).rows, omitted = [], styles = {}} = options;
     const data = rowsOf(answer);
     const available = rows[0]?.verdict_lines && rows.length < data.rows.length ? rows[0].verdict_lines : data.available;
-    return answer && rows.length > 0 && element('div', {id: name}, title && element('h3', {}, title, noted(answer, 'inferred') && badge()),
+    return answer && rows.length > 0 && element('div', {id: name},
+        title && element('h3', {}, title, noted(answer, 'inferred') && badge()),
         table({...data, rows, styles: {...data.styles, ...styles}, available: available > rows.length ? available : undefined}, {
             omitted: page.report.recordings.length === 1 ? [...omitted, 'recording_id'] : omitted, view: viewOf(page, name),
             linked: linker(page),
@@ -101,14 +104,16 @@ function findingsSection(page) {
         return null;
     return answer.error ? failure(answer.error, answer.error_code) : [
         findings(answer, {evidence: conclusions, lineSize: page.report.summary[0].cache_line_size ?? 64, linked: linker(page)}),
-        !rowsOf(answer).rows.length && arrayTable(page, `The costliest code, by ${page.weight}`, 'hottest', {answer: page.weighed.top_code}),
+        !rowsOf(answer).rows.length && arrayTable(page, `The costliest code, by ${page.weight}`, 'hottest',
+            {answer: page.weighed.top_code}),
         told(answer)];
 }
 
 /** @param {Page} page */
 function diffSection(page) {
     const answer = page.data.conclusions.diff;
-    return answer && [element('h3', {}, visible(`From ${page.data.baseline} to ${page.report.recordings.map(row => row.name).join(', ')}`)),
+    const names = page.report.recordings.map(row => row.name).join(', ');
+    return answer && [element('h3', {}, visible(`From ${page.data.baseline} to ${names}`)),
         changes(answer), arrayTable(page, null, 'diff', {answer}), told(answer), note(`\`${answer.command}\``)];
 }
 
@@ -202,8 +207,10 @@ function codeSection(page) {
 /** @param {Page} page */
 function dataSection(page) {
     /** @type {(title: string, name: string, key: string) => Content} */
-    const keyed = (title, name, key) => page.report[name].some(row => row[key]) && arrayTable(page, title, name, {omitted: ['latency_sum']});
-    return withNotes([page.data.answers.fields], keyed('Fields', 'fields', 'data_field'), keyed('Allocation sites', 'sites', 'alloc_site'),
+    const keyed = (title, name, key) => page.report[name].some(row => row[key]) &&
+        arrayTable(page, title, name, {omitted: ['latency_sum']});
+    return withNotes([page.data.answers.fields], keyed('Fields', 'fields', 'data_field'),
+        keyed('Allocation sites', 'sites', 'alloc_site'),
         arrayTable(page, 'Variables and mappings', 'top_data', {omitted: ['latency_sum']}));
 }
 
@@ -215,7 +222,8 @@ function listingSection(page) {
             listing(data, linker(page)),
             note(worthTelling([page.weighed[`listing_${rank + 1}`]], ['selection', 'events_left_out']).join(' '))));
     return listings.length > 0 && [listings,
-        note(`They are the costliest by ${page.weight}. Of a long function, only the instructions around the costly ones are shown.`)];
+        note(`They are the costliest by ${page.weight}. ` +
+            'Of a long function, only the instructions around the costly ones are shown.')];
 }
 
 /** @param {Page} page */

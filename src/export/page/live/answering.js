@@ -28,8 +28,10 @@ export class Answers {
 
     /** Call it at each step, since a failure may pass. One of SQL is the reader's to mend. */
     prune() {
-        [...this.known].filter(([, answer], index) =>
-            index < this.known.size - KEPT_ANSWERS || (answer.error && answer.error_code !== 'does_not_apply' && !/^perfdb query/.test(answer.command)))
+        /** @type {(answer: Answer) => unknown} */
+        const mayPass = ({error, error_code: code, command}) =>
+            error && code !== 'does_not_apply' && !/^perfdb query/.test(command);
+        [...this.known].filter(([, answer], index) => index < this.known.size - KEPT_ANSWERS || mayPass(answer))
             .forEach(([key]) => this.known.delete(key));
     }
 

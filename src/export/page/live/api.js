@@ -3,7 +3,7 @@ import {readState} from './state.js';
 
 /** @typedef {import('../components/answers.js').Answer} Answer */
 /** @typedef {Record<string, string | number | boolean | string[] | null | undefined>} Options */
-/** @typedef {{report: string, options?: Options, sql?: string, run?: string | null}} Question `run` tells two runs of SQL apart. */
+/** @typedef {{report: string, options?: Options, sql?: string, run?: string | null}} Question `run` keeps two runs apart. */
 
 /**
  * An integer that a number cannot hold stays as its digits, where the browser tells them.

@@ -53,14 +53,16 @@ export const functionTab = {
                 if (state.has('rank')) // a rank means another function under another weight, and an address does not
                     settle({rank: null, at: rows[0].dso_addr});
                 /** @type {(row: Row) => boolean} */
-                const isSought = row => line ? String(row.line) === line && (!file || row.file === file) : row.dso_addr === at && row !== rows[0];
+                const isSought = row => line ? String(row.line) === line && (!file || row.file === file)
+                    : row.dso_addr === at && row !== rows[0];
                 const isLong = rows.length > LONG_FUNCTION && rows.some(row => row.samples);
+                const listed = isLong && shown !== 'all' ? around(rows, row => row.samples || isSought(row)) : rows;
                 return [!title && note(`It is ${rows[0].symbol}. Each function's name opens its own.`),
                     element('div', {class: 'controls'}, namesakes(noted(answer, 'several_functions')),
                         isLong && choice('Instructions', ['sampled', 'all'], shown, instructions => go({instructions}),
                             name => name === 'all' ? `all ${counted(rows.length, 'instruction')}` : 'around the samples'),
                         takeAway(() => data)),
-                    listing({...data, rows: isLong && shown !== 'all' ? around(rows, row => row.samples || isSought(row)) : rows}, linked, isSought)];
+                    listing({...data, rows: listed}, linked, isSought)];
             },
         }];
     },

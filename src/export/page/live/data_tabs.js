@@ -7,10 +7,9 @@ import {byteGrid, byteLegend, cacheLine, verdictChoice} from '../components/line
 import {table} from '../components/tables.js';
 import {treeOf} from '../components/tree.js';
 import {sum} from '../components/values.js';
-import {RANKED_ROWS} from './explore.js';
+import {RANKED_ROWS, flameOptions} from './explore.js';
 import {lineId, linked, linkedWithin} from './links.js';
 import {hasMoreRows} from './panel.js';
-import {weightName} from './recordings.js';
 import {allBut, filtersOf, weighedOptions} from './selection.js';
 import {go} from './state.js';
 
@@ -32,8 +31,8 @@ function accessesTo({recording}, {id, title, by, parts, is, filter = []}) {
     return {
         id, title, isCut: hasMoreRows,
         question: {report: 'mem', options: {
-            recording: recording.recording_id, by, ...selected, is: [...selected.is, ...is], filter: [...selected.filter, ...filter],
-            limit: RANKED_ROWS,
+            recording: recording.recording_id, by, ...selected, limit: RANKED_ROWS,
+            is: [...selected.is, ...is], filter: [...selected.filter, ...filter],
         }},
         draw: (data, view) => table(data, {view, linked, omitted: ['latency_sum']}),
     };
@@ -43,21 +42,29 @@ function accessesTo({recording}, {id, title, by, parts, is, filter = []}) {
 function fieldPanels(context, type) {
     const [member, bytes] = [context.state.get('member'), context.state.get('bytes')];
     return !member && !bytes ? [] : [accessesTo(context, {
-        id: 'users', title: `The code that touches ${member ?? `bytes ${bytes} of ${type}`}`, by: 'symbol,line,data_type', parts: allBut('field'),
+        id: 'users', title: `The code that touches ${member ?? `bytes ${bytes} of ${type}`}`,
+        by: 'symbol,line,data_type', parts: allBut('field'),
         is: [member ? `data_field=${member}` : `data_type=${type}`], filter: bytes ? [`type_offset=${bytes}`] : [],
     })];
 }
+
+/** @param {import('../components/answers.js').Rows} layout */
+const byMember = layout => ({
+    ...layout, names: [...new Set(['member', ...layout.names])],
+    rows: layout.rows.map(row => ({...row, member: row.member ?? '(hole)'})),
+});
 
 /** @type {(context: Context, type: string) => Plan[]} */
 function typePanels({recording, state}, type) {
     const options = {type, recording: recording.recording_id};
     /** @type {(row: Row) => boolean} */
-    const has = row => Boolean(state.get('member')?.endsWith(`.${row.member}`) || state.get('bytes')?.startsWith(`${row.type_offset}-`));
+    const has = row => Boolean(state.get('member')?.endsWith(`.${row.member}`) ||
+        state.get('bytes')?.startsWith(`${row.type_offset}-`));
     return [{
         id: 'layout', title: `Layout of ${type}`, ifEmpty: 'There is nothing to draw.',
         question: {report: 'layout', options: {...options, ...filtersOf(allBut('field'))}},
         draw: (data, view) => [layoutPicture(type, data.rows, recording.cache_line_size ?? 64),
-table({...data, names: [...new Set(['member', ...data.names])], rows: data.rows.map(row => ({...row, member: row.member ?? '(hole)'}))}, {
+            table(byMember(data), {
                 view, firstRows: 40, omitted: ['type_size'], selection: {has},
                 linked: (name, row, text) => row.member_type === null ? text : linkedWithin({data_type: type})(name, row, text),
             })],
@@ -69,16 +76,24 @@ table({...data, names: [...new Set(['member', ...data.names])], rows: data.rows.
 }
 
 /**
- * A field never opens the layout of another type than its own. A number, or an array of them, has none.
- * @type {Tab}
+ * The type that a link opened, or else the selected one, or else the costliest. A field never opens another type than its
+ * own, which its accesses tell where the link does not. A number, or an array of them, has no layout.
+ * @type {(state: URLSearchParams, known: (id: string) => import('../components/answers.js').Answer | undefined) => any}
  */
+function chosenType(state, known) {
+    const isLinked = state.has('member') || state.has('type');
+    const [field, type] = isLinked ? [state.get('member'), state.get('type')] : state.getAll('field');
+    if (!field)
+        return type ?? state.get('struct') ?? rowsOf(known('types')).rows[0]?.data_type;
+    const users = known('users')?.command.includes(`data_field=${field}`) ? rowsOf(known('users')).rows : [];
+    return field.includes('.') && (type || users[0]?.data_type);
+}
+
+/** @type {Tab} */
 export const typesTab = {
     title: 'Types', uses: allBut('field'), applies: ({recording}) => recording.report_list.includes('layout'),
     plan(context, known) {
-        const {state} = context;
-        const [field, ofField] = state.has('member') || state.has('type') ? [state.get('member'), state.get('type')] : state.getAll('field');
-        const typeOfUsers = known('users')?.command.includes(`data_field=${field}`) && rowsOf(known('users')).rows[0]?.data_type;
-        const type = field ? field.includes('.') && (ofField || typeOfUsers) : ofField ?? state.get('struct') ?? rowsOf(known('types')).rows[0]?.data_type;
+        const type = chosenType(context.state, known);
         return [...fieldPanels(context, type), ...type ? typePanels(context, type) : [], {
             id: 'types', title: 'The costliest types', ifEmpty: 'No selected sample has a known type.', isCut: hasMoreRows,
             question: {report: 'layout', options: {
@@ -93,11 +108,12 @@ export const typesTab = {
 function sitePanels(context, site) {
     const [parts, is] = [allBut('site'), [`alloc_site=${site}`]];
     const options = weighedOptions(context, parts);
-    return [accessesTo(context, {id: 'blocks', title: `What is touched in the blocks of ${site}`, by: 'data_field,data_type,symbol', parts, is}), {
+    const title = `What is touched in the blocks of ${site}`;
+    return [accessesTo(context, {id: 'blocks', title, by: 'data_field,data_type,symbol', parts, is}), {
         id: 'allocating', title: 'The stacks that allocated them',
         question: {report: 'stacks', options: {...options, is: [...options.is, ...is], 'alloc-stacks': true, 'with-dso': true}},
-        draw: ({rows, styles}, view) => rows[0].samples > 0 && new FlameGraph(treeOf(rows), view,
-            {weight: weightName(context.profile, context.weight), unit: styles.total === 'duration' ? 'nanoseconds' : undefined, linked}).node,
+        draw: ({rows, styles}, view) =>
+            rows[0].samples > 0 && new FlameGraph(treeOf(rows), view, flameOptions(context, styles)).node,
     }];
 }
 
@@ -109,7 +125,7 @@ export const sitesTab = {
             rowsOf(known('sites')).rows.find(row => row.alloc_site)?.alloc_site;
         return [...site ? sitePanels(context, site) : [], {
             id: 'sites', title: 'The costliest allocation sites', isCut: hasMoreRows,
-            question: {report: 'top', options: {by: 'alloc_site', ...weighedOptions(context, allBut('site')), limit: RANKED_ROWS}},
+            question: {report: 'top', options: {by: 'alloc_site', ...weighedOptions(context, this.uses), limit: RANKED_ROWS}},
             draw: (data, view) => table(data, {view, linked, selection: {has: row => row.alloc_site === site}}),
         }];
     },
@@ -137,11 +153,15 @@ function linePanel({recording}, id, listed, any) {
         also: listed ? {} : {found: {report: 'sharing', options: {...options, match: address}}},
         draw(data, _, __, {found}) {
             const line = listed ?? rowsOf(found).rows.find(row => lineId(row) === id);
-            return [line ? cacheLine(line, data, size, linked) : [note(`Line ${address} is not contended.`), byteGrid(data.rows, size)],
+            return [line ? cacheLine(line, data, size, linked)
+                : [note(`Line ${address} is not contended.`), byteGrid(data.rows, size)],
                 byteLegend(data.rows)];
         },
     };
 }
+
+/** @param {string} verdict */
+const chooseVerdict = verdict => go({verdict: verdict === 'all' ? null : verdict, line: null});
 
 /**
  * A verdict needs all accesses to a line, so only the time narrows it.
@@ -162,11 +182,14 @@ export const sharingTab = {
         return [...id && known('lines') ? [linePanel(context, id, rows.find(selection.has), known('line'))] : [], {
             id: 'lines', title: 'Contended cache lines', ifEmpty: null, isCut: hasMoreRows, also: {all},
             question: verdict ? {report: 'sharing', options: {...options, verdict}} : all,
-            draw: (data, view, _, also) => !rowsOf(also.all).rows.length ? element('p', {class: 'empty'}, 'No cache line is contended.') : [
-                verdictChoice(rowsOf(also.all).rows, verdict ?? 'all', chosen => go({verdict: chosen === 'all' ? null : chosen, line: null})),
-                !data.rows.length && !view.isArranged ? element('p', {class: 'empty'}, 'No line has this verdict.')
-                    : table({...data, names: [...new Set(['cache_line', ...data.names])]},
-                        {view, selection, linked, omitted: ['recording_id', 'fix', 'verdict_lines']})],
+            draw(data, view, _, also) {
+                if (!rowsOf(also.all).rows.length)
+                    return element('p', {class: 'empty'}, 'No cache line is contended.');
+                return [verdictChoice(rowsOf(also.all).rows, verdict ?? 'all', chooseVerdict),
+                    !data.rows.length && !view.isArranged ? element('p', {class: 'empty'}, 'No line has this verdict.')
+                        : table({...data, names: [...new Set(['cache_line', ...data.names])]},
+                            {view, selection, linked, omitted: ['recording_id', 'fix', 'verdict_lines']})];
+            },
         }];
     },
 };

@@ -10,6 +10,9 @@ import {go, settle} from './state.js';
 
 /** @typedef {import('../components/values.js').Row} Row */
 
+const KEYS = ['symbol', 'symbol,line', 'dso', 'comm', 'served_by', 'data_field', 'alloc_site'];
+const NOTHING_TO_COMPARE = 'There is one recording. Import another to compare.';
+
 /**
  * Unless the URL says otherwise, the recording at hand is compared with its neighbour, and the earlier one is the old.
  * @param {import('./panel.js').Context} context
@@ -17,7 +20,8 @@ import {go, settle} from './state.js';
  */
 function sidesOf({state, recordings, recording}) {
     const later = Math.max(recordings.indexOf(recording), 1);
-    return ['old', 'new'].map((side, index) => state.has(side) ? findRecording(recordings, state.get(side)) : recordings[later - 1 + index]);
+    return ['old', 'new'].map((side, index) => state.has(side) ? findRecording(recordings, state.get(side))
+        : recordings[later - 1 + index]);
 }
 
 /** @param {string} text */
@@ -29,19 +33,20 @@ export const diffTab = {
     plan(context) {
         const {state, recordings, profile, weight, event} = context;
         const [old, now] = sidesOf(context);
-        const menus = [recordingMenu('Old', recordings, old, tag => go({old: tag})), recordingMenu('New', recordings, now, tag => go({new: tag}))];
+        const menus = [recordingMenu('Old', recordings, old, tag => go({old: tag})),
+            recordingMenu('New', recordings, now, tag => go({new: tag}))];
         if (!old || !now) {
-            return [{id: 'changes', title: 'Diff', controls: !state.has('old') ? empty('There is one recording. Import another to compare.')
-                : [element('div', {class: 'controls'}, menus), empty('A recording of this link is gone from the database.')]}];
+            const gone = [element('div', {class: 'controls'}, menus), empty('A recording of this link is gone.')];
+            return [{id: 'changes', title: 'Diff', controls: state.has('old') ? gone : empty(NOTHING_TO_COMPARE)}];
         }
         settle({old: tagOf(old), new: tagOf(now)});
         const measure = state.get('measure') ?? 'amounts';
         // Two recordings often name one event differently, and then `diff` finds the pair by itself.
         const isShared = [old, now].every(side => side.event_list.includes(event));
         const options = {old: old.recording_id, new: now.recording_id, event: isShared ? event : state.get('event'), weight};
-        const keys = keysWithValues(profile, [...new Set([weight === 'hitm' ? 'data_field' : 'symbol', 'symbol', 'symbol,line', 'dso',
-            'comm', 'served_by', 'data_field', 'alloc_site'])]);
-        const rows = grouped(context, {id: 'diff', title: 'What changed', report: 'diff', keys, options: {...options, relative: measure === 'shares'}});
+        const keys = keysWithValues(profile, [...new Set([...weight === 'hitm' ? ['data_field'] : [], ...KEYS])]);
+        const rows = grouped(context, {id: 'diff', title: 'What changed', report: 'diff', keys,
+            options: {...options, relative: measure === 'shares'}});
         return [{
             id: 'changes', title: `From ${old.name} to ${now.name}, by ${weightName(profile, weight)}`, ifEmpty: null,
             controls: element('div', {class: 'controls'}, menus,

@@ -50,7 +50,7 @@ function byLatency(context) {
 /** @type {(context: Context, part: string, isHalf: boolean) => Plan} */
 function ranked(context, part, isHalf) {
     const labels = {self: weightName(context.profile, context.weight), self_share: 'share', total_share: 'with callees'};
-    const omitted = ['total', 'data_type', ...part === 'code' ? [] : ['total_share'], ...context.weight === 'samples' ? ['self'] : []];
+    const omitted = ['total', 'data_type', part === 'code' ? '' : 'total_share', context.weight === 'samples' ? 'self' : ''];
     // No selection or weight can change a panel that is empty for the whole recording, so that one is asked only once.
     const isLacking = context.profile.lacking.includes(part);
     const options = isLacking ? weighedOptions({...context, weight: 'samples'}, []) : weighedOptions(context, allBut(part));
@@ -63,11 +63,16 @@ function ranked(context, part, isHalf) {
             if (!view.isArranged && data.rows.every(row => row[KEYS[part][0]] === null))
                 return !isLacking && element('p', {class: 'empty'}, 'No selected sample has one.');
             return table(data, {
-                labels, view, omitted: hasOneBinary ? [...omitted, 'dso'] : omitted, linked, selection: rowSelection(part), firstRows: 8,
+                labels, view, linked, firstRows: 8, selection: rowSelection(part),
+                omitted: hasOneBinary ? [...omitted, 'dso'] : omitted,
             });
         },
     };
 }
+
+/** @type {(context: Context, styles: Record<string, string>) => import('../components/flame.js').FlameOptions} */
+export const flameOptions = ({profile, weight}, styles) =>
+    ({weight: weightName(profile, weight), unit: styles.total === 'duration' ? 'nanoseconds' : undefined, linked});
 
 /**
  * Its own selection is its zoom, which brings finer frames and leaves the shares as they are. Where the whole tree is at
@@ -92,9 +97,9 @@ function flames(context) {
         also: search ? {found: {report: 'top', options: {...options, by: 'event', search}}} : {},
         draw: ({rows, styles}, view, _, {found}) => rows[0].samples > 0 && [
             rows.length <= path.length && element('p', {class: 'empty'}, 'No selected sample has the stack that is zoomed to.'),
-new FlameGraph(treeOf(rows.map(asInWhole)), Object.assign(view, {path}), {
-                weight: weightName(context.profile, context.weight), unit: styles.total === 'duration' ? 'nanoseconds' : undefined,
-                linked, found: found && !found.error ? {search, total: sum(rowsOf(found).rows, 'self')} : undefined,
+            new FlameGraph(treeOf(rows.map(asInWhole)), Object.assign(view, {path}), {
+                ...flameOptions(context, styles),
+                found: found && !found.error ? {search, total: sum(rowsOf(found).rows, 'self')} : undefined,
                 onZoom: zoomed => go({path: zoomed, ...NO_FUNCTION}), onSearch: redraw,
             }).node],
     };

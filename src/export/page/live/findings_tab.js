@@ -19,14 +19,13 @@ const USED = ['time'];
 
 /** @param {Row} finding */
 function selectButton(finding) {
-    const [symbol, dso, field, struct, under] = ['symbol', 'dso', 'data_field', 'data_type', 'frame'].map(key => finding[`select_${key}`]);
+    const {select_symbol: symbol, select_dso: dso, select_data_field: field, select_data_type: struct} = finding;
     const parts = {
-        code: symbol && [symbol, ...dso ? [dso] : []], binary: symbol ? null : dso, field, struct, under,
+        code: symbol && [symbol, ...dso ? [dso] : []], binary: symbol ? null : dso, field, struct, under: finding.select_frame,
         address: field || struct ? null : finding.cache_line,
     };
-    return Object.values(parts).some(Boolean) && element('button', {
-        class: 'primary', onclick: () => go({...NOTHING, ...NO_FUNCTION, time: readState().get('time'), ...parts, tab: 'explore'}),
-    }, 'Select its samples');
+    const onclick = () => go({...NOTHING, ...NO_FUNCTION, time: readState().get('time'), ...parts, tab: 'explore'});
+    return Object.values(parts).some(Boolean) && element('button', {class: 'primary', onclick}, 'Select its samples');
 }
 
 /** @type {(finding: Row, options: import('./api.js').Options) => [string, import('./api.js').Question][]} */

@@ -63,7 +63,8 @@ function cautions(recording, {inCommands}) {
  */
 export function header(database, recording) {
     const {recordings} = database;
-    const afresh = () => Object.fromEntries([...readState().keys()].filter(part => !OF_ANY_RECORDING.test(part)).map(part => [part, null]));
+    const afresh = () =>
+        Object.fromEntries([...readState().keys()].filter(part => !OF_ANY_RECORDING.test(part)).map(part => [part, null]));
     document.title = recording ? `${visible(recording.name)} · perfdb` : 'perfdb';
     return [
         element('div', {class: 'controls'}, element('h1', {}, 'perfdb'), recordings.length > 0 &&

@@ -49,7 +49,8 @@ function viewOf(name, row) {
         return {tab: 'sharing', line: lineId(row)};
     case 'taken':
     case 'mispredicted_count':
-        return row.instruction && {tab: 'branches', 'branches-by': null, 'branches-sorted': null, 'branches-filter': row.dso_addr};
+        return row.instruction && {tab: 'branches', 'branches-by': null, 'branches-sorted': null,
+            'branches-filter': row.dso_addr};
     default:
         return inCode(name, row);
     }
@@ -59,7 +60,8 @@ function viewOf(name, row) {
 export function linked(name, row, content) {
     const changes = viewOf(name, row);
     const reveal = name === 'cache_line' ? '#line' : '.sought';
-    return changes ? link({...changes, ...row.recording_tag && {r: row.recording_tag}}, {'data-key': `${name} ${row[name]}`}, content, {reveal}) : content;
+    const elsewhere = row.recording_tag && {r: row.recording_tag};
+    return changes ? link({...changes, ...elsewhere}, {'data-key': `${name} ${row[name]}`}, content, {reveal}) : content;
 }
 
 /**

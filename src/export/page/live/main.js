@@ -88,7 +88,8 @@ class Page {
             const tab = TABS.get(readState().get('tab') ?? '') ?? findingsTab;
             refill(byId('chips'), selectionButtons(tab.uses));
             const context = await this.findContext(signal);
-            refill(byId('links'), context && [...TABS].map(([id, other]) => (other === tab || (other.applies?.(context) ?? true)) &&
+            const offered = context ? [...TABS].filter(([, other]) => other === tab || (other.applies?.(context) ?? true)) : [];
+            refill(byId('links'), offered.map(([id, other]) =>
                 link({tab: id}, {'aria-current': other === tab && 'page', 'data-key': id}, other.title)));
             refill(byId('weights'), context && tab.hasWeight && weightControls(context));
             if (context)
@@ -122,8 +123,9 @@ class Page {
         const state = readState();
         refill(byId('header'), header(this.database, recording));
         if (!recording) {
-            showAlone(element('p', {class: 'empty'}, state.has('r') ? 'The recording of this link is gone from the database.'
-                : withCode(inCommands('The database holds no recording. Add one with `perfdb import FILE`, and it will show here.'))));
+            const why = state.has('r') ? 'The recording of this link is gone from the database.'
+                : 'The database holds no recording. Add one with `perfdb import FILE`, and it will show here.';
+            showAlone(element('p', {class: 'empty'}, withCode(inCommands(why))));
             return undefined;
         }
         if (!this.subject.startsWith(recording.digest))

@@ -97,7 +97,8 @@ export class Panel {
         const notes = worthTelling([answer]).filter(message => !told.has(message));
         notes.forEach(message => told.add(message));
         refill(this.body, [
-            answer.error ? failure(withDatabase(answer.error, answer), answer.error_code) : !content && element('p', {class: 'empty'}, ifEmpty),
+            answer.error ? failure(withDatabase(answer.error, answer), answer.error_code)
+                : !content && element('p', {class: 'empty'}, ifEmpty),
             content, notes.length > 0 && note(notes.join(' ')),
             element('p', {class: 'command'}, !hidesCommand && code(answer.command))]);
     }

@@ -23,10 +23,11 @@ export function grouped({state}, {id, title, report, keys, options}) {
     const by = keys.find(key => key === state.get(`${id}-by`)) ?? keys[0];
     return {
         id, title, isCut: hasMoreRows, ifEmpty: 'The selected samples give no row.',
-        question: {report, options: {...options, by: by === 'data_field' && report === 'mem' ? 'data_field,data_type' : by, limit: RANKED_ROWS}},
+        question: {report, options: {...options, by: by === 'data_field' ? 'data_field,data_type' : by, limit: RANKED_ROWS}},
         controls: element('div', {class: 'controls'},
             menu('By', keys.map(key => [key, key]), by, key => go({[`${id}-by`]: key, ...freshView(id)}))),
-        draw: (data, view) => table(data, {view, linked, firstRows: 25, omitted: ['latency_sum', 'cycles_sum', 'from_dso', 'to_dso']}),
+        draw: (data, view) => table(data, {view, linked, firstRows: 25,
+            omitted: ['latency_sum', 'cycles_sum', 'from_dso', 'to_dso']}),
     };
 }
 

@@ -84,7 +84,8 @@ export function describeAmount({profile, weight, state}, answers) {
     if (answers.length < 2 || answers.some(answer => !answer || answer.error))
         return '';
     const [all, {rows, names}] = [rowsOf(answers[0]).rows, rowsOf(answers[1])];
-    const [selected, measure] = names.includes('depth') ? [rows.filter(row => row.depth === state.getAll('path').length), 'total'] : [rows, 'self'];
+    const [selected, measure] = names.includes('depth')
+        ? [rows.filter(row => row.depth === state.getAll('path').length), 'total'] : [rows, 'self'];
     return `${commas(sum(selected, 'samples'))} of ${counted(sum(all, 'samples'), 'sample')}, ` +
         `${percent(sum(selected, measure) / sum(all, 'self') || 0)} of the ${weightName(profile, weight)}`;
 }

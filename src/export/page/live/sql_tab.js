@@ -26,7 +26,8 @@ function completions(editor, views) {
     const typed = editor.getLine(to.line).slice(0, to.ch).match(/\w*$/)?.[0].toLowerCase() ?? '';
     const words = editor.getValue().toLowerCase().split(/\W+/);
     const named = views.filter(view => words.includes(view.name));
-    const all = [...(named.length ? named : views).flatMap(view => view.columns.split(' ')), ...views.map(view => view.name), ...WORDS];
+    const all = [...(named.length ? named : views).flatMap(view => view.columns.split(' ')), ...views.map(view => view.name),
+        ...WORDS];
     const list = [...new Set(all)].filter(word => word.toLowerCase().startsWith(typed));
     return {list: list.includes(typed) ? [] : list, from: {line: to.line, ch: to.ch - typed.length}, to};
 }
@@ -47,7 +48,8 @@ class Console {
         this.editor.on('change', (_, {origin}) => origin !== 'setValue' && settle({draft: this.editor.getValue()}));
         this.editor.on('inputRead', (_, {origin, text}) => {
             const {type, string} = this.editor.getTokenAt(this.editor.getCursor());
-            if (origin === '+input' && /^\w$/.test(text[0]) && string.length > 1 && !['string', 'comment', 'number'].includes(type ?? ''))
+            if (origin === '+input' && /^\w$/.test(text[0]) && string.length > 1 &&
+                !['string', 'comment', 'number'].includes(type ?? ''))
                 complete();
         });
         this.stop = element('button', {onclick: () => redraw()}, 'Stop');
@@ -75,24 +77,30 @@ class Console {
     }
 }
 
+/** @type {import('../components/tables.js').Linker} A query may give any value under a name that has a view. */
+const linkedIfText = (name, row, text) => typeof row[name] === 'string' ? linked(name, row, text) : text;
+
+/** @type {import('./panel.js').Plan['draw']} */
+const resultTables = ({available}, view, {results}) => results.map((result, index) => {
+    const more = result.rows.length === SQL_ROWS && {available: (results.length === 1 && available) || Infinity};
+    return result.rows.length > 0 &&
+        table({...rowsOfResult(result), ...more}, {view, result: index, firstRows: 50, keepsEmpty: true, linked: linkedIfText});
+});
+
 /** @typedef {HTMLElement & {console?: Console}} Holder */
 
 /** @type {import('./panel.js').Tab} */
 export const sqlTab = {
     title: 'SQL', uses: [],
     plan({state, recording}, known) {
-        const sql = state.get('sql');
+        const [sql, options] = [state.get('sql'), {recording: recording.recording_id, limit: SQL_ROWS}];
         return [{
             id: 'sql', title: 'SQL', ifEmpty: 'It gives no rows.',
             ifUnasked: sql ? 'It has not run here, or was stopped. Press Run.' : 'Press Run.',
             keepControls: (/** @type {Holder} */ holder, isWaiting) =>
                 (holder.console ??= new Console(holder)).show(rowsOf(known('views')).rows, isWaiting),
-            question: sql ? {report: 'query', sql, run: state.get('run'), options: {recording: recording.recording_id, limit: SQL_ROWS}} : undefined,
-            isCut: ({results}) => results.some(({rows}) => rows.length === SQL_ROWS),
-            draw: ({available}, view, {results}) => results.map((result, index) => result.rows.length > 0 && table(
-                {...rowsOfResult(result), available: result.rows.length < SQL_ROWS ? undefined : (results.length === 1 && available) || Infinity},
-                {view, result: index, firstRows: 50, keepsEmpty: true,
-                    linked: (name, row, text) => typeof row[name] === 'string' ? linked(name, row, text) : text})),
+            question: sql ? {report: 'query', sql, run: state.get('run'), options} : undefined,
+            isCut: ({results}) => results.some(({rows}) => rows.length === SQL_ROWS), draw: resultTables,
         }, {
             id: 'views', title: 'Views', question: {report: 'query', sql: VIEWS}, hidesCommand: true,
             draw: ({rows}) => element('div', {class: 'views'}, rows.map(view =>

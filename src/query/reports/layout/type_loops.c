@@ -26,7 +26,8 @@ struct listing {
 static struct error *begin(void *context, const struct selected_recording *recording)
 {
     ((struct listing *)context)->tables = &recording->dataset->tables;
-    return dataset_load(recording->dataset, DATA_TABLES | CODE_TABLES | TABLE_BIT(TABLE_USES));
+    TRY(dataset_load(recording->dataset, CODE_TABLES));
+    return dataset_load(recording->dataset, DATA_TABLES | TABLE_BIT(TABLE_USES));
 }
 
 static struct error *add_rows(void *context, const struct batch *batch)
