@@ -6,7 +6,7 @@
 #define BY_PATTERN(function)                                                                                 \
     COMPUTED(function, DATA_FIELDS, DATA_TABLES),                                                            \
         .advice = "It takes the binaries, and exact or inferred accesses."
-#define OF_PATTERN(column)                                                                                   \
+#define PATTERN_SQL(column)                                                                                  \
     "iif(blamed, (SELECT " column " FROM _accesses WHERE id = base + access_id), "                           \
     "(SELECT " column " FROM _targets WHERE id = base + access_code AND is_exact))"
 
@@ -60,14 +60,14 @@ static const struct column_info of_patterns[] = {
                                    "[diagnose.md](diagnose.md#patterns)"),
      BY_PATTERN(patterns), .aliases = "pattern",
      .choices = "fixed spinning sequential strided chasing scattered",
-     .sql = "CASE " OF_PATTERN(
+     .sql = "CASE " PATTERN_SQL(
          "pattern") " WHEN 1 THEN 'fixed' WHEN 2 THEN 'spinning' WHEN 3 THEN 'sequential' WHEN 4 THEN "
                     "'strided' WHEN 5 THEN 'chasing' WHEN 6 THEN 'scattered' END"},
     {INTEGER_COLUMN("access_step", "bytes", "by which it moves in each turn"), BY_PATTERN(steps),
-     .aliases = "step", .sql = OF_PATTERN("step")},
+     .aliases = "step", .sql = PATTERN_SQL("step")},
     {INTEGER_COLUMN("loop_offset", NULL, "the `dso_offset` of that loop's first instruction"),
      BY_PATTERN(loop_offsets), .style = STYLE_OFFSET, .aliases = "loop", .needs = "symbol",
-     .sql = "(SELECT offset FROM _code WHERE id = base + access_code) - " OF_PATTERN(
+     .sql = "(SELECT offset FROM _code WHERE id = base + access_code) - " PATTERN_SQL(
          "iif(loop_length, ifnull(loop_before, 0), NULL)")},
     {INTEGER_COLUMN("data_node", NULL,
                     "the NUMA node of the data's page: known where RAM served it, and that was the CPU's own "
