@@ -4,6 +4,9 @@ import {counted} from './values.js';
 
 /** @typedef {import('./answers.js').Rows} Rows */
 
+/** The minifier would turn an escape into the character itself, and an export holds no control character. */
+const TAB = String.fromCharCode(9);
+
 /**
  * As in the command line's CSV, text that a spreadsheet would run gets a quote first.
  * @type {(value: unknown, separator: string) => string}
@@ -29,7 +32,7 @@ function save(data) {
 function copy(data) {
     if (!navigator.clipboard)
         throw new Error('A browser copies only on localhost or with HTTPS. Download the rows instead.');
-    return navigator.clipboard.writeText(separated(data, '\t'));
+    return navigator.clipboard.writeText(separated(data, TAB));
 }
 
 /** @param {() => Rows | Promise<Rows>} allRows */
