@@ -235,8 +235,8 @@ TEST(groups_and_sorted_rows_past_the_budget_come_back_whole)
     assert_contains(lines.err, "2 of 1,500,000 rows");
     assert_exit(shell("TMPDIR=missing perfdb mem --by cache_line --limit 2"), 1, "Set TMPDIR");
     const char *sorting =
-        "perfdb query --format csv 'SELECT cache_line + 0, sample_id FROM mem_samples "
-        "WHERE phys_addr | time | phys_addr >> 1 | seconds ORDER BY cache_line' | tail -n +2";
+        "perfdb query --format csv 'SELECT cache_line + 0, sample_id, phys_addr + 0, time, seconds "
+        "FROM mem_samples ORDER BY cache_line' | tail -n +2";
     assert_text(must(shell("%s >rows; sort -c -t, -k1,1n -k2,2n -u rows; wc -l <rows", sorting)),
                 "3000000\n");
     assert_exit(shell("TMPDIR=missing %s", sorting), 1, "Set TMPDIR");

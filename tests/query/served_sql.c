@@ -381,16 +381,13 @@ TEST(served_views_leave_no_trace_and_yield_to_the_users_own)
 {
     import_long_scene("a", SCENE_PEBS, 1, 20000);
     const char *count = sql("SELECT count(*) FROM samples WHERE cpu = 1");
-    assert_text(
-        must(perfdb(
-            "query", "--format", "csv",
-            "BEGIN; CREATE TEMP TABLE t AS SELECT tid FROM samples WHERE cpu = 1; COMMIT;"
-            "SELECT count(*) AS n, (SELECT group_concat(name) FROM sqlite_temp_master) AS names FROM t")),
-        formatted("n,names\n%s,t\n", count));
-    assert_text(must(perfdb("query", "--format", "csv",
-                            "CREATE TEMP VIEW Samples AS SELECT * FROM main.samples WHERE cpu = 1; SELECT "
-                            "count(*) AS n FROM samples")),
-                formatted("n\n%s\n", count));
+    const char *own_table =
+        "BEGIN; CREATE TEMP TABLE t AS SELECT tid FROM samples WHERE cpu = 1; COMMIT;"
+        "SELECT count(*) AS n, (SELECT group_concat(name) FROM sqlite_temp_master) AS names FROM t";
+    const char *own_view = "CREATE TEMP VIEW Samples AS SELECT * FROM main.samples WHERE cpu = 1;"
+                           "SELECT count(*) AS n FROM samples";
+    assert_text(must(perfdb("query", "--format", "csv", own_table)), formatted("n,names\n%s,t\n", count));
+    assert_text(must(perfdb("query", "--format", "csv", own_view)), formatted("n\n%s\n", count));
     assert_contains(must(perfdb("query", "EXPLAIN QUERY PLAN SELECT sum(latency) FROM mem_samples")),
                     "chunks");
 }
