@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "code/dialects.h"
 #include "code/uses.h"
 #include "code/wrappers.h"
 #include "symbols/demangle.h"
@@ -27,6 +28,14 @@ static void forget_if_merged(struct program *program, struct access_query *queri
     }
 }
 
+static void forget_untyped_buffers(Dwarf_Die *function, struct access_query *queries, size_t count)
+{
+    if (!dialect_of(function).always_casts_void)
+        return;
+    for (struct access_query *query = queries; query < queries + count; query++)
+        query->anchor = query->type ? query->anchor : 0;
+}
+
 static void answer_queries(struct use_finder *finder, struct data_names *names)
 {
     struct program *program = finder->analysis->program;
@@ -42,6 +51,7 @@ static void answer_queries(struct use_finder *finder, struct data_names *names)
             next++;
         analyse_function(finder, &function, first, (size_t)(next - first));
         forget_if_merged(program, first, (size_t)(next - first));
+        forget_untyped_buffers(&function, first, (size_t)(next - first));
     }
 }
 

@@ -37,7 +37,8 @@ static struct dialect of_language(int language)
     case DW_LANG_D:
         return (struct dialect){ARGUMENTS, SCRATCH, .places_as_declared = false};
     case DW_LANG_Go:
-        return (struct dialect){ARGUMENTS_OF_GO, ALL_BUT_THE_FRAME, true, .places_as_declared = true};
+        return (struct dialect){ARGUMENTS_OF_GO, ALL_BUT_THE_FRAME, true, .places_as_declared = true,
+                                .always_casts_void = true};
     default:
         return (struct dialect){ALL_BUT_THE_FRAME, ALL_BUT_THE_FRAME, .call_changes_frame = true};
     }

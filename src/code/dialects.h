@@ -22,6 +22,7 @@ struct dialect {
     bool declares_externs;        /* the variables of other units that it uses */
     bool may_not_track;           /* see code/untracked.h */
     bool derives_by_first_member; /* a pointer to a struct's first member is cast to one to the struct */
+    bool always_casts_void;       /* an untyped pointer leads to an object of some type, not to a buffer */
     bool may_omit_alignments;     /* `alignas` may have left no trace in the DWARF */
 };
 

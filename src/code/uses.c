@@ -111,6 +111,12 @@ static void add_patterns(const struct function *function, struct access_query *q
             query->pattern = pattern_at(&patterns, function, query->address).row;
 }
 
+/* Where the instruction tells nothing, a measured address may still lie in a variable or a block. */
+static bool may_be_in_struct(const struct access_query *query)
+{
+    return query->type ? query->type->holds_own : query->is_measured;
+}
+
 /* A region whose samples are in no struct is not read. */
 void analyse_function(struct use_finder *finder, Dwarf_Die *die, struct access_query *queries, size_t count)
 {
@@ -126,7 +132,7 @@ void analyse_function(struct use_finder *finder, Dwarf_Die *die, struct access_q
     size_t next = 0;
     for (struct access_query *query = queries; query < queries + count; query++) {
         struct stretch *region = region_at(&function, &loops, &whole, query->address, &next);
-        region->has_struct |= query->type && query->type->holds_own;
+        region->has_struct |= uses.count && may_be_in_struct(query);
         region->is_hot |= query->is_hot;
     }
     next = 0;

@@ -137,6 +137,31 @@ static bool keeps(const struct chase *c, Dwarf_Die *frame)
     return false;
 }
 
+static bool starts_with_untyped(Dwarf_Die *function)
+{
+    Dwarf_Die child;
+    Dwarf_Die type;
+    dwarf_each (child, function)
+        if (dwarf_tag(&child) == DW_TAG_formal_parameter)
+            return die_reference(&child, DW_AT_type, &type) && dwarf_peel_type(&type, &type) == 0 &&
+                   leads_to_void(&type);
+    return false;
+}
+
+/* It always starts by giving its first argument to some other call, as one does that frees an old block. */
+static bool hands_over_first(const struct function *function, uint32_t after_call)
+{
+    CLEANUP(chase_free) struct chase c = {.function = function};
+    const struct block *entry = &function->blocks.items[function->entry];
+    uint64_t held = UINT64_C(1) << FIRST_ARGUMENT;
+    for (uint32_t at = entry->first; at < entry->end; at++) {
+        if (function->code.items[at].operation == OP_CALL)
+            return at + 1 != after_call && held >> FIRST_ARGUMENT & 1;
+        held = step(&c, &function->code.items[at], held);
+    }
+    return false;
+}
+
 uint32_t count_wrappers(struct program *program, uint64_t return_address)
 {
     Dwarf_Die die;
@@ -148,9 +173,11 @@ uint32_t count_wrappers(struct program *program, uint64_t return_address)
     list_frames(die, return_address - 1, &frames, 0);
     if (!returns_untyped(vec_last(&frames)) || !read_function(&function, program->file, &die))
         return 0;
-    chase_result(&c, instruction_from(&function, return_address));
+    uint32_t after_call = instruction_from(&function, return_address);
+    chase_result(&c, after_call);
+    bool passes_on = c.is_returned && !(starts_with_untyped(&die) && hands_over_first(&function, after_call));
     uint32_t count = 0;
     for (size_t i = frames.count; i-- && returns_untyped(&frames.items[i]) && !keeps(&c, &frames.items[i]);)
-        count += i || c.is_returned;
+        count += i || passes_on;
     return count;
 }

@@ -3,6 +3,7 @@
  *
  * A wrapper is declared to return `void *`, returns what its call returned or a pointer into that, and stores
  * it nowhere. A pool keeps the blocks that it gets, and a constructor returns a type, so neither is one.
+ * Nor is a function that first disposes of a block that it was given: it does more than pass one on.
  */
 #pragma once
 

@@ -110,6 +110,21 @@ TEST(the_loop_that_fills_a_struct_does_not_make_its_fields_hot)
     assert_text(report("advice, members", "layout thing --advice"), "split_cold|cold");
 }
 
+TEST(code_is_read_also_where_only_the_address_names_the_struct)
+{
+    compile_text("struct thing { long a, cold[15]; } all[200];\n"
+                 "long visit(int n) { return ((volatile struct thing *)all)[n].a; }");
+    struct gen *g = start_recording("perf.data", NULL);
+    uint64_t entry = APP_BIAS + address_of("app", "visit");
+    uint64_t all = APP_BIAS + address_of("app", "all");
+    for (uint64_t i = 0; i < 200; i++)
+        gen_sample(g, .pid = PID, .ip = entry, .exact = true, .latency = 100, .addr = all + 128 * i,
+                   .data_src = pebs_source(.from = FROM_L1));
+    gen_close(g);
+    import("--strict");
+    assert_text(report("advice, members", "layout thing --advice"), "split_cold|cold");
+}
+
 TEST(nothing_is_cold_where_the_code_cannot_be_read)
 {
     compile_text("struct thing { long a, cold[15]; } all[200];");

@@ -104,7 +104,7 @@ TEST(a_call_in_go_keeps_no_register)
                    .data_src = pebs_source(.from = FROM_L2));
     gen_close(g);
     import("--strict");
-    assert_sql("SELECT data_member FROM mem_samples ORDER BY time", "main.User.age\nmain.bill::found[*]");
+    assert_sql("SELECT data_member FROM mem_samples ORDER BY time", "main.User.age\nNULL");
 }
 
 TEST(an_array_of_fortran_has_the_indexes_of_its_source)

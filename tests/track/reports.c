@@ -32,7 +32,8 @@ static void import_wrapped(int compiler)
 TEST_EACH(a_site_lies_outside_the_functions_that_only_pass_a_block_on, 3)
 {
     import_wrapped(_i);
-    assert_sql("SELECT " FUNCTION " FROM " PROBES " ORDER BY time", "plain\nnested\nfrom_pool\nnew_store");
+    assert_sql("SELECT " FUNCTION " FROM " PROBES " ORDER BY time",
+               "plain\nnested\nfrom_pool\nnew_store\nreplace");
 }
 
 TEST(hide_and_own_move_a_site_up_its_stack)

@@ -46,6 +46,13 @@ APART struct store *new_store(size_t size)
     return store;
 }
 
+APART void *replace(void *old, size_t size)
+{
+    free(old);
+    void *volatile block = malloc(size);
+    return block;
+}
+
 APART void fill(struct store *store)
 {
     store->bytes[AT] = 1;
@@ -57,6 +64,7 @@ SITE(plain, checked(SIZE))
 SITE(nested, inlined(SIZE))
 SITE(pooled, from_pool(&the_store, SIZE))
 SITE(constructed, new_store(SIZE))
+SITE(replaced, replace(NULL, SIZE))
 SITE(buffer, checked((size_t)64 * SIZE))
 
 int main(int count, char **words)
@@ -66,6 +74,7 @@ int main(int count, char **words)
     probe(nested());
     probe(pooled());
     probe(constructed());
+    probe(replaced());
     the_store.bytes = buffer();
     fill(&the_store);
     memcpy(the_store.bytes + SIZE, words[0], (size_t)count + 1);
