@@ -76,6 +76,7 @@ def try_ailing(bench: Bench, half: str) -> None:
 def diagnosing(bench: Bench) -> None:
     try_ailing(bench, "fitted")
     try_ailing(bench, "held_out")
+    try_ailing(bench, "varied")
     table("Healthy programs", "program", "findings")
     for source in sorted((AILMENTS / "healthy").iterdir()):
         found = findings_of(bench, compiled(source, False))

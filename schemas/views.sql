@@ -345,7 +345,7 @@ SELECT
     cgroup,
     off_cpu,
     preempted,
-    CASE iif(blamed, (SELECT pattern FROM _accesses WHERE id = base + access_id), (SELECT pattern FROM _targets WHERE id = base + access_code AND is_exact)) WHEN 1 THEN 'fixed' WHEN 2 THEN 'spinning' WHEN 3 THEN 'sequential' WHEN 4 THEN 'strided' WHEN 5 THEN 'chasing' WHEN 6 THEN 'scattered' END AS access_pattern,
+    CASE iif(blamed, (SELECT pattern FROM _accesses WHERE id = base + access_id), (SELECT pattern FROM _targets WHERE id = base + access_code AND is_exact)) WHEN 1 THEN 'fixed' WHEN 2 THEN 'spinning' WHEN 3 THEN 'sequential' WHEN 4 THEN 'strided' WHEN 5 THEN 'chasing' WHEN 6 THEN 'scattered' WHEN 7 THEN 'strided' END AS access_pattern,
     iif(blamed, (SELECT step FROM _accesses WHERE id = base + access_id), (SELECT step FROM _targets WHERE id = base + access_code AND is_exact)) AS access_step,
     (SELECT offset FROM _code WHERE id = base + access_code) - iif(blamed, (SELECT iif(loop_length, ifnull(loop_before, 0), NULL) FROM _accesses WHERE id = base + access_id), (SELECT iif(loop_length, ifnull(loop_before, 0), NULL) FROM _targets WHERE id = base + access_code AND is_exact)) AS loop_offset,
     (SELECT CASE WHEN a.remote = 0 THEN c.cpu_node WHEN a.remote = 1 AND c.cpu_node IN (0, 1) AND (SELECT nr_nodes FROM _recordings WHERE id = recording_id) = 2 THEN 1 - c.cpu_node END FROM _accesses a JOIN _contexts c ON c.id = base + context_id WHERE a.id = base + access_id AND a.level = 'RAM') AS data_node
@@ -410,7 +410,7 @@ SELECT
     cgroup,
     off_cpu,
     preempted,
-    CASE iif(blamed, (SELECT pattern FROM _accesses WHERE id = base + access_id), (SELECT pattern FROM _targets WHERE id = base + access_code AND is_exact)) WHEN 1 THEN 'fixed' WHEN 2 THEN 'spinning' WHEN 3 THEN 'sequential' WHEN 4 THEN 'strided' WHEN 5 THEN 'chasing' WHEN 6 THEN 'scattered' END AS access_pattern,
+    CASE iif(blamed, (SELECT pattern FROM _accesses WHERE id = base + access_id), (SELECT pattern FROM _targets WHERE id = base + access_code AND is_exact)) WHEN 1 THEN 'fixed' WHEN 2 THEN 'spinning' WHEN 3 THEN 'sequential' WHEN 4 THEN 'strided' WHEN 5 THEN 'chasing' WHEN 6 THEN 'scattered' WHEN 7 THEN 'strided' END AS access_pattern,
     iif(blamed, (SELECT step FROM _accesses WHERE id = base + access_id), (SELECT step FROM _targets WHERE id = base + access_code AND is_exact)) AS access_step,
     (SELECT offset FROM _code WHERE id = base + access_code) - iif(blamed, (SELECT iif(loop_length, ifnull(loop_before, 0), NULL) FROM _accesses WHERE id = base + access_id), (SELECT iif(loop_length, ifnull(loop_before, 0), NULL) FROM _targets WHERE id = base + access_code AND is_exact)) AS loop_offset
 FROM _member_rows WHERE has_inferred AND blamed IS NOT NULL;

@@ -21,6 +21,12 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Sorts uint64_t. */
+static inline int rising_numbers(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
 /* Wide enough for any sum of weights: a latency times a period can pass 2^64 by itself. */
 typedef unsigned __int128 sum_t __attribute__((aligned(8)));
 

@@ -179,7 +179,8 @@ bool decode_instruction(struct span bytes, uint64_t address, struct instruction 
                              (instruction->operation == OP_SWAP && instruction->has_memory);
     instruction->is_prefetch = d.whole.meta.category == ZYDIS_CATEGORY_PREFETCH;
     instruction->computes_long = computes_long(&d);
-    bool compares = d.whole.mnemonic == ZYDIS_MNEMONIC_CMP || d.whole.mnemonic == ZYDIS_MNEMONIC_TEST;
+    instruction->is_compare = d.whole.mnemonic == ZYDIS_MNEMONIC_CMP;
+    bool compares = instruction->is_compare || d.whole.mnemonic == ZYDIS_MNEMONIC_TEST;
     instruction->fuses_with_jump = compares && instruction->has_memory && !d.whole.raw.imm[0].size &&
                                    instruction->memory.base != FROM_IP;
     instruction->is_pause = d.whole.mnemonic == ZYDIS_MNEMONIC_PAUSE;

@@ -56,7 +56,7 @@ struct instruction {
     uint16_t most;           /* its result is no larger; 0: unknown */
     uint8_t operation, length;
     bool has_memory;
-    bool is_locked, is_prefetch, is_pause;
+    bool is_locked, is_prefetch, is_pause, is_compare;
     bool fuses_with_jump; /* a compare of memory and a register, which a core may join with the jump after it
                            */
     bool is_product;      /* of the target and the source */

@@ -14,6 +14,7 @@ enum { MOST_SLOTS = 64, MOST_CELLS = REGISTER_COUNT + MOST_SLOTS, SYMBOLS_PER_PL
 struct call_result {
     uint64_t instruction;
     struct known_value value;
+    bool is_first_argument;
 };
 
 /* The caller sets the first three, and the rest starts as zeros. */

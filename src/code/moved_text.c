@@ -2,11 +2,6 @@
 
 #include "code/disassembly.h"
 
-static int by_value(const void *a, const void *b)
-{
-    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 /* Where reading the instructions must begin so as to reach `address`. Fails outside the code. */
 static bool find_beginning(const struct image *image, uint64_t address, uint64_t *beginning)
 {
@@ -60,7 +55,7 @@ static bool fits_library(const struct resolution *resolution)
         if (code->is_return == only_returns)
             vec_push(&addresses, image_address(image, code->offset, &address) ? address : 0);
     }
-    vec_sort(&addresses, by_value);
+    vec_sort(&addresses, rising_numbers);
     uint64_t reached = 0;
     vec_each (address, &addresses)
         if (!starts_instruction(image, *address, &reached))

@@ -1,7 +1,5 @@
 #include "code/patterns.h"
 
-#include "code/turns.h"
-
 enum { LONGEST_SPIN = 8 };
 
 struct known_pattern {
@@ -77,6 +75,21 @@ static int64_t true_step(const struct turn *turn, const struct turn_access *acce
            (*is_dense && bytes != (int64_t)places.count * own->size ? 1 : count_copies(&places, length));
 }
 
+static struct run_time_sum at_run_time(const struct turn *turn, struct sum sum)
+{
+    struct run_time_sum found = {.constant = (int32_t)sum.constant, .is_known = sum.is_known};
+    for (size_t i = 0; i < MOST_TERMS && sum.factors[i]; i++) {
+        uint8_t cell = sum.cells[i];
+        if (cell == SOME_CONSTANT)
+            return (struct run_time_sum){0};
+        const struct memory_operand *word = &turn->words[cell];
+        found.terms[i] = cell < REGISTER_COUNT ? (struct run_time_term){0, sum.factors[i], cell, 0}
+                                               : (struct run_time_term){word->displacement, sum.factors[i],
+                                                                        word->base, word->size};
+    }
+    return found;
+}
+
 static void describe_steps(const struct turn *turn, const struct turn_access *access, struct pattern *pattern)
 {
     struct sum growth = access->address.growth;
@@ -85,13 +98,54 @@ static void describe_steps(const struct turn *turn, const struct turn_access *ac
     if (!growth.factors[0] && growth.constant == (int32_t)growth.constant) {
         pattern->row.step = (uint64_t)true_step(turn, access, &is_dense);
         pattern->row.kind = is_dense ? PATTERN_SEQUENTIAL : pattern_of_step(pattern->row.step);
-    } else if (!growth.factors[1] && !growth.constant && growth.cells[0] != SOME_CONSTANT) {
-        const struct memory_operand *word = &turn->words[growth.cells[0]];
-        pattern->step =
-            growth.cells[0] < REGISTER_COUNT
-                ? (struct step_source){0, growth.factors[0], growth.cells[0], 0}
-                : (struct step_source){word->displacement, growth.factors[0], word->base, word->size};
+    } else {
+        pattern->step = at_run_time(turn, growth);
     }
+}
+
+static void describe_end(const struct turn *turn, const struct turn_access *access, struct pattern *pattern)
+{
+    const struct instruction *code = turn->function->code.items;
+    struct sum growth = access->address.growth;
+    pattern->to_end = at_run_time(turn, turn->to_end.value);
+    pattern->pace = at_run_time(turn, turn->to_end.growth);
+    vec_each (other, &turn->accesses)
+        pattern->copies +=
+            code[other->instruction].memory.is_written == code[access->instruction].memory.is_written &&
+            (growth.is_known ? is_same_sum(growth, other->address.growth) : other->address.feeder != 0);
+}
+
+/* A register that was last set to a small number or a product holds no pointer. */
+static bool holds_offset(const struct function *function, uint32_t index, uint8_t reg)
+{
+    enum { SMALL = 4096 };
+    const struct instruction *in = &function->code.items[index];
+    while (in > function->code.items && !(in->changes >> reg & 1))
+        in--;
+    return in->changes >> reg & 1 &&
+           (in->operation == OP_MULTIPLY || (in->operation == OP_ADDRESS && in->memory.base == NO_REGISTER) ||
+            (in->operation == OP_MOVE && in->source.kind == OPERAND_CONSTANT &&
+             (uint64_t)in->constant < SMALL));
+}
+
+/* As in `rows[i][column]`, where each turn loads the next row's pointer. NO_REGISTER if it is not so. */
+static uint8_t column_register(const struct turn *turn, const struct turn_access *access)
+{
+    const struct instruction *code = turn->function->code.items;
+    const struct memory_operand *memory = &code[access->instruction].memory;
+    vec_each (feeder, &turn->accesses) {
+        const struct instruction *in = &code[feeder->instruction];
+        if (feeder->instruction + 1 != access->address.feeder || !feeder->address.growth.is_known ||
+            in->operation != OP_MOVE || in->memory.size != WORD)
+            continue;
+        uint8_t column = in->target.reg == memory->base                          ? memory->index
+                         : in->target.reg == memory->index && memory->scale <= 1 ? memory->base
+                                                                                 : NO_REGISTER;
+        if (column < REGISTER_COUNT && !(turn->changed >> column & 1) &&
+            (memory->scale > 1 || holds_offset(turn->function, access->instruction, column)))
+            return column;
+    }
+    return NO_REGISTER;
 }
 
 /* Without a scale, either register may hold the array. It is the one that the loop leaves alone. */
@@ -106,18 +160,47 @@ static uint8_t array_register(const struct turn *turn, const struct instruction 
                                              : NO_REGISTER;
 }
 
+/* Code that is not optimised keeps each pointer in its frame. */
+static bool was_just_reloaded(const struct function *function, const struct instruction *in)
+{
+    const struct instruction *load = in - (in > function->code.items);
+    return load < in && load->operation == OP_MOVE && load->source.kind == OPERAND_MEMORY &&
+           load->memory.size == WORD && load->memory.index == NO_REGISTER &&
+           (load->memory.base == STACK_POINTER ||
+            (load->memory.base == FRAME_POINTER && function->has_frame_pointer)) &&
+           load->target.reg == in->memory.base && in->memory.index == NO_REGISTER;
+}
+
+/* Whether a chasing access's operand, once it has run, is the next node's. */
+static bool loads_next(const struct turn *turn, const struct turn_access *access)
+{
+    const struct instruction *in = &turn->function->code.items[access->instruction];
+    if (in->operation != OP_MOVE || in->target.kind != OPERAND_REGISTER)
+        return false;
+    return in->memory.index == NO_REGISTER ? in->memory.size == WORD
+                                           : in->target.reg == in->memory.index && !access->address.feeder &&
+                                                 !(turn->changed >> in->memory.base & 1);
+}
+
 /* A feeder's registers may have moved on by a step, which is no matter for where its array lies. */
 static void choose_lead(const struct turn *turn, const struct turn_access *access, struct pattern *pattern)
 {
     const struct instruction *in = &turn->function->code.items[access->instruction];
     const struct memory_operand *memory = &in->memory;
     pattern->lead = *memory;
-    if (pattern->row.kind == PATTERN_CHASING && in->operation == OP_MOVE &&
-        in->target.kind == OPERAND_REGISTER &&
-        (memory->index != NO_REGISTER ? in->target.reg == memory->index && access->address.feeder == 0 &&
-                                            !(turn->changed >> memory->base & 1)
-                                      : memory->size == WORD)) {
+    if (pattern->row.kind == PATTERN_ACROSS_ROWS) {
+        pattern->lead = (struct memory_operand){0, NO_REGISTER, column_register(turn, access),
+                                                .scale = MAX(memory->scale, 1)};
+        pattern->lead_kind = LEAD_COLUMN;
+    } else if (pattern->row.kind >= PATTERN_CHASING && was_just_reloaded(turn->function, in)) {
+        pattern->lead = in[-1].memory;
         pattern->lead_kind = LEAD_NEXT;
+        pattern->is_lead_stored = true;
+    } else if (pattern->row.kind == PATTERN_CHASING && loads_next(turn, access)) {
+        pattern->lead_kind = LEAD_NEXT;
+    } else if (access->twin != NO_REGISTER && array_register(turn, in) == NO_REGISTER) {
+        pattern->lead = (struct memory_operand){0, access->twin, NO_REGISTER, .scale = 0};
+        pattern->lead_kind = LEAD_TWIN;
     } else if (array_register(turn, in) != NO_REGISTER) {
         pattern->lead.base = array_register(turn, in);
         pattern->lead.index = NO_REGISTER;
@@ -146,7 +229,10 @@ static struct pattern pattern_of(const struct turn *turn, const struct turn_acce
     else if (address->growth.is_known)
         describe_steps(turn, access, &pattern);
     else
-        pattern.row.kind = PATTERN_SCATTERED;
+        pattern.row.kind =
+            column_register(turn, access) == NO_REGISTER ? PATTERN_SCATTERED : PATTERN_ACROSS_ROWS;
+    if (goes_down_column(&pattern.row))
+        describe_end(turn, access, &pattern);
     choose_lead(turn, access, &pattern);
     return pattern;
 }

@@ -68,19 +68,28 @@ uint64_t machine_callee(const struct machine *machine)
     return jump.has_memory && jump.memory.base == FROM_IP && slot.kind == SLOT_ADDRESS ? slot.value : 0;
 }
 
-static struct known_value declared_result(struct machine *machine)
+/* gcc counts on that, and goes on with the result in place of its own pointer. */
+static bool returns_first_argument(const char *function)
+{
+    function += starts_with(function, "__builtin_") ? strlen("__builtin_") : 0;
+    return *function && has_word("memset memcpy memmove strcpy strncpy strcat", function);
+}
+
+static struct call_result declared_result(struct machine *machine)
 {
     bool is_new;
     struct call_result *known =
         intern_item(&machine->results, struct call_result, &(uint64_t){machine->at}, &is_new);
     if (!is_new)
-        return known->value;
+        return *known;
     Dwarf_Die callee;
     uint64_t next = current(machine)->address + current(machine)->length;
     if (find_callee(machine->facts, next, &callee) ||
-        find_sole_function(machine->program, machine_callee(machine), &callee))
+        find_sole_function(machine->program, machine_callee(machine), &callee)) {
         known->value = result_of(machine->program->types, &callee);
-    return known->value;
+        known->is_first_argument = returns_first_argument(dwarf_diename(&callee) ?: "");
+    }
+    return *known;
 }
 
 static struct known_value call_result(struct machine *machine)
@@ -89,11 +98,12 @@ static struct known_value call_result(struct machine *machine)
     struct linked_slot slot = slot_at(machine->program, (uint64_t)argument.offset);
     if (argument.kind == KNOWN_STATIC && slot.kind == SLOT_THREAD_INDEX)
         return (struct known_value){.kind = KNOWN_THREAD, .offset = (int64_t)slot.value};
-    struct known_value result = declared_result(machine);
+    struct call_result declared = declared_result(machine);
+    struct known_value result = declared.value;
     /* A function that steps through a tree is declared on the nodes' base class. */
     bool is_step = result.kind && is_node(result.type) && argument.kind == KNOWN_POINTER &&
                    is_node(argument.type) && encloses(argument, result);
-    return is_step ? argument : result;
+    return is_step || (declared.is_first_argument && argument.kind == KNOWN_POINTER) ? argument : result;
 }
 
 static void call(struct machine *machine)

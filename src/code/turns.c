@@ -103,7 +103,7 @@ static struct turn_value joined(struct turn_value a, struct turn_value b, bool i
         (uint64_t)llabs(a.value.constant >> 1) >= (uint64_t)llabs(b.value.constant >> 1) && a.value.constant
             ? a.value
             : b.value;
-    bool grows_alike = same_terms(a.growth, b.growth) && a.growth.constant == b.growth.constant;
+    bool grows_alike = is_same_sum(a.growth, b.growth);
     return (struct turn_value){is_alike ? further : (struct sum){0},
                                grows_alike && (is_alike || !a.value.is_known) ? a.growth : (struct sum){0},
                                a.inputs | b.inputs,
@@ -205,6 +205,14 @@ static void call(struct running *r, const struct instruction *in)
     r->now.cells[RESULT] = (struct turn_value){.inputs = first.inputs, .loaded = first.inputs | first.loaded};
 }
 
+static uint8_t twin_of(const struct running *r, const struct instruction *in, struct sum growth)
+{
+    for (uint8_t reg = 0; reg < REGISTER_COUNT && !is_zero(growth); reg++)
+        if (!(in->changes >> reg & 1) && is_same_sum(r->now.cells[reg].growth, growth))
+            return reg;
+    return NO_REGISTER;
+}
+
 static void step(struct running *r, uint32_t index)
 {
     const struct instruction *in = &r->turn->function->code.items[index];
@@ -214,8 +222,9 @@ static void step(struct running *r, uint32_t index)
             has_index ? plus(constant(0), r->now.cells[in->memory.index], MAX(in->memory.scale, 1)).most : 0;
         bool has_fixed_base =
             in->memory.base >= REGISTER_COUNT || is_zero(r->now.cells[in->memory.base].growth);
-        vec_push(&r->turn->accesses,
-                 (struct turn_access){index, address_of(r, &in->memory), has_fixed_base ? most : 0});
+        struct turn_value address = address_of(r, &in->memory);
+        vec_push(&r->turn->accesses, (struct turn_access){index, address, has_fixed_base ? most : 0,
+                                                          twin_of(r, in, address.growth)});
     }
     size_t cell = in->has_memory && in->memory.is_written ? cell_of(r->turn, &in->memory) : 0;
     unsigned changes = in->changes & ~(1U << STACK_POINTER) & UINT16_MAX;
@@ -230,13 +239,29 @@ static void step(struct running *r, uint32_t index)
         r->now.cells[cell] = result;
 }
 
+/* Of several ways out, the last mostly counts the turns, and the others check bounds. */
+static void note_exit(struct running *r, const struct block *block, const struct instruction *in)
+{
+    bool leaves = in[1].operation == OP_BRANCH && !(intern_find(&r->places, uint32_t, &block->next[0]) &&
+                                                    intern_find(&r->places, uint32_t, &block->next[1]));
+    if (!leaves || !(in->is_compare || in->operation == OP_ADD || in->operation == OP_SUBTRACT))
+        return;
+    struct turn_value tested =
+        plus(read(r, in, in->target), read(r, in, in->source), in->operation == OP_ADD ? 1 : -1);
+    if (tested.growth.is_known && !is_zero(tested.growth))
+        r->turn->to_end = tested;
+}
+
 static void run_block(struct running *r, size_t place)
 {
     struct turn *turn = r->turn;
     const struct block *block = &turn->function->blocks.items[turn->blocks.items[place]];
     r->now = r->states[place];
-    for (uint32_t at = block->first; r->now.is_reached && at < block->end; at++)
+    for (uint32_t at = block->first; r->now.is_reached && at < block->end; at++) {
+        if (at + 2 == block->end)
+            note_exit(r, block, &turn->function->code.items[at]);
         step(r, at);
+    }
     for (const uint32_t *next = block->next; r->now.is_reached && next < block->next + LENGTH(block->next);
          next++) {
         uint32_t id = intern_find(&r->places, uint32_t, next);
@@ -272,6 +297,7 @@ static void run(struct running *r, struct state *end)
     for (int round = 0; r->has_changed && round < MOST_ROUNDS; round++) {
         r->has_changed = false;
         turn->accesses.count = 0;
+        turn->to_end = (struct turn_value){0};
         for (size_t place = 0; place < turn->blocks.count; place++)
             run_block(r, place);
     }

@@ -37,6 +37,7 @@ struct turn_access {
     uint32_t instruction;
     struct turn_value address;
     uint32_t most_index; /* in bytes; 0: unknown */
+    uint8_t twin; /* a register that grows as the address does, and outlasts the access; or NO_REGISTER */
 };
 
 /* The caller sets the first three, and the rest starts as zeros. */
@@ -51,6 +52,7 @@ struct turn {
     size_t cell_count;
     uint64_t changed, chased; /* a bit for each cell */
     VEC(struct turn_access) accesses;
+    struct turn_value to_end; /* the loop is left when this gets to 0; its growth may be unknown */
 };
 
 /* Fails if the loop is too long to be worth it. */
@@ -63,3 +65,8 @@ static inline bool is_zero(struct sum sum)
 }
 
 bool same_terms(struct sum a, struct sum b);
+
+static inline bool is_same_sum(struct sum a, struct sum b)
+{
+    return same_terms(a, b) && a.constant == b.constant;
+}

@@ -63,11 +63,36 @@ static void add_resolved(struct use_finder *finder, struct struct_use use, bool 
         vec_push(all, (struct struct_use){use.type, 0, use.type->size, .argument = NO_REGISTER});
 }
 
-/* Any loop lies within the stretches that its backward jumps span, so those are joined where they overlap. */
-static void find_stretches(const struct function *function, struct stretches *loops)
+static uint32_t outermost_loop(const struct code_loops *loops, uint32_t block)
 {
+    uint32_t header = loops->header.items[block];
+    while (header != NO_INDEX && loops->outer.items[header] != NO_INDEX)
+        header = loops->outer.items[header];
+    return header;
+}
+
+/* A loop through the cases of a switch is not seen as one. */
+static bool has_jump_table(const struct function *function)
+{
+    vec_each (in, &function->code)
+        if (in->operation == OP_JUMP && in->target.kind != OPERAND_CONSTANT && in->memory.base != FROM_IP)
+            return true;
+    return false;
+}
+
+/*
+ * Any loop lies within the stretches that its backward jumps span, so those are joined where they overlap. A
+ * jump to the function's cold part, which lies before it, closes no loop.
+ */
+static void find_stretches(const struct function *function, const struct code_loops *known,
+                           struct stretches *loops)
+{
+    bool may_hide_loops = has_jump_table(function);
     vec_each (block, &function->blocks) {
         if (block->next[1] == NO_INDEX || function->blocks.items[block->next[1]].first > block->first)
+            continue;
+        uint32_t header = outermost_loop(known, (uint32_t)(block - function->blocks.items));
+        if (!may_hide_loops && (header == NO_INDEX || header != outermost_loop(known, block->next[1])))
             continue;
         struct stretch loop = {function->blocks.items[block->next[1]].first, block->end - 1, .region = 0};
         for (; loops->count && vec_last(loops)->last >= loop.first; loops->count--)
@@ -93,28 +118,55 @@ static void add_region(struct use_finder *finder, const struct function *functio
                (&(struct region_use){use->type, use->offset, use->size, region.region}), NULL);
 }
 
-/* Addresses come in rising order, and `next` is the first loop that may still hold one. */
-static struct stretch *region_at(const struct function *function, struct stretches *loops,
-                                 struct stretch *whole, uint64_t address, size_t *next)
-{
-    uint32_t at = instruction_from(function, address);
-    while (*next < loops->count && loops->items[*next].last < at)
-        ++*next;
-    return *next < loops->count && loops->items[*next].first <= at ? &loops->items[*next] : whole;
-}
-
-static void add_patterns(const struct function *function, struct access_query *queries, size_t count)
-{
-    CLEANUP(function_patterns_free) struct function_patterns patterns = {0};
-    for (struct access_query *query = queries; query < queries + count; query++)
-        if (query->is_measured)
-            query->pattern = pattern_at(&patterns, function, query->address).row;
-}
-
 /* Where the instruction tells nothing, a measured address may still lie in a variable or a block. */
 static bool may_be_in_struct(const struct access_query *query)
 {
     return query->type ? query->type->holds_own : query->is_measured;
+}
+
+struct regions {
+    const struct function *function;
+    struct function_patterns patterns;
+    struct stretches sweeps, loops; /* each by rising address, and none overlaps another of its list */
+    struct stretch whole;
+};
+
+static void regions_free(struct regions *regions)
+{
+    function_patterns_free(&regions->patterns);
+    vec_free(&regions->sweeps);
+    vec_free(&regions->loops);
+}
+
+static int holds_instruction(const void *instruction, const void *stretch)
+{
+    uint32_t at = *(const uint32_t *)instruction;
+    return at < ((const struct stretch *)stretch)->first ? -1 : at > ((const struct stretch *)stretch)->last;
+}
+
+static struct stretch *stretch_at(const struct stretches *list, uint32_t at)
+{
+    return list->count ? bsearch(&at, list->items, list->count, sizeof *list->items, holds_instruction)
+                       : NULL;
+}
+
+static struct stretch *region_at(struct regions *regions, uint64_t address)
+{
+    uint32_t at = instruction_from(regions->function, address);
+    return stretch_at(&regions->sweeps, at) ?: stretch_at(&regions->loops, at) ?: &regions->whole;
+}
+
+/* Queries come in rising order. */
+static void add_sweep(struct regions *regions, const struct access_query *query)
+{
+    if (!query->is_hot || !query->type || !query->type->holds_own || !query->type->size)
+        return;
+    struct pattern_row pattern = pattern_at(&regions->patterns, regions->function, query->address).row;
+    struct stretch sweep = {instruction_from(regions->function, query->address - pattern.before),
+                            instruction_from(regions->function, query->address + pattern.after), .region = 0};
+    bool takes_objects = pattern.step && MIN(pattern.step, -pattern.step) % query->type->size == 0;
+    if (takes_objects && (!regions->sweeps.count || vec_last(&regions->sweeps)->last < sweep.first))
+        vec_push(&regions->sweeps, sweep);
 }
 
 /* A region whose samples are in no struct is not read. */
@@ -123,21 +175,26 @@ void analyse_function(struct use_finder *finder, Dwarf_Die *die, struct access_q
     const struct followed *followed = follow(finder->analysis, die);
     struct function function = followed->function;
     struct struct_uses uses = followed->effects.uses;
-    AUTO_VEC struct stretches loops = {0};
     if (!function.code.count)
         return;
-    find_stretches(&function, &loops);
-    add_patterns(&function, queries, count);
-    struct stretch whole = {0, (uint32_t)function.code.count - 1, .region = 0};
-    size_t next = 0;
+    CLEANUP(regions_free)
+    struct regions regions = {&function, .whole.last = (uint32_t)function.code.count - 1};
+    if (uses.count && function.blocks.count) {
+        find_loops(&regions.patterns.loops, &function);
+        find_stretches(&function, &regions.patterns.loops, &regions.loops);
+    }
     for (struct access_query *query = queries; query < queries + count; query++) {
-        struct stretch *region = region_at(&function, &loops, &whole, query->address, &next);
+        if (query->is_measured)
+            query->pattern = pattern_at(&regions.patterns, &function, query->address).row;
+        add_sweep(&regions, query);
+    }
+    for (struct access_query *query = queries; query < queries + count; query++) {
+        struct stretch *region = region_at(&regions, query->address);
         region->has_struct |= uses.count && may_be_in_struct(query);
         region->is_hot |= query->is_hot;
     }
-    next = 0;
     for (struct access_query *query = queries; query < queries + count; query++) {
-        struct stretch *region = region_at(&function, &loops, &whole, query->address, &next);
+        struct stretch *region = region_at(&regions, query->address);
         if (!region->region && region->has_struct) {
             region->region = query->tag;
             add_region(finder, &function, &uses, *region);

@@ -4,7 +4,8 @@
  * The first field that a loop touches in a cache line takes the miss, and the others get hardly a sample
  * though they are as hot. So only the instructions can tell what is cold. They are taken by region: the
  * outermost loop around a sampled instruction or, outside all loops, its whole function. So a loop that fills
- * a struct once does not make its fields count for the loop that reads it a million times.
+ * a struct once does not make its fields count for the loop that reads it a million times. A sweep through an
+ * array of structs is a region of its own, whatever loops lie around it.
  *
  * A region also uses what its callees do with the pointers that it hands them. A pointer to a field uses that
  * field; a pointer to a whole struct, handed to code that cannot be followed, uses all of it. Following

@@ -20,10 +20,13 @@ static const struct {
                 "madvise,do_madvise*"},
     {ALLOCATING, "_int_malloc,_int_realloc,malloc_consolidate,__libc_malloc,__libc_calloc,__libc_realloc,__"
                  "rdl_alloc*,__rdl_realloc,"
-                 "*__rust_alloc*,*__rust_realloc,std::*::_M_realloc_insert*,std::*::_M_realloc_append*,alloc:"
+                 "std::make_shared*,std::*basic_string*::_M_create,std::*basic_string*::_M_mutate,*__rust_"
+                 "alloc*,*__rust_realloc,std::*::_M_realloc_insert*,std::*::_M_"
+                 "realloc_append*,alloc:"
                  ":raw_vec::*grow*"},
     {FREEING, "free,cfree,__libc_free,_int_free*,operator "
-              "delete*,*__rust_dealloc,je_free*,je_sdallocx*,sdallocx,mi_free*,tc_free*,tc_delete*"},
+              "delete*,std::_Sp_counted*::_M_destroy,*__rust_dealloc,je_free*,je_sdallocx*,sdallocx,mi_free*,"
+              "tc_free*,tc_delete*"},
     {LOCKING, "*pthread_mutex_*lock*,*pthread_spin_*lock,*pthread_rwlock_*lock*,__lll_lock_wait*,mtx_lock,"
               "GOMP_critical_*,omp_set_lock,"
               "std::*mutex::*lock*,std::sy*Mutex*::*lock*,std::sy*RwLock*::read*,std::sy*RwLock*::write*,"
@@ -35,6 +38,11 @@ static const struct {
     {WAITING,
      "__lll_lock_wa*,do_futex,futex_wa*,*_contended,*::lock_slow,*::LockSlow*,sync.(*Mutex).lockSlow"},
     {COUNTING_REFERENCES, "std::_Sp_counted_base*,std::__shared_*count*,*alloc::sync::Arc*"},
+    {IN_TREE, "std::_Rb_tree*,std::__1::__tree*"},
+    {IN_HASH_TABLE, "std::_Hashtable*,std::__detail::_Map_base*,std::__1::__hash_table*"},
+    {IN_LIST,
+     "std::_List_*,std::_Fwd_list_*,std::__cxx11::list<*,std::__cxx11::_List_base*,std::__1::__list_*,"
+     "*alloc::collections::linked_list::*"},
 };
 
 #define OF_KERNEL (FAULTING | ON_HUGE_PAGE | MAPPING | UNMAPPING)

@@ -15,8 +15,8 @@ static void describe(struct finding *finding, const struct evidence *e, double a
 {
     finding->data = finding->site = NULL;
     finding->is_measured = true;
-    finding->least = 0.82;
-    finding->most = 1.1; /* the code around the calls goes too */
+    finding->least = 0.86;
+    finding->most = 1.15; /* the code around the calls goes too */
     text_format(&finding->evidence, "Its allocations take %.0f%% of the time, and freeing about %.0f%% more.",
                 100 * allocating, 100 * (finding->share - allocating));
     text_format(&finding->change,

@@ -30,6 +30,10 @@ enum activity {
     WAITING = 1 << 9, /* the slow path of a lock */
     TRACKING = 1 << 10,
     COUNTING_REFERENCES = 1 << 11,
+    /* A standard container that has a node for each element. */
+    IN_TREE = 1 << 12,
+    IN_HASH_TABLE = 1 << 13,
+    IN_LIST = 1 << 14,
 };
 
 /* The user's own function and line. Text is NULL where it is unknown. */
@@ -70,6 +74,7 @@ struct evidence {
     uint64_t l1, l2, last_cache, line; /* sizes; typical ones if the recording has none */
     struct interner own_lines, spots;
     bool has_stacks;
+    double unsized; /* the weight of the loads out of order whose data has no known size */
 };
 
 MUST_USE struct error *gather_evidence(struct evidence *evidence);

@@ -2,12 +2,23 @@
  * fetches. */
 #include "diagnose/walks.h"
 
+/* Prefetchers follow about so many rows at once, and the lines of a tile stay in L1 until they are used up.
+ */
+enum { MOST_STREAMS = 16, LONGEST_TILE = 160, FEWEST_TILES = 4 };
+
+static bool is_short(const struct walk *walk)
+{
+    bool is_tile = walk->turns <= LONGEST_TILE && FEWEST_TILES * walk->turns * walk->stride < walk->set.bytes;
+    return walk->turns && (walk->turns <= MOST_STREAMS || is_tile);
+}
+
 /* A loop over structs that uses most of each is as it should be. */
 static bool is_in(const struct walk *walk)
 {
     bool takes_each = walk->type && walk->stride <= walk->type->size;
-    return walk->pattern.kind == PATTERN_STRIDED && walk->stride && !takes_each &&
-           outgrows(walk, 2 * walk->evidence->l2);
+    bool skips = walk->pattern.kind == PATTERN_ACROSS_ROWS ||
+                 (walk->pattern.kind == PATTERN_STRIDED && walk->stride && !takes_each);
+    return skips && !is_short(walk) && outgrows(walk, 2 * walk->evidence->l2);
 }
 
 static struct error *describe(const struct walk *walk, struct finding *finding)
@@ -16,10 +27,13 @@ static struct error *describe(const struct walk *walk, struct finding *finding)
     claim_loop(finding, walk->evidence, walk->typical);
     finding->least = is_in_cache ? 0.5 : 0.72;
     finding->most = is_in_cache ? 0.85 : 1;
-    text_format(
-        &finding->evidence,
-        "Each turn of the inner loop moves on by %s bytes in %s, so each access needs another cache line.",
-        with_commas((int64_t)walk->stride).text, walk->name);
+    if (walk->stride)
+        text_format(&finding->evidence, "Each turn of the inner loop moves on by %s bytes in %s",
+                    with_commas((int64_t)walk->stride).text, walk->name);
+    else
+        text_format(&finding->evidence,
+                    "Each turn of the inner loop goes to the same column of another row of %s", walk->name);
+    text_add(&finding->evidence, ", so each access needs another cache line.");
     add_working_set(walk, &finding->evidence);
     text_format(&finding->change,
                 "Swap the loops, so that the inner one walks %s element by element. If another array needs "

@@ -145,8 +145,8 @@ static void add_lock(struct evidence *e, struct findings *findings, struct picks
     AUTO_FREE char *name = finding->data ? xstrndup(finding->data, own_length_of(finding->data)) : NULL;
     finding->data = word_text(e->tables->texts, text_word(e->tables->texts, name), NULL);
     claim_lock(finding, e, lock);
-    finding->least = 0.72;
-    finding->most = 0.97;
+    finding->least = 0.77;
+    finding->most = 1.03; /* what it guards stops moving too */
     text_format(&finding->evidence, "Threads spend %.0f%% of the %s at %s", 100 * finding->share,
                 finding->is_of_time ? "time" : "cost", name ?: "this lock");
     text_format(&finding->evidence,

@@ -7,6 +7,20 @@ enum { FEWEST_ROUNDS = 8, PAGE = 4096 };
 
 #define CHANGE "Keep the buffer and use it again, rather than allocate a new one each time."
 
+/* The line that touches fresh pages also waits for their bytes. If that is much, it has a cause of its own.
+ */
+static void claim_first_touches(struct finding *finding, struct evidence *e, uint32_t own)
+{
+    AUTO_VEC struct picks touches = {0};
+    vec_each (sample, &e->timed)
+        if (sample->own == own && !sample->is_claimed && !(sample->activity & IN_KERNEL))
+            vec_push(&touches, sample);
+    if (4 * weight_of_picks(&touches) > finding->share)
+        return;
+    pick_each (sample, &touches)
+        claim(finding, sample);
+}
+
 static void find_in_time(struct evidence *e, struct findings *findings)
 {
     size_t rounds = count_alternations(e, FAULTING, UNMAPPING);
@@ -30,6 +44,7 @@ static void find_in_time(struct evidence *e, struct findings *findings)
         claim(finding, sample);
     pick_each (sample, &unmappings)
         claim(finding, sample);
+    claim_first_touches(finding, e, heaviest_by(e, &faults, own_line_key)->own);
     finding->is_measured = true;
     finding->least = 0.8;
     finding->most = 1.1;

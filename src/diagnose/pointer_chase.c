@@ -3,25 +3,22 @@
 
 enum { NEAR = 128 /* bytes of code */ };
 
+/* A lookup in a hash table goes from the bucket through two nodes before any loop begins. */
 static bool is_in(const struct walk *walk)
 {
-    return walk->pattern.kind == PATTERN_CHASING && !walk->is_in_order &&
-           outgrows(walk, 4 * walk->evidence->l2);
+    bool chases = walk->pattern.kind == PATTERN_CHASING || (walk->container && is_irregular(walk));
+    return chases && !walk->is_in_order && outgrows(walk, 4 * walk->evidence->l2);
 }
 
-static const char *container_of_nodes(const char *type)
+static const char *replacement_of(unsigned container)
 {
-    static const struct {
-        const char *node, *change;
-    } containers[] = {{"tree_node", "Replace the std::map or std::set with a sorted std::vector or a B-tree, "
-                                    "or with a flat hash table if the order does not matter."},
-                      {"ash_node", "Replace the std::unordered_map or std::unordered_set with a hash table "
-                                   "that keeps its entries in one array."},
-                      {"ist_node", "Replace the list with a std::vector or a std::deque."}};
-    for (size_t i = 0; type && starts_with(type, "std::") && i < LENGTH(containers); i++)
-        if (memmem(type, strcspn(type, "<"), containers[i].node, strlen(containers[i].node)))
-            return containers[i].change;
-    return NULL;
+    return container == IN_TREE
+               ? "Replace the std::map or std::set with a sorted std::vector or a B-tree, or "
+                 "with a flat hash table if the order does not matter."
+           : container == IN_HASH_TABLE ? "Replace the std::unordered_map or std::unordered_set with a hash "
+                                          "table that keeps its entries in one array."
+           : container == IN_LIST       ? "Replace the list with a vector or a deque."
+                                        : NULL;
 }
 
 /*
@@ -52,10 +49,10 @@ static bool has_short_chains(const struct walk *walk)
 
 static struct error *describe(const struct walk *walk, struct finding *finding)
 {
-    const char *change = container_of_nodes(finding->type);
-    bool is_short = has_short_chains(walk);
-    finding->least = is_short ? 0.15 : 0.8;
-    finding->most = is_short ? 0.9 : 1.08;
+    const char *change = replacement_of(walk->container);
+    bool is_short = walk->container == IN_HASH_TABLE || has_short_chains(walk);
+    finding->least = !is_short ? 0.84 : change ? 0.5 : 0.15; /* another container also needs fewer misses */
+    finding->most = is_short && !change ? 0.9 : 1.13;
     text_format(&finding->evidence,
                 "Each address in %s comes from the load before it and lies far from that, so the misses come "
                 "one after the other.",
@@ -76,6 +73,8 @@ static struct error *describe(const struct walk *walk, struct finding *finding)
             &finding->change,
             walk->type
                 ? "Keep the %s objects in an array, or allocate them in the order in which they are visited."
+            : !finding->data
+                ? "Keep the nodes of %s in an array, or lay them out in the order in which they are visited."
 
                 : "Number the elements of %s in the order in which they are visited, or "
                   "follow several chains at once.",

@@ -5,8 +5,7 @@ enum { SHORT_LOOP = 24 /* instructions */ };
 
 static bool is_in(const struct walk *walk)
 {
-    bool is_irregular = walk->pattern.kind == PATTERN_SCATTERED || walk->pattern.kind == PATTERN_UNKNOWN;
-    return is_irregular && !walk->is_in_order &&
+    return is_irregular(walk) && !walk->is_in_order &&
            outgrows(walk, MAX(walk->evidence->last_cache / 2, 4 * walk->evidence->l2));
 }
 

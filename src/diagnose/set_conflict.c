@@ -3,7 +3,7 @@
 #include "diagnose/walks.h"
 
 /* The first cache of x86 and Arm cores has a way for each 4 KiB. */
-enum { WAY = 4096, MOST_SETS = 4 };
+enum { WAY = 4096, MOST_SETS = 4, FEWEST_WAYS = 8 };
 
 static uint64_t sets_used(const struct walk *walk)
 {
@@ -15,6 +15,7 @@ static bool is_in(const struct walk *walk)
 {
     return walk->pattern.kind == PATTERN_STRIDED && walk->stride && sets_used(walk) <= MOST_SETS &&
            walk->set.pages * WAY >= 2 * walk->evidence->l1 &&
+           (!walk->turns || walk->turns > FEWEST_WAYS * sets_used(walk) + 2) &&
            (!has_measured(walk->evidence) || walk->typical->latency > 8);
 }
 

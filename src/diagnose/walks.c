@@ -4,7 +4,7 @@
 
 #include "model/frame_names.h"
 
-enum { FEWEST_PAIRS = 12, PAGE = 4096 };
+enum { FEWEST_PAIRS = 12, PAGE = 4096, LONGEST_TYPED_NAME = 120 };
 
 /* Where only the start of the data is known, the access must have this part of its loop's time. */
 #define LEAST_PART_OF_LOOP 0.6
@@ -17,6 +17,7 @@ struct diagnosed {
     const struct ailment *ailment;
     double weight;
     uint64_t data;
+    uint32_t own; /* its heaviest line, which a compiler may have spread over several loops */
 };
 
 bool outgrows(const struct walk *walk, uint64_t bytes)
@@ -53,6 +54,22 @@ static const struct type_row *struct_of(const struct evidence *e, const struct o
     bool has_fields = datum.source && datum.naming == NAMED_AS_FIELD &&
                       (!datum.variable || leaf_at(e->tables, id, datum.type_offset));
     return has_fields && datum.type->name ? datum.type : NULL;
+}
+
+/* A loop of the user's own may go through the nodes, so their type tells too. */
+static unsigned container_of(const struct walk *walk)
+{
+    static const struct {
+        const char *node;
+        unsigned container;
+    } nodes[] = {{"tree_node", IN_TREE}, {"ash_node", IN_HASH_TABLE}, {"ist_node", IN_LIST}};
+    const char *type = walk->type ? walk->type->name : "";
+    for (size_t i = 0; i < LENGTH(nodes); i++)
+        if (walk->typical->activity & nodes[i].container ||
+            (starts_with(type, "std::") &&
+             memmem(type, strcspn(type, "<"), nodes[i].node, strlen(nodes[i].node))))
+            return nodes[i].container;
+    return 0;
 }
 
 /* The same for all fields of a struct; 0 if it has no name. */
@@ -119,18 +136,43 @@ static struct working_set set_by(const struct walk *walk, enum lead lead)
     return estimate_working_set(&addresses, walk->evidence->line);
 }
 
-/* Each pointer of a feeding array may lead to a line of its own. */
+/* A typical sample has half of them still to go. Only samples of time have the registers that tell. */
+static uint64_t count_turns(const struct walk *walk)
+{
+    const struct evidence *e = walk->evidence;
+    AUTO_VEC VEC(uint64_t) left = {0};
+    vec_each (sample, &e->timed)
+        if (sample->spot == walk->typical->spot && access_of(e, sample)->pattern.turns_left)
+            vec_push(&left, access_of(e, sample)->pattern.turns_left);
+    vec_sort(&left, rising_numbers);
+    return left.count ? 2 * left.items[left.count / 2] : 0;
+}
+
+/* The most that it can use, where the instruction overwrites its address. */
+static uint64_t room_by(const struct walk *walk, enum lead lead)
+{
+    const struct evidence *e = walk->evidence;
+    if (walk->stride && walk->turns)
+        return walk->turns * walk->stride;
+    if (lead == LEAD_ARRAY)
+        return room_at(e, context_of(e, walk->typical)->process, walk->typical->lead);
+    if (lead == LEAD_TWIN)
+        return set_by(walk, lead).pages * PAGE;
+    if (lead != LEAD_COLUMN) /* each pointer of a feeding array may lead to a line of its own */
+        return set_by(walk, lead).bytes / sizeof(void *) * e->line;
+    uint64_t row = e->line;
+    pick_each (sample, walk->accesses)
+        row = MAX(row, (uint32_t)address_of(e, sample, LEAD_COLUMN));
+    return walk->turns * row;
+}
 static void find_working_set(struct walk *walk)
 {
     struct evidence *e = walk->evidence;
     walk->set = set_by(walk, LEAD_NEXT);
-    if (!walk->set.bytes && walk->typical->lead &&
+    enum lead lead = (enum lead)access_of(e, walk->typical)->lead;
+    if (!walk->set.bytes && (lead || walk->turns) &&
         weight_of_picks(walk->accesses) >= LEAST_PART_OF_LOOP * claim_loop(NULL, e, walk->typical)) {
-        enum lead lead = (enum lead)access_of(e, walk->typical)->lead;
-        uint64_t bytes = lead == LEAD_ARRAY
-                             ? room_at(e, context_of(e, walk->typical)->process, walk->typical->lead)
-                             : set_by(walk, lead).bytes / sizeof(void *) * e->line;
-        bytes = MIN(bytes, walk->pattern.reach ?: UINT64_MAX);
+        uint64_t bytes = MIN(room_by(walk, lead), walk->pattern.reach ?: UINT64_MAX);
         walk->set = (struct working_set){bytes, 0, bytes, bytes / PAGE, 1};
         walk->is_bounded = true;
     }
@@ -178,15 +220,19 @@ static struct diagnosed diagnose_walk(struct evidence *e, const struct picks *ac
     walk.pattern = *pattern_of_touch(e->tables, walk.typical->touch);
     walk.stride = MIN(walk.pattern.step, -walk.pattern.step);
     walk.type = struct_of(e, walk.typical);
+    walk.container = container_of(&walk);
+    walk.turns = goes_down_column(&walk.pattern) ? count_turns(&walk) : 0;
     find_working_set(&walk);
     walk.is_in_order = walk.set.bytes && is_in_order(&walk);
-    struct diagnosed diagnosed = {walk, NULL, weight_of_picks(accesses), object_key(e, walk.typical)};
+    e->unsized += !walk.set.bytes && walk.pattern.kind >= PATTERN_STRIDED ? weight_of_picks(accesses) : 0;
+    struct diagnosed diagnosed = {walk, NULL, weight_of_picks(accesses), object_key(e, walk.typical),
+                                  heaviest_by(e, accesses, own_line_key)->own};
     for (size_t i = 0; i < LENGTH(ailments) && !diagnosed.ailment; i++)
         diagnosed.ailment = ailments[i]->is_in(&walk) ? ailments[i] : NULL;
     return diagnosed;
 }
 
-static bool is_irregular(const struct diagnosed *diagnosed)
+static bool jumps_about(const struct diagnosed *diagnosed)
 {
     return diagnosed->ailment == &pointer_chase || diagnosed->ailment == &scattered_access;
 }
@@ -202,9 +248,13 @@ static uint64_t loop_of(const struct walk *walk)
 /* A chain's first node, or the bucket before it, is not chased, but the cure for the chain cures it too. */
 static bool have_one_cause(const struct diagnosed *a, const struct diagnosed *b)
 {
-    if (a->ailment != b->ailment && !(is_irregular(a) && is_irregular(b)))
+    if (a->ailment != b->ailment && !(jumps_about(a) && jumps_about(b)))
         return false;
-    return (a->data && a->data == b->data) || a->walk.typical->own == b->walk.typical->own ||
+    const struct evidence *e = a->walk.evidence;
+    bool are_of_one_container =
+        a->walk.container && a->walk.container == b->walk.container &&
+        own_line_of(e, a->walk.typical)->symbol == own_line_of(e, b->walk.typical)->symbol;
+    return are_of_one_container || (a->data && a->data == b->data) || a->own == b->own ||
            loop_of(&a->walk) == loop_of(&b->walk);
 }
 
@@ -245,8 +295,11 @@ static struct error *add_cause(struct findings *findings, struct diagnosed *firs
     add_short_name(&short_name, name);
     walk->name = text_string(&short_name);
     struct own_line holder = holder_of(walk->evidence, walk->typical);
+    bool is_unwieldy =
+        holder.symbol && strlen(holder.symbol) > LONGEST_TYPED_NAME && walk->evidence->has_stacks;
     set_command(finding, walk->evidence, "mem --by line,data_field,access_pattern,access_step --working-set",
-                "--is symbol=", holder.symbol, NULL);
+                is_unwieldy ? "--frame " : "--is symbol=", is_unwieldy ? finding->own.symbol : holder.symbol,
+                NULL);
     TRY(first->ailment->describe(walk, finding));
     if (holder.symbol && holder.symbol != finding->own.symbol) {
         text_add(&finding->evidence, " The instruction lies in ");

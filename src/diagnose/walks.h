@@ -19,8 +19,10 @@ struct walk {
     const struct observation *typical; /* of its heaviest instruction */
     struct pattern_row pattern;        /* of that */
     uint64_t stride;                   /* the step's length; 0: unknown */
+    uint64_t turns;                    /* about so many has each run of a strided loop; 0: unknown */
     const struct type_row *type;       /* the struct that it touches; or NULL */
     const char *name;                  /* of its data, as a sentence has it */
+    unsigned container;                /* IN_TREE, IN_HASH_TABLE or IN_LIST, if it is one's nodes; or 0 */
     struct working_set set;
     bool is_bounded;  /* no address is known, and `set` is all of the array */
     bool is_in_order; /* its addresses rise or fall steadily, whatever the code looks like */
@@ -36,6 +38,11 @@ struct ailment {
 
 extern const struct ailment small_pages, sparse_struct, set_conflict, large_stride, pointer_chase,
     scattered_access;
+
+static inline bool is_irregular(const struct walk *walk)
+{
+    return walk->pattern.kind == PATTERN_SCATTERED || walk->pattern.kind == PATTERN_UNKNOWN;
+}
 
 /* Whether it misses, and uses so many bytes or more. */
 bool outgrows(const struct walk *walk, uint64_t bytes);

@@ -12,8 +12,8 @@
 
 static void patterns(const struct tables *tables, const struct batch *batch, uint64_t *values)
 {
-    static const char *const names[] = {NULL,      "fixed",   "spinning", "sequential",
-                                        "strided", "chasing", "scattered"};
+    static const char *const names[] = {NULL,      "fixed",   "spinning",  "sequential",
+                                        "strided", "chasing", "scattered", "strided"};
     uint64_t words[LENGTH(names)];
     {
         HOLD_LOCK(&tables->texts->lock);
@@ -62,7 +62,7 @@ static const struct column_info of_patterns[] = {
      .choices = "fixed spinning sequential strided chasing scattered",
      .sql = "CASE " PATTERN_SQL(
          "pattern") " WHEN 1 THEN 'fixed' WHEN 2 THEN 'spinning' WHEN 3 THEN 'sequential' WHEN 4 THEN "
-                    "'strided' WHEN 5 THEN 'chasing' WHEN 6 THEN 'scattered' END"},
+                    "'strided' WHEN 5 THEN 'chasing' WHEN 6 THEN 'scattered' WHEN 7 THEN 'strided' END"},
     {INTEGER_COLUMN("access_step", "bytes", "by which it moves in each turn"), BY_PATTERN(steps),
      .aliases = "step", .sql = PATTERN_SQL("step")},
     {INTEGER_COLUMN("loop_offset", NULL, "the `dso_offset` of that loop's first instruction"),

@@ -224,6 +224,7 @@ enum access_pattern {
     PATTERN_STRIDED,
     PATTERN_CHASING,
     PATTERN_SCATTERED,
+    PATTERN_ACROSS_ROWS, /* one column of rows that an array points to; users see it as strided */
 };
 
 /* Each may be 0. */
@@ -233,7 +234,13 @@ struct pattern_row {
     uint32_t reach;         /* its index lets it touch no more bytes than these */
     uint32_t before, after; /* the bytes from its loop's first instruction, and to the last */
     uint32_t length;        /* of that loop, in instructions */
+    uint32_t turns_left;    /* of a strided loop, at a sample that has registers; rounded up */
 };
+
+static inline bool goes_down_column(const struct pattern_row *pattern)
+{
+    return pattern->kind == PATTERN_STRIDED || pattern->kind == PATTERN_ACROSS_ROWS;
+}
 
 static inline enum access_pattern pattern_of_step(uint64_t step)
 {
@@ -244,9 +251,11 @@ static inline enum access_pattern pattern_of_step(uint64_t step)
 /* What a sample's `lead` is, where its instruction has overwritten the address. Stored in the database. */
 enum lead {
     LEAD_NONE,
-    LEAD_NEXT,   /* where a chase goes next */
+    LEAD_NEXT,   /* where a chase goes next, or the object that it is at */
     LEAD_ARRAY,  /* the start of the array that was indexed */
     LEAD_FEEDER, /* where the pointer was loaded from */
+    LEAD_COLUMN, /* the offset in its row */
+    LEAD_TWIN,   /* a number that moves in step with the address */
 };
 
 /* A kind of memory access. One that was inferred from a sample of time has `code`, and is that instruction's

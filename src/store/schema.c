@@ -18,7 +18,7 @@
 #define PATTERN_COLUMNS                                                                                      \
     OF_PATTERN("pattern", kind), OF_PATTERN("step", step), OF_PATTERN("reach", reach),                       \
         OF_PATTERN("loop_before", before), OF_PATTERN("loop_after", after),                                  \
-        OF_PATTERN("loop_length", length)
+        OF_PATTERN("loop_length", length), OF_PATTERN("turns_left", turns_left)
 
 #define ROW_STRUCT recording_row
 static const struct stored_column recordings[] = {COLUMN(base, 0),

@@ -146,23 +146,18 @@ struct boundaries {
     size_t count, capacity;
 };
 
-static int by_value(const void *a, const void *b)
-{
-    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static size_t index_of(const struct boundaries *boundaries, uint64_t address)
 {
     if (!boundaries->items)
         return 0;
     return (size_t)((const uint64_t *)bsearch(&address, boundaries->items, boundaries->count, sizeof address,
-                                              by_value) -
+                                              rising_numbers) -
                     boundaries->items);
 }
 
 static void sort_distinct(struct boundaries *boundaries)
 {
-    vec_sort(boundaries, by_value);
+    vec_sort(boundaries, rising_numbers);
     size_t kept = 0;
     vec_each (value, boundaries)
         if (!kept || *value != boundaries->items[kept - 1])

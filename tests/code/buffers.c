@@ -143,6 +143,16 @@ TEST(a_register_holds_an_untracked_variable_only_where_it_is_set)
                "state.next\nstate.depth");
 }
 
+TEST(a_pointer_keeps_its_type_when_memset_hands_it_back)
+{
+    write_text("app.c", "#include <string.h>\nstruct cell { long depth, parent; };\n"
+                        "long probe_clear(struct cell *cells, long size) {\n"
+
+                        "return ((volatile long *)memset(cells, 0, size))[1]; }\nint main(void) {}\n");
+    import_probes("gcc -O2", "app.c");
+    assert_contains(fields_of("probe_clear"), "cell.parent");
+}
+
 /* A unit of padding makes the DWARF count as large. */
 TEST(large_dwarf_is_searched_only_where_a_definition_is_likely)
 {

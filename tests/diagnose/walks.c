@@ -33,9 +33,10 @@ TEST_EACH(a_walk_gets_one_finding_with_its_line_and_share_or_none, LENGTH(cases)
                         formatted("The time goes to %s (60%%), compute (40%%).", patient.function));
         return;
     }
-    assert_text(report("rank, finding, symbol, basis, round(share, 3), gain_low < gain_high, gain_high < 0.7",
-                       "diagnose"),
-                formatted("1|%s|%s|measured|0.6|1|1", cases[_i].finding, patient.function));
+    assert_text(
+        report("rank, finding, symbol, basis, round(share, 3), gain_low < gain_high, gain_high < 0.75",
+               "diagnose"),
+        formatted("1|%s|%s|measured|0.6|1|1", cases[_i].finding, patient.function));
     assert_contains(report("source", "diagnose --source /"), formatted("/* %s's load */", patient.function));
     assert_contains(report("change", "diagnose"), cases[_i].advice);
     ck_assert_uint_gt(count_of(must(shell("%s", report("command", "diagnose"))), "\n"), 1);

@@ -20,6 +20,30 @@ TEST_EACH(the_bounds_hold_the_true_size_nine_times_in_ten, 6)
     ck_assert_int_ge(held, TRIALS * 9 / 10);
 }
 
+/* Half of the samples lie in the first lines of a page, and the walk uses every line, or every other. */
+TEST_EACH(samples_that_crowd_at_the_starts_of_pages_do_not_shrink_it, 6)
+{
+    uint64_t step = UINT64_C(64) << _i % 2;
+    uint32_t pages = 1024U << 3 * (_i / 2);
+    uint64_t bytes = pages * (4096 / step) * 64;
+    int held = 0;
+    int near = 0;
+    for (uint64_t seed = 1; seed <= TRIALS; seed++) {
+        struct random random = {seed};
+        AUTO_VEC struct addresses addresses = {0};
+        for (int i = 0; i < 4000; i++) {
+            uint64_t page = random_below(&random, pages);
+            vec_push(&addresses,
+                     HEAP + 4096 * page + step * random_below(&random, i % 2 ? 2 : (uint32_t)(4096 / step)));
+        }
+        struct working_set set = estimate_working_set(&addresses, 64);
+        held += set.low <= bytes && bytes <= set.high;
+        near += 2 * set.bytes > bytes && 2 * set.bytes < 3 * bytes;
+    }
+    ck_assert_int_ge(held, TRIALS * 9 / 10);
+    ck_assert_int_ge(near, TRIALS * 9 / 10);
+}
+
 TEST(mem_gives_each_row_a_working_set)
 {
     compile_walks("gcc");

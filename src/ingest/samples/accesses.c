@@ -8,7 +8,7 @@ struct access_kind {
     uint16_t has_data_src;
     uint16_t is_store;       /* by its event; older kernels call the stores of E-cores loads */
     uint32_t code, distance; /* these are of one that was inferred */
-    uint64_t step;
+    uint64_t step, turns_left;
 };
 
 /* Zero is "not measured". */
@@ -179,8 +179,10 @@ uint64_t data_address_of(const struct accesses *accesses, const struct event *ev
 
 uint32_t accesses_add_inferred(struct accesses *accesses, const struct access_row *row)
 {
-    struct access_kind kind = {
-        .code = row->code, .distance = (uint32_t)row->distance, .step = row->pattern.step};
+    struct access_kind kind = {.code = row->code,
+                               .distance = (uint32_t)row->distance,
+                               .step = row->pattern.step,
+                               .turns_left = row->pattern.turns_left};
     bool added;
     uint32_t id = intern(&accesses->kinds, struct access_kind, &kind, &added);
     if (added)

@@ -2,7 +2,7 @@
 
 #include "ingest/origin.h"
 
-/* Each step of an instruction takes a row. */
+/* Each step of an instruction takes a row, and so does each number of turns that are left. */
 enum { MOST_STEPS = 1000 };
 
 struct known_blame {
@@ -12,8 +12,9 @@ struct known_blame {
     struct blame blame;
     uint32_t access; /* 0 until a sample has it */
     uint32_t code;   /* that is blamed */
-    uint64_t step;   /* of `access` */
-    uint32_t steps;  /* how many different ones it has had */
+    uint64_t step;   /* of `access`, like the next */
+    uint32_t turns_left;
+    uint32_t steps; /* how many different ones it has had */
 };
 
 static bool is_sample_of_time(const struct event *event, const struct sample *sample)
@@ -99,24 +100,62 @@ static uint64_t address_of(const struct blame *blame, const struct event *event,
     return blame->keeps_address ? value_of(&blame->memory, registers_at_ip(event, sample), sample) : 0;
 }
 
-/* 0 if the sample does not hold it. */
-static uint64_t step_of(const struct step_source *source, struct registers registers,
-                        const struct sample *sample)
+static struct cursor stack_at(uint64_t address, struct registers registers, const struct sample *sample)
 {
-    uint64_t value;
     uint64_t top;
-    if (!source->factor || !registers.mask || !read_register(registers, source->reg, &value) ||
-        !read_register(registers, STACK_POINTER, &top))
-        return 0;
-    struct cursor word = cursor_from(sample->stack, value + (uint64_t)source->displacement - top);
-    value = !source->size ? value : source->size == WORD ? cursor_u64(&word) : cursor_u32(&word);
-    return (uint64_t)((int64_t)(int32_t)value * source->factor);
+    return cursor_from(sample->stack,
+                       read_register(registers, STACK_POINTER, &top) ? address - top : UINT64_MAX);
 }
 
-static uint32_t access_of(struct inference *inference, struct known_blame *known, uint64_t step)
+static uint64_t lead_of(const struct pattern *pattern, struct registers registers,
+                        const struct sample *sample)
+{
+    uint64_t value = pattern->lead_kind ? value_of(&pattern->lead, registers, sample) : 0;
+    struct cursor word = stack_at(value, registers, sample);
+    return pattern->is_lead_stored ? cursor_u64(&word) : value;
+}
+
+/* Fails if the sample does not hold it. It takes the low half, since a register's upper one may be unused. */
+static bool read_sum(const struct run_time_sum *sum, struct registers registers, const struct sample *sample,
+                     int64_t *result)
+{
+    uint64_t total = (uint64_t)sum->constant;
+    if (!sum->is_known || !registers.mask)
+        return false;
+    for (const struct run_time_term *term = sum->terms; term < sum->terms + MOST_TERMS && term->factor;
+         term++) {
+        uint64_t value;
+        if (!read_register(registers, term->reg, &value))
+            return false;
+        struct cursor word = stack_at(value + (uint64_t)term->displacement, registers, sample);
+        total += (uint64_t)term->factor * (term->size ? cursor_u32(&word) : value);
+        if (term->size && word.overrun)
+            return false;
+    }
+    *result = (int32_t)total;
+    return true;
+}
+
+/* With three significant bits, so that few rows are needed. 0: unknown. */
+static uint32_t turns_left_of(const struct pattern *pattern, struct registers registers,
+                              const struct sample *sample)
+{
+    int64_t to_end;
+    int64_t pace;
+    if (!read_sum(&pattern->to_end, registers, sample, &to_end) ||
+        !read_sum(&pattern->pace, registers, sample, &pace) || !pace)
+        return 0;
+    uint64_t turns = MIN(((uint64_t)llabs(to_end / pace) + 1) * pattern->copies, INT32_MAX);
+    uint64_t unit = UINT64_C(1) << (63 - __builtin_clzll(turns / 4 | 1));
+    return (uint32_t)((turns + unit - 1) / unit * unit);
+}
+
+static uint32_t access_of(struct inference *inference, struct known_blame *known, uint64_t step,
+                          uint32_t turns_left)
 {
     step = known->steps < MOST_STEPS ? step : 0;
-    if (known->access && known->step == step)
+    turns_left = known->steps < MOST_STEPS / 2 ? turns_left : 0;
+    if (known->access && known->step == step && known->turns_left == turns_left)
         return known->access;
     if (!known->code) {
         struct code_row blamed = *code_at(inference->locations, known->key.code);
@@ -128,6 +167,7 @@ static uint32_t access_of(struct inference *inference, struct known_blame *known
         access.pattern.step = step;
         access.pattern.kind = pattern_of_step(step);
     }
+    access.pattern.turns_left = known->turns_left = turns_left;
     uint32_t rows = inference->accesses->kinds.count;
     known->step = step;
     known->access = accesses_add_inferred(inference->accesses, &access);
@@ -148,9 +188,10 @@ void infer_access(struct inference *inference, struct sample_row *row, struct ev
         return;
     const struct pattern *pattern = &known->blame.pattern;
     struct registers registers = registers_at_ip(event, sample);
-    row->access = access_of(inference, known, step_of(&pattern->step, registers, sample));
-    row->lead =
-        !known->blame.keeps_address && pattern->lead_kind ? value_of(&pattern->lead, registers, sample) : 0;
+    int64_t step;
+    step = read_sum(&pattern->step, registers, sample, &step) ? step : 0;
+    row->access = access_of(inference, known, (uint64_t)step, turns_left_of(pattern, registers, sample));
+    row->lead = known->blame.keeps_address ? 0 : lead_of(pattern, registers, sample);
     row->addr = address_of(&known->blame, event, sample);
     row->area = row->addr ? area_of(&inference->accesses->areas, space, row->addr) : 0;
     event->inferred_samples++;

@@ -5,34 +5,57 @@
 #include "base/intern.h"
 
 enum { PAGE = 4096, FEWEST_REPEATS = 5, COARSER = 8, MISSED_AT_ENDS = 6 /* gaps between addresses */ };
+enum { SLOTS = 64 /* in a page */, MOST_OF_RARE = 10 /* addresses in a piece */ };
 
 #define DOUBT 2.5
 
 struct census {
     double seen, once, twice;
-    double repeats; /* addresses in a piece that an earlier one has */
+    double repeats;  /* addresses in a piece that an earlier one has */
+    double crowding; /* how much oftener than by chance two rare pieces have one slot in their pages */
 };
 
-static int rising(const void *a, const void *b)
+/* The pieces that start at one offset of their pages. */
+struct slot {
+    double once;
+    double addresses; /* of the rare pieces: a hot variable says nothing about an array */
+};
+
+/* Chao's estimator for each slot, if all that are used have equally many pieces, over that for all at once.
+ */
+static double crowding_of(const struct slot *slots, double once)
 {
-    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+    double pairs = 0, used_slots = 0; /* NOLINT(readability-isolate-declaration) */
+    for (const struct slot *slot = slots; slot < slots + SLOTS; slot++) {
+        pairs += slot->once * (slot->addresses - 1);
+        used_slots += slot->once / fmax(slot->addresses, 1);
+    }
+    return once > 1 ? fmax(pairs * used_slots / (once * (once - 1)), 1) : 1;
 }
 
 static struct census count_pieces(const struct addresses *addresses, uint64_t size)
 {
     struct census census = {0};
+    struct slot slots[SLOTS] = {0};
     for (size_t first = 0, next = 0; first < addresses->count; first = next) {
         while (next < addresses->count && addresses->items[next] / size == addresses->items[first] / size)
             next++;
         census.seen++;
         census.once += next - first == 1;
         census.twice += next - first == 2;
+        struct slot *slot = &slots[addresses->items[first] / size * size % PAGE / (PAGE / SLOTS)];
+        slot->once += next - first == 1;
+        slot->addresses += next - first <= MOST_OF_RARE ? (double)(next - first) : 0;
     }
+    census.crowding = crowding_of(slots, census.once);
     census.repeats = (double)addresses->count - census.seen;
     return census;
 }
 
-/* `doubt` is in standard deviations. The error of those that were not seen is a factor, and not a sum. */
+/*
+ * `doubt` is in standard deviations. The error of those that were not seen is a factor, and not a sum.
+ * Crowding may also come from two arrays with different steps, so the lower bound does not count on it.
+ */
 static double pieces_of(struct census census, double doubt)
 {
     double unseen = census.once * (census.once - 1) / 2 / (census.twice + 1);
@@ -44,7 +67,7 @@ static double pieces_of(struct census census, double doubt)
         double fewest_pairs = pow(fmax(sqrt(census.twice) - doubt / 2, 0), 2);
         factor = fewest_pairs > 0 ? fmax(factor, (census.twice + 1) / fewest_pairs) : INFINITY;
     }
-    return census.seen + unseen * factor;
+    return census.seen + unseen * factor * (doubt < 0 ? 1 : census.crowding);
 }
 
 /* By the smallest pieces, from `size` on, that repeat often enough. */
@@ -63,7 +86,7 @@ struct working_set estimate_working_set(struct addresses *addresses, uint64_t li
 {
     if (!addresses->count)
         return (struct working_set){0};
-    vec_sort(addresses, rising);
+    vec_sort(addresses, rising_numbers);
     double line = (double)line_size;
     uint64_t lines_apart = *vec_last(addresses) / line_size - *addresses->items / line_size;
     double span = fmin(((double)lines_apart + 1) * line, (double)INT64_MAX / 2);
@@ -93,15 +116,15 @@ struct collection {
 };
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): see struct revisit */
-static void collect(void *context, const struct batch *batch, uint64_t *places, size_t worker)
+static void collect(void *context, const struct batch *batch, uint64_t *slots, size_t worker)
 {
     (void)worker;
     struct collection *c = context;
     HOLD_LOCK(&c->lock);
     batch_each (row, batch) {
         uint64_t address = batch->fields[FIELD(addr)][row];
-        if (address && is_picked(batch->position + row, c->counts[places[row]]))
-            vec_push(&c->of_group.items[places[row]], address);
+        if (address && is_picked(batch->position + row, c->counts[slots[row]]))
+            vec_push(&c->of_group.items[slots[row]], address);
     }
 }
 
