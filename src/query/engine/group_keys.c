@@ -79,6 +79,7 @@ struct error *lay_out_keys(struct grouping *grouping)
         else
             grouping->places_of_keys[i] = (struct key_place){IN_WORD, 0, grouping->tally.key_words++};
 
+        grouping->tally.has_runs |= keys->count == 1 && key->column->key_kind >= KEY_TIME;
         if (key->column->key_kind == KEY_BLOCK && shifts)
             carry(grouping, i, CARRY_FIRST);
     }
@@ -138,6 +139,22 @@ static void compute_places(const struct grouping *grouping, size_t word, const s
     }
 }
 
+/* Samples come nearly in the order of time, so few need a division. */
+static void compute_buckets(const struct grouping *grouping, uint64_t origin, const struct batch *batch,
+                            uint64_t *keys, const uint64_t *times)
+{
+    size_t stride = grouping->tally.key_words;
+    uint64_t first = grouping->first_time;
+    uint64_t length = grouping->bucket;
+    uint64_t start = 0;
+    batch_each (row, batch) {
+        uint64_t since = times[row] - first;
+        if (__builtin_expect(since < start || since - start >= length, 0))
+            start = since / length * length;
+        keys[row * stride] = known_if(times[row] != UNKNOWN, origin + start);
+    }
+}
+
 static void compute_word(const struct grouping *grouping, size_t key, const struct batch *batch,
                          uint64_t *keys, uint64_t *values)
 {
@@ -145,14 +162,11 @@ static void compute_word(const struct grouping *grouping, size_t key, const stru
     size_t stride = grouping->tally.key_words;
     size_t word = grouping->places_of_keys[key].word;
     column_read(&grouping->cursors[key], batch, values);
-    uint64_t first = grouping->first_time;
-    uint64_t origin = kind == KEY_TIME && !grouping->across_runs ? first : 0;
+    uint64_t origin = kind == KEY_TIME && !grouping->across_runs ? grouping->first_time : 0;
     if (kind == KEY_BLOCK && grouping->has_space)
         compute_places(grouping, word, batch, keys, values);
     else if (kind >= KEY_TIME)
-        batch_each (row, batch)
-            keys[row * stride + word] = known_if(
-                values[row] != UNKNOWN, origin + (values[row] - first) / grouping->bucket * grouping->bucket);
+        compute_buckets(grouping, origin, batch, keys + word, values);
     else
         batch_each (row, batch)
             keys[row * stride + word] = values[row];

@@ -48,10 +48,25 @@ static inline __attribute__((always_inline)) void find_sized(struct interner *ta
     }
 }
 
+static void find_runs(struct interner *table, size_t size, const uint64_t *keys, const struct batch *batch,
+                      uint32_t *ids)
+{
+    uint64_t key = 0;
+    uint32_t id = 0;
+    batch_each (row, batch) {
+        if (__builtin_expect(!id || keys[row] != key, 0))
+            id = interner_put(table, &keys[row], sizeof *keys, size, NULL);
+        key = keys[row];
+        *ids++ = id;
+    }
+}
+
 static void find_hashed(const struct tally *tally, struct interner *table, const uint64_t *keys,
                         const struct batch *batch, struct tally_worker *worker)
 {
-    if (tally->key_words == 1)
+    if (tally->has_runs)
+        find_runs(table, tally_record_size(tally), keys, batch, worker->ids);
+    else if (tally->key_words == 1)
         find_sized(table, 1, tally_record_size(tally), keys, batch, worker);
     else if (tally->key_words == 2)
         find_sized(table, 2, tally_record_size(tally), keys, batch, worker);

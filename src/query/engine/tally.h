@@ -30,6 +30,7 @@ struct tally {
     size_t key_words, state_size; /* the size is a multiple of 8 */
     state_merger merge;
     const void *context; /* for `merge` */
+    bool has_runs;       /* the key is one word, and mostly that of the row before */
     size_t budget;       /* in bytes; 0: none. With one, only tally_visit() sees all groups */
 
     struct spill spill;
