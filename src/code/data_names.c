@@ -146,13 +146,11 @@ static void name_variable(struct program *program, struct data_names *names, str
         variable->stride = layout_at(&names->layouts, variable->layout)->size;
 }
 
-void find_data_names(const struct image *image, const struct symbol_table *variables,
+void find_data_names(const struct image *image, Dwarf *dwarf, const struct symbol_table *variables,
                      struct data_names *names)
 {
-    struct elf_file *described = image_dwarf_file(image);
     CLEANUP(types_free)
-    struct types types = {.index = {described ? elf_file_dwarf(described) : NULL, &image->symbols.functions,
-                                    .is_large = false}};
+    struct types types = {.index = {dwarf, &image->symbols.functions, .is_large = false}};
     CLEANUP(program_free)
     struct program program = {&types, image->files.code, variables, &image->symbols.functions,
                               .thread_block_size = 0};

@@ -55,6 +55,6 @@ struct data_names {
 };
 
 /* Damage to the binary or to its DWARF only makes names absent. */
-void find_data_names(const struct image *image, const struct symbol_table *variables,
+void find_data_names(const struct image *image, Dwarf *dwarf, const struct symbol_table *variables,
                      struct data_names *names);
 void data_names_free(struct data_names *names);

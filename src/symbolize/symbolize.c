@@ -102,16 +102,40 @@ static int most_work_first(const void *a, const void *b)
                    (*(struct resolution *const *)a)->code.count);
 }
 
-static void finish_binary(struct stored_binary *binary)
+struct finishing {
+    struct stored_binary *binary;
+    Dwarf *of_data;
+};
+
+static struct error *name_lines_or_data(void *context, size_t index, size_t worker)
+{
+    (void)worker;
+    const struct finishing *f = context;
+    struct resolution *r = &f->binary->resolution;
+    if (index) {
+        find_data_names(&r->image, f->of_data, &r->variables, &f->binary->data);
+    } else {
+        resolve_lines(r);
+        take_function_lines(r, &f->binary->functions);
+    }
+    return NULL;
+}
+
+/* Large DWARF is read by two threads, since no other binary keeps the cores busy for so long. */
+static struct error *finish_binary(struct stored_binary *binary)
 {
     struct resolution *r = &binary->resolution;
+    struct elf_file *described = r->rank >= RANK_TYPES ? image_dwarf_file(&r->image) : NULL;
+    bool has_data = described && (binary->data.variables.count || binary->data.queries.count ||
+                                  binary->data.allocating.count);
+    bool is_shared = has_large_dwarf(&r->image);
     copy_sampled_functions(r, &binary->functions);
-    resolve_lines(r);
-    take_function_lines(r, &binary->functions);
-    if (r->rank >= RANK_TYPES &&
-        (binary->data.variables.count || binary->data.queries.count || binary->data.allocating.count))
-        find_data_names(&r->image, &r->variables, &binary->data);
+    struct finishing f = {binary,
+                          has_data ? (is_shared ? elf_file_second_dwarf : elf_file_dwarf)(described) : NULL};
+    TRY(run_in_parallel(&(struct parallel_work){1 + has_data, 1 + is_shared, name_lines_or_data, &f,
+                                                &(struct monitor){0}, NULL}));
     image_close(&r->image);
+    return NULL;
 }
 
 /* Which data to name is known only once all code has its addresses. DWARF waits until then, to be read once.
@@ -126,8 +150,8 @@ static struct error *symbols_job(void *context, size_t index, size_t worker)
         verify_moved_text(&binary->resolution, &s->finder);
     resolve_code(&binary->resolution);
     if (binary->resolution.rank < RANK_TYPES)
-        finish_binary(binary);
-    else if (index >= MOST_KEPT_OPEN)
+        return finish_binary(binary);
+    if (index >= MOST_KEPT_OPEN)
         image_close(&binary->resolution.image);
     return NULL;
 }
@@ -144,8 +168,7 @@ static struct error *dwarf_job(void *context, size_t index, size_t worker)
         image_open(&r->image, &s->finder, &r->identity);
     pthread_mutex_t unshared = PTHREAD_MUTEX_INITIALIZER;
     HOLD_LOCK(has_large_dwarf(&r->image) ? &s->large_dwarf : &unshared);
-    finish_binary(binary);
-    return NULL;
+    return finish_binary(binary);
 }
 
 /* The names that are stored stay, so nothing else would tell that the user's file was of no use. */

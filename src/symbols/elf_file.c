@@ -79,6 +79,7 @@ void elf_file_close(struct elf_file *file)
     if (!file)
         return;
     dwarf_end(allocation_has_failed() ? NULL : file->dwarf);
+    dwarf_end(allocation_has_failed() ? NULL : file->second_dwarf);
     elf_file_close(file->supplement);
     elf_end(allocation_has_failed() ? NULL : file->elf);
     vec_each (section, &file->unpacked)
@@ -126,6 +127,24 @@ bool elf_file_has_dwarf(const struct elf_file *file)
     return elf_file_section(file, ".debug_info", NULL) || elf_file_section(file, ".zdebug_info", NULL);
 }
 
+static Dwarf *begin_dwarf(Elf *elf, Dwarf *supplement)
+{
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (dwarf)
+        dwarf_new_oom_handler(dwarf, out_of_memory);
+    if (dwarf && supplement)
+        dwarf_setalt(dwarf, supplement);
+    return dwarf;
+}
+
+Dwarf *elf_file_second_dwarf(struct elf_file *file)
+{
+    if (!file->second_dwarf && elf_file_dwarf(file))
+        file->second_dwarf =
+            begin_dwarf(file->elf, file->supplement ? elf_file_second_dwarf(file->supplement) : NULL);
+    return file->second_dwarf;
+}
+
 Dwarf *elf_file_dwarf(struct elf_file *file)
 {
     if (file->dwarf)
@@ -135,11 +154,7 @@ Dwarf *elf_file_dwarf(struct elf_file *file)
     Elf_Data *link = elf_getdata(elf_file_section(file, ".gnu_debugaltlink", NULL), NULL);
     if (link)
         link->d_size = 0;
-    file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-    if (file->dwarf)
-        dwarf_new_oom_handler(file->dwarf, out_of_memory);
-    if (file->dwarf && file->supplement && elf_file_dwarf(file->supplement))
-        dwarf_setalt(file->dwarf, file->supplement->dwarf);
+    file->dwarf = begin_dwarf(file->elf, file->supplement ? elf_file_dwarf(file->supplement) : NULL);
     return file->dwarf;
 }
 

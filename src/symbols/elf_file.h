@@ -16,7 +16,7 @@ struct elf_file {
     struct build_id build_id;
     bool is_linked; /* see module_link.h */
     bool is_cut;    /* it ends before its table of sections does */
-    Dwarf *dwarf;
+    Dwarf *dwarf, *second_dwarf;
     struct elf_file *supplement; /* the DWARF that it shares with other files; see supplement.h */
     VEC(void *) unpacked; /* our own copies of sections, which libelf gives out in place of the file's */
 };
@@ -39,6 +39,8 @@ bool elf_file_has_code(const struct elf_file *file);
 bool elf_file_has_dwarf(const struct elf_file *file);
 /* Opened on first use, and closed with the file. NULL if it cannot be read. */
 Dwarf *elf_file_dwarf(struct elf_file *file);
+/* A reader of the same bytes, which another thread may use beside the first once this call has returned. */
+Dwarf *elf_file_second_dwarf(struct elf_file *file);
 /* The rules of .eh_frame, or NULL. The caller ends them. */
 Dwarf_CFI *elf_file_unwind_rules(struct elf_file *file);
 
