@@ -50,7 +50,7 @@ def findings_of(bench: Bench, *command: str) -> list[Finding]:
 
 def is_right(source: Path, finding: Finding) -> bool:
     return bool(finding["finding"] == heading(source)[0] and Path(finding["file"] or "").name == source.name
-                and "AILING" in source.read_text().splitlines()[finding["line"] - 1])
+                and finding["line"] and "AILING" in source.read_text().splitlines()[finding["line"] - 1])
 
 
 def try_ailing(bench: Bench, half: str) -> None:

@@ -139,14 +139,16 @@ static const struct verdict *verdict_of(struct placing *p, uint32_t code)
 static void place(struct placing *p, struct observation *sample)
 {
     struct evidence *e = p->evidence;
-    const struct source_row *source = vec_at(&e->tables->sources, instruction_of(e, sample));
+    /* A compiler gives no line to a load that it has moved, but does to the instruction that uses it. */
+    uint32_t leaf = instruction_of(e, sample);
+    leaf = vec_at(&e->tables->sources, leaf)->line ? leaf : sample->touch.code;
+    const struct source_row *source = vec_at(&e->tables->sources, leaf);
     struct own_line own =
-        line_of_frame(e->tables, (struct inline_row){instruction_of(e, sample), 0, source->symbol,
-                                                     source->file, source->line});
+        line_of_frame(e->tables, (struct inline_row){leaf, 0, source->symbol, source->file, source->line});
     struct frame_walk walk = {id_map_get(&p->forest.row_of_stack, sample->stack), 0};
     next_frame(&p->forest, &walk);
     e->has_stacks |= next_frame(&p->forest, &(struct frame_walk){walk.row, walk.slot}) != 0;
-    for (uint32_t code = instruction_of(e, sample); code; code = next_frame(&p->forest, &walk)) {
+    for (uint32_t code = leaf; code; code = next_frame(&p->forest, &walk)) {
         const struct verdict *verdict = verdict_of(p, code);
         bool is_in_allocator = sample->activity & (ALLOCATING | FREEING);
         sample->activity |= verdict->activity & (is_in_allocator ? ~(unsigned)TRACKING : ~0U);

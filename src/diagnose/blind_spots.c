@@ -43,9 +43,10 @@ void tell_blind_spots(const struct evidence *e, const struct monitor *monitor)
          "it has too few samples; record for longer"},
         {!e->timed.count, "gains, allocation_churn", "they take samples of time, which `perfdb record` adds"},
         {!seen.addresses, "sharing, working sets",
-         "they take data addresses and the binaries; use `perfdb record`"},
+         "they take the binaries and data addresses, which `perfdb record` gets of all but vector gathers"},
         {seen.addresses && e->unsized >= 0.25, "whether the hottest loads miss",
-         "they overwrite their addresses; that is rarer in code built with -O2"},
+         "no register keeps their addresses, as in a vector gather; that is rarest in code built with plain "
+         "-O2"},
         {seen.addresses && !seen.patterns, "patterns of access",
          "they take the binaries, and an import by this version; see `perfdb info`"},
         {e->timed.count && !e->has_stacks, "allocation_churn, the callers of libraries",

@@ -45,6 +45,11 @@ static double expected_of(const struct finding *finding)
     return finding->is_of_time ? (gain_of(finding, false) + gain_of(finding, true)) / 2 : finding->share;
 }
 
+static bool is_founded(const struct finding *finding)
+{
+    return finding->samples >= FEWEST_SAMPLES && finding->share >= finding->least_share;
+}
+
 static int largest_first(const void *context, uint32_t a, uint32_t b)
 {
     const struct finding *x = &((const struct findings *)context)->items[a];
@@ -235,7 +240,7 @@ static struct error *finish(void *state, const struct question *question, struct
     AUTO_VEC struct ranking shown = {0};
     double least = ((const struct diagnose_options *)question->options)->min_gain / 100;
     for (uint32_t i = 0; i < d->findings.count; i++)
-        if (d->findings.items[i].samples >= FEWEST_SAMPLES && expected_of(&d->findings.items[i]) >= least)
+        if (is_founded(&d->findings.items[i]) && expected_of(&d->findings.items[i]) >= least)
             vec_push(&shown, i);
     size_t available = rank(&shown, question->limit, largest_first, &d->findings);
     for (size_t i = 0; question->for_people && i < shown.count; i++)

@@ -129,17 +129,22 @@ double claim_loop(struct finding *finding, struct evidence *evidence, const stru
 {
     const struct pattern_row *pattern = pattern_of_touch(evidence->tables, access->touch);
     const struct code_row *own = vec_at(&evidence->tables->code, instruction_of(evidence, access));
-    double weight = 0;
+    uint64_t start = own->offset - pattern->before;
+    AUTO_VEC struct picks within = {0};
+    double balance = 0; /* of the accesses in this loop, against those in loops within it */
     vec_each (sample, evidence->weighed) {
         const struct code_row *code = vec_at(&evidence->tables->code, sample->touch.code);
         if (!pattern->length || code->binary != own->binary ||
-            code->offset - (own->offset - pattern->before) > (uint64_t)pattern->before + pattern->after)
+            code->offset - start > (uint64_t)pattern->before + pattern->after)
             continue;
-        weight += sample->weight;
-        if (finding)
-            claim(finding, sample);
+        uint32_t length = pattern_of_touch(evidence->tables, sample->touch)->length;
+        balance += !length ? 0 : length < pattern->length ? -sample->weight : sample->weight;
+        vec_push(&within, sample);
     }
-    return weight;
+    pick_each (sample, &within)
+        if (finding && balance >= 0)
+            claim(finding, sample);
+    return weight_of_picks(&within);
 }
 
 void findings_free(struct findings *findings)

@@ -27,6 +27,7 @@ struct finding {
     uint64_t samples;
     double share;
     double least, most; /* the part of its share that the change should save */
+    double least_share; /* below it, the evidence is too weak for a finding */
     struct text evidence, change, command;
     /* For a picture of the evidence; each may be 0. */
     const char *type;
@@ -87,8 +88,8 @@ struct finding *add_finding(struct findings *findings, const struct evidence *ev
 void claim(struct finding *finding, struct observation *sample);
 /* Takes the weighed samples of the spots that are mostly made of these accesses, and those accesses. */
 void claim_spots(struct finding *finding, struct evidence *evidence, const struct picks *accesses);
-/* Takes the weighed samples in an access's loop, whatever they were blamed on. Returns their weight;
- * `finding` may be NULL. */
+/* Takes the weighed samples in an access's loop, whatever they were blamed on, unless most lie in other loops
+ * within it. Returns their weight; `finding` may be NULL. */
 double claim_loop(struct finding *finding, struct evidence *evidence, const struct observation *access);
 /* Sets its filters, once all finders have run. */
 void choose_filters(struct finding *finding, const struct evidence *evidence);

@@ -2,14 +2,13 @@
  * fetches. */
 #include "diagnose/walks.h"
 
-/* Prefetchers follow about so many rows at once, and the lines of a tile stay in L1 until they are used up.
- */
-enum { MOST_STREAMS = 16, LONGEST_TILE = 160, FEWEST_TILES = 4 };
+/* The lines of a few rows, or of a tile, stay in L1 until they are used up. */
+enum { FEW_ROWS = 64, LONGEST_TILE = 160, FEWEST_TILES = 4 };
 
 static bool is_short(const struct walk *walk)
 {
     bool is_tile = walk->turns <= LONGEST_TILE && FEWEST_TILES * walk->turns * walk->stride < walk->set.bytes;
-    return walk->turns && (walk->turns <= MOST_STREAMS || is_tile);
+    return walk->turns && (walk->turns <= FEW_ROWS || is_tile);
 }
 
 /* A loop over structs that uses most of each is as it should be. */

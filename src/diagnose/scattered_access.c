@@ -16,6 +16,8 @@ static struct error *describe(const struct walk *walk, struct finding *finding)
     bool is_short = walk->pattern.kind && walk->pattern.length <= SHORT_LOOP;
     finding->least = walk->pattern.kind && !is_short ? 0.7 : 0.15;
     finding->most = walk->pattern.kind ? 1 : 0.9;
+    /* Any busy load has some time, and a few samples do not show that a sort or a callback goes in order. */
+    finding->least_share = finding->is_measured ? 0 : 0.1;
     text_format(&finding->evidence,
                 "The accesses jump all over %s, in no order that the hardware can foresee.", walk->name);
     add_working_set(walk, &finding->evidence);

@@ -9,6 +9,8 @@ static const struct {
     {"gcc -O2", "healthy/checksum.c", NULL, "The time goes to"},
     {"gcc -O2", "healthy/own_locks.c", NULL, "The time goes to"},
     {"gcc -O2", "healthy/tiled.c", NULL, "turn"},
+    {"clang -O2", "healthy/stencil.c", NULL, "main"},
+    {"clang -O2", "varied/volume.c", "large_stride", "Swap the loops"},
     {"g++ -O2", "varied/nested.cpp", "large_stride", "another row"},
     {"g++ -O3", "varied/timers.cpp", "sparse_struct", "uses 5 of the 184 bytes"},
     {"g++ -O2", "varied/hash_map.cpp", "pointer_chase", "Replace the std::unordered_map"},

@@ -44,6 +44,15 @@ TEST_EACH(samples_that_crowd_at_the_starts_of_pages_do_not_shrink_it, 6)
     ck_assert_int_ge(near, TRIALS * 9 / 10);
 }
 
+TEST(where_no_line_repeats_a_page_counts_for_the_lines_that_the_step_uses)
+{
+    struct random random = {1};
+    AUTO_VEC struct addresses addresses = {0};
+    for (int i = 0; i < 2000; i++)
+        vec_push(&addresses, HEAP + 256 * (uint64_t)random_below(&random, 1 << 21));
+    ck_assert_double_eq_tol((double)estimate_working_set(&addresses, 64).bytes / (64 << 21), 1, 0.4);
+}
+
 TEST(mem_gives_each_row_a_working_set)
 {
     compile_walks("gcc");

@@ -70,6 +70,17 @@ static double pieces_of(struct census census, double doubt)
     return census.seen + unseen * factor * (doubt < 0 ? 1 : census.crowding);
 }
 
+/* The part of a page's lines that any address has, as half for a step of two lines. A few tell nothing. */
+static double used_part_of_page(const struct addresses *addresses)
+{
+    enum { FEWEST_FOR_EACH = 8 };
+    uint64_t used = 0;
+    vec_each (address, addresses)
+        used |= UINT64_C(1) << *address % PAGE / (PAGE / SLOTS);
+    return addresses->count < (size_t)FEWEST_FOR_EACH * SLOTS ? 1
+                                                              : (double)__builtin_popcountll(used) / SLOTS;
+}
+
 /* By the smallest pieces, from `size` on, that repeat often enough. */
 static double bytes_from(const struct addresses *addresses, uint64_t size, double span)
 {
@@ -98,9 +109,10 @@ struct working_set estimate_working_set(struct addresses *addresses, uint64_t li
         high = fmin(high, pieces_of(count_pieces(addresses, size), DOUBT) * (double)size);
     high = fmin(high, (double)INT64_MAX / 2);
     double low = fmin(pieces_of(lines, -DOUBT) * line, high);
-    return (struct working_set){(uint64_t)fmax(low, fmin(bytes_from(addresses, line_size, span), high)),
-                                (uint64_t)low, (uint64_t)high,
-                                (uint64_t)ceil(bytes_from(addresses, PAGE, span) / PAGE),
+    double in_pages = bytes_from(addresses, PAGE, span);
+    double bytes = fmin(bytes_from(addresses, line_size, span), in_pages * used_part_of_page(addresses));
+    return (struct working_set){(uint64_t)fmax(low, fmin(bytes, high)), (uint64_t)low, (uint64_t)high,
+                                (uint64_t)ceil(in_pages / PAGE),
                                 (lines.once + 2 * lines.twice) / (double)addresses->count};
 }
 

@@ -3,7 +3,8 @@
  *
  * A sample shows only a few of the cache lines. But how often lines are seen once and twice tells how many
  * were never seen (Chao's estimator): if 1,000 addresses have 10 pairs in one line, there are about 50,000
- * lines. Where too few lines repeat, pages or larger pieces stand in, as if they were full.
+ * lines. Where too few lines repeat, pages or larger pieces stand in, as if each had all the lines that any
+ * has.
  *
  * A sweep waits most at the first lines of each page, since prefetchers stop at a page's end. Those repeat
  * far oftener than the rest, which is measured and allowed for. The bounds hold the true size nine times in
