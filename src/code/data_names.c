@@ -142,7 +142,7 @@ static void name_variable(struct program *program, struct data_names *names, str
     struct type *type = type_of_variable(types, &die);
     variable->parts = add_variable_parts(&names->parts, type);
     variable->layout = type ? layout_of_variable(&names->layouts, types, type, dwarf_diename(&die)) : 0;
-    if (type && layout_at(&names->layouts, variable->layout)->type != type)
+    if (type && !same_type(layout_at(&names->layouts, variable->layout)->type, type))
         variable->stride = layout_at(&names->layouts, variable->layout)->size;
 }
 

@@ -234,10 +234,8 @@ uint64_t member_word(struct member_speller *speller, const struct tables *tables
 {
     if (datum->source != SOURCE_VARIABLE)
         return pooled_word(datum->member);
-    uint64_t index = 0;
-    struct member_shape shape = speller->rolls_up && datum->variable->stride && datum->type_offset != UNKNOWN
-                                    ? (struct member_shape){datum->variable, datum->type_offset}
-                                    : shape_of(tables, datum, &index);
+    uint64_t index;
+    struct member_shape shape = shape_of(tables, datum, &index);
     bool is_new;
     struct spelled_member *known = intern_item(&speller->spelled, struct spelled_member, &shape, &is_new);
     if (is_new)

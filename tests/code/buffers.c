@@ -153,6 +153,23 @@ TEST(a_pointer_keeps_its_type_when_memset_hands_it_back)
     assert_contains(fields_of("probe_clear"), "cell.parent");
 }
 
+/* Each unit describes the struct anew, which must not make the second variable pass for an array of it. */
+TEST(an_offset_in_a_variables_open_array_does_not_wrap_around)
+{
+    const char *type = "struct table { long size, used, values[]; };\n";
+    write_text("other.c", formatted("%sstruct table first = {1, 1, {1, 2, 3, 4, 5, 6}};\n", type));
+    write_text("app.c",
+               formatted("%sstruct table second = {1, 1, {1, 2, 3, 4, 5, 6}};\nint main(void) {}\n", type));
+    compile("gcc -O2 other.c", "app.c");
+    struct gen *g = start_recording("perf.data", NULL);
+    add_touches(g, .variable = "first", .offset = 40, .count = 1);
+    add_touches(g, .variable = "second", .offset = 40, .count = 1);
+    gen_close(g);
+    import("-q");
+    assert_same_rows(report("data_field, type_offset", "mem --by data_field,type_offset"),
+                     "first.values[*]|40\nsecond.values[*]|40");
+}
+
 /* A unit of padding makes the DWARF count as large. */
 TEST(large_dwarf_is_searched_only_where_a_definition_is_likely)
 {
