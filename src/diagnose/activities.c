@@ -18,15 +18,12 @@ static const struct {
     {MAPPING, "ksys_mmap_pgoff,vm_mmap_pgoff,do_brk_flags"},
     {UNMAPPING, "*_sys_munmap,__vm_munmap,do_vmi_munmap,do_munmap,__do_munmap,do_vmi_align_munmap,*_sys_"
                 "madvise,do_madvise*"},
-    {ALLOCATING, "_int_malloc,_int_realloc,malloc_consolidate,__libc_malloc,__libc_calloc,__libc_realloc,__"
-                 "rdl_alloc*,__rdl_realloc,"
-                 "std::make_shared*,std::*basic_string*::_M_create,std::*basic_string*::_M_mutate,*__rust_"
-                 "alloc*,*__rust_realloc,std::*::_M_realloc_insert*,std::*::_M_"
-                 "realloc_append*,alloc:"
-                 ":raw_vec::*grow*"},
-    {FREEING, "free,cfree,__libc_free,_int_free*,operator "
-              "delete*,std::_Sp_counted*::_M_destroy,*__rust_dealloc,je_free*,je_sdallocx*,sdallocx,mi_free*,"
-              "tc_free*,tc_delete*"},
+    {ALLOCATING, "_int_malloc,_int_realloc,malloc_consolidate,__libc_malloc,__libc_calloc,__libc_realloc"},
+    {ALLOCATING, "std::make_shared*,std::*::_M_realloc_insert*,std::*::_M_realloc_append*"},
+    {ALLOCATING, "std::*basic_string*::_M_create,std::*basic_string*::_M_mutate"},
+    {ALLOCATING, "__rdl_alloc*,__rdl_realloc,*__rust_alloc*,*__rust_realloc,alloc::raw_vec::*grow*"},
+    {FREEING, "free,cfree,__libc_free,_int_free*,je_free*,je_sdallocx*,sdallocx,mi_free*,tc_free*"},
+    {FREEING, "operator delete*,tc_delete*,std::_Sp_counted*::_M_destroy,*__rust_dealloc"},
     {LOCKING, "*pthread_mutex_*lock*,*pthread_spin_*lock,*pthread_rwlock_*lock*,__lll_lock_wait*,mtx_lock,"
               "GOMP_critical_*,omp_set_lock,"
               "std::*mutex::*lock*,std::sy*Mutex*::*lock*,std::sy*RwLock*::read*,std::sy*RwLock*::write*,"

@@ -74,7 +74,7 @@ struct evidence {
     uint64_t l1, l2, last_cache, line; /* sizes; typical ones if the recording has none */
     struct interner own_lines, spots;
     bool has_stacks;
-    double unsized; /* the weight of the loads out of order whose data has no known size */
+    double unsized; /* the weight of the strided, chasing and scattered walks whose data has no known size */
 };
 
 MUST_USE struct error *gather_evidence(struct evidence *evidence);

@@ -75,7 +75,6 @@ static struct error *describe(const struct walk *walk, struct finding *finding)
                 ? "Keep the %s objects in an array, or allocate them in the order in which they are visited."
             : !finding->data
                 ? "Keep the nodes of %s in an array, or lay them out in the order in which they are visited."
-
                 : "Number the elements of %s in the order in which they are visited, or "
                   "follow several chains at once.",
             walk->name);

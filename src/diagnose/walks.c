@@ -165,6 +165,7 @@ static uint64_t room_by(const struct walk *walk, enum lead lead)
         row = MAX(row, (uint32_t)address_of(e, sample, LEAD_COLUMN));
     return walk->turns * row;
 }
+
 static void find_working_set(struct walk *walk)
 {
     struct evidence *e = walk->evidence;

@@ -170,12 +170,12 @@ TEST(an_offset_in_a_variables_open_array_does_not_wrap_around)
                      "first.values[*]|40\nsecond.values[*]|40");
 }
 
-/* A unit of padding makes the DWARF count as large. */
-TEST(large_dwarf_is_searched_only_where_a_definition_is_likely)
+/* A unit of padding makes the DWARF count as large. Where the file is large too, two threads read it. */
+TEST_EACH(large_dwarf_is_searched_only_where_a_definition_is_likely, 2)
 {
     write_text("padding.s",
                ".section .debug_abbrev\n.Labbrev: .byte 1, 0x11, 0, 0, 0, 0\n.section .debug_info\n"
-               ".long 34000008\n.short 4\n.long .Labbrev\n.byte 8, 1\n.zero 34000000\n"
+               ".long 52000008\n.short 4\n.long .Labbrev\n.byte 8, 1\n.zero 52000000\n"
                ".section .note.GNU-stack\n");
     write_text("shape.h", "struct Shape { virtual int sides(); long area; };\n"
                           "struct Totals { long count, sum; };\nextern Totals totals;\n");
@@ -184,6 +184,7 @@ TEST(large_dwarf_is_searched_only_where_a_definition_is_likely)
     write_text("app.cpp",
                "#include \"shape.h\"\n"
                "extern \"C\" long probe_area(Shape *s) { return s->area + totals.sum; }\nint main() {}\n");
-    import_probes("g++ -O2 -gz padding.s shape.cpp totals.cpp", "app.cpp");
+    import_probes(formatted("g++ -O2 %s padding.s shape.cpp totals.cpp", _i ? "" : "-gz"), "app.cpp");
+    assert_sql("SELECT DISTINCT line FROM mem_samples WHERE symbol = 'probe_area'", "2");
     assert_text(fields_of("probe_area"), "Shape.area Totals.sum");
 }
